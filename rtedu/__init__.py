@@ -1,0 +1,49 @@
+"""rtedu: learn ray tracing by writing it, in plain Python that renders at compiled speed."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from rtedu import tracers
+from rtedu.camera import Camera
+from rtedu.geometry import Hit, Material, Ray, Sphere, hit_sphere
+from rtedu.image import Image, gamma_correct
+from rtedu.knob import Knob
+from rtedu.optics import reflect, refract
+from rtedu.renderer import render, trace_pixel
+from rtedu.rng import Rng
+from rtedu.sampling import cosine_hemisphere, orthonormal_basis, random_hemisphere
+from rtedu.scene import LIGHT, Scene
+from rtedu.scenefile import SceneError, load_scene, scene_names
+from rtedu.vector import Vec3, cross, dot, length, normalize
+
+if TYPE_CHECKING:
+    from rtedu.checks import check, evaluate
+    from rtedu.display import listing, show
+    from rtedu.widgets import live
+
+# These bring in scipy, matplotlib or the widgets, so they load when first used.
+_LAZY = {
+    "check": "checks",
+    "evaluate": "checks",
+    "listing": "display",
+    "show": "display",
+    "live": "widgets",
+}
+
+__all__ = [
+    "LIGHT", "Camera", "Hit", "Image", "Knob", "Material", "Ray", "Rng", "Scene", "SceneError",
+    "Sphere", "Vec3", "check", "cosine_hemisphere", "cross", "dot", "evaluate", "gamma_correct",
+    "hit_sphere", "length", "listing", "live", "load_scene", "normalize", "orthonormal_basis",
+    "random_hemisphere", "reflect", "refract", "render", "scene_names", "show", "trace_pixel",
+    "tracers",
+]  # fmt: skip
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'rtedu' has no attribute {name!r}")
+    return getattr(import_module(f"rtedu.{_LAZY[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,40 @@
+"""A time limit for interpreted code that may never return."""
+
+import ctypes
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class _Overdue(BaseException):
+    """Not an Exception, so that a learner's `except Exception` lets it through."""
+
+
+@contextmanager
+def time_limit(seconds: float | None) -> Iterator[None]:
+    """Raise TimeoutError, with a traceback to the running line, once `seconds` have passed."""
+    if seconds is None:
+        yield
+        return
+    thread = ctypes.c_ulong(threading.get_ident())
+    finished = threading.Event()
+
+    # Signals would be simpler, but Windows has no alarm and only the main thread gets them.
+    def watch() -> None:
+        wait = seconds
+        while not finished.wait(wait):
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(_Overdue))
+            wait = 0.2  # again and again, in case a bare `except:` swallows it
+
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
+    try:
+        try:
+            yield
+        finally:
+            finished.set()
+            watcher.join()
+    except _Overdue as overdue:
+        finished.set()
+        error = TimeoutError(f"still running after {seconds:g} s")
+        raise error.with_traceback(overdue.__traceback__) from None

@@ -1,0 +1,15 @@
+"""Compile a plain Python tracer with Numba. No other part of rtedu imports Numba.
+
+    structs, operators, library    teach Numba rtedu's types and a few missing functions
+    snapshot                       freezes a function with its helpers and the globals they read
+    guards                         the checks that make compiled code safe for a beginner
+    functions                      compiles each function once for each set of argument types
+    pipeline                       drives Numba's compiler, and links the results
+    kernel                         the loop over pixels and samples
+"""
+
+from rtedu.jit import library, operators  # noqa: F401  (importing registers them with Numba)
+from rtedu.jit.functions import Uncompilable
+from rtedu.jit.kernel import Kernel
+
+__all__ = ["Kernel", "Uncompilable"]

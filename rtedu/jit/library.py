@@ -1,0 +1,127 @@
+"""Compiled forms of `Rng`, and of the calls to math and NumPy that Numba lacks."""
+
+import math
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, overload
+
+from rtedu.jit.structs import FLOAT, INT, RNG, VEC3, is_number
+from rtedu.rng import ROUNDS, STEP
+
+_WORD = ir.IntType(64)
+
+
+def _scramble(builder: Any, bits: Any) -> Any:
+    for shift, multiplier in ROUNDS:
+        bits = builder.mul(builder.xor(bits, builder.lshr(bits, _WORD(shift))), _WORD(multiplier))
+    return bits
+
+
+# Rng is written a second time here because Python's integers do not wrap round at 64 bits.
+
+
+@intrinsic
+def new_rng(context: Any, seed: Any, pixel: Any, sample: Any) -> Any:
+    """`Rng(seed, pixel, sample)`, on the caller's stack."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        state = _WORD(0)
+        for part in args:
+            step = builder.mul(builder.add(part, _WORD(1)), _WORD(STEP))
+            state = _scramble(builder, builder.add(state, step))
+        return cgutils.alloca_once_value(builder, cgutils.make_anonymous_struct(builder, [state]))
+
+    return RNG(INT, INT, INT), emit
+
+
+@intrinsic
+def _draw(context: Any, rng: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        place = cgutils.gep_inbounds(builder, args[0], 0, 0)
+        state = builder.add(builder.load(place), _WORD(STEP))
+        builder.store(state, place)
+        top = builder.sitofp(builder.lshr(_scramble(builder, state), _WORD(11)), ir.DoubleType())
+        return builder.fmul(top, top.type(2.0**-53))
+
+    return FLOAT(RNG), emit
+
+
+def random(self: Any) -> float:
+    """`Rng.random`."""
+    return _draw(self)
+
+
+# Numba wants each implementation's signature to match its overload's, annotations included,
+# so the implementations are lambdas and the overloads go without.
+# ruff: noqa: ANN001, ANN202
+# mypy: allow-untyped-defs
+
+
+@overload(np.clip)
+def _clip(a, a_min, a_max):
+    if is_number(a) and is_number(a_min) and is_number(a_max):
+        return lambda a, a_min, a_max: min(max(a, a_min), a_max)
+
+
+@overload(np.array)
+@overload(np.asarray)
+def _array(a):
+    if a == VEC3:
+        return lambda a: np.array((a.x, a.y, a.z))
+
+
+@overload(np.dot)
+def _dot(a, b):
+    if a == b == VEC3:
+        return lambda a, b: a.x * b.x + a.y * b.y + a.z * b.z
+
+
+@overload(np.cross)
+def _cross(a, b):
+    if a == b == VEC3:
+        return lambda a, b: np.cross((a.x, a.y, a.z), (b.x, b.y, b.z))
+
+
+@overload(np.linalg.norm)
+def _norm(x):
+    if x == VEC3:
+        return lambda x: math.sqrt(x.x * x.x + x.y * x.y + x.z * x.z)
+
+
+@overload(math.hypot)
+def _hypot(x, y, z):
+    return lambda x, y, z: math.hypot(math.hypot(x, y), z)
+
+
+@overload(math.isclose)
+def _isclose(a, b, rel_tol=1e-9, abs_tol=0.0):
+    return lambda a, b, rel_tol=1e-9, abs_tol=0.0: (
+        a == b or abs(a - b) <= max(rel_tol * max(abs(a), abs(b)), abs_tol) < math.inf
+    )
+
+
+@overload(math.fmod)
+def _fmod(x, y):
+    return lambda x, y: np.fmod(float(x), float(y))
+
+
+@overload(math.cbrt)
+def _cbrt(x):
+    return lambda x: np.cbrt(float(x))
+
+
+@overload(sum)
+def _sum(items):
+    if isinstance(items, types.List | types.UniTuple) and items.dtype == VEC3:
+
+        def add_up(items):
+            total = 0
+            for item in items:
+                total += item
+            return total
+
+        return add_up

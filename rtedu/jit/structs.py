@@ -1,0 +1,251 @@
+"""How rtedu's classes are laid out in compiled code.
+
+Small ones travel by value. Spheres and scenes stay in NumPy arrays and travel as bare addresses,
+so that a ray never touches a reference count; whoever runs the code keeps the arrays alive.
+"""
+
+import operator
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils, imputils
+from numba.core.typing.templates import AbstractTemplate, infer_global
+from numba.extending import lower_builtin, models, register_model, typeof_impl
+
+from rtedu.camera import Camera, Viewport
+from rtedu.geometry import Hit, Material, Ray, Sphere
+from rtedu.knob import Knob
+from rtedu.rng import Rng
+from rtedu.scene import Scene
+from rtedu.vector import Vec3
+
+FLOAT, INT, BOOL = types.float64, types.int64, types.boolean
+
+
+class Struct(types.Type):
+    """The compiled form of the class `cls`: these fields, and its methods."""
+
+    def __init__(self, cls: type, **fields: types.Type) -> None:
+        self.cls, self.fields = cls, fields
+        super().__init__(f"{cls.__name__}({', '.join(map(str, fields.values()))})")
+
+
+class Value(Struct):
+    """A struct that is passed by value."""
+
+
+class Record(Struct):
+    """A struct that is passed by its address. Every field is a multiple of eight bytes long."""
+
+
+class Vector(Value, types.IterableType):
+    @property
+    def iterator_type(self) -> types.Type:
+        return types.UniTupleIter(TRIPLE)
+
+    def unify(self, context: Any, other: types.Type) -> types.Type | None:
+        """A variable that is a Vec3 on one path and `0` or `(0, 0, 0)` on another is a Vec3."""
+        return self if is_vector_like(other) else None
+
+
+class Table(Value, types.IterableType):
+    """A read-only sequence."""
+
+    def __init__(self, item: types.Type) -> None:
+        self.item = item
+        self.cls, self.fields = Sequence, {"_start": types.voidptr, "_size": INT}
+        types.Type.__init__(self, f"Table({item})")
+
+    @property
+    def iterator_type(self) -> types.Type:
+        return Cursor(self)
+
+
+class Cursor(types.SimpleIteratorType):
+    def __init__(self, table: Table) -> None:
+        self.fields = {"table": table, "index": types.EphemeralPointer(INT)}
+        super().__init__(f"Cursor({table})", table.item)
+
+
+TRIPLE = types.UniTuple(FLOAT, 3)
+VEC3 = Vector(Vec3, x=FLOAT, y=FLOAT, z=FLOAT)
+RAY = Value(Ray, origin=VEC3, direction=VEC3)
+SPHERE = Record(
+    Sphere,
+    center=VEC3,
+    radius=FLOAT,
+    color=VEC3,
+    material=types.IntEnumMember(Material, INT),
+    emission=VEC3,
+    ior=FLOAT,
+    transparency=FLOAT,
+)
+HIT = Value(Hit, t=FLOAT, position=VEC3, normal=VEC3, inside=BOOL, sphere=SPHERE, index=INT)
+CAMERA = Value(Camera, position=VEC3, look_at=VEC3, fov=FLOAT, up=VEC3)
+VIEWPORT = Value(Viewport, eye=VEC3, corner=VEC3, across=VEC3, down=VEC3)
+SCENE = Record(Scene, spheres=Table(SPHERE), lights=Table(INT), camera=CAMERA, sky=VEC3)
+RNG = Record(Rng, _state=INT)
+NUMBER_KNOB, VECTOR_KNOB = Record(Knob, value=FLOAT), Record(Knob, value=VEC3)
+WHOLE_KNOB = Record(Knob, _float=FLOAT, _y=FLOAT, _z=FLOAT, value=INT)
+
+CONSTRUCTED = {struct.cls: struct for struct in (VEC3, RAY, HIT)}
+
+
+def is_number(kind: types.Type) -> bool:
+    return isinstance(kind, types.Integer | types.Float | types.Boolean)
+
+
+def is_vector_like(kind: types.Type) -> bool:
+    """Whether `kind` may stand in for a Vec3. Arrays and lists have their length checked later."""
+    if isinstance(kind, types.BaseTuple):
+        return len(kind) == 3 and all(map(is_number, kind))
+    if isinstance(kind, types.List) or (isinstance(kind, types.Array) and kind.ndim == 1):
+        return is_number(kind.dtype)
+    return kind == VEC3 or is_number(kind)
+
+
+@register_model(Value)
+@register_model(Vector)
+@register_model(Table)
+@register_model(Cursor)
+class _ValueModel(models.StructModel):
+    def __init__(self, manager: Any, kind: Value) -> None:
+        super().__init__(manager, kind, list(kind.fields.items()))
+
+
+@register_model(Record)
+class _RecordModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: Record) -> None:
+        fields = [manager[field].get_value_type() for field in kind.fields.values()]
+        super().__init__(manager, kind, ir.LiteralStructType(fields).as_pointer())
+
+
+def add_typing(function: Callable[..., Any], typer: Callable[..., Any]) -> None:
+    """Let `typer(*argument types)` give `function` a signature, or None to pass."""
+
+    @infer_global(function)
+    class Template(AbstractTemplate):
+        def generic(self, args: Any, keywords: Any) -> Any:
+            return typer(*args)
+
+
+def get_field(builder: Any, kind: Struct, value: Any, name: str) -> Any:
+    place = list(kind.fields).index(name)
+    if isinstance(kind, Record):
+        return builder.load(cgutils.gep_inbounds(builder, value, 0, place))
+    return builder.extract_value(value, place)
+
+
+# From Python objects to memory
+
+
+def _dtype(kind: types.Type) -> np.dtype:
+    if isinstance(kind, Struct):
+        fields = kind.fields.items()
+        return np.dtype([(name, _dtype(INT if isinstance(k, Record) else k)) for name, k in fields])
+    return np.dtype(np.float64 if kind == FLOAT else np.int64)
+
+
+class Pinned:
+    """An object copied into memory that compiled code can read for as long as this lives."""
+
+    def __init__(self, kind: Struct, value: Any) -> None:
+        self.kind = kind
+        self._arrays: list[np.ndarray] = []
+        if isinstance(value, Knob):  # not copied: compiled code must see it change
+            self._arrays.append(value.memory)
+            self.address = value.memory.ctypes.data
+        else:
+            self.address = self._store(kind, [value])
+
+    def _store(self, kind: types.Type, values: Sequence[Any]) -> int:
+        self._arrays.append(array := np.array([self._row(kind, v) for v in values], _dtype(kind)))
+        return array.ctypes.data
+
+    def _row(self, kind: types.Type, value: Any) -> Any:
+        if isinstance(kind, Table):
+            return self._store(kind.item, value), len(value)
+        if isinstance(kind, Struct):
+            return tuple(
+                (self._store(field, [getattr(value, name)]))
+                if isinstance(field, Record)
+                else self._row(field, getattr(value, name))
+                for name, field in kind.fields.items()
+            )
+        return value
+
+
+typeof_impl.register(Pinned)(lambda value, _: value.kind)
+typeof_impl.register(Vec3)(lambda *_: VEC3)
+typeof_impl.register(Ray)(lambda *_: RAY)
+typeof_impl.register(Camera)(lambda *_: CAMERA)
+
+
+@imputils.lower_constant(Record)
+def _record_constant(context: Any, builder: Any, kind: Record, value: Pinned) -> Any:
+    return builder.inttoptr(context.get_constant(INT, value.address), context.get_value_type(kind))
+
+
+@imputils.lower_constant(Value)
+def _value_constant(context: Any, builder: Any, kind: Value, value: Any) -> Any:
+    fields = [
+        context.get_constant_generic(builder, field, getattr(value, name))
+        for name, field in kind.fields.items()
+    ]
+    return cgutils.make_anonymous_struct(builder, fields)
+
+
+# Tables as sequences
+
+
+def _item(context: Any, builder: Any, kind: Table, table: Any, index: Any) -> Any:
+    start, item = builder.extract_value(table, 0), context.get_value_type(kind.item)
+    if isinstance(kind.item, Record):
+        return builder.gep(builder.bitcast(start, item), [index], inbounds=True)
+    return builder.load(builder.gep(builder.bitcast(start, item.as_pointer()), [index]))
+
+
+def _type_getitem(sequence: types.Type, index: types.Type) -> Any:
+    if isinstance(sequence, Table | Vector) and isinstance(index, types.Integer):
+        return sequence.iterator_type.yield_type(sequence, INT)
+    return None
+
+
+add_typing(len, lambda sequence: INT(sequence) if isinstance(sequence, Table | Vector) else None)
+add_typing(operator.getitem, _type_getitem)
+
+
+@lower_builtin(len, Table)
+def _table_len(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return builder.extract_value(args[0], 1)
+
+
+@lower_builtin(operator.getitem, Table, INT)
+def _table_getitem(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    table, index = args
+    size = builder.extract_value(table, 1)
+    index = builder.select(cgutils.is_neg_int(builder, index), builder.add(index, size), index)
+    with cgutils.if_unlikely(builder, builder.icmp_unsigned(">=", index, size)):
+        context.call_conv.return_user_exc(builder, IndexError)
+    return _item(context, builder, signature.args[0], table, index)
+
+
+@lower_builtin("getiter", Table)
+def _table_getiter(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    index = cgutils.alloca_once_value(builder, context.get_constant(INT, 0))
+    return cgutils.make_anonymous_struct(builder, [args[0], index])
+
+
+@lower_builtin("iternext", Cursor)
+@imputils.iternext_impl(imputils.RefType.UNTRACKED)
+def _table_iternext(context: Any, builder: Any, signature: Any, args: Any, result: Any) -> None:
+    table, counter = cgutils.unpack_tuple(builder, args[0], 2)
+    index = builder.load(counter)
+    valid = builder.icmp_signed("<", index, builder.extract_value(table, 1))
+    result.set_valid(valid)
+    with builder.if_then(valid):
+        result.yield_(_item(context, builder, signature.args[0].fields["table"], table, index))
+        builder.store(cgutils.increment_index(builder, index), counter)

@@ -1,0 +1,33 @@
+"""A value that a slider can change while a compiled tracer reads it."""
+
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from rtedu.vector import Vec3
+
+
+class Knob:
+    """A number or a Vec3, read in a tracer as `knob.value`. Setting it never recompiles."""
+
+    def __init__(self, value: float | Vec3) -> None:
+        self.holds_vector = not isinstance(value, Real)
+        self.memory = np.zeros(4)  # for compiled code: three floats, then the value as an int
+        self.value = value
+
+    @property
+    def value(self) -> Any:
+        return self._value
+
+    @value.setter
+    def value(self, value: Any) -> None:
+        if np.shape(value) != ((3,) if self.holds_vector else ()) or isinstance(value, str | None):
+            kind = "a Vec3" if self.holds_vector else "a number"
+            raise TypeError(f"this knob holds {kind}, not {value!r}")
+        self.memory[:3] = value
+        self.memory.view(np.int64)[3] = value if isinstance(value, Integral) else 0
+        self._value = Vec3(*value) if self.holds_vector else value
+
+    def __repr__(self) -> str:
+        return f"Knob({self.value!r})"

@@ -1,0 +1,100 @@
+"""Render a whole picture, or take one sample of it in plain Python."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rtedu import tracers, validation
+from rtedu.film import Film
+from rtedu.image import Image
+from rtedu.scene import Scene
+from rtedu.shot import MAX_SAMPLES, MAX_SIDE, Shot
+from rtedu.tracers import Tracer
+from rtedu.vector import Vec3
+
+WIDTH, HEIGHT = 480, 360
+PATIENCE = 1.0  # seconds before a progress bar appears
+
+
+def picture_size(width: int | None, height: int | None) -> tuple[int, int]:
+    """Fill in a missing side, for a picture of the usual shape."""
+    if width is None and height is not None:
+        width = round(validation.whole("height", height, 1, MAX_SIDE) * WIDTH / HEIGHT)
+    width = validation.whole("width", WIDTH if width is None else width, 1, MAX_SIDE)
+    return width, round(width * HEIGHT / WIDTH) if height is None else height
+
+
+def render(
+    scene: Scene,
+    tracer: Tracer = tracers.path,
+    *,
+    width: int | None = None,
+    height: int | None = None,
+    samples: int = 16,
+    seed: int = 0,
+    threads: int | None = None,
+) -> Image:
+    """Average `tracer(scene, ray, rng)` over `samples` rays through each pixel.
+
+    The picture is 480 by 360 unless told otherwise. A single sample goes through the pixel's
+    centre; several go through random points of it. The same seed gives the same picture.
+    """
+    __tracebackhide__ = True
+    width, height = picture_size(width, height)
+    jitter = validation.whole("samples", samples, 1, MAX_SAMPLES) > 1
+    film = Film(
+        scene, tracer, width, height, seed=seed, jitter=jitter, threads=threads, notify=_tell
+    )
+    with _progress_bar(width * height * samples) as advance:
+        film.add(samples, progress=advance)
+    if notice := film.nan_notice():
+        _tell(notice)
+    return film.image()
+
+
+def trace_pixel(
+    scene: Scene,
+    tracer: Tracer,
+    x: int,
+    y: int,
+    *,
+    width: int | None = None,
+    height: int | None = None,
+    sample: int | None = None,
+    seed: int = 0,
+) -> Vec3:
+    """Trace one ray of a render in plain Python, where `print` and the debugger work.
+
+    The ray goes through the centre of pixel (x, y), as in a render of one sample. Give `sample`,
+    counting from 0, for that very sample of a render of several.
+    """
+    __tracebackhide__ = True
+    shot = Shot(scene, tracer, *picture_size(width, height), seed, jitter=sample is not None)
+    return shot.trace(*shot.place(x, y, sample or 0))
+
+
+def _tell(notice: str) -> None:
+    print(notice, file=sys.stderr, flush=True)
+
+
+@contextmanager
+def _progress_bar(total: int) -> Iterator[Callable[[int], None]]:
+    """Gives a function that counts samples. The bar shows only if the render takes a while."""
+    began, done, bar = time.monotonic(), 0, None
+
+    def advance(count: int) -> None:
+        nonlocal done, bar
+        done += count
+        if bar is not None:
+            bar.update(count)
+        elif time.monotonic() - began > PATIENCE and done < total:
+            from tqdm.auto import tqdm
+
+            bar = tqdm(total=total, initial=done, unit=" samples", unit_scale=True, leave=False)
+
+    try:
+        yield advance
+    finally:
+        if bar is not None:
+            bar.close()

@@ -1,0 +1,72 @@
+"""Turn what people type into the values that rtedu needs, or say in one line why not."""
+
+import math
+from numbers import Integral, Real
+from reprlib import repr as brief
+from typing import Any
+
+import numpy as np
+
+from rtedu.vector import Vec3
+
+# Beyond this, rounding in the ray-sphere equation is far larger than any offset.
+LARGEST_NUMBER = 1e9
+
+
+def number(
+    name: str, value: Any, low: float = -LARGEST_NUMBER, high: float = LARGEST_NUMBER
+) -> float:
+    """`value` as a float from `low` to `high`."""
+    if isinstance(value, bool) or not isinstance(value, (float, int, Real)):
+        advice = " (write it without quotes)" if isinstance(value, str) else ""
+        raise ValueError(f"{name} must be a number, not {brief(value)}{advice}")
+    if value != value or abs(value) == math.inf:
+        raise ValueError(f"{name} must be a finite number, not {value}")
+    if value < low:
+        raise ValueError(f"{name} must be at least {low:g}, not {brief(value)}")
+    if high < value:
+        raise ValueError(f"{name} must be at most {high:g}, not {brief(value)}")
+    return float(value)
+
+
+def positive(name: str, value: Any) -> float:
+    """`value` as a float above zero."""
+    if number(name, value) <= 0:
+        raise ValueError(f"{name} must be positive, not {value}")
+    return float(value)
+
+
+def whole(name: str, value: Any, low: int, high: int) -> int:
+    """`value` as an int from `low` to `high`."""
+    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
+        raise ValueError(
+            f"{name} must be a whole number from {low:,} to {high:,}, not {brief(value)}"
+        )
+    return int(value)
+
+
+def vector(name: str, value: Any, low: float = -LARGEST_NUMBER) -> Vec3:
+    """Three numbers, none below `low`, as a Vec3."""
+    if isinstance(value, np.ndarray):
+        value = value.tolist()
+    if not isinstance(value, (Vec3, tuple, list)) or len(value) != 3:
+        raise ValueError(f"{name} must be three numbers, like [1, 0.5, 0], not {brief(value)}")
+    return Vec3(*(number(name, component, low) for component in value))
+
+
+def color(name: str, value: Any, brightest: float = 1) -> Vec3:
+    """Red, green and blue, each from 0 to `brightest`."""
+    rgb = vector(name, value, low=0)
+    if max(rgb) > brightest:
+        typed = ", ".join(f"{channel:g}" for channel in rgb)
+        raise ValueError(
+            f"{name} [{typed}] is too bright: channels run from 0 to {brightest:g}, "
+            "so divide a 0-255 colour by 255"
+        )
+    return rgb
+
+
+def settle(frozen: Any, **values: Any) -> None:
+    """Store checked values in a frozen dataclass that is being built."""
+    for name, value in values.items():
+        object.__setattr__(frozen, name, value)
