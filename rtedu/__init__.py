@@ -19,12 +19,15 @@ from rtedu.vector import Vec3, cross, dot, length, normalize
 if TYPE_CHECKING:
     from rtedu.checks import check, evaluate
     from rtedu.display import listing, show
+    from rtedu.inspector import inspect_pixel, inspect_rays
     from rtedu.widgets import live
 
 # These bring in scipy, matplotlib or the widgets, so they load when first used.
 _LAZY = {
     "check": "checks",
     "evaluate": "checks",
+    "inspect_pixel": "inspector",
+    "inspect_rays": "inspector",
     "listing": "display",
     "show": "display",
     "live": "widgets",
@@ -33,9 +36,9 @@ _LAZY = {
 __all__ = [
     "LIGHT", "Camera", "Hit", "Image", "Knob", "Material", "Ray", "Rng", "Scene", "SceneError",
     "Sphere", "Vec3", "check", "cosine_hemisphere", "cross", "dot", "evaluate", "gamma_correct",
-    "hit_sphere", "length", "listing", "live", "load_scene", "normalize", "orthonormal_basis",
-    "random_hemisphere", "reflect", "refract", "render", "scene_names", "show", "trace_pixel",
-    "tracers",
+    "hit_sphere", "inspect_pixel", "inspect_rays", "length", "listing", "live", "load_scene",
+    "normalize", "orthonormal_basis", "random_hemisphere", "reflect", "refract", "render",
+    "scene_names", "show", "trace_pixel", "tracers",
 ]  # fmt: skip
 
 

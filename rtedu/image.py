@@ -26,6 +26,8 @@ def image_path(path: str | PathLike[str]) -> Path:
     path = Path(path).expanduser()
     if path.suffix.lower() not in FORMATS:
         raise ValueError(f"{path}: the name must end in one of {', '.join(FORMATS)}")
+    if path.is_dir():
+        raise IsADirectoryError(f"{path}: this is a folder")
     if not path.parent.is_dir():
         raise FileNotFoundError(f"{path}: there is no folder {path.parent}")
     return path
