@@ -1,0 +1,200 @@
+"""Start JupyterLab on loopback, away from the user's own settings, and drive it in Chromium."""
+
+import json
+import os
+import secrets
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import nbformat
+from playwright.sync_api import sync_playwright
+
+PATIENCE = 120  # seconds; only a failing test waits this long
+SETTINGS = {
+    "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
+    # Otherwise cells out of view are left out of the page, where no test could find them.
+    "notebook-extension/tracker": {"windowingMode": "none"},
+}
+PANEL = "jupyterapp.shell.currentWidget"
+
+
+def find_chromium():
+    names = "chromium", "chromium-browser", "google-chrome", "chrome"
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+def until(condition, page, what="the condition"):
+    """Wait for `condition()` to be true, and return it."""
+    deadline = time.monotonic() + PATIENCE / 2
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        page.wait_for_timeout(30)
+    return result
+
+
+class Notebook:
+    """An open notebook with a kernel of its own. `errors` collects the console's errors."""
+
+    def __init__(self, page, url):
+        self.page, self.errors = page, []
+        page.set_default_timeout(PATIENCE * 1000)
+        page.goto(url)
+        self._await_kernel()
+        self.command("application:toggle-left-area")
+        page.on("pageerror", lambda error: self.errors.append(str(error)))
+        page.on("console", lambda line: line.type == "error" and self.errors.append(line.text))
+
+    def _await_kernel(self):
+        kernel = f"window.{PANEL.replace('.', '?.')}?.sessionContext?.session?.kernel"
+        self.page.wait_for_function(f"{kernel}?.connectionStatus === 'connected'")
+        self.page.wait_for_selector("#jupyterlab-splash", state="detached")
+        self.ask("pass")
+
+    def command(self, name, **args):
+        """Run one of JupyterLab's commands to its end."""
+        run = "async ([name, args]) => { await jupyterapp.commands.execute(name, args) }"
+        self.page.evaluate(run, [name, args])
+
+    def cell(self, index):
+        return self.page.locator(".jp-NotebookPanel:not(.lm-mod-hidden) .jp-Cell").nth(index)
+
+    def run_all(self):
+        self.command("notebook:run-all-cells")
+
+    def run(self, index, source=None):
+        """Run a cell, with new source if given. Returns its output area, scrolled into view."""
+        self.page.evaluate(
+            f"""([index, source]) => {{
+                const notebook = {PANEL}.content;
+                notebook.activeCellIndex = index;
+                if (source !== null) notebook.activeCell.model.sharedModel.setSource(source);
+            }}""",
+            [index, source],
+        )
+        self.command("notebook:run-cell")
+        self.cell(index).evaluate("cell => cell.scrollIntoView({block: 'start'})")
+        return self.cell(index).locator(".jp-OutputArea").first
+
+    def ask(self, code):
+        """Run code in the kernel, outside any cell. Returns what it prints."""
+        reply = self.page.evaluate(
+            f"""async code => {{
+                const kernel = {PANEL}.sessionContext.session.kernel;
+                const future = kernel.requestExecute({{code, store_history: false}});
+                let text = "";
+                future.onIOPub = message => {{ text += message.content.text ?? "" }};
+                return {{...(await future.done).content, text}};
+            }}""",
+            code,
+        )
+        assert reply["status"] == "ok", "\n".join(reply.get("traceback", [reply["status"]]))
+        return reply["text"].strip()
+
+    def tracebacks(self):
+        """The errors that cells show, and those that widget callbacks sent to the log."""
+        return self.page.evaluate(
+            f"""() => {{
+                const cells = [...{PANEL}.model.cells].flatMap(c => c.toJSON().outputs ?? []);
+                const shown = cells.filter(output => output.output_type === "error");
+                return [...shown.map(e => `${{e.ename}}: ${{e.evalue}}`), ...window.logged ?? []];
+            }}"""
+        )
+
+    def watch_callbacks(self):
+        """From now on, count tracebacks from widget callbacks among `tracebacks()`."""
+        self.page.evaluate(
+            f"""() => {{
+                window.logged = [];
+                {PANEL}.sessionContext.iopubMessage.connect((_, {{parent_header, content}}) => {{
+                    const failed = content.traceback || content.name === "stderr";
+                    if (failed && parent_header.msg_type === "comm_msg")
+                        logged.push(content.text ?? content.traceback.join("\\n"));
+                }});
+            }}"""
+        )
+
+    def reload(self):
+        """Save, and load the page again while the kernel lives on."""
+        self.page.evaluate(f"{PANEL}.context.save()")
+        self.page.reload()
+        self._await_kernel()
+        self.watch_callbacks()
+
+    def close(self):
+        self.page.evaluate(f"{PANEL}.sessionContext.shutdown()")
+        self.page.context.close()
+
+
+class Lab:
+    """A running JupyterLab, whose files are in `folder`."""
+
+    def __init__(self, browser, folder, url, token):
+        self.browser, self.folder, self._url, self._token = browser, folder, url, token
+
+    @contextmanager
+    def open(self, source, *, width=1280, height=720, scale=1):
+        """Open a copy of a notebook file, or a new notebook from a list of code cells."""
+        name = secrets.token_hex(4)
+        if isinstance(source, Path):
+            path = Path(shutil.copy(source, self.folder))
+        else:
+            cells = [nbformat.v4.new_code_cell(code) for code in source]
+            kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+            path = self.folder / f"{name}.ipynb"
+            nbformat.write(
+                nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}), path
+            )
+        context = self.browser.new_context(
+            viewport={"width": width, "height": height}, device_scale_factor=scale
+        )
+        url = f"{self._url}lab/workspaces/{name}/tree/{path.name}?token={self._token}"
+        notebook = Notebook(context.new_page(), url)
+        notebook.watch_callbacks()
+        try:
+            yield notebook
+        finally:
+            notebook.close()
+
+
+@contextmanager
+def start_lab(home):
+    """Run JupyterLab and Chromium, keeping all their files in the folder `home`."""
+    folder, token = home / "notebooks", secrets.token_hex(16)
+    folder.mkdir()
+    places = "JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR"
+    places += "JUPYTERLAB_SETTINGS_DIR", "JUPYTERLAB_WORKSPACES_DIR"
+    for plugin, values in SETTINGS.items():
+        file = home / "JUPYTERLAB_SETTINGS_DIR" / "@jupyterlab" / f"{plugin}.jupyterlab-settings"
+        file.parent.mkdir(parents=True)
+        file.write_text(json.dumps(values))
+    environment = os.environ | {place: str(home / place) for place in places}
+    command = [
+        sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--ip=127.0.0.1",
+        "--port=0", "--expose-app-in-browser", "--LabApp.extension_manager=readonly",
+    ]  # fmt: skip
+    with (home / "server.log").open("w") as log:
+        server = subprocess.Popen(
+            command, cwd=folder, env=environment | {"JUPYTER_TOKEN": token}, stdout=log, stderr=log
+        )
+    try:
+        with sync_playwright() as playwright:
+            browser = playwright.chromium.launch(executable_path=find_chromium())
+            yield Lab(browser, folder, _address(server, home), token)
+    finally:
+        server.terminate()
+        server.wait(PATIENCE)
+
+
+def _address(server, home):
+    """The server picks a free port, and writes its address to a file once it listens."""
+    deadline = time.monotonic() + PATIENCE
+    while server.poll() is None and time.monotonic() < deadline:
+        time.sleep(0.1)
+        for file in (home / "JUPYTER_RUNTIME_DIR").glob("jpserver-*.json"):
+            if text := file.read_text():
+                return json.loads(text)["url"]
+    raise RuntimeError(f"JupyterLab did not start:\n{(home / 'server.log').read_text()}")
