@@ -1,0 +1,38 @@
+"""Lesson 01: a colour is three numbers that a sphere carries."""
+
+from dataclasses import replace
+from typing import Any
+
+from rtedu import tracers
+from rtedu.scene import Scene
+from rtedu.scenefile import load_scene
+from rtedu.vector import Vec3
+from rtedu.widgets.controls import picker, value_of
+from rtedu.widgets.live_view import Live
+
+BALLS = ("Left", "Right", "Middle", "Small")
+
+
+def _labelled_picker(name: str, color: Vec3) -> Any:
+    control = picker(name, color)
+
+    def relabel(change: Any = None) -> None:
+        control.description = "{}: Vec3({:.2f}, {:.2f}, {:.2f})".format(name, *value_of(control))
+
+    control.observe(relabel, "value")
+    relabel()
+    return control
+
+
+def color_pickers() -> Live:
+    """A picker for each ball of the still life, labelled with the linear colour that it sets."""
+    scene = load_scene("still_life")
+    floor, *spheres = scene.spheres
+    balls = dict(zip(BALLS, spheres, strict=True))
+
+    def painted(**colors: Vec3) -> Scene:
+        repainted = (replace(balls[name], color=color) for name, color in colors.items())
+        return replace(scene, spheres=[floor, *repainted])
+
+    controls = {name: _labelled_picker(name, ball.color) for name, ball in balls.items()}
+    return Live(painted, tracers.flat, controls, samples=16, alt="Four balls in flat colours")

@@ -1,0 +1,216 @@
+// The browser's side of canvas.py: ask for a frame, show it, and only then ask for another.
+
+const BUTTONS = { pause: "Pause", reset: "Reset", save: "Save PNG" };
+const KEYS = {
+  ArrowLeft: { type: "drag", dx: -0.04, dy: 0 },
+  ArrowRight: { type: "drag", dx: 0.04, dy: 0 },
+  ArrowUp: { type: "drag", dx: 0, dy: -0.04 },
+  ArrowDown: { type: "drag", dx: 0, dy: 0.04 },
+  "+": { type: "zoom", steps: 1 },
+  "=": { type: "zoom", steps: 1 },
+  "-": { type: "zoom", steps: -1 },
+};
+const CLICK_SLACK = 4; // pixels that a click may slip before it is a drag
+const LOST_AFTER = 20000; // milliseconds until a pull counts as lost, as after a laptop's sleep
+
+function add(parent, tag, properties = {}) {
+  return parent.appendChild(Object.assign(document.createElement(tag), properties));
+}
+
+function download(bytes) {
+  const href = URL.createObjectURL(new Blob([bytes], { type: "image/png" }));
+  Object.assign(document.createElement("a"), { href, download: "picture.png" }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60000);
+}
+
+// Turn the pointer and the keys into events for `emit`.
+function listen(canvas, listens, emit) {
+  let held = null;
+  canvas.onpointerdown = (event) => {
+    if (event.button !== 0) return;
+    held = { x: event.clientX, y: event.clientY, dragged: false };
+    canvas.setPointerCapture(event.pointerId);
+  };
+  // The notebook would take the focus for its cell, and a shift-drag for a selection.
+  canvas.onmousedown = (event) => {
+    event.stopPropagation();
+    event.preventDefault();
+    canvas.focus({ preventScroll: true });
+  };
+  canvas.onpointermove = (event) => {
+    if (!held) return;
+    const [dx, dy] = [event.clientX - held.x, event.clientY - held.y];
+    if (!held.dragged && Math.hypot(dx, dy) < CLICK_SLACK) return;
+    held = { x: event.clientX, y: event.clientY, dragged: true };
+    emit({ type: "drag", dx: dx / canvas.clientHeight, dy: dy / canvas.clientHeight });
+  };
+  canvas.onpointerup = (event) => {
+    const [x, y] = [event.offsetX / canvas.clientWidth, event.offsetY / canvas.clientHeight];
+    if (held && !held.dragged) emit({ type: "click", x, y });
+    held = null;
+  };
+  canvas.onpointercancel = () => (held = null);
+  // Until the picture is clicked, the wheel scrolls the page as usual.
+  canvas.onwheel = (event) => {
+    if (document.activeElement !== canvas || !listens.includes("zoom")) return;
+    event.preventDefault();
+    emit({ type: "zoom", steps: Math.max(-1, Math.min(1, -event.deltaY / 100)) });
+  };
+  canvas.onblur = () => (held = null);
+  canvas.onkeydown = (event) => {
+    const meant = KEYS[event.key];
+    if (!listens.includes(meant?.type) || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    event.stopPropagation();
+    emit(meant);
+  };
+}
+
+// Make the elements, and return the function that puts a frame into them.
+function build(model, el, emit) {
+  const [width, height, listens] = ["width", "height", "listens"].map((name) => model.get(name));
+  el.classList.add("rtedu-canvas");
+  el.classList.toggle("rtedu-exact", model.get("exact"));
+  const row = add(el, "div", { className: "rtedu-pictures" });
+  const bar = add(el, "div", { className: "rtedu-bar" });
+  const status = add(bar, "span", { className: "rtedu-status", textContent: "Starting…" });
+  const notice = add(el, "pre", { className: "rtedu-notice", role: "status" });
+  const buttons = {};
+  for (const type of Object.keys(BUTTONS).filter((type) => listens.includes(type))) {
+    const properties = { textContent: BUTTONS[type], onclick: () => emit({ type }) };
+    buttons[type] = add(bar, "button", { className: "jupyter-button", ...properties });
+  }
+
+  function addFigure() {
+    const figure = add(row, "figure");
+    add(figure, "figcaption");
+    const holder = add(figure, "div");
+    const canvas = add(holder, "canvas", { width, height, role: "img" });
+    canvas.style.aspectRatio = `${width} / ${height}`;
+    canvas.ariaLabel = model.get("alt");
+    holder.insertAdjacentHTML(
+      "beforeend",
+      '<svg viewBox="0 0 1 1" preserveAspectRatio="none"><polyline/><polyline/></svg>',
+    );
+    if (!listens.includes("drag") && !listens.includes("click")) return;
+    canvas.tabIndex = 0;
+    canvas.title = "Drag, or use the arrow keys, to turn the view.";
+    if (listens.includes("zoom")) canvas.title += " Click, then scroll or press + and −, to zoom.";
+    listen(canvas, listens, emit);
+  }
+
+  // An exact picture covers a whole number of the screen's pixels with each of its own.
+  function resize() {
+    const ratio = window.devicePixelRatio;
+    const zoom = model.get("exact") ? Math.max(1, Math.round(ratio)) / ratio : 1;
+    el.style.setProperty("--rtedu-width", `${width * zoom}px`);
+  }
+
+  addFigure();
+  resize();
+  return function show(frame, bitmaps) {
+    bitmaps.forEach((bitmap, place) => {
+      if (!row.children[place]) addFigure();
+      const figure = row.children[place];
+      const canvas = figure.querySelector("canvas");
+      Object.assign(canvas, { width: bitmap.width, height: bitmap.height });
+      canvas.getContext("2d").drawImage(bitmap, 0, 0);
+      bitmap.close();
+      figure.querySelector("figcaption").textContent = frame.pictures[place];
+      for (const line of figure.querySelectorAll("polyline")) {
+        line.setAttribute("points", frame.outline.join(" "));
+      }
+    });
+    resize();
+    status.textContent = frame.status;
+    if (notice.textContent !== frame.notice) notice.textContent = frame.notice;
+    if (buttons.pause) buttons.pause.textContent = frame.paused ? "Resume" : BUTTONS.pause;
+    el.classList.toggle("rtedu-failed", frame.failed);
+    el.dataset.frames = Number(el.dataset.frames ?? 0) + 1;
+  };
+}
+
+// ipywidgets gives a slider's handle no name, and lets the notebook's shortcuts take its keys.
+function mendControls(panel) {
+  for (const handle of panel.querySelectorAll("[role=slider]:not([aria-label])")) {
+    handle.ariaLabel = handle.closest(".widget-slider")?.querySelector("label")?.textContent;
+  }
+  for (const item of panel.querySelectorAll("[role=slider], canvas, button, select, input")) {
+    item.dataset.lmSuppressShortcuts = "true";
+  }
+}
+
+function render({ model, el }) {
+  let events = [];
+  let wanted = true; // whether there is a frame to ask for
+  let awaited = null; // the id of the pull that has not been answered
+  let inSight = false;
+  let timer = null;
+  let shown = Promise.resolve();
+
+  function pull() {
+    el.ariaBusy = wanted || awaited !== null;
+    if (!wanted || awaited !== null || !inSight || document.hidden) return;
+    [wanted, awaited] = [false, Math.random()];
+    askIn(LOST_AFTER);
+    model.send({ id: awaited, events: events.splice(0) });
+  }
+
+  function ask() {
+    wanted = true;
+    pull();
+  }
+
+  function askIn(milliseconds) {
+    clearTimeout(timer);
+    el.ariaBusy = true;
+    timer = setTimeout(() => {
+      awaited = null;
+      ask();
+    }, milliseconds);
+  }
+
+  const show = build(model, el, (event) => {
+    if (!model.get("listens").includes(event.type)) return;
+    events.push(event);
+    ask();
+  });
+
+  // Every view of a widget shows every frame, but only the one that asked goes on to the next.
+  async function receive(frame, files) {
+    if (frame.pictures) {
+      const decode = (file) => createImageBitmap(new Blob([file]));
+      show(frame, await Promise.all(files.slice(0, frame.pictures.length).map(decode)));
+      mendControls(el.closest(".rtedu-panel") ?? el);
+    }
+    if (frame.id !== awaited) return;
+    if (files.length > frame.pictures?.length) download(files.at(-1));
+    clearTimeout(timer);
+    awaited = null;
+    wanted ||= frame.next_in === 0;
+    pull();
+    if (frame.next_in && awaited === null) askIn(1000 * frame.next_in);
+  }
+
+  function onMessage(message, files) {
+    if (message.type === "stale") ask();
+    else shown = shown.then(() => receive(message, files)).catch(console.error);
+  }
+
+  const watcher = new IntersectionObserver((entries) => {
+    inSight = entries.at(-1).isIntersecting;
+    pull();
+  });
+  watcher.observe(el);
+  model.on("msg:custom", onMessage);
+  document.addEventListener("visibilitychange", pull);
+  return () => {
+    inSight = false;
+    clearTimeout(timer);
+    watcher.disconnect();
+    model.off("msg:custom", onMessage);
+    document.removeEventListener("visibilitychange", pull);
+  };
+}
+
+export default { render };

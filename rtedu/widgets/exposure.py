@@ -1,0 +1,105 @@
+"""A picture made in short steps: first coarse, then sharp, then less and less noisy."""
+
+import math
+import time
+from collections.abc import Mapping
+
+import numpy as np
+
+from rtedu.film import Film
+from rtedu.scene import Scene
+from rtedu.tracers import Tracer
+
+SCALES = (1, 2, 3, 4, 6, 8, 12, 24)  # how many times coarser than full size a picture may be
+
+# Seconds of tracing. A step cannot be cut short, so a control that moves waits for it to end.
+GLANCE = 0.012  # the first step after a change
+STEP = 0.03  # a later step, if a whole sample of each pixel fits
+LONGEST = 1.5  # a tracer that needs longer for one sample of each pixel stays coarse
+STUCK = 8.0  # a step that takes this long is taken to be an endless loop
+
+# Converged: doubling the samples moved the screen's bytes by less than this, root mean square.
+UNSEEN = 0.75
+FEWEST = 16
+
+
+class Exposure:
+    """One film for each tracer, all at the same size and the same number of samples."""
+
+    def __init__(
+        self,
+        tracers: Mapping[str, Tracer],
+        width: int,
+        height: int,
+        limit: int,
+        seed: int,
+        gamma: float,
+    ) -> None:
+        self.tracers, self.width, self.height = tracers, width, height
+        self.limit, self.seed, self.gamma = limit, seed, gamma
+        self.pictures: dict[str, np.ndarray] = {}
+        self._cost = math.inf  # seconds for one sample of each pixel, at full size
+        self.restart(Scene())
+
+    def restart(self, scene: Scene) -> None:
+        self.scene, self.samples, self.converged = scene, 0, False
+        self.films: dict[str, Film] = {}
+
+    @property
+    def sharp(self) -> bool:
+        """Whether the picture is as large as it is going to be."""
+        return bool(self.films) and self.scale <= self._scale_for(LONGEST)
+
+    @property
+    def finished(self) -> bool:
+        return self.sharp and (self.converged or self.samples >= self.limit)
+
+    def notices(self) -> list[str]:
+        found = [*self._notices, *(film.nan_notice() for film in self.films.values())]
+        return list(dict.fromkeys(filter(None, found)))
+
+    def step(self) -> None:
+        """Improve `pictures` a little. Raises what a tracer raises; then only `restart` helps."""
+        if not self.sharp:
+            self._load(self._scale_for(LONGEST if self.films else GLANCE))
+        # Steps end on each power of two, where the picture is compared with the one before.
+        goal = min(2 ** self.samples.bit_length(), self.limit)
+        count = max(1, min(goal - self.samples, int(STEP * self.scale**2 / self._cost)))
+        began = time.perf_counter()
+        for film in self.films.values():
+            _expose(film, count)
+        self._cost = max(time.perf_counter() - began, 1e-6) * self.scale**2 / count
+        self.samples += count
+        self.pictures = {name: f.image().encode(self.gamma) for name, f in self.films.items()}
+        if self.samples.bit_count() == 1:
+            now = np.array(list(self.pictures.values()), np.float32)
+            if self.samples >= FEWEST:
+                self.converged = bool(np.mean((now - self._halfway) ** 2) < UNSEEN**2)
+            self._halfway: np.ndarray = now
+
+    def _scale_for(self, seconds: float) -> int:
+        return next((scale for scale in SCALES if self._cost / scale**2 <= seconds), SCALES[-1])
+
+    def _load(self, scale: int) -> None:
+        self.restart(self.scene)
+        self.scale = scale
+        self._notices: list[str] = []
+        size = math.ceil(self.width / scale), math.ceil(self.height / scale)
+        jitter, notify = self.limit > 1, self._notices.append
+        self.films = {
+            name: Film(self.scene, tracer, *size, seed=self.seed, jitter=jitter, notify=notify)
+            for name, tracer in self.tracers.items()
+        }
+
+
+def _expose(film: Film, samples: int) -> None:
+    try:
+        film.add(samples, timeout=STUCK)
+    except TimeoutError as error:
+        stuck = TimeoutError(f"{error}. Is there a loop that never ends?")
+        if film.compiled:  # which cannot say where it was, but the interpreter can
+            try:
+                Film(film.shot.scene, film.shot.tracer, 8, 6, interpret=True).add(1, timeout=1)
+            except TimeoutError as again:
+                raise stuck.with_traceback(again.__traceback__) from None
+        raise stuck.with_traceback(error.__traceback__) from None

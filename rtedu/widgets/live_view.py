@@ -1,0 +1,213 @@
+"""`live`: a picture that converges while you watch, and that you can walk round."""
+
+import inspect
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import ipywidgets
+
+from rtedu import tracers, validation
+from rtedu.camera import Camera
+from rtedu.image import GAMMA, Image
+from rtedu.knob import Knob
+from rtedu.scene import Scene
+from rtedu.shot import MAX_SAMPLES, Shot
+from rtedu.tracers import Tracer
+from rtedu.widgets.canvas import PAINTING, Event
+from rtedu.widgets.controls import value_of
+from rtedu.widgets.exposure import Exposure
+from rtedu.widgets.frame import Frame
+from rtedu.widgets.orbit import aimed, orbit
+from rtedu.widgets.panel import Panel
+
+Controls = Mapping[Any, Any]  # a Knob, or the name of an argument -> an ipywidgets control
+
+MAX_SIDE = 2048
+SETTLE = 0.15  # seconds without a move before a coarse picture is made sharp
+STILL_SAMPLES, STILL_SECONDS = 32, 0.5
+TURN, ZOOM = 2.5, 1.1  # radians for a drag of the picture's height; the factor for a wheel's notch
+
+
+def live(
+    scene: Scene | Callable[..., Scene],
+    tracer: Tracer | Mapping[str, Tracer] = tracers.path,
+    *,
+    controls: Controls | None = None,
+    width: int = 480,
+    height: int = 360,
+    samples: int = 4096,
+    seed: int = 0,
+    gamma: float = GAMMA,
+    alt: str = "A ray-traced picture that sharpens as samples arrive",
+) -> "Live":
+    """Show `scene` as it converges, up to `samples` in each pixel. Drag the picture to orbit.
+
+    A dict of {caption: tracer} shows several side by side, at equal samples. `controls` binds
+    ipywidgets controls: {knob: slider} sets a Knob, and {"radius": slider} calls a function
+    given in place of the scene, as `scene(radius=...)`.
+    """
+    view = Live(scene, tracer, controls or {}, width, height, samples, seed, gamma, alt)
+    view.borrowed = view.controls
+    return view
+
+
+def _check_controls(scene: Any, controls: Controls) -> None:
+    if not isinstance(controls, Mapping):
+        raise TypeError('controls must be a dict, like {knob: slider} or {"radius": slider}')
+    for key, control in controls.items():
+        if not isinstance(key, Knob | str):
+            raise TypeError(f"a key of controls must be a Knob or a name, not {key!r:.60}")
+        if not (isinstance(control, ipywidgets.Widget) and control.has_trait("value")):
+            raise TypeError(f"controls[{key!r}] must be an ipywidgets control, not {control!r:.60}")
+    names = {key: None for key in controls if isinstance(key, str)}
+    if callable(scene):
+        try:
+            inspect.signature(scene).bind(**names)
+        except TypeError as error:
+            raise TypeError(f"the controls do not fit the scene's function: {error}") from None
+    elif names:
+        name = next(iter(names))
+        raise TypeError(f"to control {name!r}, give a function of `{name}` that returns a Scene")
+
+
+class Live(Panel):
+    """The widget that `live` returns. Unlike `live`, it closes its controls when it is closed."""
+
+    def __init__(
+        self,
+        scene: Scene | Callable[..., Scene],
+        tracer: Tracer | Mapping[str, Tracer],
+        controls: Controls,
+        width: int = 480,
+        height: int = 360,
+        samples: int = 4096,
+        seed: int = 0,
+        gamma: float = GAMMA,
+        alt: str = "",
+    ) -> None:
+        self.comm = None  # so that closing a widget whose arguments were refused does nothing
+        named = (
+            {str(k): v for k, v in tracer.items()} if isinstance(tracer, Mapping) else {"": tracer}
+        )
+        validation.whole("the number of tracers", len(named), 1, 4)
+        width = validation.whole("width", width, 1, MAX_SIDE)
+        height = validation.whole("height", height, 1, MAX_SIDE)
+        for each in named.values():
+            Shot(Scene() if callable(scene) else scene, each, width, height, seed)
+        _check_controls(scene, controls)
+        samples = validation.whole("samples", samples, 1, MAX_SAMPLES)
+        gamma = validation.positive("gamma", gamma)
+
+        self.exposure = Exposure(named, width, height, samples, seed, gamma)
+        self.paused = False
+        self._source, self._bound = scene, dict(controls)
+        self._home: Camera | None = None  # the scene's own camera
+        self._moved: Camera | None = None  # where the viewer has taken it
+        self._outdated = True
+        self._set_knobs()
+        for key, control in controls.items():
+            if isinstance(key, str) and getattr(control, "description", None) == "":
+                control.description = key
+        listens = ["drag", "zoom", "pause", "reset", "save"]
+        super().__init__(
+            self.paint, dict.fromkeys(controls.values()), self.handle,
+            width=width, height=height, alt=alt, listens=listens,
+        )  # fmt: skip
+
+    @property
+    def scene(self) -> Scene:
+        """The scene as it is shown, with the camera where it has been moved to."""
+        scene = self._source
+        if callable(scene):
+            scene = scene(**{k: value_of(v) for k, v in self._bound.items() if isinstance(k, str)})
+        if not isinstance(scene, Scene):
+            raise TypeError(f"the scene's function must return a Scene, not {scene!r:.60}")
+        if scene.camera != self._home:  # a control has moved the camera, and has the last word
+            self._home, self._moved = scene.camera, None
+        return replace(scene, camera=self._moved) if self._moved else scene
+
+    def image(self, caption: str | None = None) -> Image:
+        """The picture so far. Of several side by side, the first or the one with this caption."""
+        with PAINTING:
+            while self._outdated or not self.exposure.sharp:
+                self.paint()
+            films = self.exposure.films
+            return films[next(iter(films)) if caption is None else caption].image()
+
+    def changed(self, change: Any = None) -> None:
+        with PAINTING:
+            self._outdated = True
+            self.canvas.refresh()
+            try:
+                self._set_knobs()
+            except TypeError:
+                pass  # painting sets them again, and shows the error
+
+    def _set_knobs(self) -> None:
+        with PAINTING:
+            for key, control in self._bound.items():
+                if isinstance(key, Knob):
+                    key.value = value_of(control)
+
+    def handle(self, event: Event) -> None:
+        if event["type"] == "pause":
+            self.paused = not self.paused
+        elif event["type"] == "reset":
+            self._moved, self._outdated = None, True
+        elif event["type"] in ("drag", "zoom"):
+            scene = self.scene
+            scene = scene if self._moved else replace(scene, camera=aimed(scene))
+            turn, rise = -TURN * event.get("dx", 0), TURN * event.get("dy", 0)
+            self._moved = orbit(scene, turn, rise, ZOOM ** event.get("steps", 0))
+            self._outdated = True
+
+    def _resting(self) -> bool:
+        return self.exposure.finished or self.paused and self.exposure.sharp
+
+    def paint(self) -> Frame:
+        exposure, fresh = self.exposure, self._outdated
+        self._outdated = True  # until the step is safely over: an error spoils the films
+        self._set_knobs()  # again, as another widget may share them
+        if fresh:
+            exposure.restart(self.scene)
+        if not self._resting():
+            exposure.step()
+        self._outdated = False
+        return Frame(
+            exposure.pictures,
+            self._status(),
+            "\n\n".join(exposure.notices()),
+            next_in=None if self._resting() else SETTLE if fresh else 0,
+            paused=self.paused,
+        )
+
+    def _status(self) -> str:
+        exposure = self.exposure
+        parts = {
+            f"{exposure.samples:,} sample{'s' * (exposure.samples != 1)}": True,
+            f"at 1/{exposure.scale} size": exposure.scale > 1,
+            "converged": exposure.converged,
+            "paused": self.paused and not exposure.finished,
+        }
+        return ", ".join(part for part, applies in parts.items() if applies)
+
+    def snapshot(self) -> Frame:
+        frame = self.canvas.advance()  # which compiles, so the clock starts after it
+        deadline = time.monotonic() + STILL_SECONDS
+        while frame.next_in is not None and (
+            not self.exposure.sharp
+            or (self.exposure.samples < STILL_SAMPLES and time.monotonic() < deadline)
+        ):
+            frame = self.canvas.advance()
+        if frame.next_in is not None:
+            self.changed()  # a browser starts afresh, so that the noise is seen to fade
+        return frame
+
+    def close(self) -> None:
+        if self.comm is not None:
+            with PAINTING:
+                super().close()
+                self.exposure.restart(Scene())
+                self._outdated = True

@@ -1,0 +1,90 @@
+"""A canvas beside its controls, which leaves a still picture and tidies up after itself."""
+
+import base64
+import html
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import ipywidgets
+from IPython.core.getipython import get_ipython
+
+from rtedu.widgets.canvas import Canvas, Event
+from rtedu.widgets.frame import Frame, encode, still
+
+# For each cell, the run of it that last made panels, and those panels.
+_made: dict[str, tuple[str, list["Panel"]]] = {}
+
+
+def _replace_earlier(panel: "Panel") -> None:
+    """Close the panels from this cell's previous run. ipywidgets would keep them for ever."""
+    request = getattr(get_ipython(), "parent_header", None) or {}
+    if cell := request.get("metadata", {}).get("cellId"):
+        run, panels = _made.get(cell, ("", []))
+        if run != request["header"]["msg_id"]:
+            while panels:
+                panels.pop().close()
+        _made[cell] = request["header"]["msg_id"], [*panels, panel]
+
+
+def _close_all(widget: Any, spare: Sequence[Any]) -> None:
+    """Close the widgets that `widget` is made of, but for those in `spare`."""
+    parts = (
+        *getattr(widget, "children", ()),
+        *(getattr(widget, n, None) for n in ("layout", "style")),
+    )
+    for part in parts:
+        if isinstance(part, ipywidgets.Widget) and part not in spare:
+            _close_all(part, spare)
+            part.close()
+
+
+class Panel(ipywidgets.Box):
+    """Shows `paint()` again whenever one of `controls` changes. `looks` are the canvas's traits."""
+
+    sharpness = 1  # pixels of a picture to each pixel of the page
+
+    def __init__(
+        self,
+        paint: Callable[[], Frame],
+        controls: Iterable[Any] = (),
+        handle: Callable[[Event], Any] = lambda event: None,
+        **looks: Any,
+    ) -> None:
+        self.canvas = Canvas(paint, handle, **looks)
+        self.controls = list(controls)
+        self.borrowed: Sequence[Any] = ()  # controls that are the caller's, and outlive the panel
+        side = ipywidgets.Box(self.controls, _dom_classes=["rtedu-controls"])
+        super().__init__([self.canvas, side], _dom_classes=["rtedu-panel"])
+        for control in self.controls:
+            control.observe(self.changed, "value")
+        _replace_earlier(self)
+
+    def changed(self, change: Any = None) -> None:
+        self.canvas.refresh()
+
+    def snapshot(self) -> Frame:
+        """The frame that stands for the panel where there is no browser to pull one."""
+        return self.canvas.advance()
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        canvas, frame = self.canvas, self.snapshot()
+        page = still(frame, canvas.width, canvas.height, self.sharpness)
+        png, width = base64.b64encode(encode(page)).decode(), page.shape[1] // self.sharpness
+        text = "\n".join(filter(None, (canvas.alt, frame.status, frame.notice)))
+        data = super()._repr_mimebundle_(**options) | {"text/plain": text, "image/png": png}
+        if canvas.exact:
+            data["text/html"] = (
+                f'<img src="data:image/png;base64,{png}" alt="{html.escape(canvas.alt)}" '
+                'style="image-rendering:pixelated">'
+            )
+        return data, {"image/png": {"alt": canvas.alt, "width": width}}
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {self.canvas.alt}>"
+
+    def close(self) -> None:
+        if self.comm is not None:  # ipywidgets also closes a widget when it is collected
+            for control in self.controls:
+                control.unobserve(self.changed, "value")
+            super().close()
+            _close_all(self, self.borrowed)
