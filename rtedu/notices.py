@@ -2,6 +2,7 @@
 
 import linecache
 import random
+import sysconfig
 import traceback
 from collections.abc import Iterator
 from types import FunctionType, ModuleType
@@ -12,10 +13,17 @@ import numpy as np
 from rtedu.reach import look_up, mentions, reached
 from rtedu.shot import Shot
 
+_LIBRARIES = (
+    __file__.removesuffix("notices.py"),
+    sysconfig.get_path("stdlib"),
+    sysconfig.get_path("purelib"),
+    "<frozen ",
+)
+
 
 def is_library(filename: str) -> bool:
-    """Whether `filename` is one of rtedu's own files."""
-    return filename.startswith(__file__.removesuffix("notices.py"))
+    """Whether `filename` belongs to rtedu, to Python or to an installed package."""
+    return filename.startswith(_LIBRARIES)
 
 
 def where(filename: str, name: str, line: int) -> str:
@@ -25,9 +33,11 @@ def where(filename: str, name: str, line: int) -> str:
 
 
 def learners_line(error: BaseException) -> str:
-    """The innermost line outside rtedu that `error` passed through, or "" if there is none."""
+    """The innermost line of the learner's that `error` passed through, or "" if there is none."""
     frames = traceback.extract_tb(error.__traceback__)
-    last = next((frame for frame in reversed(frames) if not is_library(frame.filename)), None)
+    # A dataclass's generated methods have no file of their own.
+    own = (f for f in reversed(frames) if not is_library(f.filename) and f.name[:2] != "__")
+    last = next(own, None)
     return where(last.filename, last.name, last.lineno or 0) if last else ""
 
 

@@ -2,7 +2,7 @@
 
     structs, operators, library    teach Numba rtedu's types and a few missing functions
     snapshot                       freezes a function with its helpers and the globals they read
-    guards                         the checks that make compiled code safe for a beginner
+    guards, rewrite                the checks that make compiled code safe for a beginner
     functions                      compiles each function once for each set of argument types
     pipeline                       drives Numba's compiler, and links the results
     kernel                         the loop over pixels and samples

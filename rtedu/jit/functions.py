@@ -7,6 +7,7 @@ separately, which is most of the wait after an edit.
 
 import inspect
 import itertools
+import re
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -22,18 +23,22 @@ from numba.extending import models, register_model, typeof_impl
 from rtedu import scene
 from rtedu.jit import guards, library, pipeline, snapshot
 from rtedu.jit.structs import VEC3, Struct, get_field
+from rtedu.notices import is_library
 from rtedu.rng import Rng
 
 _STAND_INS = {Rng.random: library.random, scene.refuse_nan: guards.refuse_nan}
 _CALLS = cpu_target.typing_context.callstack
 _serial = itertools.count()
+_failures: list[tuple[FunctionType, int]] = []
 
 
 class Uncompilable(errors.TypingError):
     """Numba gave up on this line of this function. With no line, it is no plain function."""
 
     def __init__(self, function: Any, line: int | None) -> None:
-        super().__init__(f"{function}, line {line}", highlighting=False)
+        super().__init__(f"rtedu failure {len(_failures)}", highlighting=False)
+        if line is not None:
+            _failures.append((function, line))
         self.function, self.line = function, line
 
 
@@ -123,13 +128,13 @@ def _compile(unit: Unit) -> Unit:
     try:
         for _ in range(4):
             _units[unit.function, unit.args] = unit
-            code, returns = pipeline.compile_unit(unit)
-            if unit.returns in (None, returns):
-                unit.code, unit.returns = code, returns
+            try:
+                unit.code, unit.returns = pipeline.compile_unit(unit)
                 return unit
-            forget()
-            _CALLS._fail_cache.clear()
-            unit.returns, unit.callees = returns, set()
+            except pipeline.WrongGuess as wrong:
+                [unit.returns] = wrong.args
+                forget()
+                _CALLS._fail_cache.clear()
         raise errors.TypingError("the return type does not settle")
     except Exception as error:  # Numba's failures come in many classes
         forget()
@@ -138,11 +143,11 @@ def _compile(unit: Unit) -> Unit:
 
 def _blame(function: FunctionType, error: BaseException) -> Uncompilable:
     """The innermost line of the learner's that `error` came from."""
-    cause: BaseException | None = error
-    while cause is not None and not isinstance(cause, Uncompilable):
-        cause = cause.__cause__ or cause.__context__
-    if cause is not None and not (cause.function.__module__ or "").startswith("rtedu."):
-        return Uncompilable(cause.function, cause.line)
+    # Numba passes on a callee's error only as text.
+    if mark := re.search(r"rtedu failure (\d+)", str(error)):
+        callee, line = _failures[int(mark[1])]
+        if not is_library(callee.__code__.co_filename):
+            return Uncompilable(callee, line)
     return Uncompilable(function, pipeline.line_of(error) or function.__code__.co_firstlineno)
 
 

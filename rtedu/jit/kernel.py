@@ -122,7 +122,7 @@ class Kernel:
             if isinstance(entry, Uncompilable):  # perhaps at a line like range(knob.value)
                 entry = _compile(freeze(function, whole_knobs=True))
             if isinstance(entry, Uncompilable):
-                raise Uncompilable(entry.function, entry.line)
+                raise entry.with_traceback(None)
             self._entry, self._loop = entry, _loop()
         self._shot = Pinned(SHOT, shot)
 

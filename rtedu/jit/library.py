@@ -104,6 +104,11 @@ def _isclose(a, b, rel_tol=1e-9, abs_tol=0.0):
     )
 
 
+@overload(math.log)
+def _log(x, base):
+    return lambda x, base: math.log(x) / math.log(base)
+
+
 @overload(math.fmod)
 def _fmod(x, y):
     return lambda x, y: np.fmod(float(x), float(y))
@@ -115,13 +120,11 @@ def _cbrt(x):
 
 
 @overload(sum)
-def _sum(items):
-    if isinstance(items, types.List | types.UniTuple) and items.dtype == VEC3:
+def _sum(items, start=0):
+    def add_up(items, start=0):
+        for item in items:
+            start = start + item
+        return start
 
-        def add_up(items):
-            total = 0
-            for item in items:
-                total += item
-            return total
-
+    if items == VEC3 or (isinstance(items, types.List | types.UniTuple) and items.dtype == VEC3):
         return add_up

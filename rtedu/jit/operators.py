@@ -8,7 +8,8 @@ from typing import Any
 
 from numba import types
 from numba.core import cgutils
-from numba.extending import lower_builtin, lower_cast, type_callable
+from numba.core.imputils import impl_ret_borrowed
+from numba.extending import intrinsic, lower_builtin, lower_cast, type_callable
 
 from rtedu.jit.structs import (
     BOOL,
@@ -72,6 +73,20 @@ def _vector_getitem(context: Any, builder: Any, signature: Any, args: Any) -> An
     return context.get_function(operator.getitem, FLOAT(TRIPLE, INT))(builder, [triple, args[1]])
 
 
+@intrinsic
+def as_tuple(context: Any, items: Any) -> Any:
+    """What `*items` spreads in a call. Numba spreads only tuples."""
+    if isinstance(items, types.BaseTuple):
+        return items(items), lambda context, builder, signature, args: impl_ret_borrowed(
+            context, builder, items, args[0]
+        )
+    if not is_vector_like(items) or is_number(items):
+        return None
+    return TRIPLE(VEC3), lambda context, builder, signature, args: context.make_tuple(
+        builder, TRIPLE, cgutils.unpack_tuple(builder, args[0], 3)
+    )
+
+
 lower_builtin(len, Vector)(lambda context, *_: context.get_constant(INT, 3))
 
 
@@ -119,12 +134,24 @@ def _equal(context: Any, builder: Any, kind: types.Type, a: Any, b: Any) -> Any:
     return reduce(builder.and_, fields)
 
 
-def _truth(context: Any, builder: Any, kind: types.Type, value: Any) -> Any:
+def truth(context: Any, builder: Any, kind: types.Type, value: Any) -> Any:
+    """`bool(value)`, also for a value that may be None, where Numba would raise."""
     if isinstance(kind, types.Optional):
-        return context.make_helper(builder, kind, value).valid
+        maybe = context.make_helper(builder, kind, value)
+        result = cgutils.alloca_once_value(builder, cgutils.false_bit)
+        with builder.if_then(maybe.valid):
+            builder.store(truth(context, builder, kind.type, maybe.data), result)
+        return builder.load(result)
     if isinstance(kind, Table):
         return cgutils.is_not_null(builder, get_field(builder, kind, value, "_size"))
-    return cgutils.true_bit
+    if isinstance(kind, Struct | types.NoneType):
+        return cgutils.false_bit if kind == types.none else cgutils.true_bit
+    return context.is_true(builder, kind, value)
+
+
+def has_own_truth(kind: types.Type) -> bool:
+    """Whether testing a value of this kind is a job for `truth`."""
+    return isinstance(kind, types.Optional | types.NoneType | Struct)
 
 
 def _comparison(function: Callable[..., Any], negate: bool) -> None:
@@ -139,7 +166,7 @@ def _comparison(function: Callable[..., Any], negate: bool) -> None:
 
     def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         if signature.args[1] == types.none:
-            same = builder.not_(_truth(context, builder, signature.args[0], args[0]))
+            same = builder.not_(context.make_helper(builder, signature.args[0], args[0]).valid)
         else:
             same = _equal(context, builder, signature.args[0], *args)
         return builder.not_(same) if negate else same
@@ -149,21 +176,10 @@ def _comparison(function: Callable[..., Any], negate: bool) -> None:
     lower_builtin(function, types.Optional, types.none)(lower)
 
 
-def _test(function: Callable[..., Any], negate: bool) -> None:
-    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        truth = _truth(context, builder, signature.args[0], args[0])
-        return builder.not_(truth) if negate else truth
-
-    add_typing(function, lambda a: BOOL(a) if isinstance(_bare(a), Struct) else None)
-    lower_builtin(function, Struct)(lower)
-    if negate:
-        lower_builtin(function, types.Optional)(lower)
-
-
 _comparison(operator.eq, negate=False)
 _comparison(operator.ne, negate=True)
-_test(bool, negate=False)
-_test(operator.not_, negate=True)
+add_typing(bool, lambda kind: BOOL(kind) if has_own_truth(kind) else None)
+add_typing(operator.not_, lambda kind: BOOL(kind) if has_own_truth(kind) else None)
 
 
 # Construction

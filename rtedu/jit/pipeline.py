@@ -12,10 +12,14 @@ from numba.core.compiler_machinery import PassManager, register_pass
 from numba.core.registry import cpu_target
 from numba.core.typed_passes import NativeLowering
 
-from rtedu.jit import guards
+from rtedu.jit import guards, operators, rewrite
 
 if TYPE_CHECKING:
     from rtedu.jit.functions import Unit
+
+
+class WrongGuess(Exception):
+    """A recursive function returns `args[0]`, which is not what its own calls were told."""
 
 
 class Callee(types.Callable):
@@ -72,6 +76,23 @@ class _Lower(lowering.Lower):
         if id(block) in self.loop_starts:
             guards.poll_stop(self.builder)
 
+    def lower_inst(self, statement: Any) -> None:
+        try:
+            super().lower_inst(statement)
+        except Exception as error:  # only some of which know their line
+            raise errors.LoweringError(str(error), statement.loc) from error
+
+    def lower_expr(self, result: types.Type, expr: Any) -> Any:
+        negate = expr.op == "unary" and expr.fn is operator.not_
+        tests = expr.op == "call" and getattr(self.typeof(expr.func.name), "typing_key", 0) is bool
+        if negate or (tests and expr.args):
+            name = (expr.value if negate else expr.args[0]).name
+            if operators.has_own_truth(kind := self.typeof(name)):
+                value = operators.truth(self.context, self.builder, kind, self.loadvar(name))
+                value = self.builder.not_(value) if negate else value
+                return self.context.cast(self.builder, value, types.boolean, result)
+        return super().lower_expr(result, expr)
+
     def lower_binop(self, result: types.Type, expr: Any, operation: Any) -> Any:
         if operation in (operator.pow, operator.ipow) and isinstance(result, types.Integer):
             # 2 ** -1 is 0.5 in Python and would be 0 here, so leave it to the interpreter.
@@ -117,6 +138,12 @@ class _Lowering(NativeLowering):
     _name = "rtedu_lowering"
     lowering_class = _Lower
 
+    def run_pass(self, state: Any) -> bool:
+        returns = types.unliteral(state.return_type)
+        if state.library.unit.returns not in (None, returns):
+            raise WrongGuess(returns)
+        return super().run_pass(state)
+
 
 class _Compiler(compiler.CompilerBase):
     def define_pipelines(self) -> list[PassManager]:
@@ -125,24 +152,20 @@ class _Compiler(compiler.CompilerBase):
             # An inner function that was not inlined would be compiled without the guards.
             if step is not untyped_passes.MakeFunctionToJitFunction:
                 passes.add_pass(_Lowering if step is NativeLowering else step, about)
-        passes.add_pass_after(guards.CheckUnbound, untyped_passes.InlineClosureLikes)
+        passes.add_pass_after(rewrite.Rewrite, untyped_passes.InlineClosureLikes)
         passes.finalize()
         return [passes]
 
 
 def compile_unit(unit: "Unit") -> tuple[Any, types.Type]:
-    """The LLVM code of `unit`, and the type that it turned out to return."""
+    """The LLVM code of `unit`, and the type that it returns."""
     flags = compiler.Flags()
     flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
     flags.nrt = flags.boundscheck = True
     code = cpu_target.target_context.codegen().create_library(unit.symbol)
     code.unit = unit
     with warnings.catch_warnings(action="ignore"):
-        steps = compiler.run_frontend(unit.function.clone)
-        if steps.func_id.is_generator:
-            raise errors.UnsupportedError("a generator would lose the hidden arguments")
-        steps.arg_names = *steps.arg_names, *guards.HIDDEN
-        steps.arg_count += len(guards.HIDDEN)
+        steps = rewrite.read(unit.function.clone)
         args = *unit.args, *guards.HIDDEN.values()
         contexts = cpu_target.typing_context, cpu_target.target_context
         result = _Compiler(*contexts, code, args, None, flags, {}).compile_ir(steps)

@@ -1,0 +1,54 @@
+"""Plots of curves and of Monte Carlo estimates."""
+
+from collections.abc import Callable, Mapping
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
+
+from rtedu.display import Picture, picture
+from rtedu.figures.sketch import BLUE, GREEN, INK, ORANGE, RED, SKY
+
+
+def curves(x: ArrayLike, lines: Mapping[str, ArrayLike], alt: str, **settings: Any) -> Picture:
+    """Plot each of {label: y} against x. `settings` are matplotlib's: xlabel, yscale and so on."""
+    figure = Figure(figsize=(6.4, 3.3), layout="constrained")
+    axes = figure.subplots()
+    pens = cycle([(BLUE, "-"), (RED, "--"), (GREEN, "-."), (INK, ":")])
+    for (label, y), (color, dashes) in zip(lines.items(), pens, strict=False):
+        axes.plot(x, y, dashes, color=color, lw=2, label=label)
+    axes.set(**settings)
+    axes.grid(alpha=0.3)
+    axes.legend()
+    return picture(figure, alt)
+
+
+def riemann_and_random(f: Callable[[np.ndarray], np.ndarray], points: np.ndarray) -> Picture:
+    """`f` on [0, 1], sampled at evenly spaced points and at as many given ones."""
+    figure = Figure(figsize=(7.6, 2.9), layout="constrained")
+    grid, random = figure.subplots(1, 2, sharey=True)
+    middles, fine = (np.arange(len(points)) + 0.5) / len(points), np.linspace(0, 1, 200)
+    grid.bar(middles, f(middles), 1 / len(points), color=SKY, alpha=0.5, ec="white")
+    random.axhspan(0, f(points).mean(), color=ORANGE, alpha=0.3)
+    for axes, name, x in (grid, "Riemann sum", middles), (random, "Monte Carlo", points):
+        axes.plot(fine, f(fine), color=INK)
+        axes.vlines(x, 0, f(x), color=BLUE, lw=1)
+        axes.plot(x, f(x), "o", color=BLUE)
+        axes.set(title=f"{name}: {f(x).mean():.3f}", xlabel="x", xlim=(0, 1))
+    grid.set_ylabel("f(x)")
+    return picture(figure, "One curve, with evenly spaced samples and with random samples")
+
+
+def convergence(estimator: Callable[[int, np.random.Generator], float], exact: float) -> Picture:
+    """Thirty runs of `estimator(n, rng)` at each of several n, round the exact value."""
+    rng, sizes = np.random.default_rng(0), np.repeat(4 ** np.arange(2, 8), 30)
+    figure = Figure(figsize=(6.4, 3), layout="constrained")
+    axes = figure.subplots()
+    values = [estimator(int(n), rng) for n in sizes]
+    axes.scatter(sizes * rng.uniform(0.9, 1.1, len(sizes)), values, 12, BLUE, label="one run")
+    axes.axhline(exact, color=RED, label=f"exact, {exact:.5g}")
+    axes.set(xscale="log", xlabel="samples, n", ylabel="estimate")
+    axes.legend()
+    return picture(figure, "Repeated estimates against the number of samples, and the exact value")

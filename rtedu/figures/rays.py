@@ -1,0 +1,66 @@
+"""Diagrams of the camera, and of rays that meet spheres."""
+
+import math
+
+from rtedu.display import Picture, picture
+from rtedu.figures.sketch import BLUE, GREEN, GREY, INK, ORANGE, RED, SKY, panels, unit
+
+
+def camera() -> Picture:
+    figure, s = panels(-0.45 - 0.6j, 2.4 + 0.62j, width=6.6)
+    half = math.tan(math.radians(25))
+    for sign in (1, -1):
+        s.line(0, 1.25 + 1.25j * sign * half, lw=1)
+    s.line(0, 2.3, ls=":")
+    s.text(2.3 - 0.08j, "$-z$", GREY)
+    s.line(*(1 + 1j * half * (1 - row / 3) for row in range(7)), color=INK, marker="_", ms=10)
+    s.line(1 + 1j * half / 3, 1 + 2j * half / 3, color=ORANGE, lw=7, solid_capstyle="butt")
+    s.arrow(0, 1.75 + 0.875j * half, BLUE)
+    s.text(1.8 + 0.875j * half, "ray of row 1", BLUE, "left")
+    s.dot(0)
+    s.text(-0.08, "eye", ha="right")
+    s.angle(0, -25, 0, "fov/2", 0.45)
+    s.text(1 + 0.57j, "image plane, $z=-1$")
+    s.arrow(1.12, 1.12 - 1j * half, GREEN, 1.5)
+    s.text(1.17 - 0.5j * half, "tan(fov/2)", GREEN, "left")
+    return picture(figure, "From the side: the eye, a plane of six rows one unit away, and a ray")
+
+
+def ray_and_sphere() -> Picture:
+    cases = {
+        "no root: a miss": -2 + 1.25j,
+        "both ahead": -2 + 0.4j,
+        "starts inside": -0.2 + 0.4j,
+        "both behind": 1.25 + 0.4j,
+    }
+    figure, *row = panels(-2.2 - 1.1j, 2.2 + 1.6j, *cases)
+    for s, origin in zip(row, cases.values(), strict=True):
+        s.ball(0, 1)
+        s.line(-2.1 + 1j * origin.imag, origin, ls=":")
+        s.arrow(origin, 2.1 + 1j * origin.imag, BLUE)
+        s.dot(origin, BLUE)
+        if origin.imag < 1:
+            roots = [sign * math.sqrt(1 - origin.imag**2) for sign in (-1, 1)]
+            first = next((x for x in roots if x > origin.real), None)
+            for x in roots:
+                s.dot(x + 1j * origin.imag, RED if x == first else GREY, ms=10 if x == first else 5)
+    return picture(figure, "Four rays: passing a sphere, entering it, inside it, and beyond it")
+
+
+def nearest_hit() -> Picture:
+    figure, s = panels(-0.5 - 1.25j, 8 + 1.45j, width=7)
+    s.ball(3 - 0.3j, 0.9, "#F5D9A0")
+    s.ball(6.2 + 0.1j, 1.1, SKY)
+    position = 3 - math.sqrt(0.9**2 - 0.3**2)
+    s.line(position, 7.9, ls=":")
+    s.arrow(0, position, BLUE)
+    s.dot(0, BLUE)
+    s.dot(position, RED, ms=9)
+    s.arrow(position, position + unit(160.5), GREEN)
+    s.text(0.9 - 0.22j, "hit.t", BLUE)
+    s.text(0.8 + 0.58j, "hit.normal", GREEN)
+    s.line(position, 2.2 + 0.95j, color=RED, lw=1)
+    s.text(2.2 + 1.15j, "hit.position", RED)
+    s.text(3.1 - 0.45j, "hit.sphere")
+    s.text(6.2 - 0.35j, "hidden")
+    return picture(figure, "A ray stops at the nearer of two spheres, and the hit records where")

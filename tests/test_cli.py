@@ -1,0 +1,77 @@
+import os
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+from typer.testing import CliRunner
+
+from rtedu import load_scene, render, tracers
+from rtedu.cli import app
+
+ROOT = Path(__file__).parents[1]
+
+
+def run(*arguments):
+    return CliRunner().invoke(app, [str(argument) for argument in arguments])
+
+
+def test_render_passes_on_every_option(tmp_path):
+    options = "--tracer uniform_path --size 12x5 --samples 3 --seed 4".split()
+    assert run("render", "furnace", "-o", tmp_path / "a.npy", *options).exit_code == 0
+    scene = load_scene("furnace")
+    expected = render(scene, tracers.uniform_path, width=12, height=5, samples=3, seed=4)
+    assert np.array_equal(np.load(tmp_path / "a.npy"), expected.pixels)
+
+
+@pytest.mark.parametrize(
+    "arguments, cause",
+    [
+        ("nowhere -o a.png", "no such file"),
+        ("box -o a.jpg", ".png, .ppm, .npy"),
+        ("box -o missing/a.png", "no folder"),
+        ("box -o a.png --size 640", "like 640x480"),
+        ("box -o a.png --size 99999x99999", "8,192"),
+        ("box -o a.png --samples 0", "samples must be"),
+        ("box -o a.png --gamma 0", "--gamma must be positive"),
+        ("box -o a.png --tracer best", "first_path"),
+    ],
+)
+def test_bad_input_gets_one_line_and_writes_nothing(arguments, cause, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    result = run("render", *arguments.split())
+    assert result.exit_code == 1 and cause in result.stderr and result.stderr.count("\n") == 1
+    assert not list(tmp_path.iterdir())
+
+
+def test_init_restores_what_is_missing_and_overwrites_nothing(tmp_path):
+    assert run("init", tmp_path).exit_code == 0
+    assert {path.name for path in tmp_path.iterdir()} == {"lessons", "exercises"}
+    work, lost = tmp_path / "exercises/03_mirror.ipynb", tmp_path / "lessons/00_rays.ipynb"
+    work.write_text("my work")
+    lost.unlink()
+    assert run("init", tmp_path, "--solutions").exit_code == 0
+    assert work.read_text() == "my work" and lost.exists()
+    assert (tmp_path / "solutions/03_mirror.ipynb").exists()
+
+
+def test_the_wheel_works_outside_the_checkout(tmp_path):
+    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
+    subprocess.run(build, cwd=ROOT, check=True)
+    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(site := tmp_path / "site")
+    (site / "rtedu/course/lessons/from_the_wheel.ipynb").touch()
+
+    outside = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site)}, "check": True}
+    for command in "init 講義 --solutions", "render box -o box.png --size 8x6":
+        subprocess.run([sys.executable, "-m", "rtedu", *command.split()], **outside)
+
+    def notebooks(root):
+        folders = "lessons", "exercises", "solutions"
+        return {f"{f}/{path.name}" for f in folders for path in (root / f).glob("*.ipynb")}
+
+    assert notebooks(tmp_path / "講義") == notebooks(ROOT) | {"lessons/from_the_wheel.ipynb"}
+    assert (tmp_path / "box.png").exists()
+    sources = {path.relative_to(ROOT) for path in (ROOT / "rtedu").rglob("*.[jct][so]*")}
+    assert sources and all((site / path).exists() for path in sources)

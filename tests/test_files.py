@@ -1,0 +1,156 @@
+"""Scene files and image files."""
+
+import numpy as np
+import PIL.Image
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import rtedu
+from rtedu import Camera, Image, Material, Scene, SceneError, Sphere, load_scene, scenefile
+
+TYPED = """\
+# 鏡の球
+sky = [1, 1, 1]
+
+[camera]
+position = [0, 0, 5]
+look_at = [0, 0, 0]
+
+[[sphere]]
+center = [0, -9, 0]
+radius = 8
+
+[[sphere]]
+center = [0, 0, 0]
+radius = 1  # 半径
+color = [1, 0.5, 0]
+material = "Mirror"
+"""
+MEANT = Scene(
+    [Sphere((0, -9, 0), 8.0), Sphere((0, 0, 0), 1.0, (1, 0.5, 0), Material.MIRROR)],
+    Camera((0, 0, 5), (0, 0, 0)),
+    (1, 1, 1),
+)
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(contents):
+        path = tmp_path / "私の scene.toml"
+        path.write_bytes(contents.encode() if isinstance(contents, str) else contents)
+        return load_scene(path)
+
+    return load
+
+
+@pytest.mark.parametrize(
+    "contents",
+    [
+        TYPED,
+        "\ufeff" + TYPED.replace("\n", "\r\n"),
+        TYPED.replace("\n", "\r").strip(),
+        TYPED.replace('"Mirror"', "1"),
+        TYPED.replace('"Mirror"', "' MIRROR '"),
+    ],
+)
+def test_a_scene_loads_as_people_type_it(load, contents):
+    assert load(contents) == MEANT
+
+
+@pytest.mark.parametrize(
+    "old, new, message",
+    [
+        ("color", "colour", "sphere 2: unknown key 'colour'; did you mean 'color'?"),
+        ("[[sphere]]", "[[spheres]]", "unknown key 'spheres'; did you mean 'sphere'?"),
+        ("radius = 1", "radius = -1", "sphere 2: radius must be positive, not -1"),
+        ("radius = 8", "radius = nan", "sphere 1: radius must be a finite number, not nan"),
+        ("radius = 8", 'radius = "8"', "sphere 1: radius must be a number, not '8'"),
+        ("radius = 8", "radius = true", "sphere 1: radius must be a number, not True"),
+        ("radius = 8", "radius = 1e300", "sphere 1: radius must be at most"),
+        ("radius = 8", "", "sphere 1: radius is missing"),
+        ("[0, -9, 0]", "[0, inf, 0]", "sphere 1: center must be a finite number"),
+        ("[0, -9, 0]", "[0, 9]", "sphere 1: center must be three numbers"),
+        ("[1, 0.5, 0]", "[255, 128, 0]", "sphere 2: color [255, 128, 0] is too bright"),
+        ("[1, 0.5, 0]", '"#ff8000"', "sphere 2: color must be three numbers"),
+        ("[1, 1, 1]", "[135, 206, 235]", "divide a 0-255 colour by 255"),
+        ("Mirror", "metal", 'sphere 2: material must be "diffuse", "mirror" or "glass"'),
+        ("[0, 0, 5]", "[0, 0, 0]", "camera: look_at is the same as position"),
+        ("[camera]", "[camera]\nfov = 180", "camera: fov must be between 0 and 180"),
+        ("[camera]", "[camera]\nsky = [1, 1, 1]", "sky belongs at the top"),
+        ("[camera]", "[[camera]]", "camera: expected lines of key = value"),
+        ("radius = 8", "radius\u3000= 8", "IDEOGRAPHIC SPACE"),
+        ("radius = 8", "radius = 0,5", "line 10"),
+        ("# 鏡の球", "version = 2", "version is 2, but this rtedu reads version 1"),
+        ("[1, 1, 1]", "[" * 5000, "nested too deeply"),
+    ],
+)
+def test_a_bad_scene_gets_one_line_with_the_place_and_the_cause(load, old, new, message):
+    with pytest.raises(SceneError) as caught:
+        load(TYPED.replace(old, new))
+    assert message in str(caught.value) and "\n" not in str(caught.value)
+    assert "私の scene.toml" in str(caught.value)
+
+
+@pytest.mark.parametrize("encoding", ["shift_jis", "utf-16"])
+def test_another_encoding_is_named_as_the_cause(load, encoding):
+    with pytest.raises(SceneError, match="save it again as UTF-8"):
+        load(TYPED.encode(encoding))
+
+
+def test_a_scene_past_the_limits_is_refused_before_it_is_parsed(load, monkeypatch):
+    with pytest.raises(SceneError, match="over the limit, 200,000"):
+        load("[[sphere]]\nnot even TOML\n" * 200_001)
+    monkeypatch.setattr(scenefile, "MAX_BYTES", 10)
+    with pytest.raises(SceneError, match="the file is over the limit"):
+        load(TYPED)
+
+
+def test_an_unknown_name_lists_the_built_in_scenes():
+    with pytest.raises(SceneError, match="no such file.*three_spheres"):
+        load_scene("three_sphere")
+
+
+def triples(low, high):
+    return st.tuples(*[st.floats(low, high)] * 3)
+
+
+sizes = st.floats(1e-9, 1e9)
+spheres = st.builds(
+    Sphere, triples(-1e9, 1e9), sizes, triples(0, 1), st.sampled_from(Material), triples(0, 99),
+    sizes, st.floats(0, 1),
+)  # fmt: skip
+
+
+@given(st.builds(Scene, st.lists(spheres, max_size=3), sky=triples(0, 2)))
+def test_a_saved_scene_loads_back_equal(tmp_path_factory, scene):
+    path = tmp_path_factory.getbasetemp() / "saved.toml"
+    scene.save(path)
+    assert load_scene(path) == scene
+
+
+@pytest.mark.parametrize("name", rtedu.scene_names())
+def test_built_in_scenes_load_and_save(name, tmp_path):
+    load_scene(name).save(tmp_path / "copy.toml")
+    assert load_scene(tmp_path / "copy.toml") == load_scene(name)
+
+
+RAMP = Image([[[-1, 0, 0.25], [0.5, 1, 7]]])
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.ppm", "A.PNG"])
+def test_image_files_are_clamped_and_gamma_corrected(tmp_path, name):
+    RAMP.save(tmp_path / name)
+    assert np.array(PIL.Image.open(tmp_path / name)).tolist() == [[[0, 0, 136], [186, 255, 255]]]
+    RAMP.save(tmp_path / name, gamma=1)
+    assert np.array(PIL.Image.open(tmp_path / name)).tolist() == [[[0, 0, 64], [128, 255, 255]]]
+
+
+def test_npy_keeps_the_linear_values(tmp_path):
+    RAMP.save(tmp_path / "a.npy")
+    assert np.load(tmp_path / "a.npy").tolist() == [[[-1, 0, 0.25], [0.5, 1, 7]]]
+
+
+def test_a_description_stays_text():
+    page = rtedu.show(RAMP, '"><script>')._repr_mimebundle_()["text/html"]
+    assert 'alt="&quot;&gt;&lt;script&gt;"' in page

@@ -1,0 +1,80 @@
+"""The path tracers against mathematics, Mitsuba, and stored pictures."""
+
+import dataclasses
+
+import mitsuba_scene
+import numpy as np
+import pytest
+
+from rtedu import Camera, Scene, Sphere, load_scene, render, tracers
+
+ALBEDO = np.array([0.2, 0.5, 0.9])
+CLOSE_UP = Camera((0, 0, 3), (0, 0, 0), fov=20)
+
+
+def mean(scene, tracer, samples=256):
+    return render(scene, tracer, width=32, height=32, samples=samples).pixels.mean(axis=(0, 1))
+
+
+@pytest.mark.parametrize(
+    "tracer, share", [(tracers.path, 1), (tracers.uniform_path, 1), (tracers.first_path, 0.5)]
+)
+def test_the_furnace_shows_the_albedo_and_lesson_05_half_of_it(tracer, share):
+    furnace = Scene([Sphere((0, 0, 0), 1, ALBEDO)], CLOSE_UP, sky=(1, 1, 1))
+    # The standard error is 0.11%.
+    assert mean(furnace, tracer) == pytest.approx(share * ALBEDO, rel=0.005)
+
+
+def test_clear_glass_vanishes_in_the_furnace():
+    furnace = Scene([Sphere((0, 0, 0), 1, material="glass")], CLOSE_UP, sky=(1, 1, 1))
+    assert mean(furnace, tracers.path) == pytest.approx(1, rel=0.002)
+
+
+def test_a_closed_furnace_sums_the_geometric_series():
+    centers = np.vstack([1.2 * np.eye(3), -1.2 * np.eye(3)])
+    walls = [Sphere(center, 1, (0.2, 0.4, 0.6), emission=(1, 1, 1)) for center in centers]
+    expected = 1 / (1 - np.array([0.2, 0.4, 0.6]))
+    assert mean(Scene(walls), tracers.path) == pytest.approx(expected, rel=0.005)
+
+
+def test_light_leaves_only_the_outside_of_a_sphere():
+    assert mean(Scene([Sphere((0, 0, 0), 5, emission=(1, 1, 1))]), tracers.path, 2).max() == 0
+
+
+def assert_same_picture(ours, theirs, block):
+    def blocks(pixels):
+        return pixels.reshape(-1, block, pixels.shape[1] // block, block, 3).mean(axis=(1, 3))
+
+    assert ours.mean(axis=(0, 1)) == pytest.approx(theirs.mean(axis=(0, 1)), rel=0.005)
+    assert (abs(blocks(ours) - blocks(theirs)) < 0.05 * (blocks(theirs) + 0.02)).all()
+
+
+@pytest.mark.parametrize(
+    "name, samples", [("three_spheres", 256), ("box", 2048), ("many_spheres", 128)]
+)
+def test_path_agrees_with_the_stored_pictures(name, samples, reference):
+    ours = render(load_scene(name), width=96, height=72, samples=samples).pixels
+    assert_same_picture(ours, np.load(reference / f"{name}.npy").astype(float), 12)
+
+
+def with_glass_and_lamps():
+    scene = load_scene("three_spheres")
+    extras = (
+        Sphere((0, -0.4, 1.8), 0.55, (0.9, 1, 0.8), "glass", ior=1.7, transparency=0.8),
+        Sphere((0, -0.4, 1.8), 0.2, (0.3, 0.3, 0.3), emission=(2, 1, 0)),
+        Sphere((1, 2.5, 1), 0.9, (0.5, 0.5, 0.5), emission=(1, 2, 4)),
+    )
+    return dataclasses.replace(scene, spheres=scene.spheres + extras, sky=(0.3, 0.2, 0.2))
+
+
+@pytest.mark.parametrize(
+    "scene, tracer",
+    [
+        (load_scene("three_spheres"), tracers.path),
+        (load_scene("three_spheres"), tracers.uniform_path),
+        (with_glass_and_lamps(), tracers.path),
+    ],
+)
+def test_agrees_with_mitsuba(scene, tracer):
+    theirs = mitsuba_scene.render(mitsuba_scene.load(scene, 48, 36), 512)
+    assert_same_picture(render(scene, tracer, width=48, height=36, samples=1024).pixels, theirs, 6)
