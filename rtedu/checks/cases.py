@@ -1,0 +1,223 @@
+"""Checks with nothing random in the answer: predictions, and functions tried on chosen inputs."""
+
+import copy
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from rtedu.checks.exercise import Mistake, Wrong
+from rtedu.checks.trial import Trial
+from rtedu.checks.values import describe, malformed, numbers, same, table
+
+Args = tuple[Any, ...]
+Inputs = Sequence[Args] | Callable[[np.random.Generator], Sequence[Args]]
+
+MOST_OVERFLOWS = 5  # each overflow of the stack is slow, and a few tell as much as many
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """A value to work out by hand. Each mistake's model is the value that it leads to."""
+
+    value: Any
+    nudge: str  # said when no mistake fits, since to show the value would end the exercise
+    mistakes: Sequence[Mistake] = ()
+    tolerance: float = 0.01  # a share of the value
+    names = ("the prediction",)
+
+    def run(self, trial: Trial) -> Iterator[Wrong | None]:
+        def near(value: Any) -> bool:
+            a, e = numbers(trial.answer), np.asarray(value)
+            return bool(np.abs(a - e).max() <= self.tolerance * np.abs(e).max())
+
+        if wrong := malformed(trial.answer, self.value):
+            raise wrong
+        wrong = Wrong("mismatch", f"It is not {describe(trial.answer)}.", self.nudge)
+        known = next((mistake for mistake in self.mistakes if near(mistake.model)), None)
+        yield None if near(self.value) else wrong.because(known)
+
+
+def _fresh(args: Args) -> Args:
+    """Copies of the arguments that a function could change."""
+    return tuple(copy.copy(a) if isinstance(a, np.ndarray | list) else a for a in args)
+
+
+def attempt(function: Callable[..., Any], args: Args) -> Any:
+    """What a model returns, or the exception that it raises."""
+    try:
+        return function(*_fresh(args))
+    except Exception as error:
+        return error
+
+
+@dataclass(eq=False)
+class Case:
+    """One input, and what the right function makes of it."""
+
+    test: "Cases"
+    args: Args
+
+    @cached_property
+    def expected(self) -> Any:
+        return self.test.reference(*_fresh(self.args))
+
+    @cached_property
+    def disputed(self) -> bool:
+        """Whether right answers differ here, as they may at the very edge of a shadow."""
+        others = (attempt(other, self.args) for other in self.test.also_right)
+        return not all(same(other, self.expected, self.test.tolerance / 2) for other in others)
+
+
+Seen = list[tuple[Case, Any]]  # each case, with the answer's outcome
+
+
+@dataclass(frozen=True, eq=False)
+class Cases:
+    """A function that must agree with `reference`. Each mistake's model is such a function too.
+
+    A part is a list of argument tuples, or a function that draws one from a NumPy generator.
+    """
+
+    reference: Callable[..., Any]
+    parts: Mapping[str, Any]
+    mistakes: Sequence[Mistake] = ()
+    tolerance: float = 1e-5
+    also_right: Sequence[Callable[..., Any]] = ()  # inputs on which these differ do not count
+    probes: Sequence[Args] = ()  # inputs that only serve to tell mistakes apart
+    keeps_input: bool = False  # whether the answer must leave its arguments as they were
+    strays = 0.0  # the share of cases that may be wrong
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.parts)
+
+    def cases(self, name: str, rng: np.random.Generator) -> list[Case]:
+        inputs = self.parts[name]
+        return [Case(self, args) for args in (inputs(rng) if callable(inputs) else inputs)]
+
+    def run(self, trial: Trial) -> Iterator[Wrong | None]:
+        parts, ended = [], None
+        try:
+            for name in self.parts:
+                parts.append(self._observe(trial, self.cases(name, trial.rng)))
+        except Wrong as wrong:
+            ended = wrong
+        failures = [self._failures(seen) for seen in parts]
+        mistake = None
+        if any(failures) and not ended:
+            mistake = self._diagnose(trial, sum(failures, []), sum(parts, []))
+        for seen, failed in zip(parts, failures, strict=True):
+            yield self.report(trial, seen, failed).because(mistake) if failed else None
+        if ended:
+            raise ended
+
+    def _observe(self, trial: Trial, cases: list[Case]) -> Seen:
+        seen: Seen = []
+        step, overflows = math.ceil(len(cases) / 2), 0
+        for first in range(0, len(cases), step):
+            with trial.timed():
+                for case in cases[first : first + step]:
+                    args = _fresh(case.args)
+                    seen.append((case, outcome := trial.call(*args)))
+                    if self.keeps_input:
+                        _refuse_changes(case.args, args)
+                    overflows += isinstance(outcome, RecursionError)
+                    if overflows == MOST_OVERFLOWS:
+                        return seen
+        return seen
+
+    def _failures(self, seen: Seen) -> Seen:
+        differing = [(c, got) for c, got in seen if not same(got, c.expected, self.tolerance)]
+        broken = [(c, got) for c, got in differing if _broken(got, c.expected)]
+        failed = [(c, got) for c, got in differing if not (_broken(got, c.expected) or c.disputed)]
+        return broken + failed if broken or len(failed) > self.strays * len(seen) else []
+
+    def _diagnose(self, trial: Trial, failed: Seen, seen: Seen) -> Mistake | None:
+        """The first mistake whose model does what the answer did, right and wrong alike."""
+        with trial.timed():
+            probed = [(Case(self, args), trial.call(*_fresh(args))) for args in self.probes]
+        # A probe that the answer cannot take tells nothing.
+        probed = [(case, got) for case, got in probed if not isinstance(got, TypeError)]
+        # Failures first, and shuffled, so that a model that does not fit is soon dropped.
+        ordered = [failed[i] for i in trial.rng.permutation(len(failed))] + probed
+        ordered = list((dict(ordered) | dict(seen)).items())
+        allowed = int(10 * self.strays * len(failed))
+
+        def fits(model: Callable[..., Any]) -> bool:
+            misses = 0
+            for case, got in ordered:
+                if not same(got, attempt(model, case.args), self.tolerance):
+                    misses += _broken(got, case.expected) or not case.disputed
+                    if misses > allowed:
+                        return False
+            return True
+
+        return next((mistake for mistake in self.mistakes if fits(mistake.model)), None)
+
+    def report(self, trial: Trial, seen: Seen, failed: Seen) -> Wrong:
+        """What was seen, with no guess at the cause."""
+        case, got = failed[0]
+        wrong = Wrong("mismatch", f"It is wrong for {len(failed)} of {len(seen)} inputs, such as:")
+        if isinstance(got, BaseException):
+            wrong = trial.blame(got)
+        elif got is not None or all(c.expected is not None for c, _ in seen):
+            wrong = malformed(got, case.expected) or wrong
+        elif all(outcome is None for _, outcome in seen):
+            wrong = malformed(got, case.expected) or wrong
+        if wrong.diagnosis != "mismatch":
+            wrong.evidence += "\nThat is for this input:"
+        wrong.evidence += table(named(trial, case.args) | {"expected": case.expected, "yours": got})
+        return wrong
+
+
+def _broken(outcome: Any, expected: Any) -> bool:
+    return isinstance(outcome, BaseException) or malformed(outcome, expected) is not None
+
+
+def named(trial: Trial, args: Args) -> dict[str, Any]:
+    """The arguments of a call, by the names that the exercise gives them."""
+    names = [name.partition("=")[0].strip() for name in (trial.exercise.takes or "").split(",")]
+    return {name: value for name, value in zip(names, args, strict=False) if name != "rng"}
+
+
+def _refuse_changes(before: Args, after: Args) -> None:
+    for old, new in zip(before, after, strict=True):
+        if isinstance(old, np.ndarray) and not np.array_equal(old, new):
+            raise Wrong(
+                "input-changed",
+                f"It changes the array that it is given:{table({'before': old, 'after': new})}",
+                "The caller still needs its own values. Assigning into an array, `**=` and "
+                "`out=` all write over them; make a new array instead.",
+            )
+
+
+@dataclass(frozen=True)
+class Rules:
+    """A function with many right results. A rule takes the result, then the arguments, and
+    returns what is wrong, or None."""
+
+    inputs: Inputs
+    rules: Mapping[str, Callable[..., Wrong | None]]
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.rules)
+
+    def run(self, trial: Trial) -> Iterator[Wrong | None]:
+        inputs = self.inputs(trial.rng) if callable(self.inputs) else self.inputs
+        with trial.timed():
+            seen = [(args, trial.call(*_fresh(args))) for args in inputs]
+
+        def first_breach(rule: Callable[..., Wrong | None]) -> Wrong | None:
+            for args, got in seen:
+                wrong = trial.blame(got) if isinstance(got, BaseException) else rule(got, *args)
+                if wrong:
+                    wrong.evidence += table(named(trial, args) | {"yours": got}) if args else ""
+                    return wrong
+            return None
+
+        yield from map(first_breach, self.rules.values())

@@ -1,0 +1,39 @@
+"""Vectors and scenes for the checks to try answers on."""
+
+import numpy as np
+
+from rtedu.camera import Camera
+from rtedu.geometry import Material, Sphere
+from rtedu.scene import Scene
+from rtedu.vector import Vec3, dot, normalize
+
+BLACK, WHITE = Vec3(0, 0, 0), Vec3(1, 1, 1)
+X, Y, Z = Vec3(1, 0, 0), Vec3(0, 1, 0), Vec3(0, 0, 1)
+AXES = [X, -X, Y, -Y, Z, -Z]
+TRACER = "scene, ray, rng, depth=0"
+
+
+def unit(rng: np.random.Generator) -> Vec3:
+    return normalize(Vec3(*rng.normal(size=3)))
+
+
+def point(rng: np.random.Generator, reach: float = 3) -> Vec3:
+    return Vec3(*rng.uniform(-reach, reach, 3))
+
+
+def arrival(rng: np.random.Generator, low: float = 0.05, high: float = 1) -> tuple[Vec3, Vec3]:
+    """A direction and a normal that faces it, with the cosine of incidence from `low` to `high`."""
+    normal, other, cosine = unit(rng), unit(rng), rng.uniform(low, high)
+    sideways = normalize(other - dot(other, normal) * normal)
+    return np.sqrt(1 - cosine**2) * sideways - cosine * normal, normal
+
+
+def balls(middle: Material = Material.DIFFUSE, sky: Vec3 = BLACK) -> Scene:
+    """Three balls on a floor, listed neither from front to back nor from back to front."""
+    spheres = [
+        Sphere(Vec3(0, -1000, 0), 1000, Vec3(0.6, 0.55, 0.5)),
+        Sphere(Vec3(1.1, 0.5, 1.3), 0.5, Vec3(0.1, 0.3, 0.6)),
+        Sphere(Vec3(0.8, 1, -0.7), 1, Vec3(0.6, 0.5, 0.25), middle),
+        Sphere(Vec3(-1, 0.8, 0.3), 0.8, Vec3(0.6, 0.15, 0.1)),
+    ]
+    return Scene(spheres, Camera(Vec3(-0.3, 2, 5), Vec3(0, 0.6, 0), 40), sky)

@@ -1,0 +1,187 @@
+"""Gamma."""
+
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+
+from rtedu.checks.cases import Cases, Prediction, Rules
+from rtedu.checks.exercise import Exercise, Mistake, Wrong, slips
+from rtedu.checks.values import malformed
+from rtedu.image import gamma_correct
+
+POWERS = {
+    "gamma-inverted": 2.2,
+    "gamma-twice": 2.2**-2,
+    "square-root": 0.5,
+    "no-gamma": 1,
+    "precedence": 1,
+}
+
+
+def encode(pixels: np.ndarray, slips: Collection[str] = ()) -> np.ndarray:
+    low = -np.inf if {"no-clamp", "no-lower-clamp"} & set(slips) else 0
+    high = np.inf if {"no-clamp", "no-upper-clamp"} & set(slips) else 1
+    power = next((POWERS[name] for name in slips if name in POWERS), 1 / 2.2)
+    display = np.clip(pixels, low, high) ** power
+    return display / 2.2 if "precedence" in slips else display
+
+
+GAMMA_SLIPS = {
+    "gamma-inverted": "The mid-tones get darker. That is what the screen does; the file must undo it.",
+    "gamma-twice": "The picture is washed out, just as if gamma were applied twice.",
+    "square-root": "A square root is a gamma of 2. It is near, but this course uses 2.2.",
+    "no-gamma": "The values are still linear.",
+    "precedence": "The values are only divided by 2.2. Python does `**` before `/`.",
+    "no-clamp": "Values below 0 and above 1 are let through, and a screen has no such values.",
+    "no-upper-clamp": "Values above 1 are let through, and a screen has nothing brighter than 1.",
+    "no-lower-clamp": "Negative values are not clamped before the power is taken.",
+}
+
+
+def finish(samples: np.ndarray, slips: Collection[str] = ()) -> np.ndarray:
+    if "gamma-before-averaging" in slips:
+        return encode(samples, slips).mean(axis=0)
+    if "clamp-before-averaging" in slips:
+        samples = samples.clip(0, 1)
+    return encode(samples.sum(axis=0) if "sum-not-mean" in slips else samples.mean(axis=0), slips)
+
+
+FINISH_SLIPS = {
+    "gamma-before-averaging": "This averages display values. Light adds up while it is linear, so "
+    "gamma must come last.",
+    "clamp-before-averaging": "Bright samples are cut down before they are averaged, so their "
+    "light is lost.",
+    "sum-not-mean": "The samples are added up, so more of them make the pixel brighter.",
+    **GAMMA_SLIPS,
+}
+
+
+def bytes_wrong(got: Any, display: np.ndarray) -> Wrong | None:
+    if wrong := malformed(got, display):
+        return wrong
+    levels, exact = np.asarray(got, dtype=float).ravel(), 255 * display.ravel()
+    off = np.abs(levels - exact) > 1 + 1e-9
+    off |= np.isin(exact, (0, 255)) & (levels != exact)
+    if off.any():
+        worst = np.argmax(np.where(off, np.abs(levels - exact), 0))
+        wrong = Wrong("mismatch", f"The value {display.flat[worst]:.6g} becomes {levels[worst]:g}.")
+        fits = (m for m in BYTE_MISTAKES if np.abs(levels - m.model(display.ravel())).max() <= 1)
+        return wrong.because(next(fits, None) if np.abs(levels - exact).max() > 1 else None)
+    if getattr(got, "dtype", None) != np.uint8:
+        kind = getattr(got, "dtype", type(got).__name__)
+        return Wrong("not-bytes", f"The levels are right, but their type is {kind}, not np.uint8.")
+    if (np.diff(levels[np.argsort(exact)]) < 0).any():
+        return Wrong("mismatch", "A brighter value gets a smaller byte than a darker one.")
+    return None
+
+
+BYTE_MISTAKES = [
+    Mistake(
+        "wraps-to-zero",
+        "A byte cannot hold 256, so it wraps round to 0. What is the largest that it can hold?",
+        lambda v: np.floor(256 * v) % 256,
+    ),
+    Mistake(
+        "cast-too-soon",
+        "The values become whole numbers before they are scaled, when they are still below 1.",
+        lambda v: 255 * np.floor(v),
+    ),
+    Mistake("not-scaled", "The values are never scaled up to the range of a byte.", lambda v: v),
+    Mistake(
+        "gamma-twice",
+        "These are display values already, and need no more gamma.",
+        lambda v: 255 * gamma_correct(v),
+    ),
+]
+
+RAMP = np.array([[[0, 0.001, 0.18], [0.25, 0.5, 1]]])
+EDGE = np.array([[0.0, 0, 0], [1, 1, 1]])
+
+EXERCISES = [
+    Exercise(
+        "quarter_byte",
+        "04",
+        None,
+        points=1,
+        tests=[
+            Prediction(
+                135.5,
+                "First find the display value, from 0 to 1. Then scale it to a byte.",
+                [
+                    Mistake(
+                        "no-gamma",
+                        "A screen shows that byte at far less than a quarter of white.",
+                        63.5,
+                    ),
+                    Mistake(
+                        "gamma-inverted", "That is what the screen does; the file must undo it.", 12
+                    ),
+                    Mistake("square-root", GAMMA_SLIPS["square-root"], 127.5),
+                    Mistake(
+                        "not-scaled", "That is the display value. Now make a byte of it.", 0.5325
+                    ),
+                ],
+                tolerance=0.008,
+            ),
+        ],
+    ),
+    Exercise(
+        "gamma_correct",
+        "04",
+        "pixels",
+        library=[gamma_correct],
+        tests=[
+            Cases(
+                gamma_correct,
+                {
+                    "values from 0 to 1": lambda rng: [
+                        (RAMP,),
+                        (rng.random((4, 5, 3)),),
+                        (rng.random(7),),
+                    ],
+                    "values of any range": lambda rng: [
+                        (np.array([[[-0.5, 0.5, 4]]]),),
+                        (rng.normal(0.5, 2, (6, 3)),),
+                    ],
+                },
+                slips(encode, GAMMA_SLIPS),
+                tolerance=1e-4,
+                keeps_input=True,
+            ),
+        ],
+    ),
+    Exercise(
+        "to_bytes",
+        "04",
+        "display",
+        tests=[
+            Rules(
+                [(np.linspace(0, 1, 3000).reshape(20, 50, 3),), (np.array([1, 0.5, 0]),)],
+                {"every level": bytes_wrong},
+            ),
+        ],
+    ),
+    Exercise(
+        "finish_pixel",
+        "04",
+        "samples",
+        required=["samples that agree"],
+        tests=[
+            Cases(
+                finish,
+                {
+                    "samples that agree": [(np.tile([0.1, 0.5, 0.9], (n, 1)),) for n in (1, 3, 4)],
+                    "a pixel on an edge": lambda rng: [
+                        (EDGE,),
+                        (rng.random((3, 3)),),
+                        (rng.random((16, 3)),),
+                    ],
+                    "very bright samples": [(EDGE * [0.5, 1.6, 5],), (np.eye(8, 3) * [3, 6, 20],)],
+                },
+                slips(finish, FINISH_SLIPS),
+                tolerance=1e-4,
+            ),
+        ],
+    ),
+]

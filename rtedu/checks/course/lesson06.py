@@ -1,0 +1,155 @@
+"""Light transport in formulas."""
+
+import math
+from collections.abc import Callable, Collection
+from typing import Any
+
+import numpy as np
+
+from rtedu.checks.cases import Args, Cases, Prediction
+from rtedu.checks.exercise import Exercise, Mistake, slips
+
+NODES, WEIGHTS = np.polynomial.legendre.leggauss(24)  # exact to rounding, for skies this smooth
+
+
+def cap(half_angle: float) -> float:
+    return 2 * math.pi * (1 - math.cos(half_angle))
+
+
+def radiance(albedo: float, incoming: Callable[..., Any], slips: Collection[str] = ()) -> float:
+    last = math.pi if "whole-sphere" in slips else math.pi / 2
+    turn = math.pi if "half-the-azimuths" in slips else 2 * math.pi
+    theta, phi = np.meshgrid((NODES + 1) * last / 2, (NODES + 1) * turn / 2)
+    light = incoming(phi, theta) if "angles-swapped" in slips else incoming(theta, phi)
+    light = light * (1 if "no-cosine" in slips else np.cos(theta))
+    light = light * (1 if "no-sine" in slips else np.sin(theta))
+    brdf = (1 if "color-lost" in slips else albedo) / (1 if "no-pi" in slips else math.pi)
+    return float(brdf * WEIGHTS @ light @ WEIGHTS * last * turn / 4)
+
+
+RADIANCE_SLIPS = {
+    "no-pi": "It is π times too bright. The albedo is not yet the BRDF.",
+    "no-cosine": "Light from the horizon counts as much as light from overhead.",
+    "no-sine": "dω is not dθ dφ: a step in φ covers less sky near the pole.",
+    "whole-sphere": "θ runs on below the surface, where no light comes from.",
+    "half-the-azimuths": "φ goes only half way round the normal.",
+    "angles-swapped": "`incoming` is given φ first. With dblquad, the inner variable comes first.",
+    "color-lost": "The albedo plays no part.",
+}
+
+
+def sky(even: float, overhead: float = 0, sideways: float = 0) -> Callable[..., Any]:
+    def incoming(theta: Any, phi: Any) -> Any:
+        return (
+            even
+            + overhead * np.cos(theta) ** 3
+            + sideways * np.sin(theta) * (1 + np.sin(phi - 0.5)) ** 2
+        )
+
+    terms = f"{even:g}", f"{overhead:g} cos³θ", f"{sideways:g} sin θ (1 + sin(φ - 0.5))²"
+    incoming.formula = " + ".join(term for term in terms if not term.startswith("0 "))  # type: ignore[attr-defined]
+    return incoming
+
+
+def uneven(rng: np.random.Generator) -> list[Args]:
+    return [(round(rng.uniform(0.2, 0.9), 2), sky(0.2, *rng.uniform(1, 3, 2).round(1)))]
+
+
+EXERCISES = [
+    Exercise(
+        "cap_solid_angle",
+        "06",
+        "half_angle",
+        tests=[
+            Cases(
+                cap,
+                {
+                    "up to a hemisphere": lambda rng: [
+                        (a,) for a in (math.pi / 2, 0.0, 0.01, *rng.uniform(0, 1.5, 9).tolist())
+                    ],
+                    "up to the whole sphere": lambda rng: [
+                        (a,) for a in (math.pi, *rng.uniform(1.6, 3.1, 9).tolist())
+                    ],
+                },
+                [
+                    Mistake(
+                        "degrees-as-radians",
+                        "The angle is in radians already.",
+                        lambda a: cap(math.radians(a)),
+                    ),
+                    Mistake(
+                        "angle-halved", "The angle is the half angle already.", lambda a: cap(a / 2)
+                    ),
+                    Mistake(
+                        "no-two-pi",
+                        "That is the cap's height. How far is it round the sphere?",
+                        lambda a: cap(a) / (2 * math.pi),
+                    ),
+                    Mistake(
+                        "half-the-azimuths",
+                        "That is half of the cap. How many radians make a turn?",
+                        lambda a: cap(a) / 2,
+                    ),
+                    Mistake(
+                        "flat-disc",
+                        "That is the flat disc under the cap. The cap itself is curved.",
+                        lambda a: math.pi * math.sin(a) ** 2,
+                    ),
+                    Mistake(
+                        "flat-disc",
+                        "That is a flat disc, which will do only for a tiny cap.",
+                        lambda a: math.pi * a**2,
+                    ),
+                    Mistake("no-sine", RADIANCE_SLIPS["no-sine"], lambda a: 2 * math.pi * a),
+                ],
+                tolerance=1e-4,
+            ),
+        ],
+    ),
+    Exercise(
+        "skylight_radiance",
+        "06",
+        None,
+        points=1,
+        tests=[
+            Prediction(
+                0.3,
+                "Integrate f × L × cos θ over the skylight, with dω = sin θ dθ dφ.",
+                [
+                    Mistake("no-pi", RADIANCE_SLIPS["no-pi"], 0.3 * math.pi),
+                    Mistake(
+                        "no-cosine",
+                        "That leaves out the cosine, which is near 1 here but not 1.",
+                        1.2 / math.pi * cap(math.pi / 6),
+                    ),
+                    Mistake(
+                        "share-of-dome",
+                        "That goes by the skylight's share of the dome, but light from overhead counts for more.",
+                        1.2 * cap(math.pi / 6) / (2 * math.pi),
+                    ),
+                    Mistake("whole-sky", "That is the value under an open sky.", 1.2),
+                    Mistake("color-lost", RADIANCE_SLIPS["color-lost"], 0.5),
+                ],
+                tolerance=0.02,
+            ),
+        ],
+    ),
+    Exercise(
+        "reflected_radiance",
+        "06",
+        "albedo, incoming",
+        points=3,
+        tests=[
+            Cases(
+                radiance,
+                {
+                    "an even sky": [(0.8, sky(5))],
+                    "a sky that is brighter overhead": [(0.5, sky(2, 12))],
+                    "a sky that is brighter on one side": uneven,
+                },
+                slips(radiance, RADIANCE_SLIPS),
+                tolerance=1e-3,
+            ),
+        ],
+    ),
+]

@@ -1,0 +1,247 @@
+"""Monte Carlo integration. Every reference value comes from scipy's quadrature."""
+
+import math
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from rtedu import montecarlo
+from rtedu.checks.cases import Prediction
+from rtedu.checks.estimators import Estimator
+from rtedu.checks.exercise import Exercise, Mistake
+from rtedu.montecarlo import Bounds, reference, reference_ball, volume
+
+SQUARE = [(0, 1), (0, 1)]
+
+NO_VOLUME = "That is the mean of the function. Each sample must also be divided by its density."
+TIMES_DENSITY = "The samples are multiplied by their density, when they should be divided by it."
+REUSED = "That is what happens when one random number serves for more than one coordinate."
+ONE_CORNER = f"{NO_VOLUME} Points from 0 to 1 alone give the same: they cover one corner."
+
+
+def over_square(f: Callable[[float, float], float]) -> Callable[[], float]:
+    return cache(lambda: reference(f, SQUARE))
+
+
+def ball_mistakes(default: int | None = None) -> list[Mistake]:
+    """The mistakes in a ball's volume, as functions of its dimensions."""
+
+    def below_plane(d: int) -> float:  # the cube's share where the coordinates' sum is below 1
+        from scipy import stats
+
+        return 2**d * stats.irwinhall.cdf((d + 1) / 2, d)
+
+    table: list[tuple[str, str, Callable[[int], float]]] = [
+        ("no-volume", ONE_CORNER, lambda d: reference_ball(d) / 2**d),
+        ("times-density", TIMES_DENSITY, lambda d: reference_ball(d) / 4**d),
+        (
+            "wrong-volume",
+            "The cube runs from -1 to 1 in every dimension. How large is it?",
+            lambda d: reference_ball(d) / 2 ** (d - 2),
+        ),
+        ("coordinate-reused", REUSED, lambda d: 2**d / math.sqrt(d)),
+        ("square-dropped", "The coordinates are added without being squared.", below_plane),
+        (
+            "square-dropped",
+            "The coordinates' sizes are added without being squared.",
+            lambda d: 2**d / math.factorial(d),
+        ),
+        (
+            "outside-counted",
+            "This counts the points outside the ball.",
+            lambda d: 2**d - reference_ball(d),
+        ),
+        (
+            "dimension-missing",
+            "One coordinate is left out, which makes a cylinder.",
+            lambda d: 2 * reference_ball(d - 1),
+        ),
+    ]
+    return [Mistake(name, hint, lambda d=default, f=f: f(d)) for name, hint, f in table]
+
+
+def written(formula: str, f: Any) -> Callable[..., Any]:
+    f.formula = formula
+    return f
+
+
+INTEGRANDS = [
+    (written("x² + 1", lambda x: x * x + 1), [(1, 4)]),
+    (written("exp(x) / y", lambda x, y: np.exp(x) / y), [(-1, 0.5), (2, 6)]),
+    (written("z - x y²", lambda x, y, z: z - x * y * y), [(1, 2), (-3, -1), (0.5, 0.75)]),
+]
+
+
+def integral(f: Callable[..., Any], bounds: Bounds) -> float:
+    return _integral(f, tuple(bounds))
+
+
+_integral = cache(reference)
+
+
+def diagonal(f: Callable[..., Any], bounds: Bounds) -> float:
+    return volume(bounds) * reference(lambda u: f(*(a + (b - a) * u for a, b in bounds)), [(0, 1)])
+
+
+def moved(box: Callable[[float, float], tuple[float, float]]) -> Callable[..., float]:
+    """What the estimate comes to if its points are drawn from `box(low, high)` on each axis."""
+
+    def centre(f: Callable[..., Any], bounds: Bounds) -> float:
+        drawn = [box(*pair) for pair in bounds]
+        return montecarlo.midpoint_sum(f, drawn, 60) / volume(drawn) * volume(bounds)
+
+    return centre
+
+
+EXERCISES = [
+    Exercise(
+        "rational_integral",
+        "07",
+        "n, rng",
+        points=3,
+        required=["a random estimate"],
+        tests=[
+            Estimator(
+                over_square(lambda x, y: x * y / (x + y + 1) ** 2),
+                [
+                    Mistake(
+                        "coordinate-reused",
+                        REUSED,
+                        over_square(lambda x, y: x * x / (2 * x + 1) ** 2),
+                    ),
+                    Mistake(
+                        "square-dropped",
+                        "The denominator is not squared.",
+                        over_square(lambda x, y: x * y / (x + y + 1)),
+                    ),
+                    Mistake(
+                        "square-misplaced",
+                        "The whole fraction is squared, and only the denominator should be.",
+                        over_square(lambda x, y: (x * y / (x + y + 1)) ** 2),
+                    ),
+                    Mistake(
+                        "wrong-volume",
+                        "That is 4 times too much. How large is this square?",
+                        over_square(lambda x, y: 4 * x * y / (x + y + 1) ** 2),
+                    ),
+                ],
+            ),
+        ],
+    ),
+    Exercise(
+        "ball_volume",
+        "07",
+        "n, rng",
+        points=3,
+        required=["a random estimate"],
+        tests=[
+            Estimator(
+                cache(reference_ball),
+                [
+                    *ball_mistakes(3),
+                ],
+            ),
+        ],
+    ),
+    Exercise(
+        "samples_needed",
+        "07",
+        None,
+        points=1,
+        tests=[
+            Prediction(
+                16e6,
+                "Write down the standard error of a mean of N samples, and solve for N.",
+                [
+                    Mistake(
+                        "square-dropped",
+                        "The error falls as 1/√N, which is far slower than 1/N.",
+                        4e3,
+                    ),
+                    Mistake(
+                        "sigma-not-squared",
+                        "σ is a standard deviation, so it is squared along with the rest.",
+                        4e6,
+                    ),
+                    Mistake("error-not-squared", "The error is squared along with σ.", 16e3),
+                    Mistake("sigma-ignored", "That would do if σ were 1.", 1e6),
+                ],
+            ),
+        ],
+    ),
+    Exercise(
+        "estimate_integral",
+        "07",
+        "f, bounds, n, rng",
+        points=3,
+        library=[montecarlo.estimate],
+        required=["a random estimate"],
+        tests=[
+            Estimator(
+                integral,
+                [
+                    Mistake(
+                        "no-volume",
+                        NO_VOLUME,
+                        lambda f, bounds: integral(f, bounds) / volume(bounds),
+                    ),
+                    Mistake(
+                        "times-density",
+                        TIMES_DENSITY,
+                        lambda f, bounds: integral(f, bounds) / volume(bounds) ** 2,
+                    ),
+                    Mistake(
+                        "wrong-volume",
+                        "The sides of the box are added. Its volume is their product.",
+                        lambda f, bounds: (
+                            integral(f, bounds) / volume(bounds) * sum(b - a for a, b in bounds)
+                        ),
+                    ),
+                    Mistake("coordinate-reused", REUSED, diagonal),
+                    Mistake(
+                        "bounds-ignored",
+                        "The points come from 0 to 1, whatever the bounds are.",
+                        moved(lambda low, high: (0, 1)),
+                    ),
+                    Mistake(
+                        "low-ignored",
+                        "The points cover a box of the right size, but it starts at 0.",
+                        moved(lambda low, high: (0, high - low)),
+                    ),
+                ],
+                INTEGRANDS,
+                sizes=(32, 1024),
+                runs=40,
+            ),
+        ],
+    ),
+    Exercise(
+        "ball_volume_in",
+        "07",
+        "dimensions, n, rng",
+        required=["a random estimate"],
+        tests=[
+            Estimator(
+                cache(reference_ball),
+                [
+                    *ball_mistakes(),
+                    Mistake(
+                        "fixed-volume",
+                        "The cube's volume is taken for 8 in every dimension.",
+                        lambda d: 8 * reference_ball(d) / 2**d,
+                    ),
+                    Mistake(
+                        "wrong-volume",
+                        "The cube's sides multiply. They do not add.",
+                        lambda d: 2 * d * reference_ball(d) / 2**d,
+                    ),
+                ],
+                [(2,), (5,), (1,)],
+                sizes=(32, 1024),
+                runs=40,
+            ),
+        ],
+    ),
+]

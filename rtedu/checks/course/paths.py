@@ -1,0 +1,150 @@
+"""The scenes and the mistakes that the two path tracers' checks share."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from types import SimpleNamespace
+from typing import Any
+
+from rtedu.camera import Camera
+from rtedu.checks.cases import Cases
+from rtedu.checks.course.inputs import BLACK, WHITE, X, Y, Z, balls
+from rtedu.checks.course.lesson02 import OFFSET_SLIPS
+from rtedu.checks.course.lesson03 import MIRROR_SLIPS
+from rtedu.checks.exercise import Mistake
+from rtedu.checks.pictures import rounded
+from rtedu.checks.renders import View
+from rtedu.geometry import OFFSET, Material, Ray, Sphere
+from rtedu.knob import Knob
+from rtedu.optics import reflect
+from rtedu.rng import Rng
+from rtedu.sampling import direction_about
+from rtedu.scene import Scene
+from rtedu.vector import Vec3, dot
+
+ALBEDO = Vec3(0.6, 0.4, 0.2)  # low, or a uniform sampler's variance would have no bound
+
+
+def views(sky: Vec3, gain: float) -> dict[str, View]:
+    """Scenes for a tracer whose diffuse bounces weigh `gain` times what physics says."""
+    lone = Scene([Sphere(BLACK, 1, ALBEDO)], Camera(Vec3(-1, 1, 1), BLACK, 42), sky)
+
+    # The camera sees one spot of the floor. A black ball hides the sky within 45° of its normal,
+    # which is where sin² 45° = 1/2 of its light would come from.
+    def shaded(floor: Material) -> Scene:
+        spheres = [Sphere(-1000 * Y, 1000, ALBEDO, floor), Sphere(100 * Y, 100 * 0.5**0.5, BLACK)]
+        return Scene(spheres, Camera(Vec3(4, 1, 0), BLACK, 0.1), sky)
+
+    # Each ray bounces six times between two white mirrors, then falls to a floor far below.
+    pair = [Sphere(side * 1.05 * X, 1, WHITE, Material.MIRROR) for side in (1, -1)]
+    far = Scene([*pair, Sphere(-10200 * Y, 10000, ALBEDO)], Camera(BLACK, X - 0.16 * Y, 0.01), sky)
+
+    lit = gain * ALBEDO * sky
+    return {
+        "the furnace": View(lone, "a lone ball under an even sky", lit, interpreted_layers=24),
+        "a mirror": View(shaded(Material.MIRROR), "a mirror that shows the sky", ALBEDO * sky, 2),
+        "a half-hidden sky": View(
+            shaded(Material.DIFFUSE), "the floor under a black ball", lit / 2
+        ),
+        "long paths": View(far, "a floor seen through six mirrors", lit, 2),
+        "light between balls": View(balls(Material.MIRROR, sky), "the scene"),
+    }
+
+
+def trapped(sky: Vec3) -> Cases:
+    """A ray inside a closed ball never finds the sky, so only the limit on depth can end it."""
+
+    def sky_or(ending: Any, scene: Scene, ray: Ray, rng: Rng) -> Any:
+        return ending if scene.intersect(ray) else scene.sky
+
+    scene = rounded(Scene([Sphere(BLACK, 1, ALBEDO)], sky=sky))
+    hint = "A trapped ray is followed without end. Is `depth` both tested and increased?"
+    return Cases(
+        partial(sky_or, BLACK),
+        {"a trapped ray": lambda rng: [(scene, Ray(start, Z), Rng()) for start in (BLACK, 2 * Z)]},
+        [Mistake("no-depth-limit", hint, partial(sky_or, RecursionError()))],
+    )
+
+
+# One tracer stands for every mistake. Knobs set it, so that it is compiled only once.
+RIGHT = {
+    "gain": 1.0,  # a diffuse bounce weighs 2 × gain × cos^cosine × color^tint
+    "cosine": 1.0,
+    "tint": 1.0,
+    "lobe": 0.0,  # directions have a density like cos^lobe; at -1, their angle is uniform
+    "mirrors": 1.0,
+    "mirror_tint": 1.0,
+    "mirror_cosine": 0.0,
+    "limit": 100.0,
+    "offset": OFFSET,
+    "sky": 1.0,  # a power, so that 0 makes the sky white
+    "indirect": 1.0,  # the share of light that one surface passes to a diffuse one
+}
+knobs = SimpleNamespace(**{name: Knob(value) for name, value in RIGHT.items()})
+
+
+def _adjustable(scene: Scene, ray: Ray, rng: Rng) -> Vec3:
+    weight, scattered = WHITE, False
+    for _ in range(int(knobs.limit.value) + 1):
+        hit = scene.intersect(ray)
+        if hit is None:
+            return weight * scene.sky**knobs.sky.value
+        if scattered:
+            weight *= knobs.indirect.value
+        if hit.sphere.material == Material.MIRROR and knobs.mirrors.value > 0:
+            direction = reflect(ray.direction, hit.normal)
+            weight *= hit.sphere.color**knobs.mirror_tint.value
+            weight *= abs(dot(direction, hit.normal)) ** knobs.mirror_cosine.value
+        else:
+            u, lobe, scattered = rng.random(), knobs.lobe.value, True
+            cosine = math.cos(u * math.pi / 2) if lobe < 0 else u ** (1 / (lobe + 1))
+            direction = direction_about(hit.normal, cosine, 2 * math.pi * rng.random())
+            weight *= 2 * knobs.gain.value * cosine**knobs.cosine.value
+            weight *= hit.sphere.color**knobs.tint.value
+        ray = Ray(hit.position + knobs.offset.value * hit.normal, direction)
+    return BLACK
+
+
+def model(**settings: float) -> Callable[[], Callable[..., Vec3]]:
+    """The model of a mistake: a path tracer that differs from the right one by `settings`."""
+
+    def tracer() -> Callable[..., Vec3]:
+        for name, value in (RIGHT | settings).items():
+            getattr(knobs, name).value = float(value)
+        return _adjustable
+
+    return tracer
+
+
+def common_mistakes(gain: float) -> list[Mistake]:
+    like = partial(model, gain=gain)
+    one_bounce = "Light reaches a surface only straight from the sky, never by way of another."
+    too_short = "Paths are cut off after a few bounces, and the light of longer ones is lost."
+    return [
+        Mistake("no-cosine", "That is what happens when the cosine is left out.", like(cosine=0)),
+        Mistake(
+            "cosine-twice",
+            "That is what happens when the cosine counts twice: in the weight, and again there or in how directions are drawn.",
+            like(cosine=2),
+        ),
+        Mistake("color-lost", "The surface's colour plays no part in the bounce.", like(tint=0)),
+        Mistake(
+            "color-twice", "The surface's colour is applied twice in one bounce.", like(tint=2)
+        ),
+        Mistake(
+            "theta-uniform",
+            "The directions crowd round the normal, as they do when θ itself is drawn uniformly.",
+            like(lobe=-1),
+        ),
+        Mistake("no-offset", OFFSET_SLIPS["no-offset"], like(offset=0)),
+        Mistake("mirror-ignored", MIRROR_SLIPS["mirror-ignored"], like(mirrors=0)),
+        Mistake("mirror-untinted", MIRROR_SLIPS["mirror-untinted"], like(mirror_tint=0)),
+        Mistake(
+            "mirror-cosine",
+            "A mirror sends on all that its colour allows, at any slant. The cosine is for diffuse bounces.",
+            like(mirror_cosine=1),
+        ),
+        Mistake("one-bounce", one_bounce, like(limit=1)),
+        Mistake("one-bounce", one_bounce, like(indirect=0)),
+        *(Mistake("limit-too-low", too_short, like(limit=limit)) for limit in (2, 3, 5)),
+    ]

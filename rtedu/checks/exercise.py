@@ -1,0 +1,96 @@
+"""What an exercise is made of: tests, their named parts, and the mistakes that they know."""
+
+import itertools
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+if TYPE_CHECKING:
+    from rtedu.checks.trial import Trial
+    from rtedu.display import Picture
+
+# Drawing is slow beside checking, so a figure is a function that is called only to show it.
+Drawing = Callable[[], "Picture"]
+
+
+class Mistake(NamedTuple):
+    """A known way to go wrong. It is named only when the answer behaves as `model` does.
+
+    Several mistakes at once have their names joined by "+", and one line of `hint` each.
+    """
+
+    name: str
+    hint: str
+    model: Any
+
+
+def slips(model: Callable[..., Any], hints: Mapping[str, str], most: int = 2) -> list[Mistake]:
+    """The mistakes of `model(..., slips=names)`, alone and up to `most` at once, fewest first."""
+    return [
+        Mistake(
+            "+".join(names), "\n".join(map(hints.__getitem__, names)), partial(model, slips=names)
+        )
+        for count in range(1, most + 1)
+        for names in itertools.combinations(hints, count)
+    ]
+
+
+class Wrong(Exception):
+    """Why a part fails. A test yields it to go on to its next part, or raises it to end the check.
+
+    `evidence` is what was seen, and `hint` is the cause, where that is known.
+    """
+
+    def __init__(
+        self, diagnosis: str, evidence: str, hint: str = "", figure: Drawing | None = None
+    ) -> None:
+        super().__init__(evidence)
+        self.diagnosis, self.evidence, self.hint, self.figure = diagnosis, evidence, hint, figure
+
+    def because(self, mistake: Mistake | None) -> "Wrong":
+        """The same evidence, put down to `mistake` if there is one."""
+        return Wrong(mistake.name, self.evidence, mistake.hint, self.figure) if mistake else self
+
+
+class Test(Protocol):
+    """A kind of check, filled in for one exercise."""
+
+    @property
+    def names(self) -> Sequence[str]:
+        """The names of its parts."""
+
+    def run(self, trial: "Trial") -> Iterator[Wrong | None]:
+        """For each part in turn, what is wrong, or None if it passes."""
+
+
+@dataclass(frozen=True)
+class Exercise:
+    """A function or a prediction that a learner writes, and how to judge it."""
+
+    id: str  # the name that the learner defines
+    lesson: str
+    takes: str | None  # the function's parameters, as in "direction, normal"; None for a prediction
+    tests: Sequence[Test]
+    points: float = 2
+    library: Sequence[Callable[..., Any]] = ()  # calling one of these is no answer
+    # Parts that earn nothing, and without which nothing else does: in a bug hunt, those that the
+    # starter code already passes. The other parts share the points equally.
+    required: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        names = self.part_names
+        if not self.id.isidentifier():
+            raise ValueError(f"an exercise's id must be a Python name, not {self.id!r}")
+        if len(set(names)) < len(names):
+            raise ValueError(f"{self.id}: two parts have the same name, among {names}")
+        if not set(self.required) < set(names):
+            raise ValueError(f"{self.id}: `required` must be some of {names}, and not all")
+
+    @property
+    def part_names(self) -> list[str]:
+        return [name for test in self.tests for name in test.names]
+
+    @property
+    def is_prediction(self) -> bool:
+        return self.takes is None

@@ -1,0 +1,83 @@
+"""A check for tracers with nothing random in them: every pixel of a few small pictures."""
+
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+import numpy as np
+
+from rtedu.checks import figures
+from rtedu.checks.cases import Case, Cases, Seen
+from rtedu.checks.exercise import Wrong
+from rtedu.checks.trial import Trial
+from rtedu.checks.values import malformed, numbers, table
+from rtedu.geometry import Hit, Ray
+from rtedu.rng import Rng
+from rtedu.scene import Scene
+
+ROUNDING = 1e-9  # far more than real rounding, and far less than any offset
+
+
+@dataclass(frozen=True, repr=False)
+class RoundedScene(Scene):
+    """A scene that decides on which side of the surface rounding leaves each hit.
+
+    Real rounding depends on how an answer spells its arithmetic. This does not, so a missing
+    offset does just the same in every answer, and can be recognised.
+    """
+
+    sunk: float = 0.0  # the share of hits that end up under the surface
+
+    def intersect(self, ray: Ray) -> Hit | None:
+        hit = super().intersect(ray)
+        if hit is None:
+            return None
+        x, y, z = hit.position
+        under = (37.1 * x + 53.7 * y + 71.3 * z) % 1 < self.sunk
+        return replace(hit, position=hit.position + (-ROUNDING if under else ROUNDING) * hit.normal)
+
+
+def rounded(scene: Scene, sunk: float = 0.0) -> Scene:
+    return RoundedScene(scene.spheres, scene.camera, scene.sky, sunk)
+
+
+@dataclass(frozen=True, eq=False)
+class Pictures(Cases):
+    """A tracer that must draw what `reference` draws. A part is a scene, or else as in `Cases`.
+
+    The pictures are small enough for the interpreter, which is quicker than compiling.
+    """
+
+    tolerance: float = 0.005
+    size: tuple[int, int] = (40, 30)
+    strays = 0.003
+    _pixels: dict[str, list[Case]] = field(default_factory=dict, init=False)
+
+    def cases(self, name: str, rng: np.random.Generator) -> list[Case]:
+        scene, (width, height) = self.parts[name], self.size
+        if not isinstance(scene, Scene):
+            return super().cases(name, rng)
+        if name not in self._pixels:
+            viewport = scene.camera.viewport(width, height)
+            rays = (viewport.ray(x + 0.5, y + 0.5) for y in range(height) for x in range(width))
+            self._pixels[name] = [Case(self, (scene, ray, Rng())) for ray in rays]
+        return self._pixels[name]
+
+    def report(self, trial: Trial, seen: Seen, failed: Seen) -> Wrong:
+        width, height = self.size
+        wrong = super().report(trial, seen, failed)
+        if len(seen) != width * height or wrong.diagnosis not in ("mismatch", "nan"):
+            return wrong
+        yours, expected = np.full((2, len(seen), 3), np.nan)
+        for pixel, (case, got) in enumerate(seen):
+            expected[pixel] = case.expected
+            if not malformed(got, case.expected):
+                yours[pixel] = numbers(got)
+        if wrong.diagnosis == "mismatch":
+            case, got = failed[len(failed) // 2]
+            y, x = divmod([c for c, _ in seen].index(case), width)
+            wrong.evidence = f"{len(failed)} of {len(seen)} pixels are wrong, such as ({x}, {y}):"
+            wrong.evidence += table({"ray": case.args[1], "expected": case.expected, "yours": got})
+        wrong.figure = partial(
+            figures.comparison, *np.reshape([yours, expected], (2, height, width, 3))
+        )
+        return wrong

@@ -1,0 +1,178 @@
+"""A check for noisy tracers: scenes with known answers, then a picture region by region."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rtedu.checks import figures, sampling
+from rtedu.checks.exercise import Mistake, Wrong
+from rtedu.checks.sampling import HEIGHT, WIDTH
+from rtedu.checks.trial import Trial
+from rtedu.checks.values import malformed, table
+from rtedu.film import Film
+from rtedu.rng import Rng
+from rtedu.scene import Scene
+from rtedu.vector import Vec3
+
+REGION = 16  # pixels along a side
+FLOOR = 0.003  # the share of a mean that offsets and depth limits may take or add
+MODEL_FLOOR = 0.02  # a model stands for many spellings of a mistake, so it gets more room
+LAYERS, REFERENCE_LAYERS, MODEL_LAYERS = 48, 256, 16
+VAGUEST = 0.25  # a mean that is less sure than this share of itself confirms nothing
+
+
+class View(NamedTuple):
+    """A scene to render. `exact` is the colour of every pixel, where mathematics gives one."""
+
+    scene: Scene
+    subject: str  # what the picture shows, as in "the lone ball"
+    exact: Vec3 | None = None
+    interpreted_layers: int = 4
+
+
+class Means(NamedTuple):
+    """The mean colour of a whole picture, then of each region, and the variance of each mean."""
+
+    value: np.ndarray
+    variance: np.ndarray
+    picture: np.ndarray
+
+    @classmethod
+    def of(cls, samples: np.ndarray, regions: bool) -> "Means":
+        def averages(pixels: np.ndarray) -> np.ndarray:
+            blocks = pixels.reshape(HEIGHT // REGION, REGION, WIDTH // REGION, REGION, 3)
+            each = blocks.mean(axis=(1, 3)).reshape(-1, 3)
+            return np.vstack([each.mean(axis=0), *(each if regions else [])])
+
+        picture = samples.mean(axis=0)
+        variance = averages(samples.var(axis=0, ddof=1)) / len(samples)
+        variance[0] /= WIDTH * HEIGHT
+        variance[1:] /= REGION**2
+        return cls(averages(picture), variance, picture)
+
+    def margin(self, other: "Means", alpha: float) -> np.ndarray:
+        """How far noise may part each pair of means, with `alpha` shared among them all."""
+        from scipy import stats
+
+        # A region's variance has at least one degree of freedom from each of its pixels.
+        t = stats.t.isf(alpha / 2 / self.value.size, REGION**2)
+        return t * np.sqrt(self.variance + other.variance)
+
+    def excess(self, other: "Means", alpha: float, floor: float) -> np.ndarray:
+        """Each difference, as a multiple of what is allowed."""
+        allowed = self.margin(other, alpha) + floor * np.abs(other.value) + 1e-6
+        return np.abs(self.value - other.value) / allowed
+
+
+@dataclass(frozen=True, eq=False)
+class Renders:
+    """A random tracer whose pictures must converge to those of `reference`. A part is a `View`.
+
+    Each mistake's model is a function of no arguments that returns a tracer with that mistake.
+    """
+
+    reference: Callable[..., Any]
+    parts: Mapping[str, View]
+    mistakes: Sequence[Mistake] = ()
+    _known: dict[tuple[str, Mistake | None], Means] = field(default_factory=dict, init=False)
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.parts)
+
+    def run(self, trial: Trial) -> Iterator[Wrong | None]:
+        alpha = trial.alpha / len(self.parts)
+        seen: dict[str, Means] = {}
+        wrongs: list[Wrong | None] = []
+        ended = None
+        try:
+            for name, view in self.parts.items():
+                samples = self._sample(trial, name)
+                seen[name] = Means.of(samples, view.exact is None)
+                wrongs.append(self._compare(name, seen[name], samples, alpha))
+        except Wrong as wrong:
+            ended = wrong
+        # Later views inherit the first fault, so only that one is explained.
+        first = next(filter(None, wrongs), None)
+        if first and first.diagnosis == "mismatch":
+            first = first.because(self._diagnose(seen, wrongs.index(first), alpha))
+        yield from (first if wrong else None for wrong in wrongs)
+        if ended:
+            raise ended
+
+    def _sample(self, trial: Trial, name: str) -> np.ndarray:
+        view = self.parts[name]
+        ray = view.scene.camera.ray(WIDTH // 2, HEIGHT // 2, WIDTH, HEIGHT)
+        wrong = malformed(trial.value(view.scene, ray, Rng(trial.new_seed())), Vec3(0, 0, 0))
+        if wrong and wrong.diagnosis != "nan":
+            raise wrong
+        to_come = [v.interpreted_layers for v in self.parts.values()][self.names.index(name) :]
+        counts = LAYERS, view.interpreted_layers
+        return sampling.take(trial, view.scene, trial.answer, counts, to_come[0] / sum(to_come))
+
+    def _means(self, name: str, mistake: Mistake | None = None) -> Means:
+        """What the reference gives in a view, or what the model of a mistake does."""
+        view, key = self.parts[name], (name, mistake)
+        if key not in self._known:
+            if mistake is None and view.exact is not None:
+                samples = np.broadcast_to(np.asarray(view.exact), (2, HEIGHT, WIDTH, 3))
+            else:
+                tracer = mistake.model() if mistake else self.reference
+                film = Film(view.scene, tracer, WIDTH, HEIGHT)
+                samples = sampling.layers(film, MODEL_LAYERS if mistake else REFERENCE_LAYERS)
+            self._known[key] = Means.of(samples, view.exact is None)
+        return self._known[key]
+
+    def _compare(self, name: str, yours: Means, samples: np.ndarray, alpha: float) -> Wrong | None:
+        view, expected = self.parts[name], self._means(name)
+        figure = partial(figures.comparison, yours.picture, expected.picture)
+        excess = yours.excess(expected, alpha, FLOOR)
+        if excess.max() <= 1:
+            if yours.margin(expected, alpha)[0].sum() <= VAGUEST * expected.value[0].sum() + 1e-6:
+                return None
+            evidence = f"The samples of {view.subject} are too scattered to confirm their mean."
+            return Wrong("too-noisy", evidence, "Can a weight be enormous?", figure)
+
+        place = int(excess.max(axis=1).argmax())
+        mine, right = yours.value[place], expected.value[place]
+        row, column = divmod(place - 1, WIDTH // REGION)
+        where = f", round pixel ({(column + 0.5) * REGION:.0f}, {(row + 0.5) * REGION:.0f}),"
+        evidence = (
+            f"In your picture, {view.subject}{where if place else ''} is "
+            f"{mine.sum() / right.sum():.2f}× as bright as it should be:"
+        ) + table({"expected": Vec3(*right.round(3)), "yours": Vec3(*mine.round(3))})
+
+        survivors = samples[samples.any(axis=3)]
+        if view.exact is not None and 0.01 < len(survivors) / samples[..., 0].size < 0.99:
+            # Only a view in which no right path is black can show that some were dropped.
+            if np.allclose(survivors.mean(axis=0), right, rtol=0.03, atol=0):
+                hint = (
+                    f"{1 - len(survivors) / samples[..., 0].size:.0%} of the paths come back black, "
+                    "and the rest are right on average. If some are dropped, by Russian roulette or "
+                    "for pointing into the surface, those that survive must make up for them."
+                )
+                return Wrong("survivors-not-weighted", evidence, hint, figure)
+        return Wrong("mismatch", evidence, figure=figure)
+
+    def _diagnose(self, seen: dict[str, Means], failed: int, alpha: float) -> Mistake | None:
+        """The one mistake that gives these pictures, as far as the first wrong one at least."""
+        suspects = list(self.mistakes)
+        for place, (name, yours) in enumerate(seen.items()):
+            suspects = [
+                mistake
+                for mistake in suspects
+                if yours.excess(self._means(name, mistake), alpha, MODEL_FLOOR).max() <= 1
+            ]
+            if place == failed:  # a model that is right here explains nothing
+                right = self._means(name)
+                suspects = [
+                    mistake
+                    for mistake in suspects
+                    if self._means(name, mistake).excess(right, alpha, FLOOR).max() > 1
+                ]
+            if place >= failed and len({mistake.name for mistake in suspects}) == 1:
+                return suspects[0]
+        return None

@@ -1,0 +1,113 @@
+"""A verdict, as data for a grader and as text or HTML for a learner."""
+
+import html
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from rtedu.checks.exercise import Drawing
+
+# Mid-tones, which read on a light page and on a dark one. The marks say the same without colour.
+GREEN, ORANGE, GREY = "#1a9e74", "#d9661f", "#8a8a8a"
+MARKS = {True: ("✓", GREEN), False: ("✗", ORANGE), None: ("–", GREY)}
+
+
+class Part(NamedTuple):
+    """One named part of an exercise."""
+
+    name: str
+    passed: bool | None  # None if the check ended before it
+    share: float  # of the exercise's points; 0 for a part that is required but earns nothing
+    diagnosis: str | None = None
+
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    """How an answer did. It displays itself."""
+
+    exercise: str
+    parts: tuple[Part, ...]
+    score: float  # from 0 to 1
+    diagnoses: tuple[str, ...] = ()  # short stable names, such as "no-offset"
+    hints: tuple[str, ...] = ()
+    evidence: str = ""
+    notes: tuple[str, ...] = ()  # remarks that cost nothing
+    figure: Drawing | None = field(default=None, compare=False)
+
+    @property
+    def passed(self) -> bool:
+        return all(part.passed for part in self.parts)
+
+    @property
+    def diagnosis(self) -> str | None:
+        """The first thing that is wrong, or None on a pass."""
+        return self.diagnoses[0] if self.diagnoses else None
+
+    @property
+    def attempted(self) -> bool:
+        return self.diagnosis != "not-attempted"
+
+    @property
+    def headline(self) -> str:
+        if not self.attempted:
+            return f"{self.exercise}: not attempted"
+        if self.passed:
+            return f"{self.exercise}: passed"
+        return f"{self.exercise}: not right yet ({self.score:.0%} of the points)"
+
+    @property
+    def message(self) -> str:
+        """The whole verdict, as plain text."""
+        parts = [f"  {_WORDS[part.passed]:9} {part.name}" for part in self._listed()]
+        lines = self.headline, self.evidence, *self.hints, *parts, *self.notes
+        return "\n".join(filter(None, lines))
+
+    def _listed(self) -> tuple[Part, ...]:
+        return self.parts if self.attempted and len(self.parts) > 1 else ()
+
+    def __repr__(self) -> str:
+        return self.message
+
+    def _repr_html_(self) -> str:
+        mark, color = MARKS[self.passed if self.attempted else None]
+        rows = [f'<b><span style="color:{color}">{mark}</span> {html.escape(self.headline)}</b>']
+        rows += map(_paragraph, filter(None, (self.evidence, *self.hints)))
+        if self.figure:
+            bundle: Any = self.figure()._repr_mimebundle_()
+            rows.append(bundle["text/html"])
+        rows.append(" ".join(map(_chip, self._listed())))
+        rows += (f"<i>{html.escape(note)}</i>" for note in self.notes)
+        body = "".join(f'<div style="margin:.4em 0">{row}</div>' for row in rows if row)
+        # The classes stop MathJax from reading a learner's dollar signs as formulas.
+        return (
+            '<div class="tex2jax_ignore mathjax_ignore" style="max-width:58em;padding:.2em .9em;'
+            f'border-left:4px solid {color};background:{color}14;line-height:1.45">{body}</div>'
+        )
+
+
+_WORDS = {True: "passed", False: "FAILED", None: "not tried"}
+
+
+def _paragraph(text: str) -> str:
+    """Indented lines are code or values, and keep their layout."""
+    code = "font-family:var(--jp-code-font-family,monospace);white-space:pre-wrap"
+    return "".join(
+        f'<div style="overflow-wrap:anywhere;{code if line[:1] == " " else ""}">'
+        f"{html.escape(line)}</div>"
+        for line in text.splitlines()
+    )
+
+
+def _chip(part: Part) -> str:
+    mark, color = MARKS[part.passed]
+    return (
+        '<span style="display:inline-block;margin-right:1.2em">'
+        f'<b style="color:{color}">{mark}</b> {html.escape(part.name)}</span>'
+    )
+
+
+class CheckFailed(AssertionError):
+    """What `check` raises, so that a notebook stops there and an autograder sees it."""
+
+    def _render_traceback_(self) -> list[str]:
+        """IPython prints this in place of a traceback. The verdict is already on show."""
+        return str(self).splitlines()[:1]

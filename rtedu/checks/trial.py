@@ -1,0 +1,177 @@
+"""One run of a learner's answer: kept quiet, seeded, timed, and watched for borrowed work."""
+
+import inspect
+import io
+import random
+import sys
+import sysconfig
+import time
+import traceback
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from types import FrameType, FunctionType
+from typing import Any
+from unittest import mock
+
+import numpy as np
+
+from rtedu import notices
+from rtedu.checks.exercise import Drawing, Exercise, Wrong
+from rtedu.deadline import time_limit
+from rtedu.reach import reached
+
+FALSE_ALARMS = 1e-6  # the chance that noise fails a right answer, shared by an exercise's tests
+SAMPLING_SECONDS = 20  # after this long, a statistical test makes do with the samples that it has
+WATCHED_EVENTS = 5000  # watching calls slows an answer down, so only its first ones are watched
+
+_INSTALLED = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
+
+
+class Trial:
+    """What a test needs: the answer, random numbers, and its share of the false-alarm budget."""
+
+    def __init__(self, exercise: Exercise, answer: Any, seed: int, patience: float) -> None:
+        self.exercise, self.answer, self.patience = exercise, answer, patience
+        self.rng = np.random.default_rng(seed)
+        self.alpha = FALSE_ALARMS / len(exercise.tests)
+        self.notes: list[str] = []
+        self.figure: Drawing | None = None  # shown if the answer passes
+        self._began = time.monotonic()
+        self._library = {function.__code__: function for function in exercise.library}
+        self._borrowed: Any = None
+        self._events = WATCHED_EVENTS if self._library else 0
+
+    def new_seed(self) -> int:
+        return int(self.rng.integers(2**62))
+
+    def sampling_time(self) -> float:
+        """The seconds that are left for taking samples."""
+        return SAMPLING_SECONDS - (time.monotonic() - self._began)
+
+    def call(self, *args: Any) -> Any:
+        """What the answer returns, or the exception that it raises. Use it within `timed`."""
+        watching = self._events > 0 and sys.getprofile() is None
+        try:
+            if watching:
+                sys.setprofile(self._watch)
+            outcome = self.answer(*args)
+        except (Exception, SystemExit) as error:
+            outcome = error
+        finally:
+            if watching:
+                sys.setprofile(None)
+        if self._borrowed:
+            raise _borrowing(self._borrowed)
+        if isinstance(outcome, NotImplementedError):
+            raise self.blame(outcome)
+        if isinstance(outcome, TypeError) and not _accepts(self.answer, args):
+            wanted = f"{self.exercise.id}({self.exercise.takes})"
+            raise Wrong("wrong-arguments", f"It is called as {wanted}, which fails:\n  {outcome}")
+        return outcome
+
+    def value(self, *args: Any) -> Any:
+        """What the answer returns, in good time and with no exception, or the check ends."""
+        with self.timed():
+            outcome = self.call(*args)
+        if isinstance(outcome, BaseException):
+            raise self.blame(outcome)
+        return outcome
+
+    @contextmanager
+    def timed(self) -> Iterator[None]:
+        """End the check if this block outlasts our patience."""
+        try:
+            with time_limit(self.patience):
+                yield
+        except TimeoutError as error:
+            raise self.blame(error) from None
+
+    def blame(self, error: BaseException) -> Wrong:
+        """The verdict on an answer that raised `error`, with the learner's own line."""
+        line = _learners_line(error)
+        place = f" at {line}" if line else "."
+        if isinstance(error, NotImplementedError):
+            return Wrong("not-attempted", f"There is still a NotImplementedError{place}")
+        if isinstance(error, TimeoutError):
+            hint = "Can every loop end? If so, it has too much work to do."
+            return Wrong("timeout", f"It was stopped after {self.patience:g} s{place}", hint)
+        if isinstance(error, RecursionError):
+            return Wrong("endless-recursion", f"It calls itself until Python gives up{place}")
+        said = traceback.format_exception_only(error)[-1].strip()
+        return Wrong("exception", f"It raises an exception{place}\n    {said:.300}")
+
+    def refuse_library(self) -> None:
+        """End the check if the answer names the library's own function, however indirectly."""
+        function = getattr(self.answer, "func", self.answer)
+        if isinstance(function, FunctionType):
+            named = reached(function)
+            for borrowed in self.exercise.library:
+                if borrowed in named:
+                    raise _borrowing(borrowed)
+
+    def _watch(self, frame: FrameType, event: str, argument: Any) -> None:
+        """See calls that no name gives away: through a local import, a method or a dict."""
+        self._borrowed = self._borrowed or self._library.get(frame.f_code)
+        self._events -= 1
+        if self._events <= 0:
+            sys.setprofile(None)
+
+
+def _borrowing(function: Any) -> Wrong:
+    return Wrong(
+        "library-function",
+        f"This answer is, or calls, the library's own `{function.__qualname__}`.",
+        "That is the function that you are asked to write, so it earns nothing. If you have "
+        "written your own, run its cell again: a later import may have taken over its name.",
+    )
+
+
+def _accepts(function: Any, args: Sequence[Any]) -> bool:
+    try:
+        inspect.signature(function).bind(*args)
+    except TypeError:
+        return False
+    except ValueError:  # it has no signature to go by
+        pass
+    return True
+
+
+def _learners_line(error: BaseException) -> str:
+    """The innermost line that `error` passed through, outside rtedu and the installed packages."""
+    for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
+        file = frame.f_code.co_filename
+        generated = frame.f_globals.get("__name__", "").startswith("rtedu.")
+        if not (generated or file.startswith((*_INSTALLED, "<frozen"))):
+            return notices.where(file, frame.f_code.co_name, line)
+    return ""
+
+
+class _Discard(io.TextIOBase):
+    def write(self, text: str) -> int:
+        return len(text)
+
+
+def _no_input(prompt: str = "") -> str:
+    raise EOFError("nobody can type an input() during a check")
+
+
+@contextmanager
+def sealed(seed: int) -> Iterator[None]:
+    """Silence prints and warnings, and seed the global generators, for this block alone."""
+    states = random.getstate(), np.random.get_state()
+    random.seed(seed)
+    np.random.seed(seed % 2**32)
+    discard: Any = _Discard()
+    try:
+        with (
+            redirect_stdout(discard),
+            redirect_stderr(discard),
+            warnings.catch_warnings(action="ignore"),
+            np.errstate(all="ignore"),
+            mock.patch("builtins.input", _no_input),
+        ):
+            yield
+    finally:
+        random.setstate(states[0])
+        np.random.set_state(states[1])

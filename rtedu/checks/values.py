@@ -1,0 +1,101 @@
+"""Read what an answer returned, compare it, and put it into words."""
+
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from rtedu.checks.exercise import Wrong
+from rtedu.geometry import Hit, Sphere
+from rtedu.scene import Scene
+from rtedu.vector import Vec3
+
+
+def numbers(value: Any) -> np.ndarray | None:
+    """`value` as an array of floats, if it is a real number or is made of them."""
+    try:
+        array = np.asarray(float(value) if isinstance(value, Real) else value)
+    except Exception:  # a ragged list, or an object with an __array__ of its own
+        return None
+    return array.astype(float) if array.dtype.kind in "biuf" else None
+
+
+def _breakdown(outcome: Any) -> str | None:
+    """How a call broke down, if it did. A negative square root has many spellings."""
+    if isinstance(outcome, RecursionError):
+        return "recursion"
+    if isinstance(outcome, ArithmeticError | ValueError):
+        return "nan"
+    if isinstance(outcome, BaseException):
+        return "nan" if "complex" in str(outcome) else type(outcome).__name__
+    array = numbers(outcome)
+    return "nan" if array is not None and np.isnan(array).any() else None
+
+
+def same(actual: Any, expected: Any, tolerance: float) -> bool:
+    """Whether two outcomes agree, to `tolerance` times (1 + the expected size)."""
+    if type(actual) is type(expected) is Vec3:  # most are, and NumPy is slow on three numbers
+        if all(
+            abs(a - e) <= tolerance * (1 + abs(e)) for a, e in zip(actual, expected, strict=True)
+        ):
+            return True
+    if actual is None or expected is None:
+        return actual is expected
+    if isinstance(actual, BaseException) or isinstance(expected, BaseException):
+        return _breakdown(actual) == _breakdown(expected)
+    a, e = numbers(actual), numbers(expected)
+    if a is None or e is None:
+        return type(actual) is type(expected) is str and actual == expected
+    return a.shape == e.shape and np.allclose(a, e, tolerance, tolerance, equal_nan=True)
+
+
+def malformed(actual: Any, expected: Any) -> Wrong | None:
+    """What is wrong with `actual`, if it is not even the same sort of thing as `expected`."""
+    a, e = numbers(actual), numbers(expected)
+    if e is None:
+        return None
+    sort = {0: "one number", 1: f"{e.size} numbers"}.get(e.ndim, f"an array of shape {e.shape}")
+    sort = {Vec3: "a Vec3", bool: "True or False"}.get(type(expected), sort)
+    if actual is None:
+        hint = "Does every path through the function end in a `return`?"
+        return Wrong("no-return", f"It returns None, where {sort} is needed.", hint)
+    if a is None or a.shape != e.shape:
+        return Wrong("wrong-type", f"It gives {describe(actual)}, where {sort} is needed.")
+    if np.isnan(a).any():
+        return Wrong("nan", "It gives NaN, which is not a number.", NAN_HINT)
+    return None
+
+
+NAN_HINT = "NaN comes of such things as a negative square root, 0 / 0 or a normalised zero vector."
+
+
+def describe(value: Any) -> str:
+    """A short account of an argument or a result."""
+    if isinstance(value, BaseException):
+        return type(value).__name__
+    if isinstance(value, Sphere):
+        return f"Sphere({value.center}, {value.radius:.6g})"
+    if isinstance(value, Hit):
+        return f"a hit on sphere {value.index} at {value.position}, with normal {value.normal}"
+    if isinstance(value, Scene):
+        return f"a scene of {describe(list(value.spheres))}"
+    if isinstance(value, float | np.floating):
+        return f"{value + 0:.6g}"
+    if isinstance(value, np.ndarray):
+        text = np.array2string(value, precision=5, threshold=18, edgeitems=2, separator=", ")
+        return " ".join(text.split())
+    if type(value) in (list, tuple) and not any(item is value for item in value):
+        items = ", ".join([*map(describe, value[:6]), *["..."] * (len(value) > 6)])
+        return f"[{items}]" if isinstance(value, list) else f"({items})"
+    if callable(value) and hasattr(value, "__name__"):
+        return getattr(value, "formula", f"the function {value.__name__}")
+    try:
+        return f"{value!r:.200}"
+    except Exception:
+        return f"a {type(value).__name__}"
+
+
+def table(rows: dict[str, Any]) -> str:
+    """Named values, one to an indented line."""
+    width = max(map(len, rows), default=0)
+    return "".join(f"\n    {name:>{width}}: {describe(value)}" for name, value in rows.items())
