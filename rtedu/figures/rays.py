@@ -20,7 +20,7 @@ def camera() -> Picture:
     s.dot(0)
     s.text(-0.08, "eye", ha="right")
     s.angle(0, -25, 0, "fov/2", 0.45)
-    s.text(1 + 0.57j, "image plane, $z=-1$")
+    s.text(0.98 + 0.55j, "image plane, $z=-1$", ha="right")
     s.arrow(1.12, 1.12 - 1j * half, GREEN, 1.5)
     s.text(1.17 - 0.5j * half, "tan(fov/2)", GREEN, "left")
     return picture(figure, "From the side: the eye, a plane of six rows one unit away, and a ray")

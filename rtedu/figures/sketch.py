@@ -57,7 +57,7 @@ class Sketch:
 def panels(low: complex, high: complex, *titles: str, width: float = 7.6) -> tuple[Any, ...]:
     """A figure, and a row of sketches that each span from corner `low` to corner `high`."""
     titles, span = titles or ("",), high - low
-    height = width / len(titles) * span.imag / span.real + 0.3 * any(titles)
+    height = width / len(titles) * span.imag / span.real + 0.45 * any(titles)
     figure = Figure(figsize=(width, height), layout="constrained")
     row = figure.subplots(1, len(titles), squeeze=False)[0]
     return figure, *(Sketch(axes, low, high, t) for axes, t in zip(row, titles, strict=True))
