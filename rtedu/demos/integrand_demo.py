@@ -52,7 +52,7 @@ def integrand() -> Plot:
                 interpolation="nearest",
             )
         return (
-            f"Lₒ = ∫ f · Lᵢ · cos θ dω = {2 * math.pi * product.mean():.2f}.  "
+            f"Lₒ = ∫ f · Lᵢ · cos θ dω = {2 * math.pi * product.mean():.2f}.\n"
             "Each disc is the hemisphere: the normal at its centre, the horizon at its rim."
         )
 

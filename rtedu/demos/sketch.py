@@ -25,17 +25,17 @@ class Sketch:
         self.turn -= 2.5 * dx
         self.rise = min(max(self.rise + 2.5 * dy, -math.pi / 2), math.pi / 2)
 
-    def project(self, points: ArrayLike) -> np.ndarray:
+    def project(self, points: Any) -> np.ndarray:
         """Three rows: how far right, how far up and how near each point is."""
         right = np.array([math.cos(self.turn), 0, -math.sin(self.turn)])
         level = np.array([math.sin(self.turn), 0, math.cos(self.turn)])
         near = math.cos(self.rise) * level + [0, math.sin(self.rise), 0]
         return np.array([right, np.cross(near, right), near]) @ np.array(points, float).T
 
-    def line(self, points: ArrayLike, color: str = GREY, width: float = 1, **style: Any) -> None:
+    def line(self, points: Any, color: str = GREY, width: float = 1, **style: Any) -> None:
         self.axes.plot(*self.project(points)[:2], color=color, linewidth=width, **style)
 
-    def patch(self, points: ArrayLike, color: str, alpha: float = 1) -> None:
+    def patch(self, points: Any, color: str, alpha: float = 1) -> None:
         self.axes.fill(*self.project(points)[:2], color=color, alpha=alpha, linewidth=0)
 
     def arrow(self, start: ArrayLike, end: ArrayLike, color: str, width: float = 2.5) -> None:

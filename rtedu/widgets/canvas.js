@@ -56,12 +56,10 @@ function listen(canvas, listens, emit) {
     event.preventDefault();
     emit({ type: "zoom", steps: Math.max(-1, Math.min(1, -event.deltaY / 100)) });
   };
-  canvas.onblur = () => (held = null);
   canvas.onkeydown = (event) => {
     const meant = KEYS[event.key];
     if (!listens.includes(meant?.type) || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
-    event.stopPropagation();
     emit(meant);
   };
 }
@@ -103,14 +101,13 @@ function build(model, el, emit) {
   function resize() {
     const ratio = window.devicePixelRatio;
     const zoom = model.get("exact") ? Math.max(1, Math.round(ratio)) / ratio : 1;
-    el.style.setProperty("--rtedu-width", `${width * zoom}px`);
+    el.style.setProperty("--rtedu-width", width * zoom);
   }
 
-  addFigure();
+  for (let place = 0; place < model.get("count"); place++) addFigure();
   resize();
   return function show(frame, bitmaps) {
     bitmaps.forEach((bitmap, place) => {
-      if (!row.children[place]) addFigure();
       const figure = row.children[place];
       const canvas = figure.querySelector("canvas");
       Object.assign(canvas, { width: bitmap.width, height: bitmap.height });
@@ -130,14 +127,15 @@ function build(model, el, emit) {
   };
 }
 
-// ipywidgets gives a slider's handle no name, and lets the notebook's shortcuts take its keys.
+// ipywidgets gives a slider's handle no name, and lets shortcuts take the keys that controls use.
 function mendControls(panel) {
   for (const handle of panel.querySelectorAll("[role=slider]:not([aria-label])")) {
     handle.ariaLabel = handle.closest(".widget-slider")?.querySelector("label")?.textContent;
   }
-  for (const item of panel.querySelectorAll("[role=slider], canvas, button, select, input")) {
-    item.dataset.lmSuppressShortcuts = "true";
-  }
+  panel.onkeydown = (event) => {
+    const kept = event.target.matches("button") ? /^( |Enter)$/ : /^(Arrow|Home|End)/;
+    if (kept.test(event.key) && !event.shiftKey) event.stopPropagation();
+  };
 }
 
 function render({ model, el }) {

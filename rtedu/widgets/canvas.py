@@ -48,6 +48,7 @@ class Canvas(anywidget.AnyWidget):
 
     width = traitlets.Int().tag(sync=True)  # of each picture, on the page
     height = traitlets.Int().tag(sync=True)
+    count = traitlets.Int(1).tag(sync=True)  # of pictures side by side
     alt = traitlets.Unicode().tag(sync=True)
     listens = traitlets.List(traitlets.Unicode()).tag(sync=True)
     exact = traitlets.Bool().tag(sync=True)  # never blend neighbouring pixels

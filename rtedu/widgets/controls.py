@@ -1,5 +1,6 @@
 """Ordinary ipywidgets controls, and their values as a tracer wants them."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import ipywidgets
@@ -31,3 +32,12 @@ def value_of(control: Any) -> Any:
     if isinstance(control, ipywidgets.ColorPicker):
         return (Vec3(*ImageColor.getrgb(control.value)[:3]) / 255) ** GAMMA
     return control.value
+
+
+def discard(widget: Any, spare: Sequence[Any] = ()) -> None:
+    """Close `widget` and the widgets that it is made of, but for those in `spare`."""
+    if isinstance(widget, ipywidgets.Widget) and widget not in spare:
+        widget.close()
+        looks = (getattr(widget, name, None) for name in ("layout", "style"))
+        for part in (*getattr(widget, "children", ()), *looks):
+            discard(part, spare)

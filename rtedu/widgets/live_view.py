@@ -113,7 +113,7 @@ class Live(Panel):
         listens = ["drag", "zoom", "pause", "reset", "save"]
         super().__init__(
             self.paint, dict.fromkeys(controls.values()), self.handle,
-            width=width, height=height, alt=alt, listens=listens,
+            width=width, height=height, count=len(named), alt=alt, listens=listens,
         )  # fmt: skip
 
     @property

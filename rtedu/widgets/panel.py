@@ -9,7 +9,10 @@ import ipywidgets
 from IPython.core.getipython import get_ipython
 
 from rtedu.widgets.canvas import Canvas, Event
+from rtedu.widgets.controls import discard
 from rtedu.widgets.frame import Frame, encode, still
+
+WIDE = 600  # pixels of picture that leave no room for controls beside it
 
 # For each cell, the run of it that last made panels, and those panels.
 _made: dict[str, tuple[str, list["Panel"]]] = {}
@@ -24,18 +27,6 @@ def _replace_earlier(panel: "Panel") -> None:
             while panels:
                 panels.pop().close()
         _made[cell] = request["header"]["msg_id"], [*panels, panel]
-
-
-def _close_all(widget: Any, spare: Sequence[Any]) -> None:
-    """Close the widgets that `widget` is made of, but for those in `spare`."""
-    parts = (
-        *getattr(widget, "children", ()),
-        *(getattr(widget, n, None) for n in ("layout", "style")),
-    )
-    for part in parts:
-        if isinstance(part, ipywidgets.Widget) and part not in spare:
-            _close_all(part, spare)
-            part.close()
 
 
 class Panel(ipywidgets.Box):
@@ -55,6 +46,8 @@ class Panel(ipywidgets.Box):
         self.borrowed: Sequence[Any] = ()  # controls that are the caller's, and outlive the panel
         side = ipywidgets.Box(self.controls, _dom_classes=["rtedu-controls"])
         super().__init__([self.canvas, side], _dom_classes=["rtedu-panel"])
+        if self.canvas.count * self.canvas.width > WIDE:
+            self.add_class("rtedu-wide")
         for control in self.controls:
             control.observe(self.changed, "value")
         _replace_earlier(self)
@@ -87,4 +80,5 @@ class Panel(ipywidgets.Box):
             for control in self.controls:
                 control.unobserve(self.changed, "value")
             super().close()
-            _close_all(self, self.borrowed)
+            for part in (*self.children, self.layout):
+                discard(part, spare=self.borrowed)
