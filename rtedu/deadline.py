@@ -2,7 +2,8 @@
 
 import ctypes
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 
@@ -11,19 +12,22 @@ class _Overdue(BaseException):
 
 
 @contextmanager
-def time_limit(seconds: float | None) -> Iterator[None]:
+def time_limit(
+    seconds: float | None, clock: Callable[[], float] = time.monotonic
+) -> Iterator[None]:
     """Raise TimeoutError, with a traceback to the running line, once `seconds` have passed."""
     if seconds is None:
         yield
         return
     thread = ctypes.c_ulong(threading.get_ident())
-    finished = threading.Event()
+    finished, end = threading.Event(), clock() + seconds
 
     # Signals would be simpler, but Windows has no alarm and only the main thread gets them.
     def watch() -> None:
         wait = seconds
         while not finished.wait(wait):
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(_Overdue))
+            if clock() >= end:
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(_Overdue))
             wait = 0.2  # again and again, in case a bare `except:` swallows it
 
     watcher = threading.Thread(target=watch, daemon=True)

@@ -1,10 +1,10 @@
 """Lesson 09: a classical ray tracer in the manner of Whitted. Nothing in it is random."""
 
-from rtedu.geometry import Hit, Material, Ray
+from rtedu.geometry import Hit, Material, Ray, hit_sphere
 from rtedu.optics import reflect, refract
 from rtedu.rng import Rng
 from rtedu.scene import Scene
-from rtedu.vector import Vec3, dot, normalize
+from rtedu.vector import Vec3, dot, length, normalize
 
 OFFSET = 1e-4
 
@@ -50,10 +50,9 @@ def direct_light(scene: Scene, hit: Hit) -> Vec3:
 
 def sees_light(scene: Scene, point: Vec3, index: int) -> bool:
     """Whether no other sphere lies between `point` and the centre of sphere number `index`."""
-    center = scene.spheres[index].center
-    direction = normalize(center - point)
-    hit = scene.intersect(Ray(point, direction))
-    if hit is not None and hit.index == index and not hit.inside:
-        # The light's own surface blocks nothing, so carry on from just under it.
-        hit = scene.intersect(Ray(hit.position - OFFSET * hit.normal, direction))
-    return hit is None or dot(center - hit.position, direction) < 0
+    to_light = scene.spheres[index].center - point
+    shadow_ray, distance = Ray(point, normalize(to_light)), length(to_light)
+    for other, sphere in enumerate(scene.spheres):
+        if other != index and hit_sphere(shadow_ray, sphere.center, sphere.radius) < distance:
+            return False
+    return True

@@ -1,0 +1,106 @@
+"""The picture that the inspector shows, and which sample of each pixel tells most about it."""
+
+import io
+import itertools
+import time
+import traceback
+from contextlib import redirect_stdout, suppress
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from rtedu.deadline import time_limit
+from rtedu.film import Film
+from rtedu.shot import Shot
+
+PATIENCE = 5.0  # seconds for one sample of every pixel
+SKETCH_TIME = 1.5  # seconds for the coarse picture that stands in for a failed render
+UNTRACED = 0.2  # the grey of what the coarse picture did not reach
+
+Place = tuple[int, int, int]  # x, y, sample
+
+
+@dataclass
+class Exposure:
+    """A render, or a coarse stand-in for one that failed."""
+
+    pixels: np.ndarray
+    telling: np.ndarray  # each pixel's first NaN sample, else its brightest
+    brightness: np.ndarray | None = None  # that sample's r + g + b; None in a stand-in
+    trouble: Place | None = None  # a sample that failed, or is NaN
+    notices: list[str] = field(default_factory=list)
+
+
+class Printout(io.StringIO):
+    """Keeps the start of what a tracer prints, however long it goes on."""
+
+    def write(self, text: str) -> int:
+        super().write(text[: max(0, 2000 - self.tell())])
+        return len(text)
+
+
+def expose(shot: Shot, samples: int) -> Exposure:
+    """Render `shot` as `render` would. A tracer that fails still gets a picture."""
+    notices: list[str] = []
+    size = shot.width, shot.height
+    film = Film(
+        shot.scene, shot.tracer, *size, seed=shot.seed, jitter=shot.jitter, notify=notices.append
+    )
+    telling = np.zeros((shot.height, shot.width), int)
+    brightest, before = np.full(telling.shape, -np.inf), np.zeros(telling.shape)
+    for sample in range(samples):
+        try:
+            film.add(1, timeout=PATIENCE)
+        except Exception as error:
+            return _sketch(shot, error, notices)
+        with np.errstate(invalid="ignore", over="ignore"):
+            after = np.einsum("yxc->yx", film.total)
+            brightness, before = after - before, after
+        brightness[~np.isfinite(brightness)] = np.inf
+        telling[brightness > brightest] = sample
+        np.maximum(brightest, brightness, out=brightest)
+
+    trouble = None
+    if film.first_bad is not None:
+        y, x = divmod(film.first_bad[0], shot.width)
+        trouble = x, y, film.first_bad[1]
+    # The widget shows what the tracer prints, so the render's advice on that does not apply.
+    notices = [notice for notice in notices if not notice.startswith("print")]
+    return Exposure(film.image().pixels, telling, brightest, trouble, notices)
+
+
+def _failed_at(error: Exception) -> Place | None:
+    """The sample that the interpreter was taking when it raised `error`."""
+    for frame, _ in traceback.walk_tb(error.__traceback__):
+        if frame.f_code is Shot.trace.__code__:
+            return frame.f_locals["x"], frame.f_locals["y"], frame.f_locals["sample"]
+    return None
+
+
+def _sketch(shot: Shot, error: Exception, notices: list[str]) -> Exposure:
+    """Trace ever finer blocks in the interpreter until time is up. Failures come out as NaN."""
+    pixels = np.full((shot.height, shot.width, 3), UNTRACED)
+    slow = isinstance(error, TimeoutError)
+    trouble = None if slow else _failed_at(error)
+    sizes = [2**power for power in reversed(range(max(pixels.shape).bit_length()))]
+    x = y = size = 0
+    began = time.monotonic()
+    with suppress(TimeoutError), redirect_stdout(Printout()), time_limit(SKETCH_TIME):
+        for size in sizes:
+            for y, x in itertools.product(range(0, shot.height, size), range(0, shot.width, size)):
+                began = time.monotonic()
+                try:
+                    pixels[y : y + size, x : x + size] = tuple(shot.trace(x, y, 0))
+                except Exception:
+                    pixels[y : y + size, x : x + size] = np.nan
+    if time.monotonic() - began > SKETCH_TIME / 3:  # stuck in this pixel
+        pixels[y : y + size, x : x + size] = np.nan
+        trouble = trouble or (x, y, 0)
+
+    telling = np.zeros(pixels.shape[:2], int)
+    if trouble is not None:
+        x, y, sample = trouble
+        pixels[y, x], telling[y, x] = np.nan, sample
+    cause = f"took over {PATIENCE:g} s a sample" if slow else f"raised {type(error).__name__}"
+    notice = f"The render {cause}, so this is a coarse picture, magenta where the tracer fails."
+    return Exposure(pixels, telling, None, trouble, [notice, *notices])

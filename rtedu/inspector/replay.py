@@ -1,0 +1,118 @@
+"""Take one sample again under the recorder, and keep all that happened."""
+
+import html
+import time
+from dataclasses import dataclass
+from typing import Any
+
+from rtedu.deadline import time_limit
+from rtedu.inspector import still, words
+from rtedu.inspector.recorder import MAX_RAYS, Recorder, TracedRay
+from rtedu.inspector.tree import grow, is_finite, is_sound
+from rtedu.notices import learners_line
+from rtedu.renderer import picture_size
+from rtedu.scene import Scene
+from rtedu.shot import Shot, as_color
+from rtedu.tracers import Tracer
+from rtedu.vector import Vec3
+
+PATIENCE = 3.0  # seconds for one sample, and a second more for each thousand spheres
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Inspection:
+    """What happened in one sample. It prints as a tree, and a notebook also draws it."""
+
+    scene: Scene
+    x: int
+    y: int
+    sample: int | None  # None is the ray through the pixel's centre
+    rays: list[TracedRay]  # each before its children, so the camera ray is first
+    color: Vec3 | None  # None if the tracer did not return one
+    error: Exception | None
+    truncated: bool  # whether there were more rays than these
+
+    @property
+    def root(self) -> TracedRay:
+        """The camera ray."""
+        return self.rays[0]
+
+    @property
+    def title(self) -> str:
+        sample = "" if self.sample is None else f", sample {self.sample}"
+        result = "no colour" if self.color is None else words.triple(self.color)
+        count = f"{len(self.rays)}{'+' * self.truncated} ray{'s' * (len(self.rays) > 1)}"
+        return f"Pixel ({self.x}, {self.y}){sample}: {result}, from {count}"
+
+    @property
+    def problem(self) -> str:
+        """What went wrong and where, or "" if nothing did."""
+        if self.error is not None:
+            cause = f"{type(self.error).__name__}: {self.error!s:.500}"
+            if isinstance(self.error, TimeoutError | RecursionError):
+                cause += ". Does every loop and every recursion have an end?"
+            return f"{cause}\nAt {line}" if (line := learners_line(self.error)) else cause
+        if self.color is not None and is_finite(self.color):
+            return ""
+        broken = [r for r in self.rays if r.color is not None and not is_finite(r.color)]
+        source = next(r for r in broken if not set(r.children) & set(broken))
+        return f"The colour is not finite, and that starts in the call for ray {source.number}."
+
+    @property
+    def notes(self) -> list[str]:
+        """Footnotes to the tree."""
+        untested = any(is_sound(r.ray) and not r.intersected for r in self.rays)
+        cut = f"Only the first {MAX_RAYS} rays were recorded."
+        return [words.UNTESTED] * untested + [cut] * self.truncated
+
+    def text(self, limit: int = words.MAX_LINES) -> str:
+        """The tree, with at most `limit` of its rays."""
+        lines = [self.title, self.problem, *words.table(self.rays, limit), *self.notes]
+        return "\n".join(filter(None, lines))
+
+    def __repr__(self) -> str:
+        return self.text()
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+        bundle = still.draw(self.scene, self.rays, self.title)._repr_mimebundle_()
+        style = "line-height:1.25;white-space:pre;overflow:auto;max-height:32em"
+        bundle["text/html"] += f'<pre style="{style}">{html.escape(self.text())}</pre>'
+        return bundle
+
+
+def replay(shot: Shot, x: int, y: int, sample: int) -> Inspection:
+    """Record one sample of `shot`. Whatever the tracer raises is kept, and not raised."""
+    ray, rng = shot.start(*shot.place(x, y, sample))
+    recorder = Recorder(shot.scene, ray)
+    color = error = None
+    seconds = PATIENCE + len(shot.scene.spheres) // 1000
+    try:
+        # The processor's clock stands still while a debugger waits at a breakpoint.
+        with recorder.watching(), time_limit(seconds, time.process_time):
+            color = as_color(shot.tracer(shot.scene, ray, rng), shot.tracer)
+    except Exception as raised:
+        error = raised
+    recorder.rays[0].color = color
+    rays = grow(recorder.scene, recorder.rays, recorder.random)
+    which = sample if shot.jitter else None
+    return Inspection(recorder.scene, x, y, which, rays, color, error, recorder.overflowed)
+
+
+def inspect_pixel(
+    scene: Scene,
+    tracer: Tracer,
+    x: int,
+    y: int,
+    *,
+    width: int | None = None,
+    height: int | None = None,
+    sample: int | None = None,
+    seed: int = 0,
+) -> Inspection:
+    """Trace one ray of a render, as `trace_pixel` does, and return the tree of rays it led to.
+
+    The ray goes through the centre of pixel (x, y), as in a render of one sample. Give `sample`,
+    counting from 0, for that very sample of a render of several.
+    """
+    shot = Shot(scene, tracer, *picture_size(width, height), seed, jitter=sample is not None)
+    return replay(shot, x, y, sample or 0)

@@ -1,0 +1,156 @@
+"""The inspector's widget: the browser asks for a sample, and is sent what to draw and say."""
+
+import math
+from contextlib import redirect_stdout
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import anywidget
+import traitlets
+
+from rtedu import tracers, validation
+from rtedu.image import GAMMA, Image
+from rtedu.inspector import still, words
+from rtedu.inspector.exposure import Printout, expose
+from rtedu.inspector.replay import Inspection, replay
+from rtedu.inspector.tree import is_finite
+from rtedu.inspector.views import RAY_COLORS, css_color, flatten
+from rtedu.renderer import picture_size
+from rtedu.scene import Scene
+from rtedu.shot import MAX_SAMPLES, Shot
+from rtedu.tracers import Tracer
+
+STILL_RAYS = 12
+CHANGED = (
+    "This is not the colour in the picture. Has the tracer or a knob changed since, "
+    "or does it use random numbers that are not from `rng`?"
+)
+
+
+class Inspector(anywidget.AnyWidget):
+    """A render to click on. `inspection` is the sample on show, and `image` is the render."""
+
+    _esm = Path(__file__).with_name("widget.js")
+    _css = Path(__file__).with_name("widget.css")
+    png = traitlets.Bytes().tag(sync=True)
+    report = traitlets.Dict().tag(sync=True)
+    inspection: Inspection
+
+    def __init__(
+        self, shot: Shot, samples: int, gamma: float, pixel: tuple[int, int] | None
+    ) -> None:
+        self._shot, self._samples, self._gamma = shot, samples, gamma
+        self._exposure = expose(shot, samples)
+        self.image = Image(self._exposure.pixels)
+        super().__init__(png=self.image.png(gamma))
+        x, y, *_ = pixel or self._exposure.trouble or (shot.width // 2, shot.height // 2)
+        self.select(x, y)
+        self.on_msg(self._answer)
+
+    def select(self, x: int, y: int, sample: int | None = None) -> None:
+        """Show a sample of pixel (x, y): by default its first NaN, or else its brightest."""
+        self._shot.place(x, y, sample or 0)
+        if sample is None:
+            shot, sample = self._shot, int(self._exposure.telling[y, x])
+        else:
+            shot = replace(self._shot, jitter=True)
+        with redirect_stdout(Printout()) as printed:
+            self.inspection = replay(shot, x, y, sample)
+        self.report = self._describe(self.inspection, printed.getvalue())
+
+    def another_sample(self) -> None:
+        """Go round the picture's samples of this pixel. If it has but one, take new ones."""
+        now = self.inspection
+        following = 0 if now.sample is None else now.sample + 1
+        self.select(now.x, now.y, following % self._samples if self._samples > 1 else following)
+
+    def _answer(self, _: Any, request: dict[str, Any], buffers: Any) -> None:
+        try:
+            if "pixel" in request:
+                self.select(*request["pixel"])
+            else:
+                self.another_sample()
+        finally:
+            self.send("ready")  # even after an interrupt, or the browser would wait for ever
+
+    def _remarks(self, seen: Inspection) -> list[str]:
+        """How this sample stands to the picture."""
+        if seen.sample is not None and not (self._shot.jitter and seen.sample < self._samples):
+            return ["This sample is a new one, and no part of the picture."]
+        place, remarks = (seen.y, seen.x), []
+        if self._exposure.brightness is None:
+            return []
+        telling = (seen.sample or 0) == self._exposure.telling[place]
+        if telling:
+            sound = seen.color is not None and is_finite(seen.color)
+            replayed = sum(seen.color or ()) if sound else math.inf
+            rendered = self._exposure.brightness[place]
+            remarks += [CHANGED] * (
+                not math.isclose(replayed, rendered, rel_tol=1e-3, abs_tol=1e-6)
+            )
+        if self._samples > 1:
+            mean = words.triple(self.image.pixels[place])
+            which = "first NaN" if self._exposure.brightness[place] == math.inf else "brightest"
+            remarks.append(
+                f"The pixel is {mean}, the mean of {self._samples} samples."
+                + f" This is the {which}." * bool(telling)
+            )
+        return remarks
+
+    def _describe(self, seen: Inspection, printed: str) -> dict[str, Any]:
+        rays = [
+            {
+                "cells": words.cells(traced),
+                "geometry": words.geometry(traced),
+                "kind": traced.kind,
+                "stroke": RAY_COLORS[traced.kind],
+                "sphere": traced.hit and traced.hit.index,
+                "swatch": traced.color and css_color(traced.color, self._gamma),
+            }
+            for traced in seen.rays
+        ]
+        notes = [*seen.notes, *self._exposure.notices]
+        return {
+            "size": [self._shot.width, self._shot.height],
+            "pixel": [int(seen.x), int(seen.y)],
+            "title": seen.title,
+            "remarks": " ".join(self._remarks(seen)),
+            "problem": seen.problem,
+            "notes": "\n".join(notes + [f"The tracer printed:\n{printed}"] * bool(printed)),
+            "headings": words.HEADINGS,
+            "rays": rays,
+            "views": flatten(seen.scene, seen.rays),
+        }
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        data, metadata = super()._repr_mimebundle_(**options) or ({}, {})
+        seen = self.inspection
+        render = self.image.encode(self._gamma), seen.x, seen.y
+        picture = still.draw(seen.scene, seen.rays, seen.title, render, seen.text(STILL_RAYS))
+        return {**data, **picture._repr_mimebundle_(), "text/plain": seen.text()}, metadata
+
+
+def inspect_rays(
+    scene: Scene,
+    tracer: Tracer = tracers.path,
+    *,
+    width: int | None = None,
+    height: int | None = None,
+    samples: int = 1,
+    seed: int = 0,
+    gamma: float = GAMMA,
+    pixel: tuple[int, int] | None = None,
+) -> Inspector:
+    """Render a picture in which a click shows that pixel's rays.
+
+    It opens on `pixel`, an (x, y). Without one, it opens where the tracer fails, if it does, and
+    otherwise in the middle. The other arguments are those of `render`.
+    """
+    samples = validation.whole("samples", samples, 1, MAX_SAMPLES)
+    shot = Shot(scene, tracer, *picture_size(width, height), seed, jitter=samples > 1)
+    if pixel is not None:
+        if not hasattr(pixel, "__len__") or len(pixel) != 2:
+            raise ValueError(f"pixel must be an x and a y, like (10, 20), not {pixel!r:.60}")
+        pixel = shot.place(*pixel, 0)[:2]
+    return Inspector(shot, samples, validation.positive("gamma", gamma), pixel)
