@@ -166,7 +166,7 @@ function render({ model, el }) {
 
   function update() {
     report = model.get("report");
-    if (!waiting) mark(report.pixel);
+    if (!busy) mark(report.pixel); // an answer must not undo what was typed while it came
     for (const part of ["title", "remarks", "problem", "notes"]) {
       find(`.${part}`).textContent = report[part];
     }

@@ -31,7 +31,7 @@ def geometry(traced: TracedRay) -> str:
     text = f"Ray {traced.number}: from {triple(traced.ray.origin)}"
     text += f" along {triple(traced.ray.direction)}"
     if (hit := traced.hit) is not None:
-        text += f" to {triple(hit.position)}, where the normal is {triple(hit.normal)}"
+        text += f" to {triple(hit.position)}, normal {triple(hit.normal)}"
     return text
 
 
