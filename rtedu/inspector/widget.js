@@ -24,7 +24,7 @@ const LAYOUT = `
     <button name="all">All rays</button>
     <label><input type="checkbox" name="close"> Close up</label>
   </div>
-  <div role="status"><b class="title"></b> <span class="remarks"></span></div>
+  <div role="status"><b class="title"></b><div class="remarks"></div></div>
   <pre class="problem" role="alert"></pre>
   <div class="geometry" role="status"></div>
   <div class="tree" tabindex="0" role="group" aria-label="The rays. Up and Down step through them.">
@@ -93,7 +93,7 @@ function drawView(figure, report, which, step, close) {
   }
   const [cx, cy] = place(view.eye);
   add(svg, "circle", { cx, cy, r: 3, fill: "currentColor" });
-  add(svg, "text", { x: cx + 14, y: cy + 7 }, "eye");
+  add(svg, "text", { x: cx, y: cy + 10 }, "eye");
 }
 
 function fillTable(table, { headings, rays }) {
