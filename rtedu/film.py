@@ -53,11 +53,12 @@ class Film:
         *,
         seed: int = 0,
         jitter: bool = True,
+        sampler: str = "random",
         threads: int | None = None,
         interpret: bool = False,
         notify: Callable[[str], Any] = lambda notice: None,
     ) -> None:
-        self.shot = Shot(scene, tracer, width, height, seed, jitter)
+        self.shot = Shot(scene, tracer, width, height, seed, jitter, sampler)
         threads = cores() if threads is None else threads
         self.threads = validation.whole("threads", threads, 1, MAX_THREADS)
         self.total = np.zeros((height, width, 3))  # each pixel's sum of samples

@@ -86,6 +86,7 @@ def _replay(shot: Shot, x: int, y: int, sample: int) -> str:
         name = f"tracers.{name}"
     settings = f"width={shot.width}, height={shot.height}"
     settings += f", sample={sample}" * shot.jitter + f", seed={shot.seed}" * (shot.seed != 0)
+    settings += f', sampler="{shot.sampler}"' * shot.sobol
     return f"trace_pixel(scene, {name if name[-1:] not in '>' else 'tracer'}, {x}, {y}, {settings})"
 
 

@@ -34,18 +34,21 @@ def render(
     samples: int = 16,
     seed: int = 0,
     threads: int | None = None,
+    sampler: str = "random",
 ) -> Image:
     """Average `tracer(scene, ray, rng)` over `samples` rays through each pixel.
 
     The picture is 480 by 360 unless told otherwise. A single sample goes through the pixel's
     centre; several go through random points of it. The same seed gives the same picture.
+    `sampler="sobol"` spreads a pixel's samples evenly, for less noise from any tracer.
     """
     __tracebackhide__ = True
     width, height = picture_size(width, height)
     jitter = validation.whole("samples", samples, 1, MAX_SAMPLES) > 1
     film = Film(
-        scene, tracer, width, height, seed=seed, jitter=jitter, threads=threads, notify=_tell
-    )
+        scene, tracer, width, height,
+        seed=seed, jitter=jitter, sampler=sampler, threads=threads, notify=_tell,
+    )  # fmt: skip
     with _progress_bar(width * height * samples) as advance:
         film.add(samples, progress=advance)
     if notice := film.nan_notice():
@@ -63,6 +66,7 @@ def trace_pixel(
     height: int | None = None,
     sample: int | None = None,
     seed: int = 0,
+    sampler: str = "random",
 ) -> Vec3:
     """Trace one ray of a render in plain Python, where `print` and the debugger work.
 
@@ -70,7 +74,7 @@ def trace_pixel(
     counting from 0, for that very sample of a render of several.
     """
     __tracebackhide__ = True
-    shot = Shot(scene, tracer, *picture_size(width, height), seed, jitter=sample is not None)
+    shot = Shot(scene, tracer, *picture_size(width, height), seed, sample is not None, sampler)
     return shot.trace(*shot.place(x, y, sample or 0))
 
 

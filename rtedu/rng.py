@@ -2,6 +2,8 @@
 
 import math
 
+from rtedu.sobol import coordinate, shuffle
+
 # SplitMix64: step a counter by an odd constant, then scramble it with shifts and multiplies.
 STEP = 0x9E3779B97F4A7C15
 ROUNDS = ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1))
@@ -15,19 +17,37 @@ def _scramble(bits: int) -> int:
 
 
 class Rng:
-    """The `rng` that a tracer is given. Each sample of each pixel has a stream of its own."""
+    """The `rng` that a tracer is given. Each sample of each pixel has a stream of its own.
 
-    __slots__ = ("_state",)
+    With `sobol`, the numbers are just as uniform, but a pixel's samples avoid each other.
+    """
 
-    def __init__(self, seed: int = 0, pixel: int = 0, sample: int = 0) -> None:
+    __slots__ = ("_state", "_point", "_shuffled")
+
+    def __init__(self, seed: int = 0, pixel: int = 0, sample: int = 0, sobol: bool = False) -> None:
+        # With Sobol points a pixel's samples share one stream, which scrambles their point set.
+        self._point = int(sample) if sobol else -1
+        self._shuffled = -1  # the point whose second coordinate is due, if one is
         self._state = 0
-        for part in (seed, pixel, sample):
+        for part in (seed, pixel, 0 if sobol else sample):
             self._state = _scramble(self._state + (int(part) + 1) * STEP & _MASK)
+
+    def _bits(self) -> int:
+        """53 random bits, as many as a float holds."""
+        self._state = self._state + STEP & _MASK
+        return _scramble(self._state) >> 11
+
+    def _sobol(self) -> float:
+        # Each pair of draws takes the points in an order of its own, so no pair predicts another.
+        index, second = self._shuffled, self._shuffled >= 0
+        if not second:
+            index = shuffle(self._point, self._bits())
+        self._shuffled = -1 if second else index
+        return coordinate(index, second, self._bits())
 
     def random(self) -> float:
         """A number drawn uniformly from [0, 1)."""
-        self._state = self._state + STEP & _MASK
-        return (_scramble(self._state) >> 11) * 2.0**-53
+        return self._bits() * 2.0**-53 if self._point < 0 else self._sobol()
 
     def uniform(self, low: float = 0.0, high: float = 1.0) -> float:
         """A number drawn uniformly from [low, high)."""

@@ -8,7 +8,8 @@ from os import PathLike
 
 from rtedu import validation
 from rtedu.camera import Camera
-from rtedu.geometry import Hit, Ray, Sphere, hit_sphere
+from rtedu.geometry import Hit, Ray, Sphere
+from rtedu.hierarchy import Hierarchy
 from rtedu.vector import Vec3, dot, normalize
 
 # The direction towards the distant light of lessons 02 to 04.
@@ -52,13 +53,13 @@ class Scene:
         """The places in `spheres` of those that emit light."""
         return tuple(i for i, sphere in enumerate(self.spheres) if max(sphere.emission) > 0)
 
+    @cached_property
+    def hierarchy(self) -> Hierarchy:
+        return Hierarchy(self.spheres)
+
     def intersect(self, ray: Ray) -> Hit | None:
         """The nearest hit in front of the ray's origin, or None if the ray escapes."""
-        nearest, index = math.inf, -1
-        for i, sphere in enumerate(self.spheres):
-            t = hit_sphere(ray, sphere.center, sphere.radius)
-            if t < nearest:
-                nearest, index = t, i
+        nearest, index = self.hierarchy.search(ray)
         if index < 0:
             if math.isnan(dot(ray.origin, ray.direction)):
                 refuse_nan(ray)

@@ -16,6 +16,7 @@ from rtedu.scene import NotANumber, Scene
 from rtedu.tracers import Tracer
 from rtedu.vector import Vec3
 
+SAMPLERS = ("random", "sobol")
 MAX_SIDE = 8192
 MAX_SAMPLES = 1_000_000
 
@@ -60,18 +61,25 @@ class Shot:
     height: int
     seed: int = 0
     jitter: bool = True
+    sampler: str = "random"
 
     def __post_init__(self) -> None:
         if not isinstance(self.scene, Scene):
             raise TypeError(f"expected a Scene, as from load_scene(), not {self.scene!r:.60}")
         if not callable(self.tracer):
             raise TypeError(f"the tracer must be a function, not {self.tracer!r:.60}")
+        if self.sampler not in SAMPLERS:
+            raise ValueError(f"sampler must be {' or '.join(SAMPLERS)}, not {self.sampler!r:.60}")
         validation.settle(
             self,
             width=validation.whole("width", self.width, 1, MAX_SIDE),
             height=validation.whole("height", self.height, 1, MAX_SIDE),
             seed=validation.whole("seed", self.seed, 0, 2**63 - 1),
         )
+
+    @property
+    def sobol(self) -> bool:
+        return self.sampler == "sobol"
 
     @cached_property
     def viewport(self) -> Viewport:
@@ -87,7 +95,7 @@ class Shot:
 
     def start(self, x: int, y: int, sample: int) -> tuple[Ray, Rng]:
         """The ray and the random numbers that the tracer is given for this sample."""
-        rng = Rng(self.seed, y * self.width + x, sample)
+        rng = Rng(self.seed, y * self.width + x, sample, self.sobol)
         return camera_ray(self.viewport, x, y, self.jitter, rng), rng
 
     def trace(self, x: int, y: int, sample: int) -> Vec3:

@@ -1,6 +1,7 @@
 """Compile a plain Python tracer with Numba. No other part of rtedu imports Numba.
 
-    structs, operators, library    teach Numba rtedu's types and a few missing functions
+    structs, memory, operators     teach Numba rtedu's types
+    library, lanes                 compiled forms of what is missing, or too slow as written
     snapshot                       freezes a function with its helpers and the globals they read
     guards, rewrite                the checks that make compiled code safe for a beginner
     functions                      compiles each function once for each set of argument types

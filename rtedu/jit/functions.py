@@ -15,18 +15,25 @@ from types import FunctionType
 from typing import Any
 
 from numba import types
-from numba.core import errors, imputils
+from numba.core import cgutils, errors, imputils
 from numba.core.registry import cpu_target
 from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import models, register_model, typeof_impl
 
-from rtedu import scene
-from rtedu.jit import guards, library, pipeline, snapshot
-from rtedu.jit.structs import VEC3, Struct, get_field
+from rtedu import scene, sobol
+from rtedu.hierarchy import Hierarchy
+from rtedu.jit import guards, lanes, library, pipeline, snapshot
+from rtedu.jit.structs import RNG, VEC3, Record, Struct, get_field
 from rtedu.notices import is_library
 from rtedu.rng import Rng
 
-_STAND_INS = {Rng.random: library.random, scene.refuse_nan: guards.refuse_nan}
+_STAND_INS = {
+    Hierarchy.test_boxes: lanes.test_boxes,
+    Hierarchy.test_group: lanes.test_group,
+    Rng._bits: library.bits,
+    scene.refuse_nan: guards.refuse_nan,
+    sobol.reverse_bits: library.reverse_bits,
+}
 _CALLS = cpu_target.typing_context.callstack
 _serial = itertools.count()
 _failures: list[tuple[FunctionType, int]] = []
@@ -186,3 +193,12 @@ class _Attributes(AttributeTemplate):
 @imputils.lower_getattr_generic(Struct)
 def _get_attribute(context: Any, builder: Any, struct: Struct, value: Any, name: str) -> Any:
     return get_field(builder, struct, value, name) if name in struct.fields else value
+
+
+@imputils.lower_setattr_generic(Record)
+def _set_attribute(context: Any, builder: Any, signature: Any, args: Any, name: str) -> None:
+    struct, given = signature.args
+    if struct != RNG:
+        raise errors.UnsupportedError("only an Rng can be changed")
+    place = cgutils.gep_inbounds(builder, args[0], 0, list(struct.fields).index(name))
+    builder.store(context.cast(builder, args[1], given, struct.fields[name]), place)

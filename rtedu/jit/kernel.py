@@ -14,6 +14,7 @@ from numba.extending import intrinsic
 from rtedu.jit import guards, pipeline
 from rtedu.jit.functions import Uncompilable, Unit, freeze
 from rtedu.jit.library import new_rng
+from rtedu.jit.memory import Pinned
 from rtedu.jit.snapshot import own_function
 from rtedu.jit.structs import (
     FLOAT,
@@ -23,13 +24,12 @@ from rtedu.jit.structs import (
     SCENE,
     VEC3,
     VIEWPORT,
-    Pinned,
     Record,
     is_vector_like,
 )
 from rtedu.shot import Outcome, Shot, camera_ray
 
-SHOT = Record(Shot, scene=SCENE, viewport=VIEWPORT, width=INT, seed=INT, jitter=INT)
+SHOT = Record(Shot, scene=SCENE, viewport=VIEWPORT, width=INT, seed=INT, jitter=INT, sobol=INT)
 _ENTRY = VEC3(SCENE, RAY, RNG, types.voidptr)
 
 
@@ -70,7 +70,7 @@ def _expose(
     for pixel in range(first, last):
         y, x = divmod(pixel, shot.width)
         for sample in range(start, stop):
-            rng = new_rng(shot.seed, pixel, sample)
+            rng = new_rng(shot.seed, pixel, sample, shot.sobol)
             ray = camera_ray(shot.viewport, x, y, shot.jitter, rng)
             finished, color = _call_entry(entry, shot.scene, ray, rng)
             if not finished:

@@ -9,7 +9,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, overload
 
-from rtedu.jit.structs import FLOAT, INT, RNG, VEC3, is_number
+from rtedu.jit.structs import BOOL, INT, RNG, VEC3, is_number
 from rtedu.rng import ROUNDS, STEP
 
 _WORD = ir.IntType(64)
@@ -25,34 +25,43 @@ def _scramble(builder: Any, bits: Any) -> Any:
 
 
 @intrinsic
-def new_rng(context: Any, seed: Any, pixel: Any, sample: Any) -> Any:
-    """`Rng(seed, pixel, sample)`, on the caller's stack."""
+def new_rng(context: Any, seed: Any, pixel: Any, sample: Any, sobol: Any) -> Any:
+    """`Rng(seed, pixel, sample, sobol)`, on the caller's stack."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        seed, pixel, sample, sobol = args
         state = _WORD(0)
-        for part in args:
+        for part in (seed, pixel, builder.select(sobol, _WORD(0), sample)):
             step = builder.mul(builder.add(part, _WORD(1)), _WORD(STEP))
             state = _scramble(builder, builder.add(state, step))
-        return cgutils.alloca_once_value(builder, cgutils.make_anonymous_struct(builder, [state]))
+        fields = [state, builder.select(sobol, sample, _WORD(-1)), _WORD(-1)]
+        return cgutils.alloca_once_value(builder, cgutils.make_anonymous_struct(builder, fields))
 
-    return RNG(INT, INT, INT), emit
+    return RNG(INT, INT, INT, BOOL), emit
 
 
 @intrinsic
-def _draw(context: Any, rng: Any) -> Any:
+def _bits(context: Any, rng: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         place = cgutils.gep_inbounds(builder, args[0], 0, 0)
         state = builder.add(builder.load(place), _WORD(STEP))
         builder.store(state, place)
-        top = builder.sitofp(builder.lshr(_scramble(builder, state), _WORD(11)), ir.DoubleType())
-        return builder.fmul(top, top.type(2.0**-53))
+        return builder.lshr(_scramble(builder, state), _WORD(11))
 
-    return FLOAT(RNG), emit
+    return INT(RNG), emit
 
 
-def random(self: Any) -> float:
-    """`Rng.random`."""
-    return _draw(self)
+def bits(self: Any) -> int:
+    """`Rng._bits`."""
+    return _bits(self)
+
+
+@intrinsic
+def reverse_bits(context: Any, bits: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.zext(builder.bitreverse(builder.trunc(args[0], ir.IntType(32))), _WORD)
+
+    return INT(INT), emit
 
 
 # Numba wants each implementation's signature to match its overload's, annotations included,

@@ -7,10 +7,9 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from numba import types
-from numba.core import analysis, cgutils, compiler, errors, imputils, lowering, untyped_passes
+from numba.core import analysis, cgutils, compiler, errors, imputils, lowering, typed_passes, untyped_passes
 from numba.core.compiler_machinery import PassManager, register_pass
 from numba.core.registry import cpu_target
-from numba.core.typed_passes import NativeLowering
 
 from rtedu.jit import guards, operators, rewrite
 
@@ -67,7 +66,7 @@ class _Lower(lowering.Lower):
         self.fndesc.mangled_name = self.unit.symbol
         self.fndesc.inline = not self.unit.recursive
         # The search for the nearest hit always ends, and is too hot to poll in.
-        ends = self.unit.function.source.__module__ == "rtedu.scene"
+        ends = self.unit.function.source.__module__ == "rtedu.hierarchy"
         headers = () if ends else analysis.compute_cfg_from_blocks(self.func_ir.blocks).loops()
         self.loop_starts = {id(self.blocks[label]) for label in headers}
 
@@ -134,7 +133,7 @@ class _Lower(lowering.Lower):
 
 
 @register_pass(mutates_CFG=True, analysis_only=False)
-class _Lowering(NativeLowering):
+class _Lowering(typed_passes.NativeLowering):
     _name = "rtedu_lowering"
     lowering_class = _Lower
 
@@ -145,13 +144,24 @@ class _Lowering(NativeLowering):
         return super().run_pass(state)
 
 
+_SKIPPED = (
+    # An inner function that was not inlined would be compiled without the guards.
+    untyped_passes.MakeFunctionToJitFunction,
+    # These serve features of Numba's own, and only add to the wait.
+    untyped_passes.FindLiterallyCalls,
+    untyped_passes.InlineInlinables,
+    untyped_passes.LiteralUnroll,
+    untyped_passes.WithLifting,
+    typed_passes.NopythonRewrites,
+)
+
+
 class _Compiler(compiler.CompilerBase):
     def define_pipelines(self) -> list[PassManager]:
         passes = PassManager("rtedu")
         for step, about in compiler.DefaultPassBuilder.define_nopython_pipeline(self.state).passes:
-            # An inner function that was not inlined would be compiled without the guards.
-            if step is not untyped_passes.MakeFunctionToJitFunction:
-                passes.add_pass(_Lowering if step is NativeLowering else step, about)
+            if step not in _SKIPPED:
+                passes.add_pass(_Lowering if step is typed_passes.NativeLowering else step, about)
         passes.add_pass_after(rewrite.Rewrite, untyped_passes.InlineClosureLikes)
         passes.finalize()
         return [passes]

@@ -7,6 +7,7 @@ function's code, its helpers' code and the values that they read are all the sam
 import dis
 import hashlib
 import inspect
+import math
 import sys
 from collections.abc import Callable, Hashable
 from enum import Enum, EnumMeta
@@ -19,8 +20,8 @@ import numpy as np
 
 from rtedu.camera import Camera
 from rtedu.geometry import Ray, Sphere
-from rtedu.jit import structs
-from rtedu.jit.structs import Pinned
+from rtedu.jit import structs, trigonometry
+from rtedu.jit.memory import Pinned
 from rtedu.knob import Knob
 from rtedu.reach import look_up, mentions
 from rtedu.scene import Scene
@@ -124,6 +125,8 @@ def clone(
     def freeze(value: Any) -> Any:
         if helper := own_function(value):
             return compiled(helper)
+        if value is math.sin or value is math.cos:
+            return getattr(trigonometry, value.__name__)
         if isinstance(value, tuple | list):
             return getattr(value, "_make", tuple)(map(freeze, value))
         if isinstance(value, np.ndarray):

@@ -8,15 +8,15 @@ import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils, imputils
 from numba.core.typing.templates import AbstractTemplate, infer_global
-from numba.extending import lower_builtin, models, register_model, typeof_impl
+from numba.extending import lower_builtin, models, register_model
 
 from rtedu.camera import Camera, Viewport
 from rtedu.geometry import Hit, Material, Ray, Sphere
+from rtedu.hierarchy import Hierarchy
 from rtedu.knob import Knob
 from rtedu.rng import Rng
 from rtedu.scene import Scene
@@ -86,8 +86,13 @@ SPHERE = Record(
 HIT = Value(Hit, t=FLOAT, position=VEC3, normal=VEC3, inside=BOOL, sphere=SPHERE, index=INT)
 CAMERA = Value(Camera, position=VEC3, look_at=VEC3, fov=FLOAT, up=VEC3)
 VIEWPORT = Value(Viewport, eye=VEC3, corner=VEC3, across=VEC3, down=VEC3)
-SCENE = Record(Scene, spheres=Table(SPHERE), lights=Table(INT), camera=CAMERA, sky=VEC3)
-RNG = Record(Rng, _state=INT)
+HIERARCHY = Record(
+    Hierarchy, members=Table(INT), balls=Table(FLOAT), boxes=Table(FLOAT), first_group=INT
+)
+SCENE = Record(
+    Scene, spheres=Table(SPHERE), lights=Table(INT), hierarchy=HIERARCHY, camera=CAMERA, sky=VEC3
+)
+RNG = Record(Rng, _state=INT, _point=INT, _shuffled=INT)
 NUMBER_KNOB, VECTOR_KNOB = Record(Knob, value=FLOAT), Record(Knob, value=VEC3)
 WHOLE_KNOB = Record(Knob, _float=FLOAT, _y=FLOAT, _z=FLOAT, value=INT)
 
@@ -137,65 +142,6 @@ def get_field(builder: Any, kind: Struct, value: Any, name: str) -> Any:
     if isinstance(kind, Record):
         return builder.load(cgutils.gep_inbounds(builder, value, 0, place))
     return builder.extract_value(value, place)
-
-
-# From Python objects to memory
-
-
-def _dtype(kind: types.Type) -> np.dtype:
-    if isinstance(kind, Struct):
-        fields = kind.fields.items()
-        return np.dtype([(name, _dtype(INT if isinstance(k, Record) else k)) for name, k in fields])
-    return np.dtype(np.float64 if kind == FLOAT else np.int64)
-
-
-class Pinned:
-    """An object copied into memory that compiled code can read for as long as this lives."""
-
-    def __init__(self, kind: Struct, value: Any) -> None:
-        self.kind = kind
-        self._arrays: list[np.ndarray] = []
-        if isinstance(value, Knob):  # not copied: compiled code must see it change
-            self._arrays.append(value.memory)
-            self.address = value.memory.ctypes.data
-        else:
-            self.address = self._store(kind, [value])
-
-    def _store(self, kind: types.Type, values: Sequence[Any]) -> int:
-        self._arrays.append(array := np.array([self._row(kind, v) for v in values], _dtype(kind)))
-        return array.ctypes.data
-
-    def _row(self, kind: types.Type, value: Any) -> Any:
-        if isinstance(kind, Table):
-            return self._store(kind.item, value), len(value)
-        if isinstance(kind, Struct):
-            return tuple(
-                (self._store(field, [getattr(value, name)]))
-                if isinstance(field, Record)
-                else self._row(field, getattr(value, name))
-                for name, field in kind.fields.items()
-            )
-        return value
-
-
-typeof_impl.register(Pinned)(lambda value, _: value.kind)
-typeof_impl.register(Vec3)(lambda *_: VEC3)
-typeof_impl.register(Ray)(lambda *_: RAY)
-typeof_impl.register(Camera)(lambda *_: CAMERA)
-
-
-@imputils.lower_constant(Record)
-def _record_constant(context: Any, builder: Any, kind: Record, value: Pinned) -> Any:
-    return builder.inttoptr(context.get_constant(INT, value.address), context.get_value_type(kind))
-
-
-@imputils.lower_constant(Value)
-def _value_constant(context: Any, builder: Any, kind: Value, value: Any) -> Any:
-    fields = [
-        context.get_constant_generic(builder, field, getattr(value, name))
-        for name, field in kind.fields.items()
-    ]
-    return cgutils.make_anonymous_struct(builder, fields)
 
 
 # Tables as sequences
