@@ -1,6 +1,6 @@
 """Make exercises/ from solutions/. In a checkout, run: python -m rtedu.classroom.release
 
-An answer lies between nbgrader's markers. The lines in it that start with `#>` are what the
+An answer lies between nbgrader's markers. The lines in it that start with `# >` are what the
 learner is given in its place; with none, the learner gets a stub. Cells tagged "solution" go.
 """
 
@@ -13,7 +13,7 @@ from nbformat import NotebookNode
 from rtedu.classroom.workspace import COURSE, notebooks
 
 _ANSWER = re.compile(r"^( *)### BEGIN SOLUTION\n(.*?)^ *### END SOLUTION$", re.M | re.S)
-_STARTER = re.compile(r"^( *)#> ?(.*)$", re.M)
+_STARTER = re.compile(r"^( *)# > ?(.*)$", re.M)
 
 
 def _stub(answer: re.Match[str]) -> str:
