@@ -1,13 +1,15 @@
 """Judge a learner's answer by what it does, and name the mistake where it is a known one."""
 
-from rtedu.checks.cases import Cases, Prediction, Rules
+from rtedu.checks.cases import Cases
 from rtedu.checks.course import EXERCISES
 from rtedu.checks.estimators import Estimator
 from rtedu.checks.exercise import Exercise, Mistake, Wrong, slips
 from rtedu.checks.judge import check, evaluate, register
 from rtedu.checks.pictures import Pictures
+from rtedu.checks.predictions import Prediction
 from rtedu.checks.renders import Renders, View
 from rtedu.checks.result import CheckFailed, Part, Result
+from rtedu.checks.rules import Rules
 from rtedu.checks.samplers import Sampler
 
 __all__ = [

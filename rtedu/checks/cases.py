@@ -1,4 +1,4 @@
-"""Checks with nothing random in the answer: predictions, and functions tried on chosen inputs."""
+"""A check for a function with nothing random in it, on chosen inputs and on drawn ones."""
 
 import copy
 import math
@@ -11,37 +11,16 @@ import numpy as np
 
 from rtedu.checks.exercise import Mistake, Wrong
 from rtedu.checks.trial import Trial
-from rtedu.checks.values import describe, malformed, numbers, same, table
+from rtedu.checks.values import malformed, same, table
 
 Args = tuple[Any, ...]
 Inputs = Sequence[Args] | Callable[[np.random.Generator], Sequence[Args]]
 
+MISFITS = 0.03  # where rounding and offsets matter, the share of failures that a model may miss
 MOST_OVERFLOWS = 5  # each overflow of the stack is slow, and a few tell as much as many
 
 
-@dataclass(frozen=True)
-class Prediction:
-    """A value to work out by hand. Each mistake's model is the value that it leads to."""
-
-    value: Any
-    nudge: str  # said when no mistake fits, since to show the value would end the exercise
-    mistakes: Sequence[Mistake] = ()
-    tolerance: float = 0.01  # a share of the value
-    names = ("the prediction",)
-
-    def run(self, trial: Trial) -> Iterator[Wrong | None]:
-        def near(value: Any) -> bool:
-            a, e = numbers(trial.answer), np.asarray(value)
-            return bool(np.abs(a - e).max() <= self.tolerance * np.abs(e).max())
-
-        if wrong := malformed(trial.answer, self.value):
-            raise wrong
-        wrong = Wrong("mismatch", f"It is not {describe(trial.answer)}.", self.nudge)
-        known = next((mistake for mistake in self.mistakes if near(mistake.model)), None)
-        yield None if near(self.value) else wrong.because(known)
-
-
-def _fresh(args: Args) -> Args:
+def fresh(args: Args) -> Args:
     """Copies of the arguments that a function could change."""
     return tuple(copy.copy(a) if isinstance(a, np.ndarray | list) else a for a in args)
 
@@ -49,7 +28,7 @@ def _fresh(args: Args) -> Args:
 def attempt(function: Callable[..., Any], args: Args) -> Any:
     """What a model returns, or the exception that it raises."""
     try:
-        return function(*_fresh(args))
+        return function(*fresh(args))
     except Exception as error:
         return error
 
@@ -63,7 +42,7 @@ class Case:
 
     @cached_property
     def expected(self) -> Any:
-        return self.test.reference(*_fresh(self.args))
+        return self.test.reference(*fresh(self.args))
 
     @cached_property
     def disputed(self) -> bool:
@@ -99,6 +78,9 @@ class Cases:
         inputs = self.parts[name]
         return [Case(self, args) for args in (inputs(rng) if callable(inputs) else inputs)]
 
+    def read(self, outcome: Any) -> Any:
+        return outcome
+
     def run(self, trial: Trial) -> Iterator[Wrong | None]:
         parts, ended = [], None
         try:
@@ -109,7 +91,7 @@ class Cases:
         failures = [self._failures(seen) for seen in parts]
         mistake = None
         if any(failures) and not ended:
-            mistake = self._diagnose(trial, sum(failures, []), sum(parts, []))
+            mistake = self.diagnose(trial, sum(failures, []), sum(parts, []))
         for seen, failed in zip(parts, failures, strict=True):
             yield self.report(trial, seen, failed).because(mistake) if failed else None
         if ended:
@@ -121,8 +103,8 @@ class Cases:
         for first in range(0, len(cases), step):
             with trial.timed():
                 for case in cases[first : first + step]:
-                    args = _fresh(case.args)
-                    seen.append((case, outcome := trial.call(*args)))
+                    args = fresh(case.args)
+                    seen.append((case, outcome := self.read(trial.call(*args))))
                     if self.keeps_input:
                         _refuse_changes(case.args, args)
                     overflows += isinstance(outcome, RecursionError)
@@ -136,23 +118,26 @@ class Cases:
         failed = [(c, got) for c, got in differing if not (_broken(got, c.expected) or c.disputed)]
         return broken + failed if broken or len(failed) > self.strays * len(seen) else []
 
-    def _diagnose(self, trial: Trial, failed: Seen, seen: Seen) -> Mistake | None:
+    def diagnose(self, trial: Trial, failed: Seen, seen: Seen) -> Mistake | None:
         """The first mistake whose model does what the answer did, right and wrong alike."""
         with trial.timed():
-            probed = [(Case(self, args), trial.call(*_fresh(args))) for args in self.probes]
+            probed = [(Case(self, a), self.read(trial.call(*fresh(a)))) for a in self.probes]
         # A probe that the answer cannot take tells nothing.
-        probed = [(case, got) for case, got in probed if not isinstance(got, TypeError)]
+        probed = [(case, got) for case, got in probed if not isinstance(got, Exception)]
         # Failures first, and shuffled, so that a model that does not fit is soon dropped.
-        ordered = [failed[i] for i in trial.rng.permutation(len(failed))] + probed
+        ordered = [failed[i] for i in trial.rng.permutation(len(failed))]
         ordered = list((dict(ordered) | dict(seen)).items())
-        allowed = int(10 * self.strays * len(failed))
+        allowed = int(MISFITS * len(failed)) if self.strays or self.also_right else 0
 
         def fits(model: Callable[..., Any]) -> bool:
+            if not all(same(got, attempt(model, c.args), self.tolerance) for c, got in probed):
+                return False
             misses = 0
+
             for case, got in ordered:
                 if not same(got, attempt(model, case.args), self.tolerance):
-                    misses += _broken(got, case.expected) or not case.disputed
-                    if misses > allowed:
+                    misses += not case.disputed
+                    if misses > allowed or _broken(got, case.expected):
                         return False
             return True
 
@@ -161,17 +146,36 @@ class Cases:
     def report(self, trial: Trial, seen: Seen, failed: Seen) -> Wrong:
         """What was seen, with no guess at the cause."""
         case, got = failed[0]
-        wrong = Wrong("mismatch", f"It is wrong for {len(failed)} of {len(seen)} inputs, such as:")
+        optional = any(c.expected is None for c, _ in seen)
+        wrong = Wrong("mismatch", _tally(seen, failed))
         if isinstance(got, BaseException):
             wrong = trial.blame(got)
-        elif got is not None or all(c.expected is not None for c, _ in seen):
-            wrong = malformed(got, case.expected) or wrong
-        elif all(outcome is None for _, outcome in seen):
+        elif got is not None or not optional or all(outcome is None for _, outcome in seen):
             wrong = malformed(got, case.expected) or wrong
         if wrong.diagnosis != "mismatch":
             wrong.evidence += "\nThat is for this input:"
         wrong.evidence += table(named(trial, case.args) | {"expected": case.expected, "yours": got})
         return wrong
+
+
+def _tally(seen: Seen, failed: Seen) -> str:
+    count = f"{len(failed)} of {len(seen)} inputs, such as" if len(seen) > 1 else "this input"
+    return f"{scaling(failed)}It is wrong for {count}:"
+
+
+def scaling(failed: Seen) -> str:
+    """A sentence to say so, if every wrong result is the same multiple of the right one."""
+    if any(case.expected is None or _broken(got, case.expected) for case, got in failed):
+        return ""
+    pairs = ((got, case.expected) for case, got in failed)
+    yours, right = (
+        np.concatenate([np.ravel(v) for v in side]) * 1.0 for side in zip(*pairs, strict=True)
+    )
+    factor = yours @ right / (right @ right)
+    if len(failed) < 2 or not 0 < abs(factor) < math.inf or abs(factor - 1) < 0.01:
+        return ""
+    even = np.allclose(yours / factor, right, rtol=0, atol=0.005 * np.abs(right).max())
+    return f"Each wrong result is {factor:.3g}× the right one. " if even else ""
 
 
 def _broken(outcome: Any, expected: Any) -> bool:
@@ -193,31 +197,3 @@ def _refuse_changes(before: Args, after: Args) -> None:
                 "The caller still needs its own values. Assigning into an array, `**=` and "
                 "`out=` all write over them; make a new array instead.",
             )
-
-
-@dataclass(frozen=True)
-class Rules:
-    """A function with many right results. A rule takes the result, then the arguments, and
-    returns what is wrong, or None."""
-
-    inputs: Inputs
-    rules: Mapping[str, Callable[..., Wrong | None]]
-
-    @property
-    def names(self) -> list[str]:
-        return list(self.rules)
-
-    def run(self, trial: Trial) -> Iterator[Wrong | None]:
-        inputs = self.inputs(trial.rng) if callable(self.inputs) else self.inputs
-        with trial.timed():
-            seen = [(args, trial.call(*_fresh(args))) for args in inputs]
-
-        def first_breach(rule: Callable[..., Wrong | None]) -> Wrong | None:
-            for args, got in seen:
-                wrong = trial.blame(got) if isinstance(got, BaseException) else rule(got, *args)
-                if wrong:
-                    wrong.evidence += table(named(trial, args) | {"yours": got}) if args else ""
-                    return wrong
-            return None
-
-        yield from map(first_breach, self.rules.values())

@@ -10,6 +10,7 @@ import numpy as np
 from rtedu.checks import figures
 from rtedu.checks.cases import Args, named
 from rtedu.checks.exercise import Mistake, Wrong
+from rtedu.checks.sampling import UNSEEDED
 from rtedu.checks.trial import Trial
 from rtedu.checks.values import describe, malformed, table
 
@@ -95,7 +96,7 @@ class Estimator:
         if stuck and off:  # a wrong mean may grow with n, and drag the spread along
             yield stuck.wrong(trial, "mismatch", _spreads(stuck))
         else:
-            yield stuck and stuck.wrong(trial, "n-ignored", _spreads(stuck), hint)
+            yield stuck.wrong(trial, "n-ignored", _spreads(stuck), hint) if stuck else None
 
     def _measure(self, trial: Trial) -> list[Runs]:
         def estimate(args: Args, n: int, seed: int) -> float:
@@ -116,9 +117,7 @@ class Estimator:
             )
         again = [estimate(self.problems[0], self.sizes[1], 0) for _ in range(2)]
         if again[0] != again[1]:
-            trial.notes.append(
-                "Draw from the `rng` that is given, and a seed will repeat a result."
-            )
+            trial.notes.add(UNSEEDED)
         alpha = trial.alpha / (2 * len(self.problems))
         return [
             Runs(args, self.integral(*args), self.sizes, few, many, alpha)
@@ -159,7 +158,7 @@ class Estimator:
             if all(runs.centred_on(mistake.model(*runs.args)) for runs in measured)
         ]
         # Noisy estimates fit many a value by chance.
-        sure = len(fitting) == 1 and off.margin <= VAGUEST * abs(mean)
+        sure = len({mistake.name for mistake in fitting}) == 1 and off.margin <= VAGUEST * abs(mean)
         return off.wrong(trial, "mismatch", evidence).because(fitting[0] if sure else None)
 
 

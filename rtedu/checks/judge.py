@@ -82,11 +82,14 @@ def _verdicts(trial: Trial) -> Iterator[Wrong | None]:
             raise Wrong(
                 "wrong-type",
                 f"The answer must be a function, but it is {describe(answer)}.",
-                f'Give the function itself, with no brackets: check("{exercise.id}", {exercise.id})',
+                f'Give the function, with no brackets: check("{exercise.id}", {exercise.id})',
             )
         trial.refuse_library()
-        for test in exercise.tests:
-            yield from test.run(trial)
+        verdicts = (wrong for test in exercise.tests for wrong in test.run(trial))
+        for name, wrong in zip(exercise.part_names, verdicts, strict=True):
+            yield wrong
+            if wrong and name in exercise.required:
+                return
     except Wrong as wrong:
         yield wrong
 
@@ -104,9 +107,10 @@ def _result(trial: Trial, verdicts: list[Wrong | None]) -> Result:
     entitled = all(part.passed for part in parts if not part.share)
     score = entitled * sum(bool(part.passed and part.share) for part in parts) / earning
 
+    notes = tuple(sorted(trial.notes))
     wrongs = [wrong for wrong in verdicts if wrong]
     if not wrongs:
-        return Result(exercise.id, parts, score, notes=tuple(trial.notes), figure=trial.figure)
+        return Result(exercise.id, parts, score, notes=notes, figure=trial.figure)
     # One failure is shown in full, and a known cause is worth more than a bare mismatch.
     wrongs.sort(key=lambda wrong: wrong.diagnosis == "mismatch")
     first = wrongs[0]
@@ -122,6 +126,6 @@ def _result(trial: Trial, verdicts: list[Wrong | None]) -> Result:
         tuple(diagnoses),
         tuple(hints),
         first.evidence,
-        tuple(trial.notes),
+        notes,
         first.figure,
     )

@@ -2,17 +2,19 @@
 
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from rtedu.checks import figures
-from rtedu.checks.cases import Case, Cases, Seen
-from rtedu.checks.exercise import Wrong
+from rtedu.checks.cases import Case, Cases, Seen, scaling
+from rtedu.checks.exercise import Mistake, Wrong
 from rtedu.checks.trial import Trial
-from rtedu.checks.values import malformed, numbers, table
+from rtedu.checks.values import grey, malformed, numbers, same, table
 from rtedu.geometry import Hit, Ray
 from rtedu.rng import Rng
 from rtedu.scene import Scene
+from rtedu.vector import Vec3
 
 ROUNDING = 1e-9  # far more than real rounding, and far less than any offset
 
@@ -62,6 +64,16 @@ class Pictures(Cases):
             self._pixels[name] = [Case(self, (scene, ray, Rng())) for ray in rays]
         return self._pixels[name]
 
+    def read(self, outcome: Any) -> Any:
+        return grey(outcome)
+
+    def diagnose(self, trial: Trial, failed: Seen, seen: Seen) -> Mistake | None:
+        # Too many mistakes end in a black picture for it to tell them apart.
+        if all(same(got, Vec3(0, 0, 0), 0) for _, got in seen):
+            hint = "Every ray comes back black. Follow one with `trace_pixel`, printing as it goes."
+            return Mistake("all-black", hint, None)
+        return super().diagnose(trial, failed, seen)
+
     def report(self, trial: Trial, seen: Seen, failed: Seen) -> Wrong:
         width, height = self.size
         wrong = super().report(trial, seen, failed)
@@ -75,7 +87,8 @@ class Pictures(Cases):
         if wrong.diagnosis == "mismatch":
             case, got = failed[len(failed) // 2]
             y, x = divmod([c for c, _ in seen].index(case), width)
-            wrong.evidence = f"{len(failed)} of {len(seen)} pixels are wrong, such as ({x}, {y}):"
+            wrong.evidence = scaling(failed)
+            wrong.evidence += f"{len(failed)} of {len(seen)} pixels are wrong, such as ({x}, {y}):"
             wrong.evidence += table({"ray": case.args[1], "expected": case.expected, "yours": got})
         wrong.figure = partial(
             figures.comparison, *np.reshape([yours, expected], (2, height, width, 3))

@@ -11,7 +11,7 @@ from rtedu.checks import figures, sampling
 from rtedu.checks.exercise import Mistake, Wrong
 from rtedu.checks.sampling import HEIGHT, WIDTH
 from rtedu.checks.trial import Trial
-from rtedu.checks.values import malformed, table
+from rtedu.checks.values import grey, malformed, table
 from rtedu.film import Film
 from rtedu.rng import Rng
 from rtedu.scene import Scene
@@ -20,7 +20,8 @@ from rtedu.vector import Vec3
 REGION = 16  # pixels along a side
 FLOOR = 0.003  # the share of a mean that offsets and depth limits may take or add
 MODEL_FLOOR = 0.02  # a model stands for many spellings of a mistake, so it gets more room
-LAYERS, REFERENCE_LAYERS, MODEL_LAYERS = 48, 256, 16
+FEWEST_SURVIVORS, MORE_LAYERS = 1000, (96, 24)
+REFERENCE_LAYERS, MODEL_LAYERS = 192, 16
 VAGUEST = 0.25  # a mean that is less sure than this share of itself confirms nothing
 
 
@@ -30,7 +31,7 @@ class View(NamedTuple):
     scene: Scene
     subject: str  # what the picture shows, as in "the lone ball"
     exact: Vec3 | None = None
-    interpreted_layers: int = 4
+    layers: tuple[int, int] = (32, 4)  # samples for each pixel: compiled, and interpreted
 
 
 class Means(NamedTuple):
@@ -59,7 +60,9 @@ class Means(NamedTuple):
 
         # A region's variance has at least one degree of freedom from each of its pixels.
         t = stats.t.isf(alpha / 2 / self.value.size, REGION**2)
-        return t * np.sqrt(self.variance + other.variance)
+        # A run that misses some rare bright samples is both too dark and too sure of itself.
+        shortfall = np.maximum(1, other.value / np.where(self.value > 0, self.value, np.inf))
+        return t * np.sqrt(shortfall * self.variance + other.variance)
 
     def excess(self, other: "Means", alpha: float, floor: float) -> np.ndarray:
         """Each difference, as a multiple of what is allowed."""
@@ -99,6 +102,8 @@ class Renders:
         first = next(filter(None, wrongs), None)
         if first and first.diagnosis == "mismatch":
             first = first.because(self._diagnose(seen, wrongs.index(first), alpha))
+        if first and not ended and (last := wrongs[-1]):
+            first.figure = last.figure  # a known answer is one flat colour, and dull to look at
         yield from (first if wrong else None for wrong in wrongs)
         if ended:
             raise ended
@@ -106,12 +111,16 @@ class Renders:
     def _sample(self, trial: Trial, name: str) -> np.ndarray:
         view = self.parts[name]
         ray = view.scene.camera.ray(WIDTH // 2, HEIGHT // 2, WIDTH, HEIGHT)
-        wrong = malformed(trial.value(view.scene, ray, Rng(trial.new_seed())), Vec3(0, 0, 0))
-        if wrong and wrong.diagnosis != "nan":
+        first = grey(trial.value(view.scene, ray, Rng(trial.new_seed())))
+        if (wrong := malformed(first, Vec3(0, 0, 0))) and wrong.diagnosis != "nan":
             raise wrong
-        to_come = [v.interpreted_layers for v in self.parts.values()][self.names.index(name) :]
-        counts = LAYERS, view.interpreted_layers
-        return sampling.take(trial, view.scene, trial.answer, counts, to_come[0] / sum(to_come))
+        to_come = [v.layers[1] for v in self.parts.values()][self.names.index(name) :]
+        share = to_come[0] / sum(to_come)
+        samples = sampling.take(trial, view.scene, trial.answer, view.layers, share)
+        # Harsh roulette leaves few paths alive. Fresh samples keep this choice out of the test.
+        if np.count_nonzero(samples.any(axis=3)) < FEWEST_SURVIVORS:
+            samples = sampling.take(trial, view.scene, trial.answer, MORE_LAYERS, share)
+        return samples
 
     def _means(self, name: str, mistake: Mistake | None = None) -> Means:
         """What the reference gives in a view, or what the model of a mistake does."""
@@ -131,7 +140,8 @@ class Renders:
         figure = partial(figures.comparison, yours.picture, expected.picture)
         excess = yours.excess(expected, alpha, FLOOR)
         if excess.max() <= 1:
-            if yours.margin(expected, alpha)[0].sum() <= VAGUEST * expected.value[0].sum() + 1e-6:
+            vague = yours.margin(expected, alpha)[0].sum() > VAGUEST * expected.value[0].sum()
+            if not vague or name != self.names[0]:  # later views may be noisy for good reason
                 return None
             evidence = f"The samples of {view.subject} are too scattered to confirm their mean."
             return Wrong("too-noisy", evidence, "Can a weight be enormous?", figure)
@@ -141,18 +151,17 @@ class Renders:
         row, column = divmod(place - 1, WIDTH // REGION)
         where = f", round pixel ({(column + 0.5) * REGION:.0f}, {(row + 0.5) * REGION:.0f}),"
         evidence = (
-            f"In your picture, {view.subject}{where if place else ''} is "
+            f"{view.subject.capitalize()}{where if place else ''} is "
             f"{mine.sum() / right.sum():.2f}× as bright as it should be:"
         ) + table({"expected": Vec3(*right.round(3)), "yours": Vec3(*mine.round(3))})
 
-        survivors = samples[samples.any(axis=3)]
-        if view.exact is not None and 0.01 < len(survivors) / samples[..., 0].size < 0.99:
-            # Only a view in which no right path is black can show that some were dropped.
-            if np.allclose(survivors.mean(axis=0), right, rtol=0.03, atol=0):
+        lost = 1 - samples.any(axis=3).mean()
+        if view.exact is not None and 0.01 < lost < 0.99:
+            if np.allclose(mine / (1 - lost), right, rtol=0.03, atol=0):
                 hint = (
-                    f"{1 - len(survivors) / samples[..., 0].size:.0%} of the paths come back black, "
-                    "and the rest are right on average. If some are dropped, by Russian roulette or "
-                    "for pointing into the surface, those that survive must make up for them."
+                    f"{lost:.0%} of the paths come back black, and the rest are right on average. "
+                    "If some are dropped, by Russian roulette or for pointing into the surface, "
+                    "those that survive must make up for them."
                 )
                 return Wrong("survivors-not-weighted", evidence, hint, figure)
         return Wrong("mismatch", evidence, figure=figure)

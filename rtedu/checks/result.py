@@ -1,6 +1,7 @@
 """A verdict, as data for a grader and as text or HTML for a learner."""
 
 import html
+import re
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -75,7 +76,7 @@ class Result:
             bundle: Any = self.figure()._repr_mimebundle_()
             rows.append(bundle["text/html"])
         rows.append(" ".join(map(_chip, self._listed())))
-        rows += (f"<i>{html.escape(note)}</i>" for note in self.notes)
+        rows += (f"<i>{_prose(note)}</i>" for note in self.notes)
         body = "".join(f'<div style="margin:.4em 0">{row}</div>' for row in rows if row)
         # The classes stop MathJax from reading a learner's dollar signs as formulas.
         return (
@@ -87,12 +88,17 @@ class Result:
 _WORDS = {True: "passed", False: "FAILED", None: "not tried"}
 
 
+def _prose(text: str) -> str:
+    return re.sub(r"`([^`]+)`", r"<code>\1</code>", html.escape(text))
+
+
 def _paragraph(text: str) -> str:
     """Indented lines are code or values, and keep their layout."""
     code = "font-family:var(--jp-code-font-family,monospace);white-space:pre-wrap"
     return "".join(
-        f'<div style="overflow-wrap:anywhere;{code if line[:1] == " " else ""}">'
-        f"{html.escape(line)}</div>"
+        f'<div style="overflow-wrap:anywhere;{code}">{html.escape(line)}</div>'
+        if line.startswith(" ")
+        else f"<div>{_prose(line)}</div>"
         for line in text.splitlines()
     )
 

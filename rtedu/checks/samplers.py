@@ -12,7 +12,7 @@ from rtedu.camera import Camera
 from rtedu.checks import figures, sampling
 from rtedu.checks.exercise import Mistake, Wrong
 from rtedu.checks.trial import Trial
-from rtedu.checks.values import malformed, table
+from rtedu.checks.values import breakdown, describe, malformed, table
 from rtedu.geometry import Ray
 from rtedu.rng import Rng
 from rtedu.sampling import orthonormal_basis
@@ -21,10 +21,12 @@ from rtedu.vector import Vec3, normalize
 
 ROWS, COLUMNS = 20, 16  # bins of equal solid angle over the whole sphere
 FEWEST = 20  # bins that expect fewer samples are pooled, or χ² would not hold in its far tail
-NORMALS = [
-    normalize(Vec3(*n))
-    for n in [(2, 3, 6), (0, 1, 0), (0, -1, 0), (1, 0, 0), (-1, 0, 0), (0, 0, 1), (0, 0, -1), (-9, -2, 1)]
-]  # fmt: skip
+AXIS_HINT = (
+    "It works, except at or very near an axis. What happens to the vector that the basis starts "
+    "from when the normal lies along it, in either sense?"
+)
+_AXES = [(0, 1, 0), (0, -1, 0), (1, 0, 0), (-1, 0, 0), (0, 0, 1), (0, 0, -1)]
+NORMALS = [normalize(Vec3(*normal)) for normal in [(2, 3, 6), *_AXES, (-9, -2, 1)]]
 
 
 @dataclass(frozen=True)
@@ -109,7 +111,7 @@ class Sampler:
         yield diagnosed(evidence, drawn[worst]) if outside[worst] else None
 
         uneven = next((d for d in drawn if not d.follow(self.density)), None)
-        yield uneven and diagnosed(self._worst_bin(uneven), uneven)
+        yield diagnosed(self._worst_bin(uneven), uneven) if uneven else None
 
     def _draw(self, trial: Trial) -> Iterator[Directions]:
         sampler = trial.answer
@@ -119,12 +121,18 @@ class Sampler:
 
         for place, normal in enumerate(NORMALS):
             try:
-                if wrong := malformed(trial.value(normal, Rng(trial.new_seed())), normal):
+                with trial.timed():
+                    first = trial.call(normal, Rng(trial.new_seed()))
+                if place and max(map(abs, normal)) == 1 and breakdown(first) == "nan":
+                    raise Wrong("fails-near-axis", f"It gives {describe(first)}.", AXIS_HINT)
+                if isinstance(first, BaseException):
+                    raise trial.blame(first)
+                if wrong := malformed(first, normal):
                     raise wrong
                 scene = Scene(camera=Camera(normal, Vec3(0, 0, 0)))
                 samples = sampling.take(trial, scene, tracer, (8, 3), 1 / (len(NORMALS) - place))
             except Wrong as wrong:
-                if wrong.diagnosis in ("nan", "exception"):
+                if wrong.diagnosis in ("nan", "exception", "fails-near-axis"):
                     wrong.evidence += f"\nThat is for the normal {normal}."
                 raise
             yield Directions(normal, samples.reshape(-1, 3), trial.alpha / len(NORMALS))
@@ -135,9 +143,9 @@ class Sampler:
         worst = np.argmax(np.abs(counts - expected) / np.sqrt(expected + 1))
         low = -1 + 2 * (worst // COLUMNS) / ROWS
         return (
-            f"the directions are not spread as they should be. One patch, with cos θ from {low:.1f} "
-            f"to {low + 2 / ROWS:.1f}, got {counts.flat[worst]:,.0f} of {len(directions.vectors):,} "
-            f"where about {expected.flat[worst]:,.0f} belong."
+            "the directions are not spread as they should be. One patch, with cos θ from "
+            f"{low:.1f} to {low + 2 / ROWS:.1f}, got {counts.flat[worst]:,.0f} of "
+            f"{len(directions.vectors):,} where about {expected.flat[worst]:,.0f} belong."
         )
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from rtedu import notices
 from rtedu.checks.exercise import Wrong
 from rtedu.checks.trial import Trial
 from rtedu.checks.values import NAN_HINT
@@ -13,6 +14,7 @@ from rtedu.film import Film
 from rtedu.scene import NotANumber, Scene
 
 WIDTH, HEIGHT = 64, 48
+UNSEEDED = "Draw from the `rng` that is given, and a seed will repeat a result."
 INTERPRETED = "This answer runs only in the interpreter, so it was judged on fewer samples."
 
 
@@ -35,8 +37,10 @@ def take(
     `counts` gives the number of layers for compiled code, then for interpreted code.
     """
     film = Film(scene, tracer, WIDTH, HEIGHT, seed=trial.new_seed())
-    if not film.compiled and INTERPRETED not in trial.notes:
-        trial.notes.append(INTERPRETED)
+    if not film.compiled:
+        trial.notes.add(INTERPRETED)
+    if "random" in notices.about_code(film.shot):
+        trial.notes.add(UNSEEDED)
     try:
         count = counts[0] if film.compiled else counts[1]
         samples = layers(film, count, share * trial.sampling_time(), trial.patience)

@@ -35,9 +35,9 @@ class Trial:
         self.exercise, self.answer, self.patience = exercise, answer, patience
         self.rng = np.random.default_rng(seed)
         self.alpha = FALSE_ALARMS / len(exercise.tests)
-        self.notes: list[str] = []
+        self.notes: set[str] = set()
         self.figure: Drawing | None = None  # shown if the answer passes
-        self._began = time.monotonic()
+        self._began = self._deadline = time.monotonic()
         self._library = {function.__code__: function for function in exercise.library}
         self._borrowed: Any = None
         self._events = WATCHED_EVENTS if self._library else 0
@@ -61,6 +61,8 @@ class Trial:
         finally:
             if watching:
                 sys.setprofile(None)
+        if time.monotonic() > self._deadline:  # a bare `except:` may have swallowed the alarm
+            raise self.blame(TimeoutError())
         if self._borrowed:
             raise _borrowing(self._borrowed)
         if isinstance(outcome, NotImplementedError):
@@ -81,6 +83,7 @@ class Trial:
     @contextmanager
     def timed(self) -> Iterator[None]:
         """End the check if this block outlasts our patience."""
+        self._deadline = time.monotonic() + self.patience
         try:
             with time_limit(self.patience):
                 yield

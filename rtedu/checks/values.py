@@ -20,7 +20,13 @@ def numbers(value: Any) -> np.ndarray | None:
     return array.astype(float) if array.dtype.kind in "biuf" else None
 
 
-def _breakdown(outcome: Any) -> str | None:
+def grey(outcome: Any) -> Any:
+    """A tracer's outcome as a render takes it: one number stands for all three channels."""
+    array = None if isinstance(outcome, Vec3) else numbers(outcome)
+    return Vec3(*array.repeat(3)) if array is not None and array.ndim == 0 else outcome
+
+
+def breakdown(outcome: Any) -> str | None:
     """How a call broke down, if it did. A negative square root has many spellings."""
     if isinstance(outcome, RecursionError):
         return "recursion"
@@ -42,7 +48,7 @@ def same(actual: Any, expected: Any, tolerance: float) -> bool:
     if actual is None or expected is None:
         return actual is expected
     if isinstance(actual, BaseException) or isinstance(expected, BaseException):
-        return _breakdown(actual) == _breakdown(expected)
+        return breakdown(actual) == breakdown(expected)
     a, e = numbers(actual), numbers(expected)
     if a is None or e is None:
         return type(actual) is type(expected) is str and actual == expected
@@ -82,7 +88,9 @@ def describe(value: Any) -> str:
     if isinstance(value, float | np.floating):
         return f"{value + 0:.6g}"
     if isinstance(value, np.ndarray):
-        text = np.array2string(value, precision=5, threshold=18, edgeitems=2, separator=", ")
+        if value.size > 48:
+            return f"an array of shape {value.shape}"
+        text = np.array2string(value, precision=5, separator=", ", suppress_small=True)
         return " ".join(text.split())
     if type(value) in (list, tuple) and not any(item is value for item in value):
         items = ", ".join([*map(describe, value[:6]), *["..."] * (len(value) > 6)])
@@ -93,6 +101,12 @@ def describe(value: Any) -> str:
         return f"{value!r:.200}"
     except Exception:
         return f"a {type(value).__name__}"
+
+
+def written(formula: str, function: Any) -> Any:
+    """`function`, which a verdict will show as `formula`."""
+    function.formula = formula
+    return function
 
 
 def table(rows: dict[str, Any]) -> str:

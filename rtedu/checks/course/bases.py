@@ -5,9 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from rtedu.checks.cases import Args, Rules
+from rtedu.checks.cases import Args
 from rtedu.checks.course.inputs import AXES, WHITE, unit
 from rtedu.checks.exercise import Wrong
+from rtedu.checks.rules import Rules
+from rtedu.checks.samplers import AXIS_HINT
 from rtedu.checks.trial import Trial
 from rtedu.checks.values import malformed
 from rtedu.vector import Vec3, normalize
@@ -51,9 +53,5 @@ class Bases:
         yield (general := next(Rules(any_normals, {"": basis_wrong}).run(trial)))
         wrong = next(Rules(near_axes, {"": basis_wrong}).run(trial))
         if wrong and not general:
-            hint = (
-                "It works, except at or very near an axis. What happens to the vector that you "
-                "start from when the normal lies along it, in either sense?"
-            )
-            wrong = Wrong("fails-near-axis", wrong.evidence, hint)
+            wrong = Wrong("fails-near-axis", wrong.evidence, AXIS_HINT)
         yield wrong

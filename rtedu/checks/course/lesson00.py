@@ -115,7 +115,9 @@ def nearest_sphere(ray: Ray, spheres: Sequence[Sphere], slips: Collection[str] =
 
 
 NEAREST_SLIPS = {
-    "first-hit": "This is the first sphere in the list that the ray hits. A later one may be nearer.",
+    "first-hit": (
+        "This is the first sphere in the list that the ray hits. A later one may be nearer."
+    ),
     "last-hit": "This is the last sphere in the list that the ray hits. Is the best t kept?",
     "farthest-hit": "This is the farthest sphere that the ray hits. Look at the comparison.",
     "nearest-centre": "The nearest centre need not belong to the nearest surface.",

@@ -4,11 +4,11 @@ import math
 from collections.abc import Collection
 
 from rtedu import tracers
-from rtedu.checks.cases import Prediction
 from rtedu.checks.course.inputs import BLACK, TRACER, WHITE, balls
 from rtedu.checks.course.lesson00 import NEAREST_SLIPS, nearest_sphere
 from rtedu.checks.exercise import Exercise, Mistake, slips
 from rtedu.checks.pictures import Pictures
+from rtedu.checks.predictions import Prediction
 from rtedu.geometry import Ray
 from rtedu.rng import Rng
 from rtedu.scene import Scene

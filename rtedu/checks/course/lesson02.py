@@ -9,10 +9,11 @@ import numpy as np
 
 from rtedu import tracers
 from rtedu.camera import Camera
-from rtedu.checks.cases import Args, Cases, Prediction
+from rtedu.checks.cases import Args, Cases
 from rtedu.checks.course.inputs import BLACK, TRACER, WHITE, Y, balls, point, unit
 from rtedu.checks.exercise import Exercise, Mistake, slips
 from rtedu.checks.pictures import Pictures, rounded
+from rtedu.checks.predictions import Prediction
 from rtedu.geometry import OFFSET, Hit, Ray
 from rtedu.rng import Rng
 from rtedu.scene import LIGHT, Scene
@@ -58,17 +59,24 @@ IN_SHADOW_SLIPS = SHADOW_SLIPS | {
 }
 
 
+def _grazing(hit: Hit, light: Vec3) -> bool:
+    """Whether the size of the offset could decide if a shadow ray clears its own sphere."""
+    return min(abs(dot(way, hit.normal)) for way in (light, LIGHT)) < 0.1
+
+
 def shadow_cases(sunk: float, rng: np.random.Generator) -> list[Args]:
     scene = rounded(balls(), sunk)
     rays = (Ray(4 * Y + point(rng, 1), normalize(point(rng, 0.5) - Y)) for _ in range(150))
     lit = ((scene.intersect(ray), normalize(unit(rng) + 0.7 * Y)) for ray in rays)
-    return [(scene, hit, light) for hit, light in lit if hit and abs(dot(light, hit.normal)) > 0.1]
+    return [(scene, hit, light) for hit, light in lit if hit and not _grazing(hit, light)]
 
 
 def shade(scene: Scene, hit: Hit, slips: Collection[str], offset: float) -> Vec3:
     if "no-shadow-ray" not in slips and in_shadow(scene, hit, LIGHT, slips, offset):
         return BLACK
-    cosine = dot(WHITE if "light-not-unit" in slips else LIGHT, hit.normal)
+    cosine = (-1 if "light-reversed" in slips else 1) * dot(
+        WHITE if "light-not-unit" in slips else LIGHT, hit.normal
+    )
     if "negative-cosine" not in slips:
         cosine = abs(cosine) if "absolute-cosine" in slips else max(cosine, 0)
     return (WHITE if "color-lost" in slips else hit.sphere.color) * (
@@ -140,6 +148,8 @@ EXERCISES = [
                 },
                 slips(in_shadow, IN_SHADOW_SLIPS),
                 also_right=[partial(in_shadow, offset=o) for o in OFFSETS],
+                # In an empty scene, even a ray that starts under the surface finds nothing.
+                probes=[(Scene(), balls().intersect(Ray(9 * Y, -Y)), Y)],
             ),
         ],
     ),

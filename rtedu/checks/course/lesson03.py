@@ -111,7 +111,9 @@ def corridor(bounces: float) -> tuple[Scene, Ray]:
 
 def one_mirror(rng: np.random.Generator) -> list[Args]:
     scene = rounded(balls(Material.MIRROR), sunk=1)
-    return [(scene, scene.camera.ray(*rng.uniform((16, 2), (32, 20)), 40, 30)) for _ in range(40)]
+    return [
+        (scene, scene.camera.ray(x, y, 40, 30)) for x, y in rng.uniform((16, 2), (32, 20), (40, 2))
+    ]
 
 
 EXERCISES = [

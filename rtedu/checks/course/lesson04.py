@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from rtedu.checks.cases import Cases, Prediction, Rules
+from rtedu.checks.cases import Cases
 from rtedu.checks.exercise import Exercise, Mistake, Wrong, slips
+from rtedu.checks.predictions import Prediction
+from rtedu.checks.rules import Rules
 from rtedu.checks.values import malformed
 from rtedu.image import gamma_correct
 
@@ -28,7 +30,9 @@ def encode(pixels: np.ndarray, slips: Collection[str] = ()) -> np.ndarray:
 
 
 GAMMA_SLIPS = {
-    "gamma-inverted": "The mid-tones get darker. That is what the screen does; the file must undo it.",
+    "gamma-inverted": (
+        "The mid-tones get darker. That is what the screen does; the file must undo it."
+    ),
     "gamma-twice": "The picture is washed out, just as if gamma were applied twice.",
     "square-root": "A square root is a gamma of 2. It is near, but this course uses 2.2.",
     "no-gamma": "The values are still linear.",

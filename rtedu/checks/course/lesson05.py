@@ -7,13 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from rtedu import tracers
-from rtedu.checks.cases import Prediction
 from rtedu.checks.course import paths
 from rtedu.checks.course.bases import Bases
 from rtedu.checks.course.inputs import TRACER, WHITE, Y, Z
 from rtedu.checks.exercise import Exercise, Mistake
+from rtedu.checks.predictions import Prediction
 from rtedu.checks.renders import Renders
-from rtedu.checks.samplers import Directions, Sampler, accepts
+from rtedu.checks.samplers import Directions, Sampler, accepts, bin_shares
 from rtedu.sampling import orthonormal_basis, random_hemisphere
 
 
@@ -34,14 +34,17 @@ def fixed_axis(drawn: Directions) -> bool:
 
 
 def normalised_cube(drawn: Directions) -> bool:
-    """Pushed out to a cube, aligned with the axes or with the normal, they fill its faces evenly."""
-    frames = np.eye(3), np.array([drawn.normal, *orthonormal_basis(drawn.normal)])
-    sizes = (np.sort(np.abs(drawn.vectors @ frame.T)) for frame in frames)
-    return any(
-        even(size[:, 0] / size[:, 1], drawn.alpha)
-        and even((size[:, 1] / size[:, 2]) ** 2, drawn.alpha)
-        for size in sizes
-    )
+    """They come from a cube, which is square either to the axes or to the normal."""
+    small, middle, large = np.sort(np.abs(drawn.vectors)).T
+    # Pushed back out to the cube, such directions cover its faces evenly.
+    if even(small / middle, drawn.alpha) and even((middle / large) ** 2, drawn.alpha):
+        return True
+
+    def density(cosine: np.ndarray) -> np.ndarray:  # averaged over φ, as the cube's turn is unknown
+        sideways = np.sqrt(1 - cosine**2)[..., None] * np.cos(np.linspace(0.01, 0.775, 40))
+        return uniform(cosine) * np.mean(np.maximum(sideways, cosine[..., None]) ** -3, axis=-1)
+
+    return accepts(drawn.counts().sum(axis=1), bin_shares(density).sum(axis=1), drawn.alpha)
 
 
 def even(values: np.ndarray, alpha: float) -> bool:
@@ -80,7 +83,8 @@ HEMISPHERE_MISTAKES = [
     ),
     Mistake(
         "theta-uniform",
-        "They crowd round the pole, as when θ itself is uniform. Rings near the pole are small, and need fewer.",
+        "They crowd round the pole, as when θ itself is uniform. Rings near the pole are "
+        "small, and need fewer.",
         theta_uniform,
     ),
     Mistake(
@@ -162,18 +166,20 @@ EXERCISES = [
                 [
                     Mistake(
                         "already-weighted",
-                        "This is physically right, which is a lesson or three too soon. Here a bounce weighs only cos θ × colour.",
+                        "This is physically right, which is three lessons too soon. "
+                        "Here a bounce weighs only cos θ × colour.",
                         paths.model(),
                     ),
                     Mistake(
                         "cosine-weighted",
-                        "The directions are drawn with a density of cos θ. Here they must be uniform.",
+                        "The directions are drawn with a density of cos θ. Here they must "
+                        "be uniform.",
                         paths.model(gain=0.5, lobe=1),
                     ),
                     *paths.common_mistakes(gain=0.5),
                 ],
             ),
-            paths.trapped(WHITE),
+            paths.Trapped(),
         ],
     ),
 ]

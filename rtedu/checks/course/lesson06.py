@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from rtedu.checks.cases import Args, Cases, Prediction
+from rtedu.checks.cases import Args, Cases
 from rtedu.checks.exercise import Exercise, Mistake, slips
+from rtedu.checks.predictions import Prediction
+from rtedu.checks.values import written
 
-NODES, WEIGHTS = np.polynomial.legendre.leggauss(24)  # exact to rounding, for skies this smooth
+NODES, WEIGHTS = np.polynomial.legendre.leggauss(32)  # exact to rounding, for skies this smooth
 
 
 def cap(half_angle: float) -> float:
@@ -19,6 +21,7 @@ def cap(half_angle: float) -> float:
 def radiance(albedo: float, incoming: Callable[..., Any], slips: Collection[str] = ()) -> float:
     last = math.pi if "whole-sphere" in slips else math.pi / 2
     turn = math.pi if "half-the-azimuths" in slips else 2 * math.pi
+    last, turn = (turn, last) if "limits-swapped" in slips else (last, turn)
     theta, phi = np.meshgrid((NODES + 1) * last / 2, (NODES + 1) * turn / 2)
     light = incoming(phi, theta) if "angles-swapped" in slips else incoming(theta, phi)
     light = light * (1 if "no-cosine" in slips else np.cos(theta))
@@ -33,22 +36,22 @@ RADIANCE_SLIPS = {
     "no-sine": "dω is not dθ dφ: a step in φ covers less sky near the pole.",
     "whole-sphere": "θ runs on below the surface, where no light comes from.",
     "half-the-azimuths": "φ goes only half way round the normal.",
-    "angles-swapped": "`incoming` is given φ first. With dblquad, the inner variable comes first.",
+    "angles-swapped": "`incoming` is given φ first, and θ second.",
+    "limits-swapped": "θ runs over φ's range, and φ over θ's. With dblquad, the inner variable is "
+    "the function's first, and its limits come last.",
     "color-lost": "The albedo plays no part.",
 }
 
 
 def sky(even: float, overhead: float = 0, sideways: float = 0) -> Callable[..., Any]:
     def incoming(theta: Any, phi: Any) -> Any:
-        return (
-            even
-            + overhead * np.cos(theta) ** 3
-            + sideways * np.sin(theta) * (1 + np.sin(phi - 0.5)) ** 2
-        )
+        # An answer may call this millions of times, and NumPy is slow on single numbers.
+        m: Any = math if isinstance(theta, float) and isinstance(phi, float) else np
+        side = m.sin(theta) ** 2 * (1 + m.sin(phi - 0.5)) ** 2
+        return even + overhead * m.exp(-theta * theta) + sideways * side
 
-    terms = f"{even:g}", f"{overhead:g} cos³θ", f"{sideways:g} sin θ (1 + sin(φ - 0.5))²"
-    incoming.formula = " + ".join(term for term in terms if not term.startswith("0 "))  # type: ignore[attr-defined]
-    return incoming
+    terms = f"{even:g}", f"{overhead:g} exp(-θ²)", f"{sideways:g} sin²θ (1 + sin(φ - 0.5))²"
+    return written(" + ".join(term for term in terms if not term.startswith("0 ")), incoming)
 
 
 def uneven(rng: np.random.Generator) -> list[Args]:
@@ -124,7 +127,8 @@ EXERCISES = [
                     ),
                     Mistake(
                         "share-of-dome",
-                        "That goes by the skylight's share of the dome, but light from overhead counts for more.",
+                        "That goes by the skylight's share of the dome, but light from "
+                        "overhead counts for more.",
                         1.2 * cap(math.pi / 6) / (2 * math.pi),
                     ),
                     Mistake("whole-sky", "That is the value under an open sky.", 1.2),

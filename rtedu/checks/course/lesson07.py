@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from rtedu import montecarlo
-from rtedu.checks.cases import Prediction
 from rtedu.checks.estimators import Estimator
 from rtedu.checks.exercise import Exercise, Mistake
+from rtedu.checks.predictions import Prediction
+from rtedu.checks.values import written
 from rtedu.montecarlo import Bounds, reference, reference_ball, volume
 
 SQUARE = [(0, 1), (0, 1)]
@@ -18,7 +19,10 @@ SQUARE = [(0, 1), (0, 1)]
 NO_VOLUME = "That is the mean of the function. Each sample must also be divided by its density."
 TIMES_DENSITY = "The samples are multiplied by their density, when they should be divided by it."
 REUSED = "That is what happens when one random number serves for more than one coordinate."
-ONE_CORNER = f"{NO_VOLUME} Points from 0 to 1 alone give the same: they cover one corner."
+ONLY_A_SHARE = (
+    "That is the share of the points that land in the ball, and not yet its volume. How large is "
+    "the box that they come from, and does it hold the whole ball?"
+)
 
 
 def over_square(f: Callable[[float, float], float]) -> Callable[[], float]:
@@ -34,7 +38,7 @@ def ball_mistakes(default: int | None = None) -> list[Mistake]:
         return 2**d * stats.irwinhall.cdf((d + 1) / 2, d)
 
     table: list[tuple[str, str, Callable[[int], float]]] = [
-        ("no-volume", ONE_CORNER, lambda d: reference_ball(d) / 2**d),
+        ("no-volume", ONLY_A_SHARE, lambda d: reference_ball(d) / 2**d),
         ("times-density", TIMES_DENSITY, lambda d: reference_ball(d) / 4**d),
         (
             "wrong-volume",
@@ -42,6 +46,11 @@ def ball_mistakes(default: int | None = None) -> list[Mistake]:
             lambda d: reference_ball(d) / 2 ** (d - 2),
         ),
         ("coordinate-reused", REUSED, lambda d: 2**d / math.sqrt(d)),
+        (
+            "coordinate-reused",
+            REUSED,
+            lambda d: math.sqrt(2) * reference_ball(d - 1) if d > 1 else 2,
+        ),
         ("square-dropped", "The coordinates are added without being squared.", below_plane),
         (
             "square-dropped",
@@ -60,11 +69,6 @@ def ball_mistakes(default: int | None = None) -> list[Mistake]:
         ),
     ]
     return [Mistake(name, hint, lambda d=default, f=f: f(d)) for name, hint, f in table]
-
-
-def written(formula: str, f: Any) -> Callable[..., Any]:
-    f.formula = formula
-    return f
 
 
 INTEGRANDS = [

@@ -6,15 +6,16 @@ from collections.abc import Collection
 import numpy as np
 
 from rtedu import tracers
-from rtedu.checks.cases import Args, Cases, Prediction
+from rtedu.checks.cases import Args, Cases
 from rtedu.checks.course import paths
 from rtedu.checks.course.inputs import TRACER, Y, arrival
 from rtedu.checks.course.substance import Substance
 from rtedu.checks.exercise import Exercise, Mistake, slips
+from rtedu.checks.predictions import Prediction
 from rtedu.checks.renders import Renders
 from rtedu.vector import Vec3, dot
 
-SKY = Vec3(0.5, 0.8, 1.5)
+SKY = Vec3(1.25, 0.75, 0.5)
 
 
 def bounce_weight(color: Vec3, normal: Vec3, direction: Vec3, slips: Collection[str] = ()) -> Vec3:
@@ -25,8 +26,12 @@ def bounce_weight(color: Vec3, normal: Vec3, direction: Vec3, slips: Collection[
 
 
 WEIGHT_SLIPS = {
-    "no-pi": "The BRDF is π times too large. The colour is the share sent into all directions together.",
-    "times-pdf": "The pdf is on the wrong side. Should a rarely drawn direction count for more or for less?",
+    "no-pi": (
+        "The BRDF is π times too large. The colour is the share sent into all directions together."
+    ),
+    "times-pdf": (
+        "The pdf is on the wrong side. Should a rarely drawn direction count for more or for less?"
+    ),
     "no-pdf": "The pdf is left out, so one direction does not stand for the whole hemisphere.",
     "no-cosine": "Light from the horizon counts as much as light from overhead.",
     "whole-sphere": "That is the pdf for a whole sphere. The directions cover half of one.",
@@ -58,7 +63,8 @@ PATH_MISTAKES = [
     Mistake("sampler-and-pdf-disagree", DISAGREE, paths.model(gain=0.5, cosine=0)),
     Mistake(
         "cosine-cubed",
-        "The directions follow cos³ θ, as when a point inside a ball is added to the normal. A furnace cannot see that.",
+        "The directions follow cos³ θ, as when a point inside a ball is added to the "
+        "normal. A furnace cannot see that.",
         paths.model(lobe=3, gain=0.5, cosine=0),
     ),
     Mistake(
@@ -118,7 +124,7 @@ EXERCISES = [
         library=[tracers.uniform_path, tracers.path],
         tests=[
             Renders(tracers.path, paths.views(SKY, gain=1), PATH_MISTAKES),
-            paths.trapped(SKY),
+            paths.Trapped(),
         ],
     ),
     Exercise("my_scene", "08", "", [Substance()], points=3, required=["a picture of your own"]),

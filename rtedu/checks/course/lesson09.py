@@ -56,7 +56,10 @@ def lamps(places: list[float | None], rng: np.random.Generator) -> list[Args]:
 
 SIGHT_SLIPS = {
     "blocker-beyond-light": traps.TRAPS["blocker-beyond-light"],
-    "light-blocks-itself": "It never sees the lamp, even with a clear view. Remember that the ray always hits the lamp itself.",
+    "light-blocks-itself": (
+        "It never sees the lamp, even with a clear view. Remember that the ray always hits "
+        "the lamp itself."
+    ),
     "no-shadow-ray": "It always sees the lamp, even through another sphere.",
     "answer-inverted": "True and False have changed places. True means that the way is clear.",
 }

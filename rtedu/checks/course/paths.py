@@ -1,19 +1,19 @@
 """The scenes and the mistakes that the two path tracers' checks share."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from types import SimpleNamespace
-from typing import Any
 
 from rtedu.camera import Camera
-from rtedu.checks.cases import Cases
 from rtedu.checks.course.inputs import BLACK, WHITE, X, Y, Z, balls
 from rtedu.checks.course.lesson02 import OFFSET_SLIPS
 from rtedu.checks.course.lesson03 import MIRROR_SLIPS
-from rtedu.checks.exercise import Mistake
+from rtedu.checks.exercise import Mistake, Wrong
 from rtedu.checks.pictures import rounded
 from rtedu.checks.renders import View
+from rtedu.checks.trial import Trial
+from rtedu.checks.values import describe, grey, same
 from rtedu.geometry import OFFSET, Material, Ray, Sphere
 from rtedu.knob import Knob
 from rtedu.optics import reflect
@@ -41,29 +41,41 @@ def views(sky: Vec3, gain: float) -> dict[str, View]:
 
     lit = gain * ALBEDO * sky
     return {
-        "the furnace": View(lone, "a lone ball under an even sky", lit, interpreted_layers=24),
-        "a mirror": View(shaded(Material.MIRROR), "a mirror that shows the sky", ALBEDO * sky, 2),
-        "a half-hidden sky": View(
-            shaded(Material.DIFFUSE), "the floor under a black ball", lit / 2
+        "the furnace": View(lone, "a lone ball under an even sky", lit, (40, 32)),
+        "a mirror": View(
+            shaded(Material.MIRROR), "a mirror that shows the sky", ALBEDO * sky, (2, 2)
         ),
-        "long paths": View(far, "a floor seen through six mirrors", lit, 2),
+        "a half-hidden sky": View(
+            shaded(Material.DIFFUSE), "the floor under a black ball", lit / 2, (16, 4)
+        ),
+        "long paths": View(far, "a floor seen through six mirrors", lit, (6, 2)),
         "light between balls": View(balls(Material.MIRROR, sky), "the scene"),
     }
 
 
-def trapped(sky: Vec3) -> Cases:
-    """A ray inside a closed ball never finds the sky, so only the limit on depth can end it."""
+class Trapped:
+    """A ray inside a closed ball never finds the sky, so only a limit or roulette can end it."""
 
-    def sky_or(ending: Any, scene: Scene, ray: Ray, rng: Rng) -> Any:
-        return ending if scene.intersect(ray) else scene.sky
+    names = ("a trapped ray",)
 
-    scene = rounded(Scene([Sphere(BLACK, 1, ALBEDO)], sky=sky))
-    hint = "A trapped ray is followed without end. Is `depth` both tested and increased?"
-    return Cases(
-        partial(sky_or, BLACK),
-        {"a trapped ray": lambda rng: [(scene, Ray(start, Z), Rng()) for start in (BLACK, 2 * Z)]},
-        [Mistake("no-depth-limit", hint, partial(sky_or, RecursionError()))],
-    )
+    def run(self, trial: Trial) -> Iterator[Wrong | None]:
+        scene, rng = rounded(Scene([Sphere(BLACK, 1, ALBEDO)], sky=WHITE)), Rng(trial.new_seed())
+        try:
+            inside = grey(trial.value(scene, Ray(BLACK, Z), rng))
+        except Wrong as wrong:
+            hint = "A trapped ray is followed without end. Is `depth` both tested and increased?"
+            endless = wrong.diagnosis in ("timeout", "endless-recursion")
+            raise (Wrong("no-depth-limit", wrong.evidence, hint) if endless else wrong) from None
+        # Roulette may end any one ray, but an answer that is always black has shown nothing.
+        outside = (grey(trial.value(scene, Ray(2 * Z, Z), rng)) for _ in range(100))
+        if not same(inside, BLACK, 0.005):
+            yield Wrong(
+                "mismatch", f"Inside a closed ball, where all is dark, it sees {describe(inside)}."
+            )
+        elif all(same(color, BLACK, 0) for color in outside):
+            yield Wrong("mismatch", "Even a ray that goes straight to the sky comes back black.")
+        else:
+            yield None
 
 
 # One tracer stands for every mistake. Knobs set it, so that it is compiled only once.
@@ -124,7 +136,8 @@ def common_mistakes(gain: float) -> list[Mistake]:
         Mistake("no-cosine", "That is what happens when the cosine is left out.", like(cosine=0)),
         Mistake(
             "cosine-twice",
-            "That is what happens when the cosine counts twice: in the weight, and again there or in how directions are drawn.",
+            "That is what happens when the cosine counts twice: in the weight, and again "
+            "there or in how directions are drawn.",
             like(cosine=2),
         ),
         Mistake("color-lost", "The surface's colour plays no part in the bounce.", like(tint=0)),
@@ -141,7 +154,8 @@ def common_mistakes(gain: float) -> list[Mistake]:
         Mistake("mirror-untinted", MIRROR_SLIPS["mirror-untinted"], like(mirror_tint=0)),
         Mistake(
             "mirror-cosine",
-            "A mirror sends on all that its colour allows, at any slant. The cosine is for diffuse bounces.",
+            "A mirror sends on all that its colour allows, at any slant. The cosine is "
+            "for diffuse bounces.",
             like(mirror_cosine=1),
         ),
         Mistake("one-bounce", one_bounce, like(limit=1)),

@@ -48,7 +48,10 @@ def _built_in() -> dict[str, tuple[set[Sphere], np.ndarray]]:
 def _unoriginal(visible: list[Sphere], pixels: np.ndarray) -> Wrong | None:
     shown = gamma_correct(pixels)
     if np.mean(np.abs(shown - np.median(shown, axis=(0, 1))).max(axis=2) > 0.05) < 0.002:
-        hint = "Is there any light, from the sky or a glowing sphere? Does the camera face the spheres, from outside them?"
+        hint = (
+            "Is there any light, from the sky or a glowing sphere? Does the camera face the "
+            "spheres, from outside them?"
+        )
         return Wrong("blank", "The picture is all one colour.", hint)
     for name, (spheres, stock) in _built_in().items():
         alike = shown.shape == stock.shape and np.mean(np.abs(shown - stock) > 0.05) < 0.005
@@ -89,6 +92,7 @@ class Substance:
 
         if wrong := _unoriginal(visible, pixels):
             wrong.figure = figure
+
         yield wrong
         hint = "Only those that the camera sees directly count."
         yield short("too-few-spheres", "Spheres", len(visible), 5, hint)

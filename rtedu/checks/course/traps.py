@@ -7,7 +7,7 @@ from functools import partial
 from rtedu.camera import Camera
 from rtedu.checks.course.inputs import BLACK, WHITE, X, Y, Z
 from rtedu.checks.course.lesson00 import CENTRE_BEHIND, sphere_distance
-from rtedu.checks.exercise import slips
+from rtedu.checks.exercise import Mistake, slips
 from rtedu.checks.pictures import Pictures
 from rtedu.geometry import Material, Ray, Sphere, hit_sphere
 from rtedu.optics import reflect
@@ -18,17 +18,26 @@ from rtedu.tracers.whitted_tracer import OFFSET, fresnel_mix
 from rtedu.vector import Vec3, dot, length, normalize
 
 TRAPS = {
-    "no-total-reflection": "For a steep ray inside glass k is negative, and has no square root. What does the light do then?",
+    "no-total-reflection": (
+        "For a steep ray inside glass k is negative, and has no square root. What does the "
+        "light do then?"
+    ),
     "red-lights-only": "A lamp with no red in it gives no light. How are the lamps found?",
-    "blocker-beyond-light": "A sphere beyond the lamp casts a shadow. How far should a shadow ray look?",
+    "blocker-beyond-light": (
+        "A sphere beyond the lamp casts a shadow. How far should a shadow ray look?"
+    ),
     "centre-behind": CENTRE_BEHIND,
 }
 REFRACT_SLIPS = {
     "eta-inverted": "The ray bends the wrong way, as if η were upside down.",
     "no-total-reflection": TRAPS["no-total-reflection"],
     "k-clamped": "A negative k is forced up to make a ray, but no ray gets through at all.",
-    "k-absolute": "A negative k has its sign dropped to make a ray, but no ray gets through at all.",
-    "reflects-instead": "Under total internal reflection it must return None, and let its caller reflect.",
+    "k-absolute": (
+        "A negative k has its sign dropped to make a ray, but no ray gets through at all."
+    ),
+    "reflects-instead": (
+        "Under total internal reflection it must return None, and let its caller reflect."
+    ),
     "sign-flipped": "The normal faces the ray, so d·n is negative. c is not.",
     "eta-not-squared": "Snell's law scales the sine by η, and k holds the sine's square.",
 }
@@ -45,7 +54,7 @@ def bend(direction: Vec3, normal: Vec3, eta: float, slips: Collection[str] = ())
 
 
 def _distances(scene: Scene, ray: Ray, slips: Collection[str]) -> list[float]:
-    if "centre-behind" in slips or "far-root-behind" in slips:
+    if {"centre-behind", "far-root-behind", "unit-assumed"} & set(slips):
         return [sphere_distance(ray, s.center, s.radius, slips) for s in scene.spheres]
     return [hit_sphere(ray, s.center, s.radius) for s in scene.spheres]
 
@@ -53,6 +62,8 @@ def _distances(scene: Scene, ray: Ray, slips: Collection[str]) -> list[float]:
 def clear_view(scene: Scene, point: Vec3, index: int, slips: Collection[str] = ()) -> bool:
     way = scene.spheres[index].center - point
     distances = _distances(scene, Ray(point, normalize(way)), slips)
+    if "nearest-is-lamp" in slips:
+        return min(distances) == distances[index]
     if "light-blocks-itself" not in slips:
         del distances[index]
     reach = math.inf if "blocker-beyond-light" in slips else length(way)
@@ -100,9 +111,14 @@ def whitted(
 
 
 WHITTED_SLIPS = TRAPS | {
-    "total-reflection-dimmed": "When no ray gets through the glass, the light that it would have carried is lost. What share is reflected then?",
+    "total-reflection-dimmed": (
+        "When no ray gets through the glass, the light that it would have carried is lost. "
+        "What share is reflected then?"
+    ),
     "far-root-behind": "A sphere behind the ray counts as a hit. Look at the sign of the far root.",
-    "light-blocks-itself": "No lamp lights anything. Remember that a shadow ray always hits the lamp itself.",
+    "light-blocks-itself": (
+        "No lamp lights anything. Remember that a shadow ray always hits the lamp itself."
+    ),
     "no-shadow-ray": "Nothing casts a shadow any more.",
     **{name: REFRACT_SLIPS[name] for name in ("eta-inverted", "k-clamped", "k-absolute")},
 }
@@ -148,12 +164,25 @@ SCENES = {
     ),
 }
 
+# A ray made from a false k is not of unit length, and sphere tests differ on what it hits.
+MISTAKES = slips(whitted, WHITTED_SLIPS, most=1) + [
+    Mistake(name, REFRACT_SLIPS[name], partial(whitted, slips=(name, sphere_test)))
+    for name in ("k-clamped", "k-absolute")
+    for sphere_test in ("unit-assumed", "centre-behind")
+]
+
+ALSO_RIGHT = [
+    partial(whitted, offset=1e-6),
+    # Where a lamp overlaps another sphere, a shadow ray may stop at the lamp's surface.
+    partial(whitted, offset=2e-3, slips=["nearest-is-lamp"]),
+]
+
 TESTS = [
     Pictures(
         whitted,
         {name: scene},
-        slips(whitted, WHITTED_SLIPS, most=1),
-        also_right=[partial(whitted, offset=offset) for offset in (1e-6, 2e-3)],
+        MISTAKES,
+        also_right=ALSO_RIGHT,
         size=(32, 24),
     )
     for name, scene in SCENES.items()

@@ -1,0 +1,36 @@
+"""A check for a function that has many right results."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+
+from rtedu.checks.cases import Inputs, fresh, named
+from rtedu.checks.exercise import Wrong
+from rtedu.checks.trial import Trial
+from rtedu.checks.values import table
+
+
+@dataclass(frozen=True)
+class Rules:
+    """A rule takes the result, then the arguments, and returns what is wrong, or None."""
+
+    inputs: Inputs
+    rules: Mapping[str, Callable[..., Wrong | None]]
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.rules)
+
+    def run(self, trial: Trial) -> Iterator[Wrong | None]:
+        inputs = self.inputs(trial.rng) if callable(self.inputs) else self.inputs
+        with trial.timed():
+            seen = [(args, trial.call(*fresh(args))) for args in inputs]
+
+        def first_breach(rule: Callable[..., Wrong | None]) -> Wrong | None:
+            for args, got in seen:
+                wrong = trial.blame(got) if isinstance(got, BaseException) else rule(got, *args)
+                if wrong:
+                    wrong.evidence += table(named(trial, args) | {"yours": got}) if args else ""
+                    return wrong
+            return None
+
+        yield from map(first_breach, self.rules.values())

@@ -1,0 +1,44 @@
+"""Every answer in the corpus gets the verdict that it is filed under.
+
+Set RTEDU_WHOLE_CORPUS=1 to run them all. Otherwise the costly exercises run their first few.
+"""
+
+import os
+
+import pytest
+
+from checks.corpus import CORPUS
+from rtedu import evaluate
+from rtedu.checks import EXERCISES
+
+COSTLY = {"first_path_color", "path_color", "whitted_color"}
+GENERAL = {"mismatch", "exception", "no-return", "wrong-arguments", "library-function"}
+
+
+def kin(exercise, right):
+    return [entry for entry in CORPUS if entry.exercise == exercise and entry.right == right]
+
+
+def chosen(entry):
+    place = kin(entry.exercise, entry.right).index(entry)
+    cheap = entry.exercise not in COSTLY or place < (3 if entry.right else 6)
+    return cheap or os.environ.get("RTEDU_WHOLE_CORPUS") == "1"
+
+
+@pytest.mark.parametrize("entry", list(filter(chosen, CORPUS)), ids=str)
+def test_the_answer_gets_its_verdict(entry, capfd):
+    answer = entry.answer()
+    result = evaluate(entry.exercise, answer)
+
+    assert set(result.diagnoses) == entry.diagnoses, result.message
+    assert result.passed == entry.right == (result.score == 1)
+    if entry.label.endswith("starter"):
+        assert result.score == 0
+    assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize("exercise", list(EXERCISES))
+def test_each_exercise_has_other_right_methods_and_three_diagnoses(exercise):
+    diagnoses = {name for entry in kin(exercise, False) for name in entry.diagnoses}
+    assert len(kin(exercise, True)) >= 3
+    assert len(diagnoses - GENERAL) >= 3
