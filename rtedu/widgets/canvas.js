@@ -133,7 +133,7 @@ function mendControls(panel) {
     handle.ariaLabel = handle.closest(".widget-slider")?.querySelector("label")?.textContent;
   }
   panel.onkeydown = (event) => {
-    const kept = event.target.matches("button") ? /^( |Enter)$/ : /^(Arrow|Home|End)/;
+    const kept = event.target.matches("button") ? /^( |Enter)$/ : /^(Arrow|Home|End|Enter)/;
     if (kept.test(event.key) && !event.shiftKey) event.stopPropagation();
   };
 }

@@ -43,8 +43,9 @@ class Canvas(anywidget.AnyWidget):
     (x, y, in fractions of the picture), and the buttons "pause", "reset" and "save".
     """
 
-    _esm = Path(__file__).with_suffix(".js")
-    _css = Path(__file__).with_suffix(".css")
+    # As text: given a path, anywidget keeps every canvas alive in case the file should change.
+    _esm = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+    _css = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
 
     width = traitlets.Int().tag(sync=True)  # of each picture, on the page
     height = traitlets.Int().tag(sync=True)

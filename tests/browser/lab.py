@@ -16,8 +16,6 @@ from playwright.sync_api import sync_playwright
 PATIENCE = 120  # seconds; only a failing test waits this long
 SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
-    # Otherwise cells out of view are left out of the page, where no test could find them.
-    "notebook-extension/tracker": {"windowingMode": "none"},
 }
 PANEL = "jupyterapp.shell.currentWidget"
 
@@ -41,10 +39,10 @@ class Notebook:
 
     def __init__(self, page, url):
         self.page, self.errors = page, []
-        page.set_default_timeout(PATIENCE * 1000)
+        page.set_default_timeout(PATIENCE / 2 * 1000)
         page.goto(url)
         self._await_kernel()
-        self.command("application:toggle-left-area")
+        page.evaluate("jupyterapp.restored.then(() => jupyterapp.shell.collapseLeft())")
         page.on("pageerror", lambda error: self.errors.append(str(error)))
         page.on("console", lambda line: line.type == "error" and self.errors.append(line.text))
 

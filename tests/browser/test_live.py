@@ -1,0 +1,240 @@
+"""`live`, the demonstrations and the studio, as a lecturer uses them. They share one kernel."""
+
+import io
+
+import numpy as np
+import PIL.Image
+import pytest
+
+from browser.lab import until
+from browser.watching import Shown
+from rtedu import Material, Vec3, demos, load_scene, render, tracers
+
+pytestmark = pytest.mark.xdist_group("browser")
+
+SETUP = """
+import gc, time, tracemalloc
+import ipywidgets
+from rtedu import Knob, Scene, Vec3, demos, live, load_scene, tracers
+from rtedu.widgets import studio
+
+level = Knob(0.0)
+
+def grey(scene, ray, rng):
+    return Vec3(1, 1, 1) * level.value / 255
+
+def dimmer(tracer=grey):
+    slider = ipywidgets.IntSlider(100, max=255, description="Level")
+    return live(Scene(), tracer, controls={level: slider}, gamma=1)
+"""
+# So noisy that it does not converge while a test is looking.
+ENDLESS = "view = live(load_scene('box'), samples=1_000_000); view"
+TALL = "print('\\n' * 150)"
+
+
+@pytest.fixture(scope="module")
+def shared(lab):
+    with lab.open([SETUP, "", TALL]) as notebook:
+        notebook.run_all()
+        yield notebook
+
+
+@pytest.fixture
+def notebook(shared):
+    shared.errors.clear()
+    yield shared
+    assert shared.tracebacks() == []
+    assert shared.errors == []
+
+
+def show(notebook, code):
+    return Shown(notebook.run(1, code))
+
+
+def cpu_share(notebook):
+    """How much of one core the kernel uses while the page is left alone."""
+    clocks = "print(time.process_time(), time.monotonic())"
+    before = np.array(notebook.ask(clocks).split(), float)
+    notebook.page.wait_for_timeout(1500)
+    used, passed = np.array(notebook.ask(clocks).split(), float) - before
+    return used / passed
+
+
+@pytest.mark.parametrize("name", demos.__all__)
+def test_every_control_of_a_demonstration_changes_its_picture(notebook, name):
+    # With one sample a picture comes to rest at once, and then only a control can change it.
+    code = f"demo = demos.{name}()\nif hasattr(demo, 'exposure'): demo.exposure.limit = 1\ndemo"
+    widget = show(notebook, code)
+    controls = widget.panel.locator("[role=slider], select, input[type=text]").all()
+    assert len(controls) == int(notebook.ask("print(len(demo.controls))")) > 0
+
+    def use(control):
+        if control.get_attribute("type") == "text":
+            control.fill("#102030")
+            control.press("Enter")
+        elif control.get_attribute("role") == "slider":
+            assert control.get_attribute("aria-label")
+            control.press("ArrowRight")
+        else:
+            control.press("ArrowDown")
+
+    for control in controls:
+        widget.after(lambda control=control: use(control))
+        assert widget.notice() == ""
+
+
+def test_fifty_rapid_moves_end_on_the_last_value(notebook):
+    widget = show(notebook, "dimmer()")
+    widget.slider("Level").focus()
+    for _ in range(50):
+        notebook.page.keyboard.press("ArrowRight")
+    widget.wait(lambda: (widget.at_rest() == 150).all(), "the last value")
+    assert widget.status().endswith("converged")
+    assert cpu_share(notebook) < 0.05
+
+
+def test_mouse_and_keys_move_the_camera_and_reset_brings_it_back(notebook):
+    widget = show(
+        notebook, "view = live(load_scene('still_life'), tracers.mirror, samples=1); view"
+    )
+    home = render(load_scene("still_life"), tracers.mirror, samples=1).encode()
+    assert np.array_equal(widget.at_rest(), home)
+    widget.after(lambda: widget.drag(60, 20))
+    assert notebook.ask("print(view.scene.camera.position.x < 0)") == "True"
+    widget.after(lambda: notebook.page.mouse.wheel(0, -100))
+    for key in "ArrowLeft", "ArrowDown", "-":
+        widget.after(lambda key=key: notebook.page.keyboard.press(key))
+    widget.press("Reset")
+    widget.wait(lambda: np.array_equal(widget.at_rest(), home), "the first view")
+
+
+def test_pause_holds_the_picture_and_save_downloads_it(notebook):
+    widget = show(notebook, ENDLESS)
+    widget.press("Pause")
+    widget.wait(lambda: "paused" in widget.status(), "the pause")
+    held = widget.at_rest()
+    with notebook.page.expect_download() as saved:
+        widget.press("Save PNG")
+    assert np.array_equal(PIL.Image.open(saved.value.path()), held)
+    widget.press("Resume")
+    widget.wait(lambda: not np.array_equal(widget.pixels(), held), "more samples")
+
+
+def test_a_picture_out_of_sight_stops_until_it_is_back(notebook):
+    widget = show(notebook, ENDLESS)
+    notebook.cell(2).evaluate("cell => cell.scrollIntoView({block: 'end'})")
+    widget.wait(lambda: cpu_share(notebook) < 0.05, "the kernel to fall idle")
+    frames = widget.frames()
+    notebook.cell(1).scroll_into_view_if_needed()
+    widget.wait(lambda: widget.frames() > frames + 2, "more frames")
+
+
+def test_ten_reruns_leave_no_work_no_widgets_and_no_memory_behind(notebook):
+    def holdings():
+        count = "sum(ipywidgets.Widget in type(o).__mro__ for o in gc.get_objects())"
+        code = f"gc.collect(); print({count}, tracemalloc.get_traced_memory()[0])"
+        return np.array(notebook.ask(code).split(), int)
+
+    def run(times):
+        for _ in range(times):
+            widget = show(notebook, "display(demos.two_estimators())")
+        widget.press("Pause")
+        widget.wait(lambda: "paused" in widget.status(), "the pause")
+        return holdings()
+
+    run(1)
+    notebook.ask("tracemalloc.start()")
+    before = run(1)
+    widgets, memory = run(10) - before
+    notebook.ask("tracemalloc.stop()")
+    assert widgets == 0
+    assert memory < 384 * 288 * 3 * 8  # less than one of the twenty films that were made
+    assert cpu_share(notebook) < 0.05
+
+
+def test_a_learners_exception_shows_as_text_and_the_widget_recovers(notebook):
+    code = """
+def fragile(scene, ray, rng):
+    if level.value == 101:
+        raise ValueError("<b>too bright</b>")
+    return grey(scene, ray, rng)
+dimmer(fragile)"""
+    widget = show(notebook, code)
+    widget.slider("Level").press("ArrowRight")
+    notice = widget.wait(widget.notice, "the error")
+    assert "ValueError: <b>too bright</b>" in notice and "in fragile:\n    raise" in notice
+    widget.slider("Level").press("ArrowRight")
+    widget.wait(lambda: (widget.at_rest() == 102).all(), "the next picture")
+    assert widget.notice() == ""
+
+
+def test_a_stuck_tracer_and_an_interrupt_leave_the_widget_working(notebook):
+    code = """
+def stubborn(scene, ray, rng):
+    while level.value == 101 and rng.random() < 2:
+        pass
+    return grey(scene, ray, rng)
+dimmer(stubborn)"""
+    widget = show(notebook, code)
+    widget.at_rest()
+    widget.slider("Level").press("ArrowRight")
+    notebook.page.wait_for_timeout(1000)
+    notebook.command("notebook:interrupt-kernel")
+    # Which of the two ends it depends on the thread that JupyterLab gives widgets' messages.
+    notice = widget.wait(widget.notice, "the loop to be stopped")
+    assert "Interrupted" in notice or "a loop that never ends" in notice
+    widget.slider("Level").press("ArrowRight")
+    widget.wait(lambda: (widget.at_rest() == 102).all(), "the next picture")
+
+
+def test_the_checkerboard_reaches_the_screen_unblended(notebook):
+    widget = show(notebook, "demos.grey_ramp()")
+    widget.at_rest()
+    notebook.page.set_viewport_size({"width": 600, "height": 720})  # which squeezes the canvas
+    try:
+        screen = np.asarray(PIL.Image.open(io.BytesIO(widget.canvas.screenshot())).convert("L"))
+    finally:
+        notebook.page.set_viewport_size({"width": 1280, "height": 720})
+    squares = screen[4:24, 4:-4]
+    assert set(np.unique(squares)) == {0, 255}
+    assert squares.mean() == pytest.approx(127.5, abs=5)
+
+
+def test_the_studio_saves_what_was_built_with_its_controls(notebook, lab):
+    code = "made = studio(path='built.toml'); made.exposure.limit = 1; made"
+    widget, start = show(notebook, code), load_scene("three_spheres")
+
+    def select(x, y, number):
+        widget.canvas.click(position={"x": x, "y": y})
+        choice = widget.panel.get_by_label("Sphere", exact=True)
+        widget.wait(lambda: choice.input_value() == number, "the selection")
+        widget.at_rest()
+
+    select(240, 340, "1")
+    select(340, 180, "3")
+    widget.after(lambda: widget.press("Remove"))
+    select(140, 180, "2")
+    for name in "x", "Radius":
+        widget.after(lambda name=name: widget.slider(name).press("ArrowRight"))
+    widget.after(lambda: widget.panel.get_by_label("Material").select_option("glass"))
+    color = widget.panel.locator(".widget-colorpicker", has_text="Colour").locator("[type=color]")
+    widget.after(lambda: color.fill("#ff0000"))
+    for _ in range(3):
+        widget.press("Add")
+    widget.press("Save scene")
+    widget.panel.get_by_text("Saved as built.toml").wait_for()
+
+    floor, ball, *added = load_scene(lab.folder / "built.toml").spheres
+    assert floor == start.spheres[0] and len(added) == 3
+    assert (ball.center, ball.radius) == (Vec3(-1.09, 0, 0), 1.01)
+    assert (ball.material, ball.color) == (Material.GLASS, Vec3(1, 0, 0))
+
+
+def test_a_widget_works_after_the_page_is_reloaded(notebook):
+    show(notebook, "dimmer()").at_rest()
+    notebook.reload()
+    until(notebook.cell(1).locator(".rtedu-panel").count, notebook.page, "the widget")
+    widget = Shown(notebook.cell(1))
+    assert (widget.at_rest() == 100).all()
+    widget.slider("Level").press("ArrowRight")
+    widget.wait(lambda: (widget.at_rest() == 101).all(), "the next picture")

@@ -1,0 +1,279 @@
+"""What the widgets do in the kernel. tests/browser has what needs a page."""
+
+import base64
+import io
+import math
+import re
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import ipywidgets
+import nbclient
+import nbformat
+import numpy as np
+import PIL.Image
+import pytest
+from scipy import integrate, special
+
+from rtedu import Knob, Scene, Sphere, Vec3, demos, length, live, load_scene, render, tracers
+from rtedu.widgets import exposure, studio
+from rtedu.widgets.picking import outline
+
+SMALL = {"width": 48, "height": 36}
+SCENE = load_scene("three_spheres")
+
+
+def settle(view, *events):
+    """Pull frames as a browser does, and return the last."""
+    frame = view.canvas.advance(*events)
+    while frame.next_in is not None:
+        frame = view.canvas.advance()
+    return frame
+
+
+def numbers(view):
+    status = settle(view).status.replace("−", "-")
+    return [float(number) for number in re.findall(r"-?\d+(?:\.\d+)?", status)]
+
+
+def test_live_ends_on_the_picture_that_render_gives():
+    pair = {"a": tracers.first_path, "b": tracers.uniform_path}
+    view = live(SCENE, pair, samples=11, seed=3, **SMALL)
+    assert settle(view).status == "11 samples"
+    for caption, tracer in pair.items():
+        expected = render(SCENE, tracer, samples=11, seed=3, **SMALL)
+        assert np.array_equal(view.image(caption).pixels, expected.pixels)
+
+
+def test_the_first_frame_is_coarse_and_the_last_is_sharp():
+    view = live(SCENE, samples=2)
+    assert view.canvas.advance().pictures[""].shape[1] < 480
+    assert settle(view).pictures[""].shape == (360, 480, 3)
+
+
+def test_converged_means_that_the_noise_is_under_one_screen_level():
+    def noisy(scene, ray, rng):
+        return Vec3(1, 1, 1) * rng.uniform(0.4, 0.8)
+
+    frame = settle(live(Scene(), noisy, gamma=1, samples=100_000, **SMALL))
+    # One sample's deviation is 255 × 0.4 / √12 = 29 levels, so one level takes about 870.
+    assert frame.status in ("2,048 samples, converged", "4,096 samples, converged")
+    assert np.std(frame.pictures[""] - 0.6 * 255) < 1
+
+
+def test_controls_reach_knobs_and_scene_functions_without_compiling_again():
+    from rtedu.jit.kernel import _compile
+
+    gain, slider = Knob(0.0), ipywidgets.FloatSlider(0.5)
+    sky = ipywidgets.ColorPicker(value="white")
+
+    def tracer(scene, ray, rng):
+        return gain.value * scene.sky
+
+    view = live(lambda sky: Scene(sky=sky), tracer, controls={gain: slider, "sky": sky}, **SMALL)
+    assert np.allclose(view.image().pixels, 0.5)
+    compiles = _compile.cache_info().misses
+    slider.value, sky.value = 2, "#ff8000"
+    assert np.allclose(view.image().pixels, [2, 2 * (128 / 255) ** 2.2, 0])
+    assert view.exposure.films[""].compiled and _compile.cache_info().misses == compiles
+
+    view.close()
+    slider.value = 3
+    assert slider.comm is not None and gain.value == 2
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"scene": "box"}, "expected a Scene"),
+        ({"tracer": {}}, "number of tracers"),
+        ({"tracer": {"a": 3}}, "must be a function"),
+        ({"width": 100_000}, "width must be"),
+        ({"controls": [ipywidgets.IntSlider()]}, "must be a dict"),
+        ({"controls": {Knob(1): 3}}, "ipywidgets control"),
+        ({"controls": {Knob(1): ipywidgets.Text()}}, "holds a number"),
+        ({"controls": {"radius": ipywidgets.IntSlider()}}, "function of `radius`"),
+        ({"scene": lambda size: SCENE}, "do not fit.*size"),
+    ],
+)
+def test_bad_arguments_are_refused_at_once(arguments, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        live(**{"scene": SCENE} | arguments)
+
+
+def not_a_number(scene, ray, rng):
+    return Vec3(math.nan, 0, 0)
+
+
+def interpreted(scene, ray, rng):
+    return Vec3(1, 1, 1) * special.erf(ray.direction.y)
+
+
+def leaves(scene, ray, rng):
+    sys.exit("goodbye")
+
+
+def never_accepts(scene, ray, rng):
+    while rng.random() < 2:
+        pass
+    return scene.sky
+
+
+@pytest.mark.parametrize(
+    ("tracer", "notice", "failed"),
+    [
+        (not_a_number, "NaN.*trace_pixel", False),
+        (interpreted, "Cannot compile line", False),
+        (leaves, "SystemExit: goodbye.*in leaves", True),
+        (never_accepts, "never ends.*in never_accepts", True),
+    ],
+)
+def test_a_tracers_trouble_is_told_in_the_widget(tracer, notice, failed, monkeypatch):
+    if tracer is never_accepts:
+        monkeypatch.setattr(exposure, "STUCK", 0.3)
+    view = live(SCENE, tracer, samples=1, **SMALL)
+    frame = settle(view)
+    assert re.search(notice, frame.notice, re.DOTALL) and frame.failed == failed
+    assert frame.notice in view._repr_mimebundle_()[0]["text/plain"]
+
+
+def test_an_interrupt_during_a_step_is_answered_and_loses_no_samples(monkeypatch):
+    view, replies = live(SCENE, samples=8, **SMALL), []
+    view.canvas.advance()
+
+    def half_done(film, samples):
+        film.total += 1
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(exposure, "_expose", half_done)
+        patch.setattr(view.canvas, "send", lambda reply, files: replies.append(reply))
+        view.canvas._handle_custom_msg({"id": 7, "events": []}, [])
+    assert [(r["id"], r["notice"][:11]) for r in replies] == [(7, "Interrupted")]
+    settle(view, {"type": "save"})
+    assert np.array_equal(view.image().pixels, render(SCENE, samples=8, **SMALL).pixels)
+
+
+def test_orbiting_keeps_the_distance_and_stays_above_the_floor():
+    view = live(SCENE, tracers.flat, samples=1, **SMALL)
+    for dy in [-0.1] * 10 + [0.3] * 10:
+        settle(view, {"type": "drag", "dx": 0.1, "dy": dy})
+        assert length(view.scene.camera.position) == pytest.approx(5)
+        assert view.scene.camera.position.y > -1.02
+    assert view.scene.camera.position.y == pytest.approx(5, abs=0.01)
+
+
+def test_loading_the_demonstrations_compiles_nothing():
+    code = "import sys; from rtedu import demos; sys.exit('numba' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_without_a_browser_every_widget_leaves_a_still(tmp_path):
+    calls = [*(f"demos.{name}()" for name in demos.__all__), "studio()"]
+    imports = "from rtedu import demos; from rtedu.widgets import studio\n"
+    notebook = nbformat.v4.new_notebook(
+        cells=[nbformat.v4.new_code_cell(imports + c) for c in calls]
+    )
+    nbclient.execute(notebook, cwd=tmp_path, timeout=120)
+    for cell in notebook.cells:
+        [output] = cell.outputs
+        picture = PIL.Image.open(io.BytesIO(base64.b64decode(output.data["image/png"])))
+        assert np.std(np.asarray(picture)[30:280]) > 20, cell.source
+        assert "Stopped" not in output.data["text/plain"]
+
+
+def test_the_pixel_ray_follows_the_formula():
+    demo = demos.pixel_ray()
+    for control, value in zip(demo.controls, (0, 5, 50), strict=True):
+        control.value = value
+    half = math.tan(math.radians(25))
+    through = np.array([(2 * 0.5 / 8 - 1) * half * 8 / 6, (1 - 2 * 5.5 / 6) * half, -1])
+    assert numbers(demo)[-3:] == pytest.approx(through / np.linalg.norm(through), abs=5e-4)
+
+
+def test_even_angles_crowd_the_pole():
+    demo = demos.hemisphere_points()
+    sampler = demo.controls[0]
+    for sampler.index, share in enumerate([1 - math.cos(math.pi / 6), 30 / 90]):
+        assert numbers(demo)[1] == pytest.approx(100 * share, abs=4)  # three standard errors
+
+
+@pytest.mark.parametrize("theta", [0, 40, 70])
+def test_the_integrand_sums_to_the_outgoing_light(theta):
+    demo = demos.integrand()
+    demo.controls[0].value = theta
+    # A cap wholly above the horizon counts as if it were overhead, times the cosine of its centre.
+    cap = integrate.quad(lambda t: 2 * math.pi * math.cos(t) * math.sin(t), 0, math.radians(15))[0]
+    expected = 0.8 / math.pi * (math.pi + 9 * cap * math.cos(math.radians(theta)))
+    assert numbers(demo) == pytest.approx([expected], abs=0.01)
+
+
+def test_the_darts_band_is_the_binomial_one():
+    demo = demos.pi_darts()
+    demo.controls[0].value = 20_000
+    estimate, band = numbers(demo)[-3:-1]
+    assert band == pytest.approx(1.96 * math.sqrt(math.pi * (4 - math.pi) / 20_000), abs=0.001)
+    assert estimate == pytest.approx(math.pi, abs=2 * band)
+
+
+def test_a_selected_spheres_outline_grazes_it():
+    camera = replace(SCENE.camera, position=Vec3(2, 1, 4))
+    for sphere in SCENE.spheres:
+        points = outline(sphere, camera, 4 / 3)
+        assert len(points) > 20
+        for x, y in points:
+            ray = camera.viewport(4, 3).ray(4 * x, 3 * y)
+            miss = length(ray.direction.cross(sphere.center - ray.origin))
+            assert miss == pytest.approx(sphere.radius, abs=0.005)
+
+
+@pytest.mark.parametrize("scene", [SCENE, load_scene("five_spheres"), Scene()])
+def test_a_new_sphere_appears_in_view(scene, tmp_path):
+    made = studio(scene, tmp_path / "new.toml")
+    made.add.click()
+    rays = (scene.camera.ray(x, y, **SMALL) for x in range(48) for y in range(36))
+    assert len(scene.spheres) in {hit.index for hit in map(made.scene.intersect, rays) if hit}
+
+
+def test_the_studio_carries_on_from_its_file(tmp_path):
+    path = tmp_path / "mine.toml"
+    Scene([Sphere(Vec3(0.123456, 0, -3), 1)]).save(path)
+    made = studio(path=path)
+    for radius in 0.5, 0.25:
+        made.fields["radius"].value = radius
+        made.saver.button.click()
+        assert load_scene(path) == Scene([Sphere(Vec3(0.123456, 0, -3), radius)])
+
+
+@pytest.mark.parametrize("loaded", [False, True])
+def test_the_studio_asks_before_it_replaces_other_work(tmp_path, loaded):
+    path = tmp_path / "mine.toml"
+    SCENE.save(path)
+    made = studio(None if loaded else SCENE, path)
+    for work in "# an evening's work", "# and more, while the question was open":
+        path.write_text(work)
+        made.saver.button.click()
+        assert path.read_text() == work and made.saver.button.description == "Replace file"
+    made.saver.button.click()
+    assert load_scene(path) == SCENE
+
+
+@pytest.mark.parametrize("name", ["lesson.ipynb", "no/such/folder.toml"])
+def test_the_studio_says_why_it_cannot_save(tmp_path, name):
+    made = studio(SCENE, tmp_path / name)
+    made.saver.button.click()
+    assert made.saver.message.value.startswith("Not saved: ") and not any(tmp_path.iterdir())
+
+
+def test_the_manuals_examples_run(tmp_path, monkeypatch):
+    manual = (Path(__file__).parents[1] / "docs" / "widgets.md").read_text(encoding="utf-8")
+    examples, names = re.findall(r"```python\n(.*?)```", manual, re.DOTALL), {}
+    monkeypatch.chdir(tmp_path)
+    assert examples
+    for example in examples:
+        *setup, last = example.strip().splitlines()
+        exec("\n".join(setup), names)
+        frame = eval(last, names).canvas.advance()
+        assert frame.pictures and frame.notice == ""
