@@ -3,6 +3,7 @@
 import copy
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -120,10 +121,10 @@ class Cases:
 
     def diagnose(self, trial: Trial, failed: Seen, seen: Seen) -> Mistake | None:
         """The first mistake whose model does what the answer did, right and wrong alike."""
-        with trial.timed():
-            probed = [(Case(self, a), self.read(trial.call(*fresh(a)))) for a in self.probes]
-        # A probe that the answer cannot take tells nothing.
-        probed = [(case, got) for case, got in probed if not isinstance(got, Exception)]
+        probed = []
+        for args in self.probes:
+            with suppress(Wrong):  # a probe that the answer cannot take tells nothing
+                probed.append((Case(self, args), self.read(trial.value(*fresh(args)))))
         # Failures first, and shuffled, so that a model that does not fit is soon dropped.
         ordered = [failed[i] for i in trial.rng.permutation(len(failed))]
         ordered = list((dict(ordered) | dict(seen)).items())

@@ -85,22 +85,27 @@ class Estimator:
 
         vague = next((runs for runs in measured if runs.margin > VAGUEST * abs(runs.truth)), None)
         stuck = next((runs for runs in varying if not runs.converges), None)
+        slow = None
+        if stuck:
+            slow = stuck.wrong(trial, "mismatch", _spreads(stuck))
+            # A wrong mean may change with n, and drag the spread along.
+            if not off and 0.4 * stuck.few.std() < stuck.many.std() < 2.5 * stuck.few.std():
+                hint = "The error must fall as n grows. Does `n` decide how many points there are?"
+                slow = stuck.wrong(trial, "n-ignored", slow.evidence, hint)
         if off:
             yield self._biased(trial, measured, off)
         elif vague:
             evidence = f"The estimates are too scattered to confirm. {_spreads(vague)}"
-            yield vague.wrong(trial, "n-ignored" if stuck else "too-noisy", evidence)
+            yield slow or vague.wrong(trial, "too-noisy", evidence)
         else:
             yield None
-        hint = "The error must fall as n grows. Does `n` decide how many points are averaged?"
-        if stuck and off:  # a wrong mean may grow with n, and drag the spread along
-            yield stuck.wrong(trial, "mismatch", _spreads(stuck))
-        else:
-            yield stuck.wrong(trial, "n-ignored", _spreads(stuck), hint) if stuck else None
+        yield slow
 
     def _measure(self, trial: Trial) -> list[Runs]:
         def estimate(args: Args, n: int, seed: int) -> float:
-            value = trial.value(*args, n, np.random.default_rng(seed))
+            value = trial.call(*args, n, np.random.default_rng(seed))
+            if isinstance(value, BaseException):
+                raise trial.blame(value)
             if wrong := malformed(value, 0.0):
                 raise wrong
             if math.isinf(value):
@@ -109,13 +114,15 @@ class Estimator:
 
         rounds: list[list[list[float]]] = []
         while len(rounds) < self.runs and (len(rounds) < FEWEST_RUNS or trial.sampling_time() > 0):
-            rounds.append(
-                [
-                    [estimate(args, n, trial.new_seed()) for n in self.sizes]
-                    for args in self.problems
-                ]
-            )
-        again = [estimate(self.problems[0], self.sizes[1], 0) for _ in range(2)]
+            with trial.timed():
+                rounds.append(
+                    [
+                        [estimate(args, n, trial.new_seed()) for n in self.sizes]
+                        for args in self.problems
+                    ]
+                )
+        with trial.timed():
+            again = [estimate(self.problems[0], self.sizes[1], 0) for _ in range(2)]
         if again[0] != again[1]:
             trial.notes.add(UNSEEDED)
         alpha = trial.alpha / (2 * len(self.problems))

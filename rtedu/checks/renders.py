@@ -32,6 +32,7 @@ class View(NamedTuple):
     subject: str  # what the picture shows, as in "the lone ball"
     exact: Vec3 | None = None
     layers: tuple[int, int] = (32, 4)  # samples for each pixel: compiled, and interpreted
+    never_black: bool = False  # whether only roulette can make a sample black
 
 
 class Means(NamedTuple):
@@ -40,26 +41,31 @@ class Means(NamedTuple):
     value: np.ndarray
     variance: np.ndarray
     picture: np.ndarray
+    pixels: int  # in one region
 
     @classmethod
     def of(cls, samples: np.ndarray, regions: bool) -> "Means":
+        count, height, width, _ = samples.shape
+        side = REGION * width // WIDTH
+
         def averages(pixels: np.ndarray) -> np.ndarray:
-            blocks = pixels.reshape(HEIGHT // REGION, REGION, WIDTH // REGION, REGION, 3)
+            blocks = pixels.reshape(height // side, side, width // side, side, 3)
             each = blocks.mean(axis=(1, 3)).reshape(-1, 3)
             return np.vstack([each.mean(axis=0), *(each if regions else [])])
 
         picture = samples.mean(axis=0)
-        variance = averages(samples.var(axis=0, ddof=1)) / len(samples)
-        variance[0] /= WIDTH * HEIGHT
-        variance[1:] /= REGION**2
-        return cls(averages(picture), variance, picture)
+        variance = averages(samples.var(axis=0, ddof=1)) / count
+        variance[0] /= width * height
+        variance[1:] /= side**2
+        full_size = picture.repeat(WIDTH // width, axis=0).repeat(WIDTH // width, axis=1)
+        return cls(averages(picture), variance, full_size, side**2)
 
     def margin(self, other: "Means", alpha: float) -> np.ndarray:
         """How far noise may part each pair of means, with `alpha` shared among them all."""
         from scipy import stats
 
         # A region's variance has at least one degree of freedom from each of its pixels.
-        t = stats.t.isf(alpha / 2 / self.value.size, REGION**2)
+        t = stats.t.isf(alpha / 2 / self.value.size, self.pixels)
         # A run that misses some rare bright samples is both too dark and too sure of itself.
         shortfall = np.maximum(1, other.value / np.where(self.value > 0, self.value, np.inf))
         return t * np.sqrt(shortfall * self.variance + other.variance)
@@ -118,7 +124,7 @@ class Renders:
         share = to_come[0] / sum(to_come)
         samples = sampling.take(trial, view.scene, trial.answer, view.layers, share)
         # Harsh roulette leaves few paths alive. Fresh samples keep this choice out of the test.
-        if np.count_nonzero(samples.any(axis=3)) < FEWEST_SURVIVORS:
+        if np.count_nonzero(samples.any(axis=3)) < min(FEWEST_SURVIVORS, samples[..., 0].size / 4):
             samples = sampling.take(trial, view.scene, trial.answer, MORE_LAYERS, share)
         return samples
 
@@ -157,11 +163,11 @@ class Renders:
 
         lost = 1 - samples.any(axis=3).mean()
         if view.exact is not None and 0.01 < lost < 0.99:
-            if np.allclose(mine / (1 - lost), right, rtol=0.03, atol=0):
+            unweighted = np.allclose(mine / (1 - lost), right, rtol=0.03, atol=0)
+            if unweighted or (view.never_black and (mine < right).all()):
                 hint = (
-                    f"{lost:.0%} of the paths come back black, and the rest are right on average. "
-                    "If some are dropped, by Russian roulette or for pointing into the surface, "
-                    "those that survive must make up for them."
+                    f"{lost:.0%} of the paths come back black, and the rest do not make up for "
+                    "them. Are some dropped, by Russian roulette or for pointing into the surface?"
                 )
                 return Wrong("survivors-not-weighted", evidence, hint, figure)
         return Wrong("mismatch", evidence, figure=figure)

@@ -65,13 +65,17 @@ def bin_shares(density: Callable[[np.ndarray], Any]) -> np.ndarray:
 
 
 def accepts(counts: np.ndarray, shares: np.ndarray, alpha: float) -> bool:
-    """Pearson's χ² test, with the sparse bins pooled into one."""
+    """Pearson's χ² test, with sparse bins pooled."""
     from scipy import stats
 
-    order = np.argsort(shares, axis=None)
+    order = np.argsort(shares, axis=None, kind="stable")
     observed, expected = counts.ravel()[order], shares.ravel()[order] * counts.sum()
-    pooled = max(np.sum(expected < FEWEST), np.searchsorted(expected.cumsum(), FEWEST) + 1)
-    starts = [0, *range(pooled, len(expected))]
+    starts, pool = [0], 0.0
+    for place, count in enumerate(expected):
+        pool += count
+        if pool >= FEWEST:
+            starts, pool = [*starts, place + 1], 0.0
+    starts.pop()  # what is left over joins the last pool
     observed, expected = np.add.reduceat(observed, starts), np.add.reduceat(expected, starts)
     return bool(stats.chisquare(observed, expected).pvalue >= alpha)
 

@@ -14,6 +14,7 @@ from rtedu.film import Film
 from rtedu.scene import NotANumber, Scene
 
 WIDTH, HEIGHT = 64, 48
+SLOWEST_LAYER = 1.2  # seconds
 UNSEEDED = "Draw from the `rng` that is given, and a seed will repeat a result."
 INTERPRETED = "This answer runs only in the interpreter, so it was judged on fewer samples."
 
@@ -29,28 +30,43 @@ def layers(
     return np.diff(totals, axis=0)
 
 
+def _film(trial: Trial, scene: Scene, tracer: Callable[..., Any]) -> Film:
+    """A film of full size, or with its sides halved once or twice if the tracer is very slow."""
+    film = Film(scene, tracer, WIDTH, HEIGHT, seed=trial.new_seed())
+    if film.compiled:
+        return film
+    pixels, began = range(0, WIDTH * HEIGHT, 97), time.monotonic()
+    with trial.timed():
+        film.shot.run(pixels, range(1), np.zeros_like(film.total))
+    seconds = (time.monotonic() - began) / len(pixels) * WIDTH * HEIGHT
+    shrink = next((k for k in (1, 2) if seconds / k**2 < SLOWEST_LAYER), 4)
+    return Film(scene, tracer, WIDTH // shrink, HEIGHT // shrink, seed=film.shot.seed)
+
+
 def take(
     trial: Trial, scene: Scene, tracer: Callable[..., Any], counts: tuple[int, int], share: float
 ) -> np.ndarray:
-    """Samples of shape (layers, HEIGHT, WIDTH, 3), in `share` of the time that is left.
+    """Samples of shape (layers, height, width, 3), in `share` of the time that is left.
 
     `counts` gives the number of layers for compiled code, then for interpreted code.
     """
-    film = Film(scene, tracer, WIDTH, HEIGHT, seed=trial.new_seed())
+    try:
+        film = _film(trial, scene, tracer)
+        count = counts[0] if film.compiled else counts[1] * (WIDTH // film.shot.width) ** 2
+        samples = layers(film, count, share * trial.sampling_time(), trial.patience)
+    except Wrong:
+        raise
+    except (Exception, SystemExit) as error:
+        raise trial.blame(error) from None
     if not film.compiled:
         trial.notes.add(INTERPRETED)
     if "random" in notices.about_code(film.shot):
         trial.notes.add(UNSEEDED)
-    try:
-        count = counts[0] if film.compiled else counts[1]
-        samples = layers(film, count, share * trial.sampling_time(), trial.patience)
-    except (Exception, SystemExit) as error:
-        raise trial.blame(error) from None
     if film.first_bad is None:
         return samples
 
     evidence = f"{film.bad_samples:,} of {samples[..., 0].size:,} samples are NaN or infinite."
-    y, x = divmod(film.first_bad[0], WIDTH)
+    y, x = divmod(film.first_bad[0], film.shot.width)
     try:  # Compiled code carries NaN along, where the interpreter may stop at the guilty line.
         with trial.timed():
             film.shot.trace(x, y, film.first_bad[1])

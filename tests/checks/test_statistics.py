@@ -26,6 +26,13 @@ def test_chi_squared_keeps_its_rate_where_bins_must_be_pooled():
     assert sum(not accepts(counts, shares, ALPHA) for counts in draws) in AS_OFTEN
 
 
+def test_chi_squared_still_tells_densities_apart_when_every_bin_is_sparse():
+    rng, even = np.random.default_rng(4), bin_shares(lambda cosine: 1.0 * (cosine > 0))
+    steep = bin_shares(lambda cosine: cosine.clip(0))
+    assert accepts(rng.multinomial(500, even.ravel()), even, 1e-6)
+    assert not accepts(rng.multinomial(500, steep.ravel()), even, 1e-6)
+
+
 def test_bin_shares_are_the_integrals_of_the_density():
     rows = bin_shares(lambda cosine: cosine.clip(0)).sum(axis=1)
     assert rows == pytest.approx(np.diff(np.linspace(-1, 1, 21).clip(0) ** 2), abs=1e-6)

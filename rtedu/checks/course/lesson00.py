@@ -72,6 +72,8 @@ def sphere_distance(ray: Ray, center: Vec3, radius: float, slips: Collection[str
         roots.pop()
     if "hits-behind" in slips:
         return roots[0]
+    if "negative-near-root" in slips and roots[-1] > 0:
+        return roots[0]
     if "far-root-behind" in slips:
         return roots[0] if roots[0] > 0 else roots[-1]
     return next((t for t in roots if t > 0 or (t == 0 and "zero-counts" in slips)), math.inf)
@@ -83,6 +85,7 @@ SPHERE_SLIPS = {
     "hits-behind": f"{BEHIND} Look at the sign of each root.",
     "far-root-behind": f"{BEHIND} The far root can be negative too.",
     "far-root-ignored": "From inside a sphere the near root is negative. What of the other one?",
+    "negative-near-root": f"{BEHIND} From inside a sphere, that is where the near root lies.",
     "far-root-first": "This finds where the ray leaves the sphere. Which root is the smaller?",
     "centre-behind": CENTRE_BEHIND,
     "sign-flipped": "The roots have the wrong sign, as if the ray ran backwards. Look at b.",

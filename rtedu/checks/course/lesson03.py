@@ -49,6 +49,8 @@ def mirror(
         return scene.sky
     if hit.sphere.material != Material.MIRROR or "mirror-ignored" in slips:
         return shade(scene, hit, [s for s in slips if s != "no-offset"], offset)
+    if "black-mirror" in slips:
+        return BLACK
     onward = Ray(lifted(hit, slips, offset), bounce(ray.direction, hit.normal, slips))
     if "one-bounce" in slips:
         seen = mirror(scene, onward, rng, depth, ["mirror-ignored"], offset)
@@ -72,7 +74,9 @@ MIRROR_SLIPS = {
     "the reflected ray?",
     "limit-too-low": "Rays are given up long before a depth of 100.",
     "no-offset": OFFSET_SLIPS["no-offset"],
-    **REFLECT_SLIPS,
+    "black-mirror": "Mirrors come out black. Does the reflected ray start above the surface, and "
+    "lead away from it?",
+    **{name: REFLECT_SLIPS[name] for name in ("two-missing", "componentwise-product")},
     **{name: SHADING_SLIPS[name] for name in ("no-shadow-ray", "no-cosine")},
 }
 

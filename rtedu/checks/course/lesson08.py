@@ -51,6 +51,11 @@ PATH_MISTAKES = [
         paths.model(gain=0.5),
     ),
     Mistake("no-pi", WEIGHT_SLIPS["no-pi"], paths.model(gain=math.pi)),
+    Mistake(
+        "no-pi+no-cosine",
+        f"{WEIGHT_SLIPS['no-pi']}\n{WEIGHT_SLIPS['no-cosine']}",
+        paths.model(gain=math.pi, cosine=0),
+    ),
     Mistake("no-pdf", WEIGHT_SLIPS["no-pdf"], paths.model(gain=1 / (2 * math.pi))),
     Mistake("times-pdf", WEIGHT_SLIPS["times-pdf"], paths.model(gain=1 / (2 * math.pi) ** 2)),
     Mistake(

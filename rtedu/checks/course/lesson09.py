@@ -133,6 +133,6 @@ EXERCISES = [
         traps.TESTS,
         points=4,
         library=[tracers.whitted],
-        required=["the five spheres"],
+        required=["the five spheres", "the limit on depth"],
     ),
 ]

@@ -48,7 +48,7 @@ def views(sky: Vec3, gain: float) -> dict[str, View]:
         "a half-hidden sky": View(
             shaded(Material.DIFFUSE), "the floor under a black ball", lit / 2, (16, 4)
         ),
-        "long paths": View(far, "a floor seen through six mirrors", lit, (6, 2)),
+        "long paths": View(far, "a floor seen through six mirrors", lit, (6, 2), never_black=True),
         "light between balls": View(balls(Material.MIRROR, sky), "the scene"),
     }
 

@@ -89,7 +89,7 @@ def whitted(
     above, below = position + offset * normal, position - offset * normal
 
     light = BLACK
-    if sphere.material == Material.DIFFUSE or depth >= 5:
+    if sphere.material == Material.DIFFUSE or depth >= 5 + ("off-by-one" in slips):
         for i in scene.lights:
             lamp = scene.spheres[i]
             if (lamp.emission.x or "red-lights-only" not in slips) and clear_view(
@@ -104,6 +104,8 @@ def whitted(
         through = bend(ray.direction, normal, sphere.ior if inside else 1 / sphere.ior, slips)
         if through is not None:
             light = (1 - mix) * sphere.transparency * follow(Ray(below, through))
+        elif "total-reflection-black" in slips:
+            return BLACK
         elif "total-reflection-dimmed" not in slips:
             mix = 1
     light += mix * follow(Ray(above, reflect(ray.direction, normal)))
@@ -115,6 +117,8 @@ WHITTED_SLIPS = TRAPS | {
         "When no ray gets through the glass, the light that it would have carried is lost. "
         "What share is reflected then?"
     ),
+    "total-reflection-black": "When no ray gets through the glass, all of the light is lost.",
+    "off-by-one": "Rays are still reflected at a depth of 5, where all surfaces count as diffuse.",
     "far-root-behind": "A sphere behind the ray counts as a hit. Look at the sign of the far root.",
     "light-blocks-itself": (
         "No lamp lights anything. Remember that a shadow ray always hits the lamp itself."
@@ -133,9 +137,14 @@ def lamp(center: Vec3, emission: Vec3, radius: float = 0.5) -> Sphere:
     return Sphere(center, radius, BLACK, emission=emission)
 
 
-# Each scene springs one trap and no other, so that every trap that is left can be named.
+# After the first two, each scene springs one trap alone, so that all that are left can be named.
 SCENES = {
     "the five spheres": load_scene("five_spheres"),
+    "the limit on depth": Scene(
+        [Sphere(side * 1000.5 * Y, 1000, WHITE, Material.MIRROR) for side in (1, -1)],
+        Camera(fov=30),
+        WHITE,
+    ),
     # The camera is near the wall of a glass ball, and looks along it towards a glowing patch.
     "a steep ray inside glass": Scene(
         [
