@@ -29,7 +29,7 @@ class Hierarchy:
         by_size = np.argsort(-balls[:, 3], kind="stable")
         outside = len(balls)
         if outside > WIDE:
-            outside = np.count_nonzero(balls[by_size[:WIDE], 3] > 3 * balls[by_size[WIDE], 3])
+            outside = int(np.sum(balls[by_size[:WIDE], 3] > 3 * balls[by_size[WIDE], 3]))
         groups = np.vstack([_fill(np.sort(by_size[:outside])), _split(balls, by_size[outside:])])
 
         # An empty place holds -1, and so picks the last row: a sphere that nothing can hit.
@@ -39,11 +39,11 @@ class Hierarchy:
         self.boxes = _enclose(rows[1:]).ravel()  # [node][low, high][axis][child]
         self.first_group = len(self.boxes) // (6 * WIDE)  # group 1's number as a child
 
-    def search(self, ray: Ray) -> tuple[float, int]:
-        """The distance to the nearest sphere and its index, or (inf, -1)."""
-        best = self.test_group(0, ray)
+    def search(self, ray: Ray) -> tuple[float, int, int]:
+        """The nearest sphere's distance and index, or inf and -1, and how many tests that took."""
+        best, tests = self.test_group(0, ray), WIDE
         if not self.first_group:
-            return best
+            return best[0], best[1], tests
         d = ray.direction
         slowness = Vec3(_reciprocal(d.x), _reciprocal(d.y), _reciprocal(d.z))
         node, untried = 0, ALL  # `untried` stacks a set of children for each level above too
@@ -51,6 +51,7 @@ class Hierarchy:
             child, others = -1, 0
             if untried & ALL:
                 child, others = self.test_boxes(node, untried & ALL, ray.origin, slowness, best[0])
+                tests += WIDE
             if child < 0:
                 node, untried = (node - 1) // WIDE, untried >> WIDE
                 continue
@@ -60,9 +61,10 @@ class Hierarchy:
                 node, untried = child, untried << WIDE | ALL
             else:
                 found = self.test_group(child - self.first_group + 1, ray)
+                tests += WIDE
                 if found < best:
                     best = found
-        return best
+        return best[0], best[1], tests
 
     # rtedu.jit has a twin of each of the next two, which tests all eight at once.
 

@@ -12,6 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import integrate
 
+from rtedu.image import Image
+
 Bounds = Sequence[tuple[float, float]]
 
 
@@ -30,6 +32,11 @@ def summarize(samples: ArrayLike) -> Estimate:
     values = np.asarray(samples, dtype=float)
     error = values.std(ddof=1) / math.sqrt(values.size) if values.size > 1 else math.inf
     return Estimate(float(values.mean()), float(error))
+
+
+def noise(a: Image, b: Image) -> float:
+    """A pixel's typical standard error, from two renders that differ only in their seeds."""
+    return float(np.sqrt(np.mean((a.pixels - b.pixels) ** 2) / 2))
 
 
 def volume(bounds: Bounds) -> float:

@@ -59,7 +59,7 @@ class Scene:
 
     def intersect(self, ray: Ray) -> Hit | None:
         """The nearest hit in front of the ray's origin, or None if the ray escapes."""
-        nearest, index = self.hierarchy.search(ray)
+        nearest, index, _ = self.hierarchy.search(ray)
         if index < 0:
             if math.isnan(dot(ray.origin, ray.direction)):
                 refuse_nan(ray)

@@ -22,7 +22,7 @@ def number(
         raise ValueError(f"{name} must be a number, not {brief(value)}{advice}")
     if value != value or abs(value) == math.inf:
         raise ValueError(f"{name} must be a finite number, not {value}")
-    if value < low:
+    if low > value:
         raise ValueError(f"{name} must be at least {low:g}, not {brief(value)}")
     if high < value:
         raise ValueError(f"{name} must be at most {high:g}, not {brief(value)}")

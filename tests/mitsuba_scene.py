@@ -31,7 +31,7 @@ def _sphere(sphere):
     return shape
 
 
-def load(scene, width, height):
+def load(scene, width, height, sampler="independent"):
     camera = scene.camera
     description = {
         "type": "scene",
@@ -40,6 +40,7 @@ def load(scene, width, height):
             "type": "perspective",
             "fov": camera.fov,
             "fov_axis": "y",
+            "sampler": {"type": sampler},
             "to_world": mitsuba.ScalarTransform4f().look_at(
                 list(camera.position), list(camera.look_at), list(camera.up)
             ),

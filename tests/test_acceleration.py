@@ -8,8 +8,19 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from rtedu import Camera, Knob, Rng, Scene, Sphere, Vec3, hit_sphere, load_scene, render, tracers
-from rtedu import trace_pixel
+from rtedu import (
+    Camera,
+    Knob,
+    Rng,
+    Scene,
+    Sphere,
+    Vec3,
+    hit_sphere,
+    load_scene,
+    render,
+    trace_pixel,
+    tracers,
+)
 
 
 def found(scene, ray, rng):
@@ -46,7 +57,9 @@ def test_the_hierarchy_finds_the_same_hits_as_brute_force(spheres, extras, copie
     expected = render(scene, brute_force, samples=1, **size).pixels
     assert np.array_equal(render(scene, found, samples=1, **size).pixels, expected)
     for x, y in (7, 7), (2, 7), (12, 3):
-        assert trace_pixel(scene, found, x, y, **size) == trace_pixel(scene, brute_force, x, y, **size)
+        assert trace_pixel(scene, found, x, y, **size) == trace_pixel(
+            scene, brute_force, x, y, **size
+        )
 
 
 def test_a_hierarchy_of_five_levels_agrees_too():

@@ -12,7 +12,18 @@ import numpy as np
 import pytest
 from scipy import special
 
-from rtedu import Knob, Ray, Scene, Sphere, Vec3, load_scene, normalize, render, trace_pixel, tracers
+from rtedu import (
+    Knob,
+    Ray,
+    Scene,
+    Sphere,
+    Vec3,
+    load_scene,
+    normalize,
+    render,
+    trace_pixel,
+    tracers,
+)
 from rtedu.film import Film
 from rtedu.jit import pipeline
 

@@ -35,7 +35,8 @@ def test_vectors_spheres_and_scenes_are_immutable():
 
 
 @pytest.mark.parametrize(
-    "origin, expected", [((0, 0, 5), 3), ((0, 0, -1), 1), ((0, 0, -5), math.inf), ((3, 0, 5), math.inf)]
+    "origin, expected",
+    [((0, 0, 5), 3), ((0, 0, -1), 1), ((0, 0, -5), math.inf), ((3, 0, 5), math.inf)],
 )
 def test_hit_sphere_from_in_front_inside_behind_and_beside(origin, expected):
     assert rtedu.hit_sphere(Ray(origin, (0, 0, -1)), Vec3(0, 0, 0), 2) == expected
@@ -103,7 +104,9 @@ def test_references_match_the_closed_forms():
     assert montecarlo.reference(rational, [(0, 1)] * 2) == pytest.approx(exact, rel=1e-9)
     assert montecarlo.midpoint_sum(rational, [(0, 1)] * 2, 200) == pytest.approx(exact, rel=1e-4)
     for d in (1, 2, 3, 10):
-        assert montecarlo.reference_ball(d) == pytest.approx(math.pi ** (d / 2) / math.gamma(d / 2 + 1))
+        assert montecarlo.reference_ball(d) == pytest.approx(
+            math.pi ** (d / 2) / math.gamma(d / 2 + 1)
+        )
 
 
 def test_an_estimate_knows_its_error():

@@ -93,7 +93,9 @@ def test_every_exercise_has_one_answer_cell_and_one_check_cell():
     found = []
     for path in notebooks("solutions"):
         notebook = read(path)
-        for answer, check in zip(cells(notebook, "solution"), cells(notebook, "grade"), strict=True):
+        for answer, check in zip(
+            cells(notebook, "solution"), cells(notebook, "grade"), strict=True
+        ):
             name = answer.metadata.nbgrader.grade_id
             assert check.source.endswith(f'check("{name}", {name})')
             found.append((name, path.name[:2], check.metadata.nbgrader.points))

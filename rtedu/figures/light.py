@@ -12,7 +12,11 @@ from rtedu.vector import Vec3
 
 def color_filter(light: Vec3, surface: Vec3) -> Picture:
     figure = Figure(figsize=(7, 2.3), layout="constrained")
-    steps = {"light arriving": light, "× surface colour": surface, "= light leaving": light * surface}
+    steps = {
+        "light arriving": light,
+        "× surface colour": surface,
+        "= light leaving": light * surface,
+    }
     row = figure.subplots(1, 3, sharey=True)
     for axes, (title, color) in zip(row, steps.items(), strict=True):
         bars = axes.bar(["red", "green", "blue"], list(color), color=[RED, GREEN, BLUE])
@@ -59,7 +63,9 @@ def shadow_ray() -> Picture:
     close.arrow(0.3 - 0.3j, 0.3 + 0.6j, GREEN)
     close.text(0.42 + 0.25j, r"$0.001\,\mathbf{n}$", GREEN, "left")
     close.arrow(0.3 + 0.6j, 0.3 + 0.6j + 1.8 * unit(45), ORANGE)
-    alt = "One shadow ray is blocked and one is not; up close, an offset lifts a ray off its surface"
+    alt = (
+        "One shadow ray is blocked and one is not; up close, an offset lifts a ray off its surface"
+    )
     return picture(figure, alt)
 
 
@@ -138,3 +144,21 @@ def refraction() -> Picture:
             s.angle(0, -90, out - 90, r"$\theta_2$", 0.5)
     alt = "A ray bends towards the normal entering glass, away leaving it, or is wholly reflected"
     return picture(figure, alt)
+
+
+def lamp_cone() -> Picture:
+    figure, s = panels(-1.3 - 0.25j, 3.9 + 2.5j, width=5.6)
+    s.ground()
+    center, half = 2.8 * unit(35), 17
+    edges = [abs(center) * math.cos(math.radians(half)) * unit(35 + k * half) for k in (-1, 1)]
+    wedge = np.array([0, *edges])
+    s.axes.fill(wedge.real, wedge.imag, color=ORANGE, alpha=0.25, lw=0)
+    s.ball(center, abs(center - edges[1]), "#FFE9A8")
+    s.line(*(unit(degrees) for degrees in range(181)), ls=":")
+    s.line(0, center, edges[1], 0, color=INK, lw=1)
+    s.angle(0, 35, 35 + half, r"$\alpha$", 1)
+    s.text(0.62 * center - 0.2j, "$D$")
+    s.text((center + edges[1]) / 2 + 0.15 + 0.1j, "$r$")
+    s.arrow(0, 1j, GREEN)
+    s.text(1.17j, r"$\mathbf{n}$", GREEN)
+    return picture(figure, "A lamp of radius r at a distance D fills a cone of half angle alpha")

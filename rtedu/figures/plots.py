@@ -52,3 +52,19 @@ def convergence(estimator: Callable[[int, np.random.Generator], float], exact: f
     axes.set(xscale="log", xlabel="samples, n", ylabel="estimate")
     axes.legend()
     return picture(figure, "Repeated estimates against the number of samples, and the exact value")
+
+
+def points(sets: Mapping[str, ArrayLike], cells: int = 1) -> Picture:
+    """Each of {title: (x, y) pairs} in the unit square, over a grid of `cells` by `cells`."""
+    figure = Figure(figsize=(min(7.6, 3 * len(sets)), 2.9), layout="constrained")
+    row = figure.subplots(1, len(sets), squeeze=False, sharey=True)[0]
+    for axes, (title, pairs) in zip(row, sets.items(), strict=True):
+        x, y = np.asarray(pairs, dtype=float).T
+        axes.scatter(x, y, 120 / len(x) ** 0.5, BLUE, lw=0, zorder=2)
+        axes.set(title=title, xlim=(0, 1), ylim=(0, 1), xlabel="x", aspect="equal")
+        for axis in axes.xaxis, axes.yaxis:
+            axis.set_ticks([0, 1])
+            axis.set_ticks(np.linspace(0, 1, cells + 1), minor=True)
+        axes.grid(which="minor", alpha=0.5)
+    row[0].set_ylabel("y")
+    return picture(figure, f"Points in the unit square: {'; '.join(sets)}")

@@ -3,7 +3,7 @@
 import math
 
 from rtedu.display import Picture, picture
-from rtedu.figures.sketch import BLUE, GREEN, GREY, INK, ORANGE, RED, SKY, panels, unit
+from rtedu.figures.sketch import BLUE, GREEN, GREY, INK, ORANGE, RED, SKY, Sketch, panels, unit
 
 
 def camera() -> Picture:
@@ -64,3 +64,42 @@ def nearest_hit() -> Picture:
     s.text(3.1 - 0.45j, "hit.sphere")
     s.text(6.2 - 0.35j, "hidden")
     return picture(figure, "A ray stops at the nearer of two spheres, and the hit records where")
+
+
+def boxes() -> Picture:
+    figure, tree, s = panels(-0.3 - 0.4j, 6 + 3.9j, "boxes within boxes", "one box")
+
+    def frame(panel: Sketch, low: complex, high: complex, color: str, width: float) -> None:
+        corners = low, complex(high.real, low.imag), high, complex(low.real, high.imag), low
+        panel.line(*corners, color=color, lw=width)
+
+    pairs = [
+        (0.6 + 2.2j, 1.1 + 3j),
+        (1.9 + 3j, 2.2 + 2j),
+        (3.7 + 0.6j, 4 + 1.5j),
+        (4.9 + 1j, 5.3 + 3j),
+    ]
+    for size, margin, color in (1, 0.33, GREEN), (2, 0.45, ORANGE), (4, 0.57, GREY):
+        for first in range(0, 4, size):
+            inside = [center for pair in pairs[first : first + size] for center in pair]
+            xs, ys = [c.real for c in inside], [c.imag for c in inside]
+            pad = margin * (1 + 1j)
+            frame(
+                tree, complex(min(xs), min(ys)) - pad, complex(max(xs), max(ys)) + pad, color, 1.3
+            )
+    for pair in pairs:
+        for center in pair:
+            tree.ball(center, 0.3)
+    tree.arrow(-0.2 + 0.2j, 3.4 + 0.58j, BLUE)
+
+    s.axes.axvspan(2, 4.4, color=SKY, alpha=0.25, lw=0)
+    s.axes.axhspan(1.6, 2.8, color=ORANGE, alpha=0.2, lw=0)
+    frame(s, 2 + 1.6j, 4.4 + 2.8j, INK, 1.5)
+    s.arrow(0j, 5.8 + 3.48j, BLUE)
+    for x in 2, 4.4, 1.6 / 0.6, 2.8 / 0.6:
+        s.dot(x + 0.6j * x, RED if 2 < x < 4.5 else GREY)
+    s.text(3.3 + 1.25j, "last in", RED)
+    s.text(3.6 + 3.1j, "first out", RED)
+    return picture(
+        figure, "Eight spheres in nested boxes, and a ray that crosses a box's two slabs"
+    )

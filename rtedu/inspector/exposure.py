@@ -44,8 +44,9 @@ def expose(shot: Shot, samples: int) -> Exposure:
     notices: list[str] = []
     size = shot.width, shot.height
     film = Film(
-        shot.scene, shot.tracer, *size, seed=shot.seed, jitter=shot.jitter, notify=notices.append
-    )
+        shot.scene, shot.tracer, *size,
+        seed=shot.seed, jitter=shot.jitter, sampler=shot.sampler, notify=notices.append,
+    )  # fmt: skip
     telling = np.zeros((shot.height, shot.width), int)
     brightest, before = np.full(telling.shape, -np.inf), np.zeros(telling.shape)
     for sample in range(samples):

@@ -108,11 +108,12 @@ def inspect_pixel(
     height: int | None = None,
     sample: int | None = None,
     seed: int = 0,
+    sampler: str = "random",
 ) -> Inspection:
     """Trace one ray of a render, as `trace_pixel` does, and return the tree of rays it led to.
 
     The ray goes through the centre of pixel (x, y), as in a render of one sample. Give `sample`,
     counting from 0, for that very sample of a render of several.
     """
-    shot = Shot(scene, tracer, *picture_size(width, height), seed, jitter=sample is not None)
+    shot = Shot(scene, tracer, *picture_size(width, height), seed, sample is not None, sampler)
     return replay(shot, x, y, sample or 0)

@@ -139,6 +139,7 @@ def inspect_rays(
     height: int | None = None,
     samples: int = 1,
     seed: int = 0,
+    sampler: str = "random",
     gamma: float = GAMMA,
     pixel: tuple[int, int] | None = None,
 ) -> Inspector:
@@ -148,7 +149,7 @@ def inspect_rays(
     otherwise in the middle. The other arguments are those of `render`.
     """
     samples = validation.whole("samples", samples, 1, MAX_SAMPLES)
-    shot = Shot(scene, tracer, *picture_size(width, height), seed, jitter=samples > 1)
+    shot = Shot(scene, tracer, *picture_size(width, height), seed, samples > 1, sampler)
     if pixel is not None:
         if not hasattr(pixel, "__len__") or len(pixel) != 2:
             raise ValueError(f"pixel must be an x and a y, like (10, 20), not {pixel!r:.60}")

@@ -96,7 +96,9 @@ def _loop() -> Any:
     args = SHOT, *[INT] * 5, types.CPointer(FLOAT), types.CPointer(INT)
     word, pointer = ctypes.c_int64, ctypes.c_void_p
     # Numba's convention puts places for the result and for an exception first.
-    kind = ctypes.CFUNCTYPE(ctypes.c_int, *[pointer] * 3, *[word] * 5, *[pointer] * 2, word, pointer)
+    kind = ctypes.CFUNCTYPE(
+        ctypes.c_int, *[pointer] * 3, *[word] * 5, *[pointer] * 2, word, pointer
+    )
     return kind(_address(freeze(_expose).unit(args)))
 
 

@@ -135,5 +135,7 @@ def test_group(self: Any, group: int, ray: Any) -> Any:
     return _test_group(self, group, ray)
 
 
-def test_boxes(self: Any, node: int, children: int, origin: Any, slowness: Any, limit: float) -> Any:
+def test_boxes(
+    self: Any, node: int, children: int, origin: Any, slowness: Any, limit: float
+) -> Any:
     return _test_boxes(self, node, children, origin, slowness, limit)

@@ -7,7 +7,16 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from numba import types
-from numba.core import analysis, cgutils, compiler, errors, imputils, lowering, typed_passes, untyped_passes
+from numba.core import (
+    analysis,
+    cgutils,
+    compiler,
+    errors,
+    imputils,
+    lowering,
+    typed_passes,
+    untyped_passes,
+)
 from numba.core.compiler_machinery import PassManager, register_pass
 from numba.core.registry import cpu_target
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from rtedu.tracers.diffuse_tracer import diffuse
+from rtedu.tracers.direct_tracer import direct
 from rtedu.tracers.first_path_tracer import first_path
 from rtedu.tracers.flat_tracer import flat
 from rtedu.tracers.mirror_tracer import mirror
@@ -17,7 +18,10 @@ Tracer = Callable[..., Any]
 
 BY_NAME: dict[str, Tracer] = {
     tracer.__name__: tracer
-    for tracer in (normals, flat, diffuse, mirror, first_path, uniform_path, whitted, path)
+    for tracer in (normals, flat, diffuse, mirror, first_path, uniform_path, whitted, direct, path)
 }
 
-__all__ = ["diffuse", "first_path", "flat", "mirror", "normals", "path", "uniform_path", "whitted"]
+__all__ = [
+    "diffuse", "direct", "first_path", "flat", "mirror", "normals", "path", "uniform_path",
+    "whitted",
+]  # fmt: skip

@@ -1,0 +1,87 @@
+"""What compiling gains the learner, and what it costs: python benchmarks/compiler.py"""
+
+import os
+import subprocess
+import sys
+import timeit
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbclient import NotebookClient
+
+ROOT = Path(__file__).parents[1]
+sys.path.insert(0, str(ROOT / "tests"))
+
+import mitsuba_scene  # noqa: E402
+
+from rtedu import load_scene, render  # noqa: E402
+from rtedu.film import Film  # noqa: E402
+
+WIDTH, HEIGHT, SAMPLES = 320, 240, 32
+
+
+def learners_cells() -> str:
+    """The imports and the two answers that make up lesson 08's `path_color`."""
+    cells = nbformat.read(ROOT / "solutions" / "08_path_tracing.ipynb", 4).cells
+    starts = "import math", "def bounce_weight", "def path_color"
+    return "\n\n".join(cell.source for cell in cells if cell.source.startswith(starts))
+
+
+def rate(work: Callable[[], Any], samples: int = WIDTH * HEIGHT * SAMPLES) -> float:
+    """Million samples a second: the best of five runs, after one to warm up."""
+    return samples / min(timeit.repeat(work, number=1, repeat=6)[1:]) / 1e6
+
+
+def speed() -> None:
+    names: dict[str, Any] = {}
+    exec(learners_cells(), names)
+    scene, tracer = load_scene("three_spheres"), names["path_color"]
+    size = {"width": WIDTH, "height": HEIGHT, "samples": SAMPLES}
+    theirs = mitsuba_scene.load(scene, WIDTH, HEIGHT)
+    rates = {
+        "compiled, 2 threads": rate(lambda: render(scene, tracer, threads=2, **size)),
+        "compiled, 1 thread": rate(lambda: render(scene, tracer, threads=1, **size)),
+        "interpreted": rate(lambda: Film(scene, tracer, 80, 60, interpret=True).add(1), 80 * 60),
+        "Mitsuba scalar_rgb": rate(lambda: mitsuba_scene.render(theirs, SAMPLES)),
+    }
+    for name, value in rates.items():
+        print(f"{name:20} {value:7.3f} M samples/s {rates['compiled, 2 threads'] / value:7.1f}×")
+
+
+def waits() -> None:
+    """In a fresh kernel, from the start of the first cell to the finished PNG."""
+
+    def timed(code: str) -> Any:
+        picture = "render(scene, path_color).png()"
+        clock = "import time; began = time.perf_counter()"
+        return nbformat.v4.new_code_cell(f"{clock}\n{code}\n{picture}\ntime.perf_counter() - began")
+
+    cells = [timed(learners_cells()), timed(learners_cells().replace("> 100", "> 99")), timed("")]
+    runs = []
+    for _ in range(3):
+        NotebookClient(nbformat.v4.new_notebook(cells=cells)).execute()
+        runs.append([float(cell.outputs[-1].data["text/plain"]) for cell in cells])
+    for name, times in zip(
+        ("first picture", "after an edit", "unchanged"), zip(*runs), strict=True
+    ):
+        print(f"{name:20} {sorted(times)[1]:7.2f} s, the median of three kernels")
+
+
+def memory() -> None:
+    """The peak of a whole `rtedu render` process. This part needs Linux."""
+    for size, samples in ("320x240", 4), ("320x240", 1024), ("1920x1080", 16):
+        command = f"-m rtedu render three_spheres --size {size} --samples {samples} -o".split()
+        target = Path(os.environ.get("TMPDIR", "/tmp")) / f"rtedu-{os.getpid()}.png"
+        quiet = subprocess.DEVNULL
+        process = subprocess.Popen([sys.executable, *command, target], stdout=quiet, stderr=quiet)
+        peak = os.wait4(process.pid, 0)[2].ru_maxrss / 1024
+        target.unlink()
+        print(f"{size:>9}, {samples:4} samples {peak:6.0f} MB")
+
+
+if __name__ == "__main__":
+    memory()  # first, since a child's peak starts from its parent's size
+    waits()
+    speed()

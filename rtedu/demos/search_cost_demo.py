@@ -1,0 +1,42 @@
+"""Lesson 13: in a hierarchy, ten times the spheres take only a few more tests."""
+
+from functools import cache
+
+import ipywidgets
+import numpy as np
+
+from rtedu import tracers
+from rtedu.camera import Camera
+from rtedu.geometry import Ray, Sphere
+from rtedu.rng import Rng
+from rtedu.scene import Scene
+from rtedu.vector import Vec3
+from rtedu.widgets.live_view import Live
+
+HOTTEST = 160
+
+
+@cache
+def _cloud(count: int) -> Scene:
+    """A hollow ball of spheres, which shrink as they multiply."""
+    rng = np.random.default_rng(0)
+    places = rng.normal(size=(count, 3))
+    places /= np.linalg.norm(places, axis=1, keepdims=True)
+    spheres = [Sphere(place, 1.6 / count**0.5, 0.5 + 0.45 * place) for place in places]
+    return Scene(spheres, Camera(Vec3(1.5, 1.5, 3.2), Vec3(0, 0, 0), 40), Vec3(1, 1, 1))
+
+
+def _heat(scene: Scene, ray: Ray, rng: Rng, depth: int = 0) -> Vec3:
+    heat = 3 * scene.hierarchy.search(ray)[2] / HOTTEST
+    return Vec3(min(heat, 1), min(max(heat - 1, 0), 1), min(max(heat - 2, 0), 1)) ** 2.2
+
+
+def search_cost() -> Live:
+    """A cloud of spheres beside a heat map of the boxes and spheres that each ray is tested on."""
+    pair = {"The scene": tracers.path, f"Tests: black 0, white {HOTTEST}": _heat}
+    options = [(f"{count:,}", count) for count in (20, 200, 2000, 20_000)]
+    controls = {
+        "count": ipywidgets.SelectionSlider(options=options, value=200, description="Spheres")
+    }
+    alt = "A ball made of small spheres, and a heat map that is brightest in the gaps"
+    return Live(_cloud, pair, controls, width=384, height=288, samples=16, alt=alt)
