@@ -120,7 +120,7 @@ class Cases:
         return broken + failed if broken or len(failed) > self.strays * len(seen) else []
 
     def diagnose(self, trial: Trial, failed: Seen, seen: Seen) -> Mistake | None:
-        """The first mistake whose model does what the answer did, right and wrong alike."""
+        """The mistake whose model best does what the answer did, right and wrong alike."""
         probed = []
         for args in self.probes:
             with suppress(Wrong):  # a probe that the answer cannot take tells nothing
@@ -130,19 +130,22 @@ class Cases:
         ordered = list((dict(ordered) | dict(seen)).items())
         allowed = int(MISFITS * len(failed)) if self.strays or self.also_right else 0
 
-        def fits(model: Callable[..., Any]) -> bool:
+        def misses(model: Callable[..., Any]) -> float:
             if not all(same(got, attempt(model, c.args), self.tolerance) for c, got in probed):
-                return False
-            misses = 0
-
+                return math.inf
+            count = 0
             for case, got in ordered:
                 if not same(got, attempt(model, case.args), self.tolerance):
-                    misses += not case.disputed
-                    if misses > allowed or _broken(got, case.expected):
-                        return False
-            return True
+                    count += not case.disputed
+                    if count > allowed or _broken(got, case.expected):
+                        return math.inf
+            return count
 
-        return next((mistake for mistake in self.mistakes if fits(mistake.model)), None)
+        best = None
+        for mistake in self.mistakes:
+            if allowed >= 0 and (count := misses(mistake.model)) <= allowed:
+                best, allowed = mistake, int(count) - 1  # a later one must fit better
+        return best
 
     def report(self, trial: Trial, seen: Seen, failed: Seen) -> Wrong:
         """What was seen, with no guess at the cause."""

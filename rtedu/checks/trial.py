@@ -4,7 +4,6 @@ import inspect
 import io
 import random
 import sys
-import sysconfig
 import time
 import traceback
 import warnings
@@ -24,8 +23,6 @@ from rtedu.reach import reached
 FALSE_ALARMS = 1e-6  # the chance that noise fails a right answer, shared by an exercise's tests
 SAMPLING_SECONDS = 20  # after this long, a statistical test makes do with the samples that it has
 WATCHED_EVENTS = 5000  # watching calls slows an answer down, so only its first ones are watched
-
-_INSTALLED = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
 
 
 class Trial:
@@ -92,7 +89,7 @@ class Trial:
 
     def blame(self, error: BaseException) -> Wrong:
         """The verdict on an answer that raised `error`, with the learner's own line."""
-        line = _learners_line(error)
+        line = notices.learners_line(error)
         place = f" at {line}" if line else "."
         if isinstance(error, NotImplementedError):
             return Wrong("not-attempted", f"There is still a NotImplementedError{place}")
@@ -138,16 +135,6 @@ def _accepts(function: Any, args: Sequence[Any]) -> bool:
     except ValueError:  # it has no signature to go by
         pass
     return True
-
-
-def _learners_line(error: BaseException) -> str:
-    """The innermost line that `error` passed through, outside rtedu and the installed packages."""
-    for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
-        file = frame.f_code.co_filename
-        generated = frame.f_globals.get("__name__", "").startswith("rtedu.")
-        if not (generated or file.startswith((*_INSTALLED, "<frozen"))):
-            return notices.where(file, frame.f_code.co_name, line)
-    return ""
 
 
 class _Discard(io.TextIOBase):
