@@ -64,7 +64,7 @@ def waits() -> None:
         NotebookClient(nbformat.v4.new_notebook(cells=cells)).execute()
         runs.append([float(cell.outputs[-1].data["text/plain"]) for cell in cells])
     for name, times in zip(
-        ("first picture", "after an edit", "unchanged"), zip(*runs), strict=True
+        ("first picture", "after an edit", "unchanged"), zip(*runs, strict=True), strict=True
     ):
         print(f"{name:20} {sorted(times)[1]:7.2f} s, the median of three kernels")
 

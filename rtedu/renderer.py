@@ -43,17 +43,55 @@ def render(
     `sampler="sobol"` spreads a pixel's samples evenly, for less noise from any tracer.
     """
     __tracebackhide__ = True
-    width, height = picture_size(width, height)
+    film = _load_film(scene, tracer, width, height, samples, seed, threads, sampler)
+    with _progress_bar(film, samples) as advance:
+        film.add(samples, progress=advance)
+    return _develop(film)
+
+
+def render_until_interrupted(
+    scene: Scene, tracer: Tracer, width: int, height: int, samples: int, seed: int, sampler: str
+) -> tuple[Image, int]:
+    """The same picture as from `render`, and its number of samples, which Ctrl-C may cut short.
+
+    If not even one sample of each pixel was taken, that number is 0 and the rest is black.
+    """
+    film = _load_film(scene, tracer, width, height, samples, seed, None, sampler)
+    whole, step = (film.total, 0), 1
+    try:
+        with _progress_bar(film, samples) as advance:
+            while film.samples < samples:
+                began = time.monotonic()
+                film.add(min(step, samples - film.samples), progress=advance)
+                whole = film.total.copy(), film.samples
+                step *= 2 if time.monotonic() - began < PATIENCE else 1
+    except KeyboardInterrupt:
+        film.total, film.samples = whole
+    return _develop(film), film.samples
+
+
+def _load_film(
+    scene: Scene,
+    tracer: Tracer,
+    width: int | None,
+    height: int | None,
+    samples: int,
+    seed: int,
+    threads: int | None,
+    sampler: str,
+) -> Film:
     jitter = validation.whole("samples", samples, 1, MAX_SAMPLES) > 1
-    film = Film(
-        scene, tracer, width, height,
+    return Film(
+        scene, tracer, *picture_size(width, height),
         seed=seed, jitter=jitter, sampler=sampler, threads=threads, notify=_tell,
     )  # fmt: skip
-    with _progress_bar(width * height * samples) as advance:
-        film.add(samples, progress=advance)
+
+
+def _develop(film: Film) -> Image:
     if notice := film.nan_notice():
         _tell(notice)
-    return film.image()
+    film.total /= max(film.samples, 1)  # in place, since the film is finished with
+    return Image(film.total)
 
 
 def trace_pixel(
@@ -83,8 +121,9 @@ def _tell(notice: str) -> None:
 
 
 @contextmanager
-def _progress_bar(total: int) -> Iterator[Callable[[int], None]]:
+def _progress_bar(film: Film, samples: int) -> Iterator[Callable[[int], None]]:
     """Gives a function that counts samples. The bar shows only if the render takes a while."""
+    total = film.shot.width * film.shot.height * samples
     began, done, bar = time.monotonic(), 0, None
 
     def advance(count: int) -> None:

@@ -11,18 +11,19 @@ from rtedu.vector import Vec3
 
 # Beyond this, rounding in the ray-sphere equation is far larger than any offset.
 LARGEST_NUMBER = 1e9
+_NUMBERS: Any = float, int, Real  # the last covers all three, but is slow to test
 
 
 def number(
     name: str, value: Any, low: float = -LARGEST_NUMBER, high: float = LARGEST_NUMBER
 ) -> float:
     """`value` as a float from `low` to `high`."""
-    if isinstance(value, bool) or not isinstance(value, (float, int, Real)):
+    if isinstance(value, bool) or not isinstance(value, _NUMBERS):
         advice = " (write it without quotes)" if isinstance(value, str) else ""
         raise ValueError(f"{name} must be a number, not {brief(value)}{advice}")
     if value != value or abs(value) == math.inf:
         raise ValueError(f"{name} must be a finite number, not {value}")
-    if low > value:
+    if value < low:
         raise ValueError(f"{name} must be at least {low:g}, not {brief(value)}")
     if high < value:
         raise ValueError(f"{name} must be at most {high:g}, not {brief(value)}")

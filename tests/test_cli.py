@@ -1,4 +1,6 @@
 import os
+import re
+import signal
 import subprocess
 import sys
 import zipfile
@@ -10,6 +12,7 @@ from typer.testing import CliRunner
 
 from rtedu import load_scene, render, tracers
 from rtedu.cli import app
+from rtedu.film import Film
 
 ROOT = Path(__file__).parents[1]
 
@@ -19,10 +22,11 @@ def run(*arguments):
 
 
 def test_render_passes_on_every_option(tmp_path):
-    options = "--tracer uniform_path --size 12x5 --samples 3 --seed 4".split()
+    options = "--tracer uniform_path --size 12x5 --samples 3 --seed 4 --sampler sobol".split()
     assert run("render", "furnace", "-o", tmp_path / "a.npy", *options).exit_code == 0
     scene = load_scene("furnace")
-    expected = render(scene, tracers.uniform_path, width=12, height=5, samples=3, seed=4)
+    settings = {"width": 12, "height": 5, "samples": 3, "seed": 4, "sampler": "sobol"}
+    expected = render(scene, tracers.uniform_path, **settings)
     assert np.array_equal(np.load(tmp_path / "a.npy"), expected.pixels)
 
 
@@ -36,6 +40,7 @@ def test_render_passes_on_every_option(tmp_path):
         ("box -o a.png --size 99999x99999", "8,192"),
         ("box -o a.png --samples 0", "samples must be"),
         ("box -o a.png --gamma 0", "--gamma must be positive"),
+        ("box -o a.png --sampler halton", "random or sobol"),
         ("box -o a.png --tracer best", "first_path"),
     ],
 )
@@ -44,6 +49,22 @@ def test_bad_input_gets_one_line_and_writes_nothing(arguments, cause, tmp_path, 
     result = run("render", *arguments.split())
     assert result.exit_code == 1 and cause in result.stderr and result.stderr.count("\n") == 1
     assert not list(tmp_path.iterdir())
+
+
+def test_ctrl_c_saves_the_whole_samples_taken_so_far(tmp_path, monkeypatch):
+    add = Film.add
+
+    def interrupted_in_the_third_pass(film, samples, **options):
+        if film.samples >= 2:
+            options["progress"] = lambda count: signal.raise_signal(signal.SIGINT)
+        add(film, samples, **options)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Film, "add", interrupted_in_the_third_pass)
+        result = run("render", "box", "-o", tmp_path / "a.npy", "--size", "40x30")
+    taken = int(re.search(r"so far, with (\d+) of 64 samples", result.stdout)[1])
+    expected = render(load_scene("box"), width=40, samples=taken)
+    assert result.exit_code == 130 and np.array_equal(np.load(tmp_path / "a.npy"), expected.pixels)
 
 
 def test_init_restores_what_is_missing_and_overwrites_nothing(tmp_path):

@@ -85,7 +85,7 @@ def with_a_dict(scene, ray, rng):
 
 def with_a_generator(scene, ray, rng):
     radius = 1
-    return sum(sphere.radius > radius for sphere in scene.spheres)  # culprit
+    return any(rng.random() < radius for _ in range(3)) * rng.random()  # culprit
 
 
 def with_a_mixed_list(scene, ray, rng):

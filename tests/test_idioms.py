@@ -242,6 +242,26 @@ IDIOMS = {
             color = scene.sky
         return color
     """,
+    "generator expressions": """
+        small = scene.spheres[1:]
+        seen = any(hit_sphere(ray, s.center, s.radius) < 9 for s in small if s.radius < 5)
+        even = all(s.radius == t.radius for s in scene.spheres[-2:] for t in small[:9])
+        return Vec3(*(max(0, c) for c in LIGHT)) + Vec3(seen, even, max(s.radius for s in small))
+    """,
+    "a sum of random samples": """
+        return sum(random_hemisphere(LIGHT, rng) for _ in range(4)) / 4
+    """,
+    "and and or as values": """
+        def blocked(hit):
+            return hit and hit.t < 5
+        def distance(hit):
+            return hit.t - hit.t if hit else None
+        ---
+        bent = refract(ray.direction, Vec3(0, 0, 1), 3.5) or -ray.direction
+        if blocked(hit) and not distance(hit):
+            return bent * int(hit.sphere.material)
+        return bent
+    """,
     "knobs": """
         count, gain, tint = Knob(3), Knob(0.5), Knob(Vec3(1, 2, 3))
         ---

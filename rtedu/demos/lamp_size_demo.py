@@ -27,7 +27,7 @@ def _lit_by(radius: float) -> Scene:
 
 def lamp_size() -> Live:
     """Direct light by the three strategies, held at four samples in each pixel."""
-    strategies = {
+    strategies: dict[str, tracers.Tracer] = {
         "Bounce and hope": partial(tracers.direct, aim=False),
         "Aim at the lamp": partial(tracers.direct, bounce=False),
         "Both, with MIS": tracers.direct,

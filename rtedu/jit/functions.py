@@ -27,7 +27,7 @@ from rtedu.jit.structs import RNG, VEC3, Record, Struct, get_field
 from rtedu.notices import is_library
 from rtedu.rng import Rng
 
-_STAND_INS = {
+_STAND_INS: dict[Any, Any] = {
     Hierarchy.test_boxes: lanes.test_boxes,
     Hierarchy.test_group: lanes.test_group,
     Rng._bits: library.bits,
@@ -96,7 +96,7 @@ class Function(pipeline.Callee):
         return unit
 
 
-def freeze(source: FunctionType, whole_knobs: bool = False) -> Any:
+def freeze(source: Any, whole_knobs: bool = False) -> Any:
     """What stands for `source` in compiled code: the same object until anything it reads changes.
 
     Knobs hold floats, unless `whole_knobs` lets those that are set to an int count as ints.

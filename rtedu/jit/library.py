@@ -137,3 +137,19 @@ def _sum(items, start=0):
 
     if items == VEC3 or (isinstance(items, types.List | types.UniTuple) and items.dtype == VEC3):
         return add_up
+
+
+@overload(any)
+def _any(items):
+    return lambda items: len([1 for item in items if item]) > 0
+
+
+@overload(all)
+def _all(items):
+    return lambda items: len([1 for item in items if not item]) == 0
+
+
+@overload(int)
+def _int(x):
+    if isinstance(x, types.IntEnumMember):
+        return lambda x: x.value

@@ -149,6 +149,9 @@ def truth(context: Any, builder: Any, kind: types.Type, value: Any) -> Any:
     return context.is_true(builder, kind, value)
 
 
+lower_cast(Value, types.Boolean)(lambda *_: cgutils.true_bit)
+
+
 def has_own_truth(kind: types.Type) -> bool:
     """Whether testing a value of this kind is a job for `truth`."""
     return isinstance(kind, types.Optional | types.NoneType | Struct)

@@ -15,6 +15,7 @@ from numba.core import (
     imputils,
     lowering,
     typed_passes,
+    typing,
     untyped_passes,
 )
 from numba.core.compiler_machinery import PassManager, register_pass
@@ -44,7 +45,7 @@ class Callee(types.Callable):
         except (TypeError, ValueError) as error:
             raise errors.TypingError(str(error)) from None
         unit = self.unit(args)
-        return unit.returns(*unit.args)
+        return typing.signature(unit.returns, *unit.args)
 
     def get_call_signatures(self) -> Any:
         return (), True

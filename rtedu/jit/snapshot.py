@@ -4,7 +4,6 @@ Numba treats globals as constants. Compiled code may therefore be used again onl
 function's code, its helpers' code and the values that they read are all the same.
 """
 
-import dis
 import hashlib
 import inspect
 import math
@@ -13,14 +12,14 @@ from collections.abc import Callable, Hashable
 from enum import Enum, EnumMeta
 from functools import partial
 from numbers import Integral, Number
-from types import CellType, CodeType, FunctionType, ModuleType
+from types import CellType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
 from rtedu.camera import Camera
 from rtedu.geometry import Ray, Sphere
-from rtedu.jit import structs, trigonometry
+from rtedu.jit import bytecode, structs, trigonometry
 from rtedu.jit.memory import Pinned
 from rtedu.knob import Knob
 from rtedu.reach import look_up, mentions
@@ -148,26 +147,9 @@ def clone(
                 holder = vars(holder.setdefault(name, ModuleType(name)))
             holder[path[-1]] = freeze(value)
 
-    code = function.__code__
-    if values.get(("print",)) is print:
-        code = _without_prints(code)
+    code = bytecode.simplified(function.__code__, silence=values.get(("print",)) is print)
     cells = tuple(CellType(names.get(name, object())) for name in code.co_freevars)
     copy = FunctionType(code, names, closure=cells)
     copy.__defaults__ = freeze(function.__defaults__)
     copy.__kwdefaults__ = {k: freeze(v) for k, v in (function.__kwdefaults__ or {}).items()}
     return copy
-
-
-def _without_prints(code: CodeType) -> CodeType:
-    """Blank out every print statement with its arguments, which need not be compilable."""
-    raw, start = bytearray(code.co_code), None
-    for step in dis.get_instructions(code):
-        place = step.positions and (step.positions.lineno, step.positions.col_offset)
-        if step.opname == "LOAD_GLOBAL" and step.argval == "print":
-            start = step.offset, place
-        elif step.opname == "POP_TOP" and start and start[1] == place:
-            steps = (step.offset - start[0]) // 2 + 1
-            raw[start[0] : step.offset + 2] = bytes([dis.opmap["NOP"], 0]) * steps
-            start = None
-    inner = [_without_prints(c) if isinstance(c, CodeType) else c for c in code.co_consts]
-    return code.replace(co_code=bytes(raw), co_consts=tuple(inner))

@@ -12,6 +12,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils, imputils
 from numba.core.typing.templates import AbstractTemplate, infer_global
+from numba.cpython import slicing
 from numba.extending import lower_builtin, models, register_model
 
 from rtedu.camera import Camera, Viewport
@@ -35,6 +36,10 @@ class Struct(types.Type):
 
 class Value(Struct):
     """A struct that is passed by value."""
+
+    def unify(self, context: Any, other: types.Type) -> types.Type | None:
+        """`hit and hit.t < 1` is a truth value, or None."""
+        return BOOL if self == HIT and isinstance(other, types.Boolean) else None
 
 
 class Record(Struct):
@@ -147,16 +152,22 @@ def get_field(builder: Any, kind: Struct, value: Any, name: str) -> Any:
 # Tables as sequences
 
 
+def _address(context: Any, builder: Any, kind: Table, table: Any, index: Any) -> Any:
+    item = context.get_value_type(kind.item)
+    pointer = item if isinstance(kind.item, Record) else item.as_pointer()
+    return builder.gep(builder.bitcast(builder.extract_value(table, 0), pointer), [index])
+
+
 def _item(context: Any, builder: Any, kind: Table, table: Any, index: Any) -> Any:
-    start, item = builder.extract_value(table, 0), context.get_value_type(kind.item)
-    if isinstance(kind.item, Record):
-        return builder.gep(builder.bitcast(start, item), [index], inbounds=True)
-    return builder.load(builder.gep(builder.bitcast(start, item.as_pointer()), [index]))
+    address = _address(context, builder, kind, table, index)
+    return address if isinstance(kind.item, Record) else builder.load(address)
 
 
 def _type_getitem(sequence: types.Type, index: types.Type) -> Any:
     if isinstance(sequence, Table | Vector) and isinstance(index, types.Integer):
         return sequence.iterator_type.yield_type(sequence, INT)
+    if isinstance(sequence, Table) and index == types.slice2_type:
+        return sequence(sequence, index)
     return None
 
 
@@ -177,6 +188,15 @@ def _table_getitem(context: Any, builder: Any, signature: Any, args: Any) -> Any
     with cgutils.if_unlikely(builder, builder.icmp_unsigned(">=", index, size)):
         context.call_conv.return_user_exc(builder, IndexError)
     return _item(context, builder, signature.args[0], table, index)
+
+
+@lower_builtin(operator.getitem, Table, types.SliceType)
+def _table_slice(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    span = context.make_helper(builder, signature.args[1], args[1])
+    slicing.fix_slice(builder, span, builder.extract_value(args[0], 1))
+    start = _address(context, builder, signature.args[0], args[0], span.start)
+    fields = builder.bitcast(start, cgutils.voidptr_t), slicing.get_slice_length(builder, span)
+    return cgutils.make_anonymous_struct(builder, fields)
 
 
 @lower_builtin("getiter", Table)
