@@ -50,6 +50,7 @@ def in_threads(
         done.put(None)
 
     def results() -> Iterator[Result | None]:
+        __tracebackhide__ = True
         running = threads
         while running:
             try:

@@ -20,6 +20,7 @@ from rtedu.renderer import picture_size
 from rtedu.scene import Scene
 from rtedu.shot import MAX_SAMPLES, Shot
 from rtedu.tracers import Tracer
+from rtedu.widgets.panel import replace_earlier
 
 STILL_RAYS = 12
 CHANGED = (
@@ -31,8 +32,9 @@ CHANGED = (
 class Inspector(anywidget.AnyWidget):
     """A render to click on. `inspection` is the sample on show, and `image` is the render."""
 
-    _esm = Path(__file__).with_name("widget.js")
-    _css = Path(__file__).with_name("widget.css")
+    # As text: given a path, anywidget watches the file and so keeps every instance alive.
+    _esm = Path(__file__).with_name("widget.js").read_text(encoding="utf-8")
+    _css = Path(__file__).with_name("widget.css").read_text(encoding="utf-8")
     png = traitlets.Bytes().tag(sync=True)
     report = traitlets.Dict().tag(sync=True)
     inspection: Inspection
@@ -47,6 +49,7 @@ class Inspector(anywidget.AnyWidget):
         x, y, *_ = pixel or self._exposure.trouble or (shot.width // 2, shot.height // 2)
         self.select(x, y)
         self.on_msg(self._answer)
+        replace_earlier(self)
 
     def select(self, x: int, y: int, sample: int | None = None) -> None:
         """Show a sample of pixel (x, y): by default its first NaN, or else its brightest."""

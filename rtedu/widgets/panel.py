@@ -15,10 +15,10 @@ from rtedu.widgets.frame import Frame, encode, still
 WIDE = 600  # pixels of picture that leave no room for controls beside it
 
 # For each cell, the run of it that last made panels, and those panels.
-_made: dict[str, tuple[str, list["Panel"]]] = {}
+_made: dict[str, tuple[str, list[ipywidgets.Widget]]] = {}
 
 
-def _replace_earlier(panel: "Panel") -> None:
+def replace_earlier(panel: ipywidgets.Widget) -> None:
     """Close the panels from this cell's previous run. ipywidgets would keep them for ever."""
     request = getattr(get_ipython(), "parent_header", None) or {}
     if cell := request.get("metadata", {}).get("cellId"):
@@ -50,7 +50,7 @@ class Panel(ipywidgets.Box):
             self.add_class("rtedu-wide")
         for control in self.controls:
             control.observe(self.changed, "value")
-        _replace_earlier(self)
+        replace_earlier(self)
 
     def changed(self, change: Any = None) -> None:
         self.canvas.refresh()
