@@ -38,12 +38,13 @@ def numbers(view):
     return [float(number) for number in re.findall(r"-?\d+(?:\.\d+)?", status)]
 
 
-def test_live_ends_on_the_picture_that_render_gives():
+@pytest.mark.parametrize("sampler", ["random", "sobol"])
+def test_live_ends_on_the_picture_that_render_gives(sampler):
     pair = {"a": tracers.first_path, "b": tracers.uniform_path}
-    view = live(SCENE, pair, samples=11, seed=3, **SMALL)
+    view = live(SCENE, pair, samples=11, seed=3, sampler=sampler, **SMALL)
     assert settle(view).status == "11 samples"
     for caption, tracer in pair.items():
-        expected = render(SCENE, tracer, samples=11, seed=3, **SMALL)
+        expected = render(SCENE, tracer, samples=11, seed=3, sampler=sampler, **SMALL)
         assert np.array_equal(view.image(caption).pixels, expected.pixels)
 
 

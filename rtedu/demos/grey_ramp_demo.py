@@ -24,7 +24,7 @@ def grey_ramp() -> Panel:
         # An arrowhead under the ramp, at the chosen grey.
         picture[(2 * abs(columns - 2 * grey.value) <= rows - 288) & (rows < 312)] = (230, 100, 0)
         status = (
-            "Step back, or squint. The squares give 50% of white's light.\n"
+            "The squares give 50% of white's light.\n"
             f"At gamma {GAMMA}, byte {grey.value} gives {(grey.value / 255) ** GAMMA:.0%}."
         )
         return Frame({"": picture}, status)

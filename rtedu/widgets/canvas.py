@@ -23,6 +23,8 @@ from rtedu.widgets.frame import Frame, encode
 
 Event = dict[str, Any]
 
+SETTLE = 0.15  # seconds without a move before a hasty picture is made sharp
+
 # JupyterLab may deliver widgets' messages on a thread of their own, while a cell is running.
 PAINTING = threading.RLock()
 
@@ -90,7 +92,10 @@ class Canvas(anywidget.AnyWidget):
         reply: dict[str, Any] = {"type": "frame", "id": pull["id"], "next_in": 0.5}
         files: list[bytes] = []
         try:
+            moving = self._stale or pull["events"]
             frame = self.advance(*pull["events"])
+            if moving and frame.next_in is None and not self.exact:
+                frame = replace(frame, next_in=SETTLE)  # a quick JPEG now, and the PNG at rest
             pictures = list(frame.pictures.values())
             files = [encode(picture, lossless=frame.next_in is None) for picture in pictures]
             if pictures and {"type": "save"} in pull["events"]:

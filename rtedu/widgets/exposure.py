@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +15,7 @@ SCALES = (1, 2, 3, 4, 6, 8, 12, 24)  # how many times coarser than full size a p
 
 # Seconds of tracing. A step cannot be cut short, so a control that moves waits for it to end.
 GLANCE = 0.012  # the first step after a change
-STEP = 0.03  # a later step, if a whole sample of each pixel fits
+STEP = 0.02  # a later step, if a whole sample of each pixel fits
 LONGEST = 1.5  # a tracer that needs longer for one sample of each pixel stays coarse
 STUCK = 8.0  # a step that takes this long is taken to be an endless loop
 
@@ -32,11 +33,11 @@ class Exposure:
         width: int,
         height: int,
         limit: int,
-        seed: int,
         gamma: float,
+        **noise: Any,  # the seed and the sampler, for Film
     ) -> None:
         self.tracers, self.width, self.height = tracers, width, height
-        self.limit, self.seed, self.gamma = limit, seed, gamma
+        self.limit, self.gamma, self._noise = limit, gamma, noise
         self.pictures: dict[str, np.ndarray] = {}
         self._cost = math.inf  # seconds for one sample of each pixel, at full size
         self.restart(Scene())
@@ -87,7 +88,7 @@ class Exposure:
         size = math.ceil(self.width / scale), math.ceil(self.height / scale)
         jitter, notify = self.limit > 1, self._notices.append
         self.films = {
-            name: Film(self.scene, tracer, *size, seed=self.seed, jitter=jitter, notify=notify)
+            name: Film(self.scene, tracer, *size, jitter=jitter, notify=notify, **self._noise)
             for name, tracer in self.tracers.items()
         }
 

@@ -27,7 +27,7 @@ class Frame:
 
 
 def encode(picture: np.ndarray, *, lossless: bool = True) -> bytes:
-    """A PNG file, or a JPEG, which is far quicker for a noisy frame that will soon be replaced."""
+    """A PNG file, or a JPEG, which is far quicker for a frame that will soon be replaced."""
     file = io.BytesIO()
     if lossless:
         PIL.Image.fromarray(picture).save(file, "png", compress_level=1)

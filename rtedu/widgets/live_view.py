@@ -15,7 +15,7 @@ from rtedu.knob import Knob
 from rtedu.scene import Scene
 from rtedu.shot import MAX_SAMPLES, Shot
 from rtedu.tracers import Tracer
-from rtedu.widgets.canvas import PAINTING, Event
+from rtedu.widgets.canvas import PAINTING, SETTLE, Event
 from rtedu.widgets.controls import value_of
 from rtedu.widgets.exposure import Exposure
 from rtedu.widgets.frame import Frame
@@ -25,7 +25,6 @@ from rtedu.widgets.panel import Panel
 Controls = Mapping[Any, Any]  # a Knob, or the name of an argument -> an ipywidgets control
 
 MAX_SIDE = 2048
-SETTLE = 0.15  # seconds without a move before a coarse picture is made sharp
 STILL_SAMPLES, STILL_SECONDS = 32, 0.5
 TURN, ZOOM = 2.5, 1.1  # radians for a drag of the picture's height; the factor for a wheel's notch
 
@@ -39,6 +38,7 @@ def live(
     height: int = 360,
     samples: int = 4096,
     seed: int = 0,
+    sampler: str = "random",
     gamma: float = GAMMA,
     alt: str = "A ray-traced picture that sharpens as samples arrive",
 ) -> "Live":
@@ -48,7 +48,7 @@ def live(
     ipywidgets controls: {knob: slider} sets a Knob, and {"radius": slider} calls a function
     given in place of the scene, as `scene(radius=...)`.
     """
-    view = Live(scene, tracer, controls or {}, width, height, samples, seed, gamma, alt)
+    view = Live(scene, tracer, controls or {}, width, height, samples, seed, gamma, alt, sampler)
     view.borrowed = view.controls
     return view
 
@@ -86,6 +86,7 @@ class Live(Panel):
         seed: int = 0,
         gamma: float = GAMMA,
         alt: str = "",
+        sampler: str = "random",
     ) -> None:
         self.comm = None  # so that closing a widget whose arguments were refused does nothing
         named = (
@@ -95,12 +96,12 @@ class Live(Panel):
         width = validation.whole("width", width, 1, MAX_SIDE)
         height = validation.whole("height", height, 1, MAX_SIDE)
         for each in named.values():
-            Shot(Scene() if callable(scene) else scene, each, width, height, seed)
+            Shot(Scene() if callable(scene) else scene, each, width, height, seed, sampler=sampler)
         _check_controls(scene, controls)
         samples = validation.whole("samples", samples, 1, MAX_SAMPLES)
         gamma = validation.positive("gamma", gamma)
 
-        self.exposure = Exposure(named, width, height, samples, seed, gamma)
+        self.exposure = Exposure(named, width, height, samples, gamma, seed=seed, sampler=sampler)
         self.paused = False
         self._source, self._bound = scene, dict(controls)
         self._home: Camera | None = None  # the scene's own camera

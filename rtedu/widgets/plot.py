@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
+import PIL.Image
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
@@ -50,7 +51,8 @@ class Plot(Panel):
             paper.restore_region(background)
             for artist in added():
                 figure.draw_artist(artist)
-            return Frame({"": np.asarray(paper.buffer_rgba())[..., :3].copy()}, status)
+            drawn = PIL.Image.fromarray(np.asarray(paper.buffer_rgba()))
+            return Frame({"": np.asarray(drawn.convert("RGB"))}, status)
 
         def handle(event: Event) -> None:
             if on_drag is not None:

@@ -28,7 +28,7 @@ def dimmer(tracer=grey):
     return live(Scene(), tracer, controls={level: slider}, gamma=1)
 """
 # So noisy that it does not converge while a test is looking.
-ENDLESS = "view = live(load_scene('box'), samples=1_000_000); view"
+ENDLESS = "live(Scene(), lambda scene, ray, rng: Vec3(1, 1, 1) * rng.normal(0.5, 20))"
 TALL = "print('\\n' * 150)"
 
 

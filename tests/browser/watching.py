@@ -9,6 +9,11 @@ import PIL.Image
 from browser.lab import until
 
 
+def _decode(url):
+    data = base64.b64decode(url.partition(",")[2])
+    return np.asarray(PIL.Image.open(io.BytesIO(data)).convert("RGB")).astype(int)
+
+
 class Shown:
     """The widget inside the locator `area`, once it has drawn a frame."""
 
@@ -30,8 +35,7 @@ class Shown:
         return self.root.locator(".rtedu-notice").text_content()
 
     def pixels(self):
-        data = base64.b64decode(self.canvas.evaluate("c => c.toDataURL()").partition(",")[2])
-        return np.asarray(PIL.Image.open(io.BytesIO(data)).convert("RGB")).astype(int)
+        return _decode(self.canvas.evaluate("canvas => canvas.toDataURL()"))
 
     def press(self, name):
         self.panel.get_by_role("button", name=name, exact=True).click()
@@ -44,8 +48,9 @@ class Shown:
 
     def at_rest(self):
         """The picture, once the canvas has nothing more to ask for."""
-        self.wait(lambda: self.root.get_attribute("aria-busy") == "false", "the canvas to rest")
-        return self.pixels()
+        # In one step, or a passing coarse frame could slip in and count as a change.
+        read = "root => root.ariaBusy === 'false' && root.querySelector('canvas').toDataURL()"
+        return _decode(self.wait(lambda: self.root.evaluate(read), "the canvas to rest"))
 
     def after(self, action):
         """The picture at rest after `action`, which must change it."""
