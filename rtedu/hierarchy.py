@@ -62,7 +62,7 @@ class Hierarchy:
             else:
                 found = self.test_group(child - self.first_group + 1, ray)
                 tests += WIDE
-                if found < best:
+                if found[0] < best[0] or (found[0] == best[0] and found[1] < best[1]):
                     best = found
         return best[0], best[1], tests
 

@@ -8,7 +8,7 @@ from os import PathLike
 
 from rtedu import validation
 from rtedu.camera import Camera
-from rtedu.geometry import Hit, Ray, Sphere
+from rtedu.geometry import Hit, Ray, Sphere, hit_sphere
 from rtedu.hierarchy import Hierarchy
 from rtedu.vector import Vec3, dot, normalize
 
@@ -16,6 +16,7 @@ from rtedu.vector import Vec3, dot, normalize
 LIGHT = normalize(Vec3(1, 1, 1))
 
 MAX_SPHERES = 200_000
+FEW = 6  # up to this many spheres, it is quickest to try them one by one
 # A sky this bright already burns out the picture, so anything above it is a 0-255 colour.
 BRIGHTEST_SKY = 16
 
@@ -59,7 +60,14 @@ class Scene:
 
     def intersect(self, ray: Ray) -> Hit | None:
         """The nearest hit in front of the ray's origin, or None if the ray escapes."""
-        nearest, index, _ = self.hierarchy.search(ray)
+        nearest, index = math.inf, -1
+        if len(self.spheres) > FEW:
+            nearest, index, _ = self.hierarchy.search(ray)
+        else:
+            for i, sphere in enumerate(self.spheres):
+                t = hit_sphere(ray, sphere.center, sphere.radius)
+                if t < nearest:
+                    nearest, index = t, i
         if index < 0:
             if math.isnan(dot(ray.origin, ray.direction)):
                 refuse_nan(ray)

@@ -76,7 +76,7 @@ class _Lower(lowering.Lower):
         self.fndesc.mangled_name = self.unit.symbol
         self.fndesc.inline = not self.unit.recursive
         # The search for the nearest hit always ends, and is too hot to poll in.
-        ends = self.unit.function.source.__module__ == "rtedu.hierarchy"
+        ends = self.unit.function.source.__module__ in ("rtedu.scene", "rtedu.hierarchy")
         headers = () if ends else analysis.compute_cfg_from_blocks(self.func_ir.blocks).loops()
         self.loop_starts = {id(self.blocks[label]) for label in headers}
 
@@ -160,6 +160,7 @@ _SKIPPED = (
     # These serve features of Numba's own, and only add to the wait.
     untyped_passes.FindLiterallyCalls,
     untyped_passes.InlineInlinables,
+    untyped_passes.LiteralPropagationSubPipelinePass,
     untyped_passes.LiteralUnroll,
     untyped_passes.WithLifting,
     typed_passes.NopythonRewrites,
@@ -184,6 +185,7 @@ def compile_unit(unit: "Unit") -> tuple[Any, types.Type]:
     flags.nrt = flags.boundscheck = True
     code = cpu_target.target_context.codegen().create_library(unit.symbol)
     code.unit = unit
+    code._optimize_functions = lambda module: None  # `link` optimises them all together
     with warnings.catch_warnings(action="ignore"):
         steps = rewrite.read(unit.function.clone)
         args = *unit.args, *guards.HIDDEN.values()
