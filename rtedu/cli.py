@@ -2,17 +2,22 @@
 
 import os
 import re
+import secrets
+import signal
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-import rtedu
 from rtedu import tracers, validation
+from rtedu.classroom.job import Settings, load_extras
 from rtedu.classroom.workspace import make_workspace, notebooks
 from rtedu.image import GAMMA, image_path
+from rtedu.renderer import render_until_interrupted
+from rtedu.scenefile import load_scene
 
 app = typer.Typer(
     help="A course in ray tracing, in JupyterLab.",
@@ -20,6 +25,15 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+export = typer.Typer(help="The course in other forms.", no_args_is_help=True)
+app.add_typer(export, name="export")
+
+Timeout = Annotated[float, typer.Option(help="Seconds for a statement, or a step of a check.")]
+Memory = Annotated[int, typer.Option(min=500, help="Megabytes for one notebook.")]
+Seed = Annotated[int | None, typer.Option(min=1, max=2**63 - 1, help="Repeat an earlier run.")]
+Extras = Annotated[
+    list[Path] | None, typer.Option("--exercises", help="A Python file that registers exercises.")
+]
 
 
 @contextmanager
@@ -73,8 +87,9 @@ def render(
     samples: Annotated[int, typer.Option(help="Rays per pixel.")] = 64,
     seed: Annotated[int, typer.Option(help="The same seed gives the same picture.")] = 0,
     gamma: Annotated[float, typer.Option(help="1 writes the values as they are.")] = GAMMA,
+    sampler: Annotated[str, typer.Option(help="random, or sobol for less noise.")] = "random",
 ) -> None:
-    """Render a scene to a file."""
+    """Render a scene to a file. Ctrl-C saves the picture so far."""
     with _plain_errors():
         # All that can be refused is refused before the wait.
         sides = re.fullmatch(r"\s*(\d+)\s*[xX×]\s*(\d+)\s*", size)
@@ -84,13 +99,128 @@ def render(
             raise ValueError(f"--tracer must be one of {', '.join(tracers.BY_NAME)}: {tracer!r}")
         validation.positive("--gamma", gamma)
         output = image_path(output)
-        image = rtedu.render(
-            rtedu.load_scene(scene),
-            tracers.BY_NAME[tracer],
-            width=int(sides[1]),
-            height=int(sides[2]),
-            samples=samples,
-            seed=seed,
+        width, height = map(int, sides.groups())
+        image, taken = render_until_interrupted(
+            load_scene(scene), tracers.BY_NAME[tracer], width, height, samples, seed, sampler
         )
         image.save(output, gamma)
+    if taken < samples:
+        count = f"{taken:,} of {samples:,} samples" if taken else "part of the first sample"
+        typer.echo(f"Interrupted. Wrote the picture so far, with {count}, to {output}")
+        raise typer.Exit(130)
     typer.echo(f"Wrote {output}")
+
+
+def _settings(
+    seed: int | None, timeout: float, memory: int, extras: list[Path] | None, pictures: bool
+) -> Settings:
+    sources = {path.name: path.read_text(encoding="utf-8-sig") for path in extras or ()}
+    load_extras(sources)
+    seed = seed or 10**9 + secrets.randbelow(9 * 10**9)  # `check` in a notebook uses seed 0
+    timeout = validation.positive("--timeout", timeout)
+    return Settings(seed, timeout, memory, pictures=pictures, extras=sources)
+
+
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    """Treat a request to terminate as Ctrl-C, so that kernels are stopped and reports written."""
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+
+
+@app.command()
+def check(
+    paths: Annotated[list[Path], typer.Argument(help="Your notebooks, or folders of them.")],
+    timeout: Timeout = Settings.timeout,
+    memory: Memory = Settings.memory,
+    seed: Seed = None,
+    extras: Extras = None,
+) -> None:
+    """Grade your own notebooks as a lecturer would. The exit status is 0 only if all pass."""
+    from tqdm import tqdm
+
+    from rtedu.classroom import grading, matching, progress, submissions
+
+    with _plain_errors():
+        settings, entries = _settings(seed, timeout, memory, extras, pictures=False), []
+        for path in paths:
+            work = submissions.own_work(path)
+            found = matching.match(work, grading.course())
+            lessons = [lesson for lesson in found.chosen | found.problems if lesson]
+            if not lessons:
+                work.problems += ["no notebook of exercises", *found.problems.get("", [])]
+            entries.append((work, found, lessons))
+        with _interruptible(), grading.workers() as (submit, at_once):
+            graded = grading.grade(entries, settings, submit, at_once)
+            everything = list(tqdm(graded, "Checking", len(entries), leave=False, disable=None))
+    text = "\n".join([*progress.progress_table(everything), f"Seed: {settings.seed}"])
+    encoding = sys.stdout.encoding or "utf-8"  # an old console may have no π or ×
+    typer.echo(text.encode(encoding, "replace").decode(encoding))
+    passed = all(result.passed for marks in everything for result in marks.results.values())
+    raise typer.Exit(0 if passed and not any(marks.attention for marks in everything) else 1)
+
+
+@app.command()
+def grade(
+    source: Annotated[
+        Path, typer.Argument(metavar="SUBMISSIONS", help="A folder, or a Moodle or Canvas zip.")
+    ],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The folder for the reports.")],
+    lesson: Annotated[
+        list[str] | None, typer.Option(help="As in 03; may be repeated. Default: all handed in.")
+    ] = None,
+    timeout: Timeout = Settings.timeout,
+    memory: Memory = Settings.memory,
+    seed: Seed = None,
+    extras: Extras = None,
+    jobs: Annotated[int | None, typer.Option(min=1, help="Default: one for each core.")] = None,
+    scheduler: Annotated[str | None, typer.Option(help="A Dask scheduler's address.")] = None,
+) -> None:
+    """Grade a class: marks, feedback for each student, and what the class misunderstood.
+
+    This runs the students' code with your rights. It contains accidents, and is no sandbox.
+    """
+    from tqdm import tqdm
+
+    from rtedu.classroom import grading, matching, reports, submissions
+
+    with _plain_errors():
+        if output.resolve().is_relative_to(source.resolve()):
+            raise ValueError(f"{output}: the reports must go outside the submissions")
+        settings = _settings(seed, timeout, memory, extras, pictures=True)
+        students, course = submissions.find_students(source), grading.course()
+        matches = [matching.match(student, course) for student in students]
+        lessons = grading.choose_lessons(lesson or [], matches)
+        entries = [(s, found, lessons) for s, found in zip(students, matches, strict=True)]
+        names = [name for chosen in lessons for name in course[chosen]]
+        with _interruptible(), grading.workers(jobs, scheduler) as (submit, at_once):
+            written = reports.Reports(output, students, names, settings)
+            graded = grading.grade(entries, settings, submit, at_once)
+            with suppress(KeyboardInterrupt):
+                for marks in tqdm(graded, "Grading", len(students), unit=" students"):
+                    written.add(marks)
+            written.finish()
+    done, flagged = len(written.rows), sum(bool(row.attention) for row in written.rows)
+    typer.echo(f"Graded {done} of {len(students)} students with seed {settings.seed}.")
+    typer.echo(f"Needing attention: {flagged}. See {output / 'class.html'}")
+    if done < len(students):
+        typer.echo("rtedu: interrupted; the finished results are kept", err=True)
+        raise typer.Exit(130)
+
+
+@export.command("nbgrader")
+def export_nbgrader(
+    directory: Annotated[Path, typer.Argument(help="An nbgrader course, new or your own.")],
+) -> None:
+    """Write an nbgrader assignment for each lesson. Files that are there already are kept."""
+    from rtedu.classroom import nbgrader_course
+
+    with _plain_errors():
+        added = nbgrader_course.export_nbgrader(directory)
+        config = directory / "nbgrader_config.py"
+        typer.echo(f"Added {len(added)} files to {directory}, and changed none.")
+        if nbgrader_course.INCLUDE not in config.read_text(encoding="utf-8"):
+            typer.echo(f"For the starter code, add to {config}:\n{nbgrader_course.INCLUDE}")
