@@ -28,10 +28,19 @@ RIGHT = {
     "estimate_integral": ["plain", "a Latin hypercube"],
     "ball_volume_in": ["plain", "heights over a ball of one dimension fewer", "Sobol"],
     "path_color": ["plain", "cosine sampling, and a tiny offset", "harsh roulette"],
+    "cosine_hemisphere": ["plain", "the normal plus a unit vector", "rejection"],
+    "roulette_color": ["plain", "a loop, by throughput", "harsh, with uniform directions"],
+    "stratified_points": ["plain", "loops, in a list", "single precision"],
+    "towards_sphere": ["plain", "rejection", "by the half angle"],
 }
-# Where to put a factor into the plain answer. In the tracer it goes on the diffuse bounce alone,
+# Where to put a factor into the plain answer. In a tracer it goes on the diffuse bounce alone,
 # since a mirror would show an overall factor with no noise at all.
-BIASED = {"rational_integral": "np.mean", "ball_volume": "np.mean", "path_color": "2 * dot"}
+BIASED = {
+    "rational_integral": "np.mean",
+    "ball_volume": "np.mean",
+    "path_color": "2 * dot",
+    "roulette_color": "incoming / q",
+}
 
 
 def answers(exercise: str) -> Iterator[tuple[str, Callable[..., Any], bool]]:

@@ -61,6 +61,35 @@ def densities(observed: np.ndarray, expected: np.ndarray) -> "Picture":
     return _finish(figure, "The density of your directions beside the expected density")
 
 
+def aims(spots: np.ndarray) -> "Picture":
+    """Directions as x + iy, with equal areas for equal solid angles and a lamp's outline at 1."""
+    figure, (left, right) = _panels(2, 2.8)
+    outline = np.exp(2j * np.linspace(0, np.pi, 100))
+    left.plot(spots.real[:1500], spots.imag[:1500], ".", color=BLUE, ms=2)
+    left.plot(outline.real, outline.imag, color=ORANGE, lw=1.2)
+    left.set(title="yours, and the sphere's outline", aspect="equal", xticks=[], yticks=[])
+    counts, edges = np.histogram(np.abs(spots) ** 2, 20, (0, 1))
+    right.stairs(20 * counts / len(spots), edges, fill=True, color=BLUE, label="yours")
+    right.axhline(1, color=ORANGE, lw=1.2, label="expected")
+    right.set(xlabel="rings of equal solid angle", ylabel="relative density", ylim=(0, None))
+    right.set_xticks([0, 1], ["centre", "outline"])
+    figure.legend(loc="outside right center", frameon=False)
+    return _finish(figure, "Your directions against the sphere's outline, and their density")
+
+
+def strata(points: np.ndarray, k: int, places: np.ndarray | None = None) -> "Picture":
+    """One call's points on their grid, and the places within one cell that many calls gave."""
+    shown = [("one call", points, k), ("one cell, over many calls", places, 1)]
+    figure, panels = _panels(1 if places is None else 2, 2.8)
+    for axes, (title, dots, cells) in zip(panels, shown, strict=False):
+        lines = np.linspace(0, 1, cells + 1)
+        axes.hlines(lines, 0, 1, color=ORANGE, lw=0.8)
+        axes.vlines(lines, 0, 1, color=ORANGE, lw=0.8)
+        axes.plot(*np.transpose(np.asarray(dots)), ".", color=BLUE, ms=6 if cells > 1 else 2)
+        axes.set(title=title, aspect="equal", xticks=[], yticks=[], frame_on=False)
+    return _finish(figure, "Your points on the grid of cells")
+
+
 def estimates(sizes: Sequence[int], runs: Sequence[np.ndarray], reference: float) -> "Picture":
     """Each run's estimate, round the true value, with a panel for each number of samples."""
     figure, panels = _panels(len(sizes), 2.4, sharey=True)

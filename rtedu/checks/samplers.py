@@ -10,6 +10,7 @@ import numpy as np
 
 from rtedu.camera import Camera
 from rtedu.checks import figures, sampling
+from rtedu.checks.cases import Args
 from rtedu.checks.exercise import Mistake, Wrong
 from rtedu.checks.trial import Trial
 from rtedu.checks.values import breakdown, describe, malformed, table
@@ -107,7 +108,7 @@ class Sampler:
             return Wrong("mismatch", evidence, figure=figure(directions)).because(known)
 
         trial.figure = figure(drawn[0])
-        yield next(filter(None, map(_not_unit, drawn)), None)
+        yield next(filter(None, (not_unit(d, {"normal": d.normal}) for d in drawn)), None)
 
         outside = [np.mean((d.cosines < -1e-6) & (self.density(d.cosines) <= 0)) for d in drawn]
         worst = int(np.argmax(outside))
@@ -124,22 +125,8 @@ class Sampler:
             return sampler(ray.origin, rng)  # the camera's position carries the normal
 
         for place, normal in enumerate(NORMALS):
-            try:
-                with trial.timed():
-                    first = trial.call(normal, Rng(trial.new_seed()))
-                if place and max(map(abs, normal)) == 1 and breakdown(first) == "nan":
-                    raise Wrong("fails-near-axis", f"It gives {describe(first)}.", AXIS_HINT)
-                if isinstance(first, BaseException):
-                    raise trial.blame(first)
-                if wrong := malformed(first, normal):
-                    raise wrong
-                scene = Scene(camera=Camera(normal, Vec3(0, 0, 0)))
-                samples = sampling.take(trial, scene, tracer, (8, 3), 1 / (len(NORMALS) - place))
-            except Wrong as wrong:
-                if wrong.diagnosis in ("nan", "exception", "fails-near-axis"):
-                    wrong.evidence += f"\nThat is for the normal {normal}."
-                raise
-            yield Directions(normal, samples.reshape(-1, 3), trial.alpha / len(NORMALS))
+            scene = Scene(camera=Camera(normal, Vec3(0, 0, 0)))
+            yield draw(trial, place, (normal,), scene, tracer, f"the normal {normal}")
 
     def _worst_bin(self, directions: Directions) -> str:
         counts = directions.counts()
@@ -153,7 +140,29 @@ class Sampler:
         )
 
 
-def _not_unit(directions: Directions) -> Wrong | None:
+def draw(
+    trial: Trial, place: int, args: Args, scene: Scene, tracer: Callable[..., Any], subject: str
+) -> Directions:
+    """Directions round `NORMALS[place]`, by a `tracer` that finds `args` in `scene`."""
+    normal = NORMALS[place]
+    try:
+        with trial.timed():
+            first = trial.call(*args, Rng(trial.new_seed()))
+        if place and max(map(abs, normal)) == 1 and breakdown(first) == "nan":
+            raise Wrong("fails-near-axis", f"It gives {describe(first)}.", AXIS_HINT)
+        if isinstance(first, BaseException):
+            raise trial.blame(first)
+        if wrong := malformed(first, normal):
+            raise wrong
+        samples = sampling.take(trial, scene, tracer, (8, 3), 1 / (len(NORMALS) - place))
+    except Wrong as wrong:
+        if wrong.diagnosis in ("nan", "exception", "fails-near-axis"):
+            wrong.evidence += f"\nThat is for {subject}."
+        raise
+    return Directions(normal, samples.reshape(-1, 3), trial.alpha / len(NORMALS))
+
+
+def not_unit(directions: Directions, given: dict[str, Any]) -> Wrong | None:
     lengths = np.linalg.norm(directions.vectors, axis=1)
     worst = np.argmax(np.abs(lengths - 1))
     if abs(lengths[worst] - 1) <= 1e-5:
@@ -161,6 +170,6 @@ def _not_unit(directions: Directions) -> Wrong | None:
     return Wrong(
         "not-unit",
         f"One direction has length {lengths[worst]:.5g}:"
-        + table({"normal": directions.normal, "yours": Vec3(*directions.vectors[worst])}),
+        + table(given | {"yours": Vec3(*directions.vectors[worst])}),
         "A direction must have length 1, or every cosine taken from it is wrong.",
     )

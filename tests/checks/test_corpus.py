@@ -11,7 +11,11 @@ from checks.corpus import CORPUS
 from rtedu import evaluate
 from rtedu.checks import EXERCISES
 
-COSTLY = {"first_path_color", "path_color", "whitted_color"}
+# How many right answers, and how many wrong ones, the usual run tries.
+COSTLY = {
+    **dict.fromkeys(["first_path_color", "path_color", "whitted_color"], (3, 6)),
+    **dict.fromkeys(["cosine_hemisphere", "roulette_color", "towards_sphere"], (2, 3)),
+}
 GENERAL = {"mismatch", "exception", "no-return", "wrong-arguments", "library-function"}
 
 
@@ -21,7 +25,7 @@ def kin(exercise, right):
 
 def chosen(entry):
     place = kin(entry.exercise, entry.right).index(entry)
-    cheap = entry.exercise not in COSTLY or place < (3 if entry.right else 6)
+    cheap = entry.exercise not in COSTLY or place < COSTLY[entry.exercise][not entry.right]
     return cheap or os.environ.get("RTEDU_WHOLE_CORPUS") == "1"
 
 

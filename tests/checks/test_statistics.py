@@ -7,7 +7,7 @@ import pytest
 
 from rtedu import tracers
 from rtedu.checks import EXERCISES
-from rtedu.checks.course import lesson06, paths
+from rtedu.checks.course import lesson06, paths, roulette, strata
 from rtedu.checks.estimators import Runs
 from rtedu.checks.renders import Means
 from rtedu.checks.samplers import accepts, bin_shares
@@ -56,9 +56,23 @@ def test_the_comparison_of_regions_keeps_its_rate_on_skewed_samples():
     assert sum(means.excess(exact, ALPHA, 0).max() > 1 for means in draws) in AS_OFTEN
 
 
-@pytest.mark.parametrize(("tracer", "gain"), [(tracers.path, 1), (tracers.first_path, 0.5)])
-def test_the_known_answers_are_what_the_librarys_tracers_converge_to(tracer, gain):
-    for view in paths.views(Vec3(0.5, 1, 2), gain).values():
+@pytest.mark.parametrize("test", [strata.uneven, strata.dependent])
+def test_the_tests_of_stratified_points_keep_their_rates(test):
+    rng = np.random.default_rng(5)
+    draws = (rng.random((strata.FEWEST_CALLS, 4, 2)) for _ in range(TRIES))
+    assert sum(test(places, ALPHA) is not None for places in draws) in AS_OFTEN
+
+
+@pytest.mark.parametrize(
+    ("tracer", "views"),
+    [
+        (tracers.path, paths.views(Vec3(0.5, 1, 2), gain=1)),
+        (tracers.first_path, paths.views(Vec3(0.5, 1, 2), gain=0.5)),
+        (tracers.path, roulette.views()),
+    ],
+)
+def test_the_known_answers_are_what_the_librarys_tracers_converge_to(tracer, views):
+    for view in views.values():
         if view.exact:
             mean = layers(Film(view.scene, tracer, WIDTH, HEIGHT), 100).mean(axis=(0, 1, 2))
             assert mean == pytest.approx(np.asarray(view.exact), rel=0.008)

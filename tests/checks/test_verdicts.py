@@ -26,7 +26,7 @@ def untouched(*args):
 def test_exercises_come_in_the_order_of_the_lessons():
     lessons = [exercise.lesson for exercise in EXERCISES.values()]
     assert lessons == sorted(lessons)
-    assert set(lessons) == {f"{number:02}" for number in range(10)}
+    assert set(lessons) == {f"{number:02}" for number in range(14)}
 
 
 @pytest.mark.parametrize("exercise", list(EXERCISES))
@@ -160,6 +160,10 @@ def test_the_learners_text_is_escaped():
         ("first_path_color", "no-cosine", "their difference"),
         ("random_hemisphere", "theta-uniform", "expected density"),
         ("ball_volume", "no-volume", "round the true value"),
+        ("roulette_color", "glow-divided", "their difference"),
+        ("stratified_points", "shared-offset", "grid of cells"),
+        ("stratified_points", "cells-uneven", "grid of cells"),
+        ("towards_sphere", "point-on-surface", "outline"),
         ("my_scene", "too-few-colors", "your scene"),
     ],
 )

@@ -117,21 +117,30 @@ def _adjustable(scene: Scene, ray: Ray, rng: Rng) -> Vec3:
     return BLACK
 
 
+def tuned(
+    tracer: Callable[..., Vec3], dials: SimpleNamespace, settings: dict[str, float]
+) -> Callable[[], Callable[..., Vec3]]:
+    """A function that sets the knobs in `dials`, and returns the `tracer` that reads them."""
+
+    def tune() -> Callable[..., Vec3]:
+        for name, value in settings.items():
+            getattr(dials, name).value = float(value)
+        return tracer
+
+    return tune
+
+
 def model(**settings: float) -> Callable[[], Callable[..., Vec3]]:
     """The model of a mistake: a path tracer that differs from the right one by `settings`."""
+    return tuned(_adjustable, knobs, RIGHT | settings)
 
-    def tracer() -> Callable[..., Vec3]:
-        for name, value in (RIGHT | settings).items():
-            getattr(knobs, name).value = float(value)
-        return _adjustable
 
-    return tracer
+TOO_SHORT = "Paths are cut off after a few bounces, and the light of longer ones is lost."
 
 
 def common_mistakes(gain: float) -> list[Mistake]:
     like = partial(model, gain=gain)
     one_bounce = "Light reaches a surface only straight from the sky, never by way of another."
-    too_short = "Paths are cut off after a few bounces, and the light of longer ones is lost."
     return [
         Mistake("no-cosine", "That is what happens when the cosine is left out.", like(cosine=0)),
         Mistake(
@@ -160,5 +169,5 @@ def common_mistakes(gain: float) -> list[Mistake]:
         ),
         Mistake("one-bounce", one_bounce, like(limit=1)),
         Mistake("one-bounce", one_bounce, like(indirect=0)),
-        *(Mistake("limit-too-low", too_short, like(limit=limit)) for limit in (2, 3, 5)),
+        *(Mistake("limit-too-low", TOO_SHORT, like(limit=limit)) for limit in (2, 3, 5)),
     ]
