@@ -19,7 +19,7 @@ from rtedu import Scene, load_scene, render, renderer
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 import mitsuba_scene  # noqa: E402
 
-WIDTH, HEIGHT, SAMPLES, SEEDS, CONVERGED = 160, 120, 64, 5, 2048
+WIDTH, HEIGHT, SAMPLES, SEEDS, CONVERGED = 320, 240, 64, 4, 1024
 Entrant = Callable[[int], np.ndarray]  # from a seed to a picture
 
 

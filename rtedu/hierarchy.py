@@ -15,7 +15,9 @@ from rtedu.vector import Vec3
 
 WIDE = 8
 ALL = 2**WIDE - 1  # a set of a node's children has one bit for each
-PADDING = 1e-7  # of a box, so that rounding cannot cut a sliver off its sphere
+# Boxes have 32-bit numbers, of which a processor takes twice as many at once. They are made larger
+# by this share, so that rounding cannot cut a sliver off a sphere.
+PADDING = 5e-7
 
 
 class Hierarchy:
@@ -92,7 +94,7 @@ class Hierarchy:
 
 
 def _reciprocal(x: float) -> float:
-    return 1 / x if abs(x) > 1e-200 else 1e200
+    return 1 / x if abs(x) > 1e-25 else 1e25
 
 
 def _fill(indices: np.ndarray) -> np.ndarray:
@@ -135,7 +137,7 @@ def _enclose(groups: np.ndarray) -> np.ndarray:
         nodes = boxes.reshape(-1, WIDE, 2, 3).transpose(0, 2, 3, 1)
         levels.insert(0, nodes)
         boxes = np.stack([nodes[:, 0].min(axis=2), nodes[:, 1].max(axis=2)], 1)
-    table = np.zeros(((WIDE ** len(levels) - 1) // (WIDE - 1), 2, 3, WIDE))
+    table = np.zeros(((WIDE ** len(levels) - 1) // (WIDE - 1), 2, 3, WIDE), np.float32)
     for depth, nodes in enumerate(levels):
         first = (WIDE**depth - 1) // (WIDE - 1)
         table[first : first + len(nodes)] = nodes

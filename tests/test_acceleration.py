@@ -69,6 +69,16 @@ def test_a_hierarchy_of_five_levels_agrees_too():
     assert np.array_equal(ours, expected) and len(np.unique(ours[..., 0])) > 100
 
 
+@pytest.mark.parametrize("shift, distance", [(0, 3e4), (1e5, 30), (-7e6, 30)])
+def test_the_boxes_rounding_loses_no_hit_far_from_the_origin_or_the_eye(shift, distance):
+    middle = Vec3(1, -0.7, 0.3) * shift
+    centers = np.random.default_rng(1).uniform(-5, 5, (100, 3))
+    camera = Camera(middle + Vec3(0, 0, distance), middle, math.degrees(10 / distance))
+    scene = Scene([Sphere(middle + Vec3(*center), 0.3) for center in centers], camera)
+    ours, expected = (render(scene, f, width=400, samples=1).pixels for f in (found, brute_force))
+    assert np.array_equal(ours, expected) and len(np.unique(ours[..., 0])) > 50
+
+
 def draws(pixel, sample, count):
     rng = Rng(3, pixel, sample, sobol=True)
     return [rng.random() for _ in range(count)]

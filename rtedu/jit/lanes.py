@@ -8,11 +8,12 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from rtedu.hierarchy import WIDE
+from rtedu.hierarchy import PADDING, WIDE
 from rtedu.jit.structs import FLOAT, HIERARCHY, INT, RAY, VEC3, get_field
 
-_DOUBLE, _WORD, _BITS = ir.DoubleType(), ir.IntType(64), ir.IntType(WIDE)
-_LANES = ir.VectorType(_DOUBLE, WIDE)
+_SINGLE, _DOUBLE = ir.FloatType(), ir.DoubleType()
+_HALF, _WORD, _BITS = ir.IntType(32), ir.IntType(64), ir.IntType(WIDE)
+_LANES, _HALVES = ir.VectorType(_DOUBLE, WIDE), ir.VectorType(_HALF, WIDE)
 
 
 class _Lanes:
@@ -21,9 +22,9 @@ class _Lanes:
     def __init__(self, builder: Any, value: Any) -> None:
         if isinstance(value, float):
             value = _LANES([value] * WIDE)
-        elif value.type == _DOUBLE:
-            first = builder.insert_element(_LANES(None), value, _WORD(0))
-            value = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), WIDE)(None))
+        elif not isinstance(value.type, ir.VectorType):
+            first = builder.insert_element(ir.VectorType(value.type, WIDE)(None), value, _WORD(0))
+            value = builder.shuffle_vector(first, first, _HALVES(None))
         self.builder, self.value = builder, value
 
     def __add__(self, other: "_Lanes") -> "_Lanes":
@@ -48,6 +49,16 @@ class _Lanes:
         holders = self.builder.bitcast(self.test("==", _Lanes(self.builder, value)), _BITS)
         return value, self.builder.cttz(self.builder.zext(holders, _WORD), cgutils.true_bit)
 
+    def nearly_least(self, among: Any) -> Any:
+        """The lane with about the least of these 32-bit floats, whose signs are ignored."""
+        builder = self.builder
+        # Such floats sort as their bits do, and the lowest bits can carry the lane's number.
+        keys = builder.and_(builder.bitcast(self.value, _HALVES), _HALVES([2**31 - WIDE] * WIDE))
+        keys = builder.select(among, keys, _HALVES([-1] * WIDE))
+        keys = builder.or_(keys, _HALVES(list(range(WIDE))))
+        least = _llvm(builder, f"vector.reduce.umin.v{WIDE}i32", _HALF, keys)
+        return builder.and_(builder.zext(least, _WORD), _WORD(WIDE - 1))
+
 
 def _llvm(builder: Any, name: str, returns: Any, *args: Any, **options: Any) -> Any:
     kind = ir.FunctionType(returns, [arg.type for arg in args])
@@ -60,9 +71,9 @@ def _place(builder: Any, hierarchy: Any, table: str, item: Any, index: Any) -> A
     return builder.gep(builder.bitcast(start, item.as_pointer()), [index])
 
 
-def _row(builder: Any, hierarchy: Any, table: str, first: Any, offset: Any) -> _Lanes:
-    place = _place(builder, hierarchy, table, _LANES, builder.add(first, offset))
-    return _Lanes(builder, builder.load(place, align=8))
+def _row(builder: Any, hierarchy: Any, table: str, item: Any, first: Any, offset: Any) -> _Lanes:
+    place = _place(builder, hierarchy, table, ir.VectorType(item, WIDE), builder.add(first, offset))
+    return _Lanes(builder, builder.load(place, align=4))
 
 
 def _dot(a: list[_Lanes], b: list[_Lanes]) -> _Lanes:
@@ -74,7 +85,9 @@ def _test_group(context: Any, hierarchy: Any, group: Any, ray: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         hierarchy, group, ray = args
         first = builder.mul(group, _WORD(4))
-        *center, radius = (_row(builder, hierarchy, "balls", first, _WORD(k)) for k in range(4))
+        *center, radius = (
+            _row(builder, hierarchy, "balls", _DOUBLE, first, _WORD(k)) for k in range(4)
+        )
         origin, direction = (
             [_Lanes(builder, builder.extract_value(ray, [part, axis])) for axis in range(3)]
             for part in range(2)
@@ -105,24 +118,30 @@ def _test_boxes(
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         hierarchy, node, children, origin, slowness, limit = args
         first = builder.mul(node, _WORD(6))
-        enter, leave = _Lanes(builder, 0.0), _Lanes(builder, limit)
+
+        def single(value: Any, stretch: float = 1.0) -> _Lanes:
+            return _Lanes(builder, builder.fptrunc(builder.fmul(value, _DOUBLE(stretch)), _SINGLE))
+
+        # All rounding is outweighed: the ray enters a little early, and leaves a little late.
+        enter, leave = _Lanes(builder, _SINGLE(0)), single(limit, 1 + PADDING)
         for axis in range(3):
             start, scale = (builder.extract_value(vector, axis) for vector in (origin, slowness))
             backwards = builder.fcmp_ordered("<", scale, _DOUBLE(0))
+            low, high = _WORD(axis), _WORD(axis + 3)
             near, far = (
-                (_row(builder, hierarchy, "boxes", first, wall) - _Lanes(builder, start))
-                * _Lanes(builder, scale)
-                for wall in (
-                    builder.select(backwards, _WORD(axis + 3), _WORD(axis)),
-                    builder.select(backwards, _WORD(axis), _WORD(axis + 3)),
-                )
+                _row(builder, hierarchy, "boxes", _SINGLE, first, builder.select(backwards, *walls))
+                for walls in ((high, low), (low, high))
             )
+            slack = builder.fmul(start, _DOUBLE(PADDING))
+            slack = _llvm(builder, "copysign.f64", _DOUBLE, slack, scale)
+            near = (near - single(builder.fadd(start, slack))) * single(scale)
+            far = (far - single(builder.fsub(start, slack))) * single(scale, 1 + PADDING)
             enter = enter.where(enter.test(">", near), near)
             leave = leave.where(leave.test("<", far), far)
 
         inside = enter.test("<=", leave)
         inside = builder.and_(inside, builder.bitcast(builder.trunc(children, _BITS), inside.type))
-        _, lane = enter.where(inside, _Lanes(builder, math.inf)).least()
+        lane = enter.nearly_least(inside)
         entered = builder.zext(builder.bitcast(inside, _BITS), _WORD)
         others = builder.and_(entered, builder.not_(builder.shl(_WORD(1), lane)))
         lane = builder.select(builder.icmp_signed("==", entered, others), _WORD(-1), lane)

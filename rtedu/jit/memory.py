@@ -27,7 +27,7 @@ def _leaves(struct: Struct, prefix: str = "") -> Iterator[tuple[str, types.Type]
 
 
 def _format(kind: types.Type) -> str:
-    return "2i8" if isinstance(kind, Table) else "f8" if kind == FLOAT else "i8"
+    return "2i8" if isinstance(kind, Table) else {FLOAT: "f8", types.float32: "f4"}.get(kind, "i8")
 
 
 class Pinned:

@@ -92,7 +92,7 @@ HIT = Value(Hit, t=FLOAT, position=VEC3, normal=VEC3, inside=BOOL, sphere=SPHERE
 CAMERA = Value(Camera, position=VEC3, look_at=VEC3, fov=FLOAT, up=VEC3)
 VIEWPORT = Value(Viewport, eye=VEC3, corner=VEC3, across=VEC3, down=VEC3)
 HIERARCHY = Record(
-    Hierarchy, members=Table(INT), balls=Table(FLOAT), boxes=Table(FLOAT), first_group=INT
+    Hierarchy, members=Table(INT), balls=Table(FLOAT), boxes=Table(types.float32), first_group=INT
 )
 SCENE = Record(
     Scene, spheres=Table(SPHERE), lights=Table(INT), hierarchy=HIERARCHY, camera=CAMERA, sky=VEC3
