@@ -6,13 +6,15 @@ import inspect
 import io
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from IPython.display import Markdown
-from matplotlib.figure import Figure
 
 from rtedu.image import GAMMA, Image
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 PAGE_WIDTH = 780  # pixels that a notebook's output has room for
 SHARPNESS = 2  # figures are drawn at twice their size, for fine screens and projectors
@@ -38,7 +40,7 @@ class Picture:
         return f"<Picture: {self.alt}>"
 
 
-def picture(figure: Figure, alt: str) -> Picture:
+def picture(figure: "Figure", alt: str) -> Picture:
     """Draw a matplotlib figure, at 100 pixels to its inch."""
     file = io.BytesIO()
     figure.savefig(file, format="png", dpi=100 * SHARPNESS, facecolor="white")
@@ -63,6 +65,8 @@ def show(
     first = next(iter(panels.values()))
     if list(panels) == [""] and zoom == 1:
         return Picture(first.png(gamma), alt, first.width)
+
+    from matplotlib.figure import Figure  # slow to load, and a bare image has no need of it
 
     columns = min(columns, len(panels))
     rows = -(-len(panels) // columns)
