@@ -1,10 +1,12 @@
 """A learner's own copy of the course."""
 
+import json
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries the notebooks inside the package; in a checkout they lie beside it.
 COURSE = _PACKAGE / "course" if (_PACKAGE / "course").is_dir() else _PACKAGE.parent
+COURSE_MAP = "course_map.ipynb"  # the way in, among the lessons
 
 
 def notebooks(folder: str) -> list[Path]:
@@ -26,3 +28,25 @@ def make_workspace(directory: Path, solutions: bool = False) -> list[Path]:
                 continue
             added.append(target)
     return added
+
+
+def differing(directory: Path) -> list[Path]:
+    """The notebooks of a workspace whose text or code is not this version's.
+
+    Running a notebook and saving it changes the file, but does not count.
+    """
+    pairs = [
+        (source, directory / folder / source.name)
+        for folder in ("lessons", "exercises", "solutions")
+        for source in notebooks(folder)
+    ]
+    return [own for source, own in pairs if own.exists() and _cells(own) != _cells(source)]
+
+
+def _cells(path: Path) -> list[str] | None:
+    """The text of each cell that has any, or None if the file is no notebook."""
+    try:
+        sources = ["".join(cell["source"]) for cell in json.loads(path.read_bytes())["cells"]]
+    except (OSError, ValueError, KeyError, TypeError):
+        return None
+    return [source for source in sources if source.strip()]
