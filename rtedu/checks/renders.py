@@ -23,6 +23,7 @@ MODEL_FLOOR = 0.02  # a model stands for many spellings of a mistake, so it gets
 FEWEST_SURVIVORS, MORE_LAYERS = 1000, (96, 24)
 REFERENCE_LAYERS, MODEL_LAYERS = 192, 16
 VAGUEST = 0.25  # a mean that is less sure than this share of itself confirms nothing
+CAP = 30  # times the exact colour
 
 
 class View(NamedTuple):
@@ -147,7 +148,8 @@ class Renders:
         excess = yours.excess(expected, alpha, FLOOR)
         if excess.max() <= 1:
             vague = yours.margin(expected, alpha)[0].sum() > VAGUEST * expected.value[0].sum()
-            if not vague or name != self.names[0]:  # later views may be noisy for good reason
+            vague &= name == self.names[0]  # later views may be noisy for good reason
+            if not (vague or _overflows(view, samples, expected, alpha)):
                 return None
             evidence = f"The samples of {view.subject} are too scattered to confirm their mean."
             return Wrong("too-noisy", evidence, "Can a weight be enormous?", figure)
@@ -191,3 +193,13 @@ class Renders:
             if place >= failed and len({mistake.name for mistake in suspects}) == 1:
                 return suspects[0]
         return None
+
+
+def _overflows(view: View, samples: np.ndarray, expected: Means, alpha: float) -> bool:
+    """Huge samples can hide any bias in their own noise. Capped, a right mean can only fall."""
+    if view.exact is None or (samples <= (cap := CAP * np.asarray(view.exact))).all():
+        return False
+    capped = Means.of(np.minimum(samples, cap), regions=False)
+    return bool(
+        ((capped.value > expected.value) & (capped.excess(expected, alpha, FLOOR) > 1)).any()
+    )

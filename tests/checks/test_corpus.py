@@ -14,7 +14,7 @@ from rtedu.checks import EXERCISES
 # How many right answers, and how many wrong ones, the usual run tries.
 COSTLY = {
     **dict.fromkeys(["first_path_color", "path_color", "whitted_color"], (3, 6)),
-    **dict.fromkeys(["cosine_hemisphere", "roulette_color", "towards_sphere"], (2, 3)),
+    **dict.fromkeys(["cosine_hemisphere", "roulette_color", "towards_sphere"], (2, 4)),
 }
 GENERAL = {"mismatch", "exception", "no-return", "wrong-arguments", "library-function"}
 

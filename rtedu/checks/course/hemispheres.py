@@ -143,6 +143,11 @@ COSINE_MISTAKES = [
         "rings need fewer.",
         lambda drawn: drawn.follow(lambda cosine: by_cosine(cosine) / np.sqrt(1 - cosine**2)),
     ),
+    Mistake(
+        "normal-plus-hemisphere",
+        "None is over 45° from the normal, as when what is added to it covers only half a sphere.",
+        lambda drawn: drawn.follow(lambda cosine: cosine * (cosine > 0.5**0.5)),
+    ),
     *common_mistakes(power=1),
     Mistake(
         "normalised-cube",

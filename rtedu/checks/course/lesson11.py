@@ -14,7 +14,7 @@ from rtedu.checks.predictions import Prediction
 def radical_inverse(index: float, base: int, slips: Collection[str] = ()) -> float:
     base = 2 if "base-ignored" in slips else base
     digits = []
-    while index > (base - 1 if "leading-digit-lost" in slips else 0):
+    while index > (base - 1 if "leading-digit-lost" in slips else int("stops-at-one" in slips)):
         digits.append(index % base)
         index = index / base if "true-division" in slips else index // base
     digits = digits[::-1] if "not-mirrored" in slips else digits
@@ -36,6 +36,7 @@ DIGIT_SLIPS = {
     "read-as-decimal": "The mirrored digits are read in base 10. They are still in `base`.",
     "true-division": "`/` keeps the fraction, so the digits are not whole numbers.",
     "leading-digit-lost": "It stops one digit early, and the leading digit is lost.",
+    "stops-at-one": "It stops when 1 is left, and that is a digit too.",
     "one-digit": "Only the last digit of `index` counts.",
 }
 
@@ -92,7 +93,14 @@ EXERCISES = [
                     "bases up to 10": partial(indices, [10, 3, 4, 7]),
                     "bases above 10": partial(indices, [11, 16, 53]),
                 },
-                slips(radical_inverse, DIGIT_SLIPS),
+                [
+                    Mistake(
+                        "base-ignored",
+                        "It works in base 10, whatever `base` is.",
+                        lambda index, _: radical_inverse(index, 10),
+                    ),
+                    *slips(radical_inverse, DIGIT_SLIPS),
+                ],
                 tolerance=1e-9,
             ),
         ],

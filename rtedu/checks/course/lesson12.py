@@ -59,6 +59,7 @@ def reflectance(cos_in: float, cos_out: float, eta: float, slips: Collection[str
     along = (cos_in - eta * cos_out) / (cos_in + eta * cos_out)
     power = 1 if "not-squared" in slips else 2
     total = (across + along) ** 2 / 2 if "mean-squared" in slips else across**power + along**power
+    total += across**power if "one-term-halved" in slips else 0
     share = total if "not-halved" in slips else total / 2
     return 1 - share if "transmitted" in slips else share
 
@@ -71,6 +72,7 @@ def schlick(cosine: float, eta: float) -> float:
 FRESNEL_SLIPS = {
     "not-squared": "Those are amplitudes. A wave's power goes with the square.",
     "not-halved": "Each polarisation is only half of the light.",
+    "one-term-halved": "Only one of the two terms is halved. Look at the brackets.",
     "mean-squared": "The amplitudes are added and then squared. It is their powers that mix.",
     "transmitted": "That is the share that goes through, and not the share that is reflected.",
     "eta-ignored": "`eta` plays no part.",

@@ -71,6 +71,12 @@ BOX_SLIPS = {
     "last-axis": "Only the last axis counts. The ray must be in all three slabs at once.",
     "answer-inverted": "True and False have changed places.",
 }
+# Some pairs of slips come to the same, so a constant answer is named first, and for what it is.
+BOX_MISTAKES = [
+    Mistake("always-true", "It says True for every box.", lambda *args: True),
+    Mistake("always-false", "It says False for every box.", lambda *args: False),
+    *slips(hits_box, BOX_SLIPS),
+]
 
 
 def boxes(
@@ -149,7 +155,7 @@ EXERCISES = [
             Cases(
                 hits_box,
                 {name: partial(boxes, wanted) for name, wanted in BOX_PARTS.items()},
-                slips(hits_box, BOX_SLIPS),
+                BOX_MISTAKES,
             ),
         ],
     ),

@@ -39,8 +39,8 @@ def views() -> dict[str, View]:
     return {
         "the furnace": shared["the furnace"]._replace(layers=(40, 16)),
         "a glowing ball": View(glowing, "a glowing ball", GLOW + paths.ALBEDO * SKY, (16, 4)),
-        "a closed furnace": View(room, "a closed room of glowing walls", GLOW / (1 - WALL)),
         "a half-hidden sky": shared["a half-hidden sky"],
+        "a closed furnace": View(room, "a closed room of glowing walls", GLOW / (1 - WALL)),
         "light between balls": View(replace(dusk, spheres=[*dusk.spheres, lamp]), "the scene"),
     }
 
@@ -123,7 +123,8 @@ def mistakes(q: float) -> list[Mistake]:
     sky = "The sky is too bright. No path is ended there, so there is nothing to make up for."
     return [
         *(Mistake("survivors-not-weighted", unweighted, model(gain=q, spared=n)) for n in range(4)),
-        Mistake("glow-divided", glow, model(glow=2 - q)),  # by the survivors
+        # By the survivors, also where the answer has changed the chance.
+        *(Mistake("glow-divided", glow, model(glow=2 - chance)) for chance in (q, 0.5, 0.9)),
         Mistake("glow-divided", glow, model(glow=1 / q)),  # by every path
         Mistake(
             "glow-dropped",

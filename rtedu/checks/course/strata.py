@@ -120,8 +120,8 @@ def dependent(places: np.ndarray, alpha: float) -> Wrong | None:
     first, second = np.nonzero(cell[:, None] < cell)
     worst = statistic[first, second].argmax()
     a, b = int(first[worst]), int(second[worst])
-    if stats.chi2.sf(statistic[a, b], (BINS - 1) ** 2) >= alpha / len(first):
-        return None
+    if stats.chi2.sf(statistic[a, b], (BINS - 1) ** 2) >= 0.9 * alpha / len(first):
+        return _in_concert(places, 0.1 * alpha)
 
     one, other = (f"{'xy'[i % 2]} in cell {divmod(i // 2, SIDE)}" for i in (a, b))
     evidence = f"Over {calls:,} calls with k = {SIDE}, {one} is tied to {other}."
@@ -132,3 +132,21 @@ def dependent(places: np.ndarray, alpha: float) -> Wrong | None:
         hint = "Some cells share a random number. How many does the whole grid need?"
         return Wrong("numbers-reused", evidence, hint)
     return Wrong("mismatch", evidence)
+
+
+def _in_concert(places: np.ndarray, alpha: float) -> Wrong | None:
+    """Ties too slight to show in any pair still show in a sum, whose variances must add up."""
+    from scipy import stats
+
+    freedom = len(places) - 1
+    low, high = stats.chi2.ppf([alpha / 6, 1 - alpha / 6], freedom) / freedom
+    for name, weights in {"x": (1, 0), "y": (0, 1), "x + y": (1, 1)}.items():
+        values = places @ weights
+        together, apart = values.sum(axis=1).var(), values.var(axis=0).sum()
+        if apart > ROUNDING and not low <= together / apart <= high:
+            evidence = (
+                f"From call to call, the points' mean {name} has {together / apart:.2g}× the "
+                "variance that independent points would give."
+            )
+            return Wrong("mismatch", evidence)
+    return None
