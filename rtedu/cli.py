@@ -2,18 +2,15 @@
 
 import os
 import re
-import secrets
-import signal
-import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from rtedu import tracers, validation
-from rtedu.classroom.job import Settings, load_extras
+from rtedu.classroom.job import Settings
 from rtedu.classroom.workspace import make_workspace, notebooks
 from rtedu.image import GAMMA, image_path
 from rtedu.renderer import render_until_interrupted
@@ -111,26 +108,6 @@ def render(
     typer.echo(f"Wrote {output}")
 
 
-def _settings(
-    seed: int | None, timeout: float, memory: int, extras: list[Path] | None, pictures: bool
-) -> Settings:
-    sources = {path.name: path.read_text(encoding="utf-8-sig") for path in extras or ()}
-    load_extras(sources)
-    seed = seed or 10**9 + secrets.randbelow(9 * 10**9)  # `check` in a notebook uses seed 0
-    timeout = validation.positive("--timeout", timeout)
-    return Settings(seed, timeout, memory, pictures=pictures, extras=sources)
-
-
-@contextmanager
-def _interruptible() -> Iterator[None]:
-    """Treat a request to terminate as Ctrl-C, so that kernels are stopped and reports written."""
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, previous)
-
-
 @app.command()
 def check(
     paths: Annotated[list[Path], typer.Argument(help="Your notebooks, or folders of them.")],
@@ -140,27 +117,11 @@ def check(
     extras: Extras = None,
 ) -> None:
     """Grade your own notebooks as a lecturer would. The exit status is 0 only if all pass."""
-    from tqdm import tqdm
-
-    from rtedu.classroom import grading, matching, progress, submissions
+    from rtedu.classroom import commands
 
     with _plain_errors():
-        settings, entries = _settings(seed, timeout, memory, extras, pictures=False), []
-        for path in paths:
-            work = submissions.own_work(path)
-            found = matching.match(work, grading.course())
-            lessons = [lesson for lesson in found.chosen | found.problems if lesson]
-            if not lessons:
-                work.problems += ["no notebook of exercises", *found.problems.get("", [])]
-            entries.append((work, found, lessons))
-        with _interruptible(), grading.workers() as (submit, at_once):
-            graded = grading.grade(entries, settings, submit, at_once)
-            everything = list(tqdm(graded, "Checking", len(entries), leave=False, disable=None))
-    text = "\n".join([*progress.progress_table(everything), f"Seed: {settings.seed}"])
-    encoding = sys.stdout.encoding or "utf-8"  # an old console may have no π or ×
-    typer.echo(text.encode(encoding, "replace").decode(encoding))
-    passed = all(result.passed for marks in everything for result in marks.results.values())
-    raise typer.Exit(0 if passed and not any(marks.attention for marks in everything) else 1)
+        settings = commands.make_settings(seed, timeout, memory, extras or [], pictures=False)
+        raise typer.Exit(commands.check(paths, settings))
 
 
 @app.command()
@@ -176,6 +137,7 @@ def grade(
     memory: Memory = Settings.memory,
     seed: Seed = None,
     extras: Extras = None,
+    zip_encoding: Annotated[str, typer.Option(help="Of the names in the zip.")] = "utf-8",
     jobs: Annotated[int | None, typer.Option(min=1, help="Default: one for each core.")] = None,
     scheduler: Annotated[str | None, typer.Option(help="A Dask scheduler's address.")] = None,
 ) -> None:
@@ -183,32 +145,13 @@ def grade(
 
     This runs the students' code with your rights. It contains accidents, and is no sandbox.
     """
-    from tqdm import tqdm
-
-    from rtedu.classroom import grading, matching, reports, submissions
+    from rtedu.classroom import commands
 
     with _plain_errors():
-        if output.resolve().is_relative_to(source.resolve()):
-            raise ValueError(f"{output}: the reports must go outside the submissions")
-        settings = _settings(seed, timeout, memory, extras, pictures=True)
-        students, course = submissions.find_students(source), grading.course()
-        matches = [matching.match(student, course) for student in students]
-        lessons = grading.choose_lessons(lesson or [], matches)
-        entries = [(s, found, lessons) for s, found in zip(students, matches, strict=True)]
-        names = [name for chosen in lessons for name in course[chosen]]
-        with _interruptible(), grading.workers(jobs, scheduler) as (submit, at_once):
-            written = reports.Reports(output, students, names, settings)
-            graded = grading.grade(entries, settings, submit, at_once)
-            with suppress(KeyboardInterrupt):
-                for marks in tqdm(graded, "Grading", len(students), unit=" students"):
-                    written.add(marks)
-            written.finish()
-    done, flagged = len(written.rows), sum(bool(row.attention) for row in written.rows)
-    typer.echo(f"Graded {done} of {len(students)} students with seed {settings.seed}.")
-    typer.echo(f"Needing attention: {flagged}. See {output / 'class.html'}")
-    if done < len(students):
-        typer.echo("rtedu: interrupted; the finished results are kept", err=True)
-        raise typer.Exit(130)
+        settings = commands.make_settings(seed, timeout, memory, extras or [])
+        raise typer.Exit(
+            commands.grade(source, output, lesson or [], settings, zip_encoding, jobs, scheduler)
+        )
 
 
 @export.command("nbgrader")

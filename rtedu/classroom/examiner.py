@@ -4,17 +4,18 @@ Each step is announced in a journal before it begins. If it hangs, hoards memory
 kernel, the runner therefore knows which step to leave out when it starts again.
 """
 
-import __future__
-
-import ast
 import base64
 import io
 import json
 import os
 import pickle
+import sys
+import threading
 import time
-import traceback
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -22,23 +23,29 @@ import PIL.Image
 import psutil
 
 from rtedu import Scene, tracers
-from rtedu.checks import EXERCISES, Exercise, evaluate
-from rtedu.classroom import statements
+from rtedu.checks import EXERCISES, Exercise, Part, Result, evaluate, trial
 from rtedu.classroom.job import Job, Outcome, load_extras
-from rtedu.classroom.standins import OFF, checks_restored, switch_off
+from rtedu.classroom.replay import Replay, said
+from rtedu.classroom.standins import checks_restored, switch_off
+from rtedu.deadline import time_limit
 from rtedu.film import Film
 
 SPHERE_TESTS = 3e8  # camera rays times spheres, for a picture in the gallery
+MAX_WRITTEN_MB = 200  # for one file
+EARLIER_STATES = 3  # of an answer's globals, that are tried if the last state fails
+BROKEN_OFF = Part("the check", False, 1)
 
 
 def examine(folder: str) -> None:
     """Carry on with the job in `folder`."""
     job, so_far = pickle.loads(Path(folder, "job").read_bytes())
-    load_extras(job.settings.extras)
     with suppress(ImportError, ValueError):  # Windows has no such limit
         import resource
 
-        resource.setrlimit(resource.RLIMIT_FSIZE, (200 * 10**6,) * 2)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (MAX_WRITTEN_MB * 10**6,) * 2)
+    # The student's modules come last, so that none can pass for a library that the checks need.
+    sys.path.append(os.getcwd())
+    load_extras(job.settings.extras)
     Examiner(job, so_far, Path(folder, "journal")).run()
 
 
@@ -47,15 +54,8 @@ class Examiner:
         self.settings, self.so_far, self.process = job.settings, so_far, psutil.Process()
         self.journal = journal.open("a", encoding="ascii")
         self.exercises = [EXERCISES[name] for name in job.exercises]
-        self.statements = list(statements.split(job.cells))
-        self.functions = statements.called(self.statements) | {
-            exercise.id for exercise in self.exercises if not exercise.is_prediction
-        }
-        self.predictions = {exercise.id for exercise in self.exercises if exercise.is_prediction}
-        self.namespace: dict[str, Any] = {"__name__": "__main__", "get_ipython": OFF}
-        self.definitions: dict[str, Any] = {}  # the last of each function and each prediction
-        self.errors: dict[int, BaseException] = {}
-        self.index, self.flags = -1, 0
+        self.replay = Replay(job, self.exercises, so_far.stopped, self.begin)
+        self.step, self.leisure = "", 2 * self.settings.timeout + self.settings.grace
 
     def note(self, **entry: Any) -> None:
         if os.getpid() != self.process.pid:  # the notebook has forked
@@ -67,103 +67,87 @@ class Examiner:
         # Wait to be stopped, or this step would be blamed for the memory that the last one took.
         while self.process.memory_info().rss > self.settings.memory * 10**6:
             time.sleep(0.1)
+        self.step = step
         self.note(step=step, seconds=seconds)
 
+    @contextmanager
+    def time_limit(self, seconds: float) -> Iterator[None]:
+        """The checker's own limit, backed by the runner for a loop that will not be interrupted."""
+        self.note(step=self.step, seconds=seconds + 2)
+        try:
+            with time_limit(seconds):
+                yield
+        finally:
+            self.note(step=self.step, seconds=self.leisure)
+
     def run(self) -> None:
-        # A prediction may be read off a render, and then that render has to be real.
-        measuring = statements.leading_to(self.predictions, self.statements)
-        switch_off(render_matters=lambda: self.index in measuring)
+        switch_off(self.replay.render_matters, missing=lambda file: self.note(missing=file))
+        vars(trial)["time_limit"], threads = self.time_limit, threading.active_count()
         with checks_restored():
-            self.run_statements()
-        self.index = -1
-        self.namespace.update(self.definitions)
-        seconds = 2 * self.settings.timeout + self.settings.grace
+            self.replay.run()
+        self.note(error=self.replay.first_error())
+        if threading.active_count() > threads:  # a busy one would starve the checks
+            sys.setswitchinterval(1e-5)
         for exercise in self.exercises:
             if exercise.id not in self.so_far.verdicts | self.so_far.stopped:
-                self.begin(exercise.id, seconds)
-                self.judge(exercise, seconds)
+                self.begin(exercise.id, self.leisure)
+                self.judge(exercise)
         self.note(finished=True)
 
-    def run_statements(self) -> None:
-        needed = statements.leading_to([e.id for e in self.exercises], self.statements)
-        hurry = time.monotonic() + 3 * self.settings.timeout + self.settings.grace
-        for index in range(len(self.statements)):
-            # A notebook that keeps hanging is cut down to what its answers depend on.
-            if index in needed or (len(self.so_far.stopped) < 2 and time.monotonic() < hurry):
-                self.execute(index)
-        # With cells out of order, a name that was missing may be there by now.
-        for _ in range(3):
-            for index in [i for i, error in self.errors.items() if isinstance(error, NameError)]:
-                later = enumerate(self.statements[index + 1 :], index + 1)
-                binds = self.statements[index].binds
-                if not any(binds & s.binds for i, s in later if i not in self.errors):
-                    self.execute(index)
-        # A stub's NotImplementedError is reported with its exercise.
-        errors = [i for i, e in self.errors.items() if not isinstance(e, NotImplementedError)]
-        if errors:
-            self.note(error=self.describe(min(errors)))
-
-    def execute(self, index: int) -> None:
-        self.index, statement, step = index, self.statements[index], f"statement {index}"
-        self.errors.pop(index, None)
-        if step in self.so_far.stopped:
-            self.errors[index] = _Stopped(self.so_far.stopped[step])
-            return
-        self.begin(step, self.settings.timeout + self.settings.grace * statement.is_import)
-        before = {name: self.namespace.get(name) for name in self.functions}
-        try:
-            if isinstance(statement.node, SyntaxError):
-                raise statement.node
-            code = compile(ast.Module([statement.node], []), statement.file, "exec", self.flags)
-            self.flags |= code.co_flags & __future__.annotations.compiler_flag
-            exec(code, self.namespace)
-        except BaseException as error:
-            self.errors[index] = error.with_traceback(None)
-        self.definitions |= {n: self.namespace[n] for n in self.predictions & set(self.namespace)}
-        for name, old in before.items():
-            value = self.namespace.get(name)
-            if value is not old and callable(value):
-                # A later `from rtedu import *` does not take the place of the student's answer.
-                library = str(getattr(value, "__module__", "")).startswith("rtedu.")
-                if not (statement.is_import and library and name in self.definitions):
-                    self.definitions[name] = value
-
-    def describe(self, index: int) -> str:
-        return f"{self.statements[index].place}\n{_said(self.errors[index])}"
-
-    def judge(self, exercise: Exercise, seconds: float) -> None:
-        name, settings = exercise.id, self.settings
-        if name not in self.definitions and name not in self.namespace:
-            failed = [self.describe(i) for i in self.errors if name in self.statements[i].binds]
-            evidence = "\n".join([f"The notebook does not define `{name}`.", *failed[-1:]])
+    def judge(self, exercise: Exercise) -> None:
+        name, replay = exercise.id, self.replay
+        if name not in replay.definitions and name not in replay.namespace:
+            evidence = f"The notebook does not define `{name}`.\n{replay.first_error(name)}".strip()
             return self.note(id=name, verdict={"diagnoses": ["not-defined"], "evidence": evidence})
-        answer: Any = self.definitions.get(name, self.namespace.get(name))
-        try:
-            result = evaluate(exercise, answer, seed=settings.seed, patience=settings.timeout)
-        except BaseException as error:
-            return self.note(id=name, verdict={"diagnoses": ["crash"], "evidence": _said(error)})
-        verdict = vars(result) | {"evidence": result.evidence[:5000], "figure": None}
-        self.note(id=name, verdict=verdict)
-        if settings.pictures:  # the marks are safe by now, whatever becomes of the pictures
-            self.begin(f"picture of {name}", seconds)
-            with suppress(Exception):
-                if result.figure and not result.passed:
-                    figure = result.figure()
-                    drawn = base64.b64encode(figure.png).decode(), figure.alt, figure.width
-                    self.note(id=name, verdict=verdict | {"figure": drawn})
-                if exercise.takes == "" and result.score and isinstance(scene := answer(), Scene):
+        answer: Any = replay.definitions.get(name, replay.namespace.get(name))
+        self.record(best := self.evaluate(exercise, answer))
+        chosen: dict[str, Any] = {}
+        for earlier in islice(replay.earlier_globals(name), EARLIER_STATES):
+            if best.passed or not best.attempted:
+                break
+            with self.globals_set(earlier):
+                result = self.evaluate(exercise, answer)
+            if _merit(result) > _merit(best):
+                names = ", ".join(f"`{key}`" for key in sorted(earlier))
+                remark = f"It was graded with {names} as before a later change in the notebook."
+                best, chosen = replace(result, notes=(*result.notes, remark)), earlier
+                self.record(best)
+        if self.settings.pictures:  # the marks are safe by now, whatever becomes of the pictures
+            self.begin(f"picture of {name}", self.leisure)
+            with suppress(Exception, SystemExit), self.globals_set(chosen):
+                if best.figure and not best.passed:
+                    figure = best.figure()
+                    png = base64.b64encode(figure.png).decode()
+                    self.record(best, (png, figure.alt, figure.width))
+                if exercise.takes == "" and best.score and isinstance(scene := answer(), Scene):
                     self.note(id=name, scene=_portrait(scene))
 
+    def evaluate(self, exercise: Exercise, answer: Any) -> Result:
+        try:
+            return evaluate(
+                exercise, answer, seed=self.settings.seed, patience=self.settings.timeout
+            )
+        except BaseException as error:
+            return Result(exercise.id, (BROKEN_OFF,), 0, ("crash",), evidence=said(error))
 
-class _Stopped(Exception):
-    """Stands for the error of a statement that the runner had to stop."""
+    def record(self, result: Result, figure: tuple[str, str, int] | None = None) -> None:
+        verdict = vars(result) | {"evidence": result.evidence[:5000], "figure": figure}
+        self.note(id=result.exercise, verdict=verdict)
+
+    @contextmanager
+    def globals_set(self, values: dict[str, Any]) -> Iterator[None]:
+        namespace = self.replay.namespace
+        final = {key: namespace[key] for key in values if key in namespace}
+        namespace.update(values)
+        try:
+            yield
+        finally:
+            namespace.update(final)
 
 
-def _said(error: BaseException) -> str:
-    if isinstance(error, _Stopped):
-        return f"It was left out, because {error}."
-    lines = traceback.format_exception_only(error)
-    return "".join(lines[-1:] if isinstance(error, SyntaxError) else lines).strip()[:500]
+def _merit(result: Result) -> tuple[float, bool]:
+    """At an equal score, an answer that runs gets the more useful verdict."""
+    return result.score, "exception" not in result.diagnoses
 
 
 def _portrait(scene: Scene) -> str:

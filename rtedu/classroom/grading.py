@@ -1,6 +1,7 @@
 """Turn students' files into marks, on all of this machine's cores or on a Dask cluster."""
 
 import base64
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
@@ -11,7 +12,6 @@ from itertools import islice
 from typing import Any
 
 from rtedu.checks import EXERCISES, Part, Result
-from rtedu.classroom import runner
 from rtedu.classroom.job import Job, Outcome, Settings
 from rtedu.classroom.matching import Match, attachments, code_cells
 from rtedu.classroom.submissions import Student
@@ -55,8 +55,10 @@ class Marks:
         skipped = [cause for step, cause in outcome.stopped.items() if step.startswith("statement")]
         if outcome.failure:
             self.attention.append(f"lesson {lesson} could not be graded: {outcome.failure}")
-        elif skipped and not all(self.results[name].passed for name in names):
-            self.attention.append(f"a statement in lesson {lesson} was left out: {skipped[0]}")
+        elif not all(self.results[name].passed for name in names):  # these may be why
+            self.attention += [f"{file} was not handed in" for file in sorted(outcome.missing)]
+            if skipped:
+                self.attention.append(f"a statement in lesson {lesson} was left out: {skipped[0]}")
         self.errors[lesson] = outcome.error
         self.scenes |= outcome.scenes
 
@@ -89,7 +91,7 @@ def choose_lessons(asked: Sequence[str], matches: Sequence[Match]) -> list[str]:
     wanted = {name if name in known else name.partition("_")[0].zfill(2) for name in asked}
     if unknown := wanted - set(known):
         raise ValueError(f"there is no lesson {min(unknown)}; there are {', '.join(known)}")
-    wanted = wanted or {lesson for found in matches for lesson in found.chosen | found.problems}
+    wanted = wanted or {lesson for found in matches for lesson in found.lessons}
     return [lesson for lesson in known if lesson in wanted] or list(known)
 
 
@@ -99,6 +101,10 @@ Submit = Callable[[Job], "Future[Outcome]"]
 @contextmanager
 def workers(count: int | None = None, scheduler: str | None = None) -> Iterator[tuple[Submit, int]]:
     """A way to start a job, and how many can run at once."""
+    # nbformat's validator would spend seconds on loading this optional parser of URLs.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    from rtedu.classroom import runner
+
     if scheduler:
         try:
             from distributed import Client
@@ -132,8 +138,7 @@ def grade(
     lessons_of = course()
     unfinished: dict[int, tuple[Marks, set[str]]] = {}
     for index, (student, found, lessons) in enumerate(entries):
-        causes = [*student.problems, *(cause for name in lessons for cause in found.causes(name))]
-        marks = Marks(student, list(dict.fromkeys(causes)))
+        marks = Marks(student, [*student.problems, *found.causes(lessons)])
         if gradable := set(lessons) & set(found.chosen):
             unfinished[index] = marks, gradable
         else:
@@ -142,8 +147,14 @@ def grade(
     def start(index: int, lesson: str) -> "Future[Outcome]":
         student, found, _ = entries[index]
         notebook = found.chosen[lesson]
-        cells = code_cells(student.files[notebook])
-        return submit(Job(lessons_of[lesson], cells, attachments(student, notebook), settings))
+        try:
+            cells = code_cells(student.files[notebook])
+        except ValueError as error:  # it has gone since it was matched
+            failed: Future[Outcome] = Future()
+            failed.set_result(Outcome(failure=str(error)))
+            return failed
+        files = attachments(student, notebook, "\n".join(cells))
+        return submit(Job(lessons_of[lesson], cells, files, settings))
 
     waiting = iter([(i, lesson) for i, (_, left) in unfinished.items() for lesson in sorted(left)])
     running: dict[Future[Outcome], tuple[int, str]] = {}

@@ -23,7 +23,7 @@ class Settings:
 class Job:
     exercises: list[str]
     cells: list[str]
-    files: dict[str, bytes]
+    files: dict[tuple[str, ...], bytes]  # by the parts of their paths, from the notebook's folder
     settings: Settings
 
 
@@ -32,6 +32,7 @@ class Outcome:
     verdicts: dict[str, dict[str, Any]] = field(default_factory=dict)  # a Result's fields, by id
     scenes: dict[str, str] = field(default_factory=dict)  # a JPEG in base64, by exercise id
     stopped: dict[str, str] = field(default_factory=dict)  # the cause, by step
+    missing: set[str] = field(default_factory=set)  # scene files that were not handed in
     error: str = ""  # the first, among the notebook's statements
     failure: str = ""  # why grading could not be finished
 

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from importlib.metadata import version
+from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,8 +17,9 @@ from rtedu.classroom.grading import Marks
 from rtedu.classroom.job import Settings
 from rtedu.classroom.submissions import Student
 
+FILES = "grades.csv", "class.html", "feedback", "run.json"
 # These say that an answer is missing or wrong, but not what was misunderstood.
-NOT_MISTAKES = {"not-attempted", "mismatch"}
+NOT_MISTAKES = {"not-attempted", "not-defined", "mismatch", "stopped", "crash"}
 
 _PAGES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).with_name("pages")),
@@ -107,14 +109,26 @@ class Reports:
         (self.folder / path).write_text(page, encoding="utf-8", errors="replace")
 
 
+def set_aside(folder: Path) -> Path | None:
+    """Move an earlier run's reports, which may have been edited, into a new subfolder."""
+    if not (present := [folder / name for name in FILES if (folder / name).exists()]):
+        return None
+    earlier = next(path for n in count(1) if not (path := folder / f"earlier-{n}").exists())
+    earlier.mkdir()
+    for path in present:
+        path.rename(earlier / path.name)
+    return earlier
+
+
 def _text(cell: str) -> str:
-    """A spreadsheet would run these as formulas."""
-    return "'" + cell if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+    """A spreadsheet would run these as formulas, and Japanese Excel their wide forms too."""
+    return "'" + cell if cell.lstrip().startswith(tuple("=+-@＝＋－＠")) else cell
 
 
 def _page_names(students: Sequence[Student]) -> dict[tuple[str, str], str]:
     """A file name for each student that is legal and distinct on any system."""
     names, taken = {}, {"con", "prn", "aux", "nul"}
+    taken |= {f"{device}{n}" for device in ("com", "lpt") for n in range(10)}
     for student in students:
         plain = re.sub(r"[^\w-]+", "_", f"{student.name[:50]} {student.platform_id}").strip("_")
         stem, copy = plain or "student", 1

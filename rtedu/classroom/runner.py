@@ -4,19 +4,16 @@ A step that breaks a limit costs the kernel its life. A new one replays the note
 """
 
 import asyncio
-import json
 import logging
 import os
 import pickle
-import signal
 import sys
 import tempfile
 import threading
-import time
 from contextlib import suppress
 from pathlib import Path
 from subprocess import DEVNULL
-from typing import Any, BinaryIO
+from typing import Any
 
 import psutil
 from jupyter_client.kernelspec import KernelSpec
@@ -25,9 +22,9 @@ from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_notebook
 
 from rtedu.classroom.job import Job, Outcome
+from rtedu.classroom.watchdog import START_SECONDS, Journal, kill_all, watch
 
 RESTARTS = 6  # besides one for each exercise
-START_SECONDS = 180
 ENVIRONMENT = {
     "MPLBACKEND": "agg",
     "OPENBLAS_NUM_THREADS": "1",  # the other cores have submissions of their own
@@ -35,6 +32,16 @@ ENVIRONMENT = {
     "PIP_NO_INDEX": "1",
     "PYTHONBREAKPOINT": "0",
 }
+# Nobody debugs these kernels, and the debugger is slow to load.
+LAUNCH = """import sys; sys.modules["debugpy"] = None
+from ipykernel.kernelapp import launch_new_instance; launch_new_instance()"""
+KERNEL_OPTIONS = (
+    "-f",
+    "{connection_file}",
+    "--IPKernelApp.capture_fd_output=False",
+    "--InteractiveShellApp.ignore_cwd=True",
+    "--HistoryManager.enabled=False",
+)
 _QUIET = logging.Logger("rtedu.kernels", logging.CRITICAL)  # a dead kernel is no news here
 
 
@@ -42,8 +49,7 @@ class _Manager(AsyncKernelManager):
     @property
     def kernel_spec(self) -> KernelSpec:
         """This very Python, whatever kernels are installed or named by the notebook."""
-        options = "-f", "{connection_file}", "--IPKernelApp.capture_fd_output=False"
-        return KernelSpec(argv=[sys.executable, "-m", "ipykernel_launcher", *options])
+        return KernelSpec(argv=[sys.executable, "-P", "-c", LAUNCH, *KERNEL_OPTIONS])
 
 
 class _Client(NotebookClient):
@@ -77,6 +83,10 @@ async def _attempt(
     """Add to `outcome` what one kernel gets done. Returns its last step and why it was stopped."""
     (folder / "job").write_bytes(pickle.dumps((job, outcome)))
     (work := folder / "work").mkdir()
+    for parts, contents in job.files.items():
+        with suppress(OSError):  # a name that this system does not allow
+            work.joinpath(*parts[:-1]).mkdir(parents=True, exist_ok=True)
+            work.joinpath(*parts).write_bytes(contents)
     manager = _Manager(connection_file=str(folder / "kernel.json"), log=_QUIET)
     if os.name == "posix" and len(bytes(folder)) < 90:  # kernels started at once race for ports
         manager.transport, manager.ip = "ipc", str(folder / "socket")
@@ -89,17 +99,14 @@ async def _attempt(
 
     async def execute() -> None:
         await client.async_start_new_kernel_client()
-        for name, contents in job.files.items():  # only now, lest one pass for a part of Jupyter
-            with suppress(OSError):
-                (work / name).write_bytes(contents)
         await client.async_execute_cell(cell, 0)
 
     with (folder / "journal").open("w+b") as file:
-        journal, running = _Journal(file, outcome), asyncio.ensure_future(execute())
+        journal, running = Journal(file, outcome), asyncio.ensure_future(execute())
         try:
-            cause = await _watch(kernel, running, journal, job.settings.memory, cancelled)
+            cause = await watch(kernel, running, journal, job.settings.memory, cancelled)
         finally:
-            _kill_all(kernel, folder)
+            kill_all(kernel, folder)
             running.cancel()
             await asyncio.gather(running, return_exceptions=True)
             if client.kc:
@@ -107,75 +114,3 @@ async def _attempt(
             await manager.shutdown_kernel(now=True)
         journal.catch_up()
     return ("", "") if journal.finished else (journal.step * (cause != "interrupted"), cause)
-
-
-class _Journal:
-    """Follows what the examiner writes, and copies its findings into an outcome."""
-
-    def __init__(self, file: BinaryIO, outcome: Outcome) -> None:
-        self.file, self.outcome, self.unfinished_line = file, outcome, b""
-        self.step, self.seconds, self.began = "", START_SECONDS, time.monotonic()
-        self.finished = False
-
-    def catch_up(self) -> None:
-        *lines, self.unfinished_line = (self.unfinished_line + self.file.read()).split(b"\n")
-        for line in lines:
-            match json.loads(line):
-                case {"step": step, "seconds": seconds}:
-                    self.step, self.seconds, self.began = step, seconds, time.monotonic()
-                case {"id": name, "verdict": verdict}:
-                    self.outcome.verdicts[name] = verdict
-                case {"id": name, "scene": scene}:
-                    self.outcome.scenes[name] = scene
-                case {"error": error}:
-                    self.outcome.error = error
-                case {"finished": True}:
-                    self.finished = True
-
-
-async def _watch(
-    kernel: psutil.Process,
-    running: "asyncio.Future[None]",
-    journal: _Journal,
-    memory: int,
-    cancelled: threading.Event | None,
-) -> str:
-    """Wait until the kernel has finished, or return the reason to stop it."""
-    family, counted = [kernel], time.monotonic()
-    while True:
-        await asyncio.wait([running], timeout=0.1)
-        journal.catch_up()
-        if journal.finished:
-            return ""
-        if cancelled and cancelled.is_set():
-            return "interrupted"
-        used = 0
-        with suppress(psutil.Error):
-            if time.monotonic() > counted + 1:  # looking for children is slow
-                family, counted = [kernel, *kernel.children(recursive=True)], time.monotonic()
-            for process in family:
-                used += process.memory_info().rss
-        if used > memory * 10**6:
-            return f"it used over {memory:,} MB of memory"
-        if time.monotonic() > journal.began + journal.seconds:
-            return f"it timed out, still running after {journal.seconds:g} s"
-        if running.done():
-            said = str(running.exception()).strip().splitlines() or [""]
-            return "the kernel died" if journal.step else f"the kernel did not start: {said[-1]}"
-
-
-def _kill_all(kernel: psutil.Process, folder: Path) -> None:
-    """The kernel, its descendants, and orphans that are known by working in its folder."""
-    doomed = [kernel]
-    with suppress(psutil.Error):
-        doomed += kernel.children(recursive=True)
-    if sys.platform != "win32":
-        with suppress(OSError):
-            os.killpg(kernel.pid, signal.SIGKILL)
-    for pid in psutil.pids():
-        with suppress(psutil.Error, OSError):
-            if Path((process := psutil.Process(pid)).cwd()).is_relative_to(folder):
-                doomed.append(process)
-    for process in doomed:
-        with suppress(psutil.Error):
-            process.kill()

@@ -4,18 +4,21 @@ import ast
 import linecache
 import re
 from collections.abc import Collection, Iterator, Sequence
+from types import CodeType
 from typing import NamedTuple
 
 from IPython.core.inputtransformer2 import TransformerManager
 
-# These magics only wrap ordinary code. The others become calls to get_ipython(), which is off.
-_WRAPPERS = re.compile(r"(?m)^%%(?:time|timeit|capture|prun)\b.*$|^( *)%time +")
+# These magics only wrap ordinary code. The others become calls to a stand-in for get_ipython().
+_WRAPPERS = re.compile(r"(?m)^%%(?:time|timeit|capture|prun)\b.*$|^( *(?:\w+ *= *)?)%time +")
+_AT_THE_MARGIN = re.compile(r"""(?m)^(?=[\w@%!"'])(?!(?:else|elif|except|finally)\b)""")
+MOST_PIECES = 30  # that are tried as one statement, in a cell with a syntax error
 
 
 class Statement(NamedTuple):
     cell: int  # among the code cells, from 1
     line: int
-    node: ast.stmt | SyntaxError  # the error stands for a whole cell
+    node: ast.stmt | SyntaxError
     binds: set[str]  # names that it sets
     touches: set[str]  # those, and names that it may change in place
     reads: set[str]
@@ -38,17 +41,39 @@ def split(cells: Sequence[str]) -> Iterator[Statement]:
     """The statements in order. Their text goes where tracebacks and verdicts look for it."""
     for number, source in enumerate(cells, 1):
         file, source = f"<cell {number}>", _WRAPPERS.sub(r"\1", source)
-        # IPython drops blank lines at the top, which would put every line number out.
-        blank = source[: len(source) - len(source.lstrip())].count("\n")
         linecache.cache[file] = len(source), None, source.splitlines(keepends=True), file
-        try:
-            nodes = ast.parse("\n" * blank + TransformerManager().transform_cell(source), file).body
-        except Exception as error:
-            syntax = error if isinstance(error, SyntaxError) else SyntaxError(str(error))
-            meant = {"".join(found) for found in re.findall(r"(?m)def +(\w+)|^(\w+) *=", source)}
-            yield Statement(number, syntax.lineno or 1, syntax, meant, meant, set())
-        else:
-            yield from (Statement(number, node.lineno, node, *_names(node)) for node in nodes)
+        whole = _parse(source, number, 0)
+        yield from _salvage(source, number) if _broken(whole) else whole
+
+
+def _parse(source: str, cell: int, above: int) -> list[Statement]:
+    """The statements of `source`, which has `above` lines before it; or one, for its error."""
+    # IPython drops blank lines at the top, which would put every line number out.
+    above += source[: len(source) - len(source.lstrip())].count("\n")
+    try:
+        nodes = ast.parse("\n" * above + TransformerManager().transform_cell(source)).body
+    except Exception as error:
+        syntax = error if isinstance(error, SyntaxError) else SyntaxError(str(error))
+        meant = {"".join(found) for found in re.findall(r"(?m)def +(\w+)|^(\w+) *=", source)}
+        return [Statement(cell, syntax.lineno or above + 1, syntax, meant, meant, set())]
+    return [Statement(cell, node.lineno, node, *_names(node)) for node in nodes]
+
+
+def _broken(statements: list[Statement]) -> bool:
+    return any(isinstance(statement.node, SyntaxError) for statement in statements)
+
+
+def _salvage(source: str, cell: int) -> Iterator[Statement]:
+    """Cut a cell that does not parse at its margin, and take the shortest runs that do."""
+    pieces, above = _AT_THE_MARGIN.split(source), 0
+    if len(pieces) > 3 * MOST_PIECES:  # a pasted text, and slow to try
+        pieces = [source]
+    while pieces:
+        counts = range(1, min(len(pieces), MOST_PIECES) + 1)
+        count = next((n for n in counts if not _broken(_parse("".join(pieces[:n]), cell, 0))), 1)
+        text, pieces = "".join(pieces[:count]), pieces[count:]
+        yield from _parse(text, cell, above)
+        above += text.count("\n")
 
 
 def _names(statement: ast.stmt) -> tuple[set[str], set[str], set[str]]:
@@ -67,9 +92,21 @@ def _names(statement: ast.stmt) -> tuple[set[str], set[str], set[str]]:
                 | ast.Subscript(ast.Name(name), _, ast.Store())
             ):
                 changes.add(name)
+            case ast.Constant("run" | "writefile"):  # as magics, these may define anything
+                changes.add("*")
+    try:
+        reads &= _outer_names(compile(ast.Module([statement], []), "", "exec"))
+    except (SyntaxError, ValueError, RecursionError):  # it is reported when its turn comes
+        pass
     if isinstance(statement, ast.FunctionDef | ast.ClassDef):
         return {statement.name}, {statement.name}, reads
     return binds, binds | changes, reads
+
+
+def _outer_names(code: CodeType) -> set[str]:
+    """Globals and attributes, but no function's own variables."""
+    inner = (_outer_names(c) for c in code.co_consts if isinstance(c, CodeType))
+    return set(code.co_names).union(*inner)
 
 
 def leading_to(names: Collection[str], statements: Sequence[Statement]) -> set[int]:
@@ -79,6 +116,11 @@ def leading_to(names: Collection[str], statements: Sequence[Statement]) -> set[i
         found |= new
         wanted.update(*(statements[index].reads for index in new))
     return found
+
+
+def read_by(names: Collection[str], statements: Sequence[Statement]) -> set[str]:
+    """The globals that `names` seem to depend on."""
+    return set[str]().union(*(statements[i].reads for i in leading_to(names, statements)))
 
 
 def called(statements: Sequence[Statement]) -> set[str]:

@@ -1,32 +1,26 @@
-"""Whose files are whose, in a folder or in a zip from Moodle or Canvas. Nothing is unpacked."""
+"""Whose files are whose, in a folder or in a zip from Moodle or Canvas."""
 
-import io
-import os
 import re
-import unicodedata
-import zipfile
-from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path, PurePosixPath, PureWindowsPath
+from pathlib import Path
 
+from rtedu.classroom import listings
+from rtedu.classroom.listings import Files, Listing, Parts, Read, parts_of
 from rtedu.classroom.workspace import notebooks
 
-MAX_ENTRIES, MAX_FILE_MB, MAX_ZIP_MB = 20_000, 200, 2_000
 WORKSPACE = {"lessons", "exercises", "solutions"}
+NOTEBOOK = r"(?i)\.ipynb(\.json|\.txt)?$"  # some browsers add the second suffix
+# In a flat folder, such a file is somebody's attempt to hand in, and must not go unseen.
+_INSTEAD = r"(?i)\.(py|pdf|html?|docx?|rar|7z|json)$"
 
-_PLATFORMS = (
-    # Moodle, with a folder for each student or flat; then Canvas, anonymous or not.
-    r"(?P<name>[^/]+?)_(?P<id>\d+)_assignsubmission_[a-z]+(?:_?/|_|$)(?P<file>.*)",
-    r"(?P<name>(?:LATE_)?anon)_(?:LATE_)?(?P<id>[^\W_]+)_(?:\d+_)?(?P<file>[^/]+)",
-    r"(?P<name>[^/]+?)(?:_LATE|_late)?_(?P<id>\d+)_\d+_(?P<file>[^/]+)",
+_LESSON = "|".join(re.escape(path.stem) for path in notebooks("exercises"))
+_MOODLE = r"(?P<name>[^/]+?)_(?P<id>\d+)_assignsubmission_[a-z]+(?:_?/|_|$)(?P<file>.*)"
+_NUMBER = rf"(?!{_LESSON})\d+"  # the 03 of 03_mirror is nobody's id
+_CANVAS = (
+    rf"(?:LATE_)?(?P<name>anon)_(?:LATE_)?(?P<id>[^\W_]+)_(?:{_NUMBER}_)?(?P<file>[^/]+)",
+    rf"(?P<name>[^/]*?)(?:_LATE|_late)?_(?P<id>{_NUMBER})_{_NUMBER}_(?P<file>[^/]+)",
 )
-
-# Each path's parts, and a function that reads it, so that a class is never in memory at once.
-# A folder has None.
-Files = dict[tuple[str, ...], Callable[[], bytes]]
-Listing = dict[tuple[str, ...], Callable[[], bytes] | None]
 
 
 @dataclass
@@ -36,125 +30,100 @@ class Student:
     files: Files = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
 
+    def add(self, parts: Parts, read: Read) -> None:
+        if parts and parts[-1].lower().endswith(".zip"):
+            try:
+                inside = listings.list_inner_zip(read)
+            except Exception as error:  # zipfile has a different one for each way of being damaged
+                self.problems.append(f"{parts[-1]}: {error}")
+            else:
+                for inner, read_inner in inside.items():
+                    self._keep(parts + inner, read_inner)
+        else:
+            self._keep(parts, read)
 
-def find_students(source: Path) -> list[Student]:
-    """Everyone who has a folder or a notebook in `source`, by name."""
-    listing = list_folder(source) if source.is_dir() else _unwrap(_list_zip(source), source.stem)
+    def _keep(self, parts: Parts, read: Read) -> None:
+        # Canvas may hold two uploads of one name, and neither must hide the other.
+        taken = parts in self.files or not parts
+        self.files[(f"upload {len(self.files) + 1}", *parts) if taken else parts] = read
+
+
+def find_students(source: Path, zip_encoding: str = "utf-8") -> list[Student]:
+    """Everyone who has a folder or a file in `source`, by name."""
+    if not source.exists():
+        raise FileNotFoundError(f"{source}: no such file or folder")
+    zipped = not source.is_dir()
+    listing = listings.list_zip(source, zip_encoding) if zipped else listings.list_folder(source)
+    while inside := _unwrapped(listing, source.stem, zipped):
+        listing = inside
     students: dict[tuple[str, str], Student] = {}
+    loose: dict[str, Read] = {}
     for parts, read in listing.items():
-        name, platform_id, inner = _owner(parts, read is None)
-        if name:
-            student = students.setdefault((name, platform_id), Student(name, platform_id))
+        if owner := _owner(parts, read is None):
+            student = students.setdefault(owner[:2], Student(*owner[:2]))
             if read:
-                _add(student, inner, read)
+                student.add(owner[2], read)
+        elif read:
+            loose[parts[0]] = read
+    # In a flat folder, alice_my_scene.toml is Alice's. The longest name that fits wins.
+    handed_in = list(students.values())
+    for file, read in loose.items():
+        owners = [s for s in handed_in if re.match(re.escape(s.name) + "[-_ .]", file)]
+        if student_of_file := max(owners, key=lambda s: len(s.name), default=None):
+            unprefixed = re.sub(f"^{re.escape(student_of_file.name)}[-_ ]+", "", file)
+            student_of_file.files |= {(file,): read, (unprefixed,): read}
+        elif re.search(_INSTEAD, file) and not any(s.platform_id for s in handed_in):
+            name = _flat_name(file)
+            students.setdefault((name, ""), Student(name)).add((file,), read)
+        elif len(handed_in) == 1:
+            handed_in[0].add((file,), read)
     if not students:
         raise ValueError(f"{source}: there are no notebooks and no students' folders in it")
-    # In a flat folder, alice_my_scene.toml is Alice's. The longest name that fits wins.
-    for (file, *deeper), read in listing.items():
-        if read and not deeper and not _owner((file,), False)[0]:
-            owners = [s for s in students.values() if re.match(re.escape(s.name) + "[-_ ]", file)]
-            if owner := max(owners, key=lambda s: len(s.name), default=None):
-                owner.files[(file[len(owner.name) + 1 :],)] = read
     return [students[key] for key in sorted(students)]
 
 
 def own_work(path: Path) -> Student:
-    """One learner's folder, or one notebook with the files beside it."""
+    """One learner's folder or zip, or one notebook with the files beside it."""
+    work = Student(str(path))
     if path.is_dir():
-        return Student(str(path), "", {k: read for k, read in list_folder(path).items() if read})
-    if not path.is_file():
+        work.files = {parts: read for parts, read in listings.list_folder(path).items() if read}
+    elif path.is_file():
+        work.add((path.name,), partial(listings.read_file, path))
+        for parts, read in listings.list_folder(path.parent, depth=1).items():
+            if read and not re.search(NOTEBOOK, parts[-1]):
+                work.files.setdefault(parts, read)
+    else:
         raise FileNotFoundError(f"{path}: no such file or folder")
-    beside = [p for p in path.parent.iterdir() if p.is_file() and p.suffix.lower() != ".ipynb"]
-    return Student(str(path), "", {(p.name,): partial(_read, p) for p in [path, *beside]})
+    return work
 
 
-def list_folder(root: Path) -> Listing:
-    listing: Listing = {}
-    for folder, folders, files in os.walk(root):
-        folders[:] = [name for name in folders if not _is_litter(name)]
-        for path in sorted(Path(folder, name) for name in folders + files if not _is_litter(name)):
-            parts = _parts(path.relative_to(root).as_posix())
-            listing[parts] = None if path.is_dir() else partial(_read, path)
-    return listing
-
-
-def _read(path: Path) -> bytes:
-    if not path.is_file() or path.stat().st_size > MAX_FILE_MB * 10**6:
-        raise ValueError(f"it is not an ordinary file of at most {MAX_FILE_MB} MB")
-    return path.read_bytes()
-
-
-def _list_zip(source: Path | io.BytesIO) -> Listing:
-    try:
-        archive = zipfile.ZipFile(source)
-    except zipfile.BadZipFile:
-        raise ValueError("this is neither a folder nor a whole zip file") from None
-    entries = archive.infolist()
-    if len(entries) > MAX_ENTRIES:
-        raise ValueError(f"the zip has more entries than the limit, {MAX_ENTRIES:,}")
-    if sum(entry.file_size for entry in entries) > MAX_ZIP_MB * 10**6:
-        raise ValueError(f"the zip unpacks to a size over the limit, {MAX_ZIP_MB:,} MB")
-    listing: Listing = {}
-    for entry in entries:
-        name = entry.filename
-        if not entry.flag_bits & 0x800:  # macOS writes UTF-8 without saying so
-            with suppress(UnicodeError):
-                name = name.encode("cp437").decode()
-        parts = _parts(name.replace("\\", "/"))
-        if PureWindowsPath(name).anchor or ".." in parts:
-            raise ValueError(f"the zip has a path that escapes it: {name!r}")
-        if entry.file_size > MAX_FILE_MB * 10**6:
-            raise ValueError(f"the zip has a file over the size limit, {MAX_FILE_MB} MB: {name!r}")
-        if parts and not any(map(_is_litter, parts)):
-            listing[parts] = None if entry.is_dir() else partial(archive.read, entry)
-    return listing
-
-
-def _unwrap(listing: Listing, stem: str) -> Listing:
-    """Zipping a class's folder puts that folder round everything."""
+def _unwrapped(listing: Listing, stem: str, zipped: bool) -> Listing:
+    """What is inside, if zipping or unzipping has put one folder round a whole class."""
     tops = {parts[0] for parts in listing}
-    inner = {parts[1] for parts in listing if len(parts) > 2} - WORKSPACE
-    if len(tops) > 1 or not (tops == {stem} or len(inner) > 1):
-        return listing
-    return {parts[1:]: read for parts, read in listing.items() if len(parts) > 1}
+    if len(tops) != 1 or re.fullmatch(_MOODLE, min(tops)):
+        return {}
+    inside = {parts[1:]: read for parts, read in listing.items() if len(parts) > 1}
+    owners = {o[:2] for parts, read in inside.items() if (o := _owner(parts, read is None))}
+    # One student's folder holds a workspace, or notebooks that are named for their lessons.
+    people = {o for o in owners if o[0] not in WORKSPACE and not re.match(_LESSON, o[0])}
+    from_platform = any(platform_id for _, platform_id in people)
+    a_class = from_platform or (people and tops == {stem}) or (zipped and len(people) > 1)
+    return inside if a_class else {}
 
 
-def _owner(parts: tuple[str, ...], is_folder: bool) -> tuple[str, str, tuple[str, ...]]:
-    """The student's name ("" for nobody), their platform's id, and the path within their work."""
-    for pattern in _PLATFORMS[: 1 if is_folder else None]:
+def _owner(parts: Parts, is_folder: bool) -> tuple[str, str, Parts] | None:
+    """The student's name, their platform's id, and the path within their work."""
+    for pattern in (_MOODLE, *(() if is_folder else _CANVAS)):
         if match := re.fullmatch(pattern, "/".join(parts)):
-            return match["name"].removeprefix("LATE_"), match["id"], _parts(match["file"])
+            return match["name"] or match["id"], match["id"], parts_of(match["file"])
     if is_folder or len(parts) > 1:
         return parts[0], "", parts[1:]
-    file = PurePosixPath(parts[0])
-    if file.suffix.lower() not in (".ipynb", ".zip"):
-        return "", "", parts
-    lessons = "|".join(re.escape(path.stem) for path in notebooks("exercises"))
-    return re.sub(rf"[-_ ]*({lessons})( \(\d+\))?[-_ ]*", "", file.stem) or file.stem, "", parts
+    if re.search(NOTEBOOK, parts[0]) or parts[0].lower().endswith(".zip"):
+        return _flat_name(parts[0]), "", parts
+    return None
 
 
-def _add(student: Student, parts: tuple[str, ...], read: Callable[[], bytes]) -> None:
-    if not parts or not parts[-1].lower().endswith(".zip"):
-        # Canvas may hold two uploads of one name, and neither must hide the other.
-        taken = parts in student.files or not parts
-        student.files[(f"upload {len(student.files) + 1}", *parts) if taken else parts] = read
-        return
-    try:
-        inside = [inner for inner, file in _list_zip(io.BytesIO(read())).items() if file]
-    except Exception as error:  # zipfile has a different one for each way of being damaged
-        student.problems.append(f"{parts[-1]}: {error}")
-        return
-    student.files |= {parts + inner: partial(_read_inside, read, inner) for inner in inside}
-
-
-def _read_inside(read_zip: Callable[[], bytes], parts: tuple[str, ...]) -> bytes:
-    read = _list_zip(io.BytesIO(read_zip()))[parts]
-    return read() if read else b""
-
-
-def _parts(path: str) -> tuple[str, ...]:
-    return PurePosixPath(unicodedata.normalize("NFC", path)).parts
-
-
-def _is_litter(name: str) -> bool:
-    return name.startswith(".") or name in ("__MACOSX", "__pycache__")
+def _flat_name(file: str) -> str:
+    """The file's name without its suffix and its lesson, unless that leaves nothing."""
+    stem = re.sub(r"(?i)(\.ipynb)?\.\w+$", "", file)
+    return re.sub(rf"[-_ ]*({_LESSON})( ?\(\d+\)|-Copy\d+)?[-_ ]*", " ", stem).strip() or stem

@@ -1,0 +1,105 @@
+"""One class with every kind of submission, graded once by the real command."""
+
+import codecs
+import json
+import os
+import re
+import uuid
+
+import pytest
+
+from grading.cases import CASES, Case
+from grading.handins import FULL, IDS, RIGHT, Graded, notebook, rtedu, survivors, with_bytes, write
+
+pytestmark = pytest.mark.xdist_group("grading-class")
+
+TAG = "<script>alert(1)</script>"
+OTHERS = {
+    "山田 太郎": Case(notebook(*RIGHT), FULL),
+    "=1+1": Case(b"", []),
+    "markup": Case(
+        with_bytes(f"raise ValueError('{TAG}')", f"def to_bytes(d): raise ValueError('{TAG}')"), []
+    ),
+}
+
+
+def snapshot(root):
+    return {p: (p.stat().st_mtime_ns, p.is_file() and p.read_bytes()) for p in root.rglob("*")}
+
+
+@pytest.fixture(scope="module")
+def graded(tmp_path_factory):
+    root, marker = tmp_path_factory.mktemp("class"), uuid.uuid4().hex
+    for name, case in (CASES | OTHERS).items():
+        files = case.files if isinstance(case.files, dict) else {"04_gamma.ipynb": case.files}
+        write(root / "in" / name, files)
+    graded = Graded(root / "out")
+    graded.source, graded.before = root / "in", snapshot(root / "in")
+    options = "--lesson 4 --timeout 3 --memory 500".split()
+    environment = os.environ | {"RTEDU_TEST": marker}
+    graded.run = rtedu("grade", root / "in", "-o", root / "out", *options, env=environment)
+    graded.survivors = survivors(marker)
+    assert graded.run.returncode == 0, graded.run.stderr
+    return graded
+
+
+@pytest.mark.parametrize("student", CASES)
+def test_a_submission_gets_its_marks_and_its_reasons(graded, student):
+    case, row, text = CASES[student], graded.rows[student], graded.text(student)
+    assert graded.points(student) == case.points, text
+    assert float(row["total"]) == sum(case.points)
+    assert case.attention in row["attention"] if case.attention else not row["attention"]
+    assert case.feedback in text if case.feedback else "first error" not in text
+
+
+def test_only_the_first_error_is_shown(graded):
+    assert "ZeroDivisionError" not in graded.text("syntax_error")
+
+
+def test_the_csv_suits_excel(graded):
+    data = (graded.folder / "grades.csv").read_bytes()
+    assert data.startswith(codecs.BOM_UTF8) and data.count(codecs.BOM_UTF8) == 1
+    assert list(graded.rows["山田 太郎"]) == ["student", *IDS, "total", "attention"]
+    assert graded.points("山田 太郎") == FULL
+    assert set(graded.rows) == {*CASES, "山田 太郎", "'=1+1", "markup"}
+
+
+def test_a_students_text_is_escaped(graded):
+    assert "<script" not in graded.page("markup")
+    assert graded.text("markup").count(f"ValueError: {TAG}") == 2
+
+
+def test_feedback_stands_alone_and_gives_no_solution(graded):
+    for page in graded.folder.glob("feedback/*.html"):
+        assert not re.search(r'(src|href)="(?!data:)', page.read_text("utf-8"))
+    for giveaway in "136", "135.5", "np.clip", "np.round", "samples.mean", "SOLUTION":
+        assert giveaway not in re.sub(r"seed \d+|\d\.\d{3,}", "", graded.text("untouched"))
+
+
+def test_the_class_page_counts_passes_and_mistakes(graded):
+    text = " ".join(
+        re.sub("<[^>]*>", " ", (graded.folder / "class.html").read_text("utf-8")).split()
+    )
+    passed = sum(row["gamma_correct"] == "2" for row in graded.rows.values())
+    assert f"gamma_correct {round(100 * passed / (passed + 3))}% {passed} 2 1 " in text
+    assert "3 to_bytes wraps-to-zero A byte cannot hold 256" in text
+
+
+def test_the_seed_is_recorded_and_is_not_the_notebooks(graded):
+    seed = json.loads((graded.folder / "run.json").read_text())["seed"]
+    assert seed != 0 and f"seed {seed}" in graded.run.stdout
+    assert f"seed {seed}" in graded.text("solution")
+
+
+def test_progress_is_shown_and_no_students_output(graded):
+    assert f"{len(graded.rows)}/{len(graded.rows)}" in graded.run.stderr
+    assert "xxx" not in graded.run.stdout + graded.run.stderr
+    assert "Traceback" not in graded.run.stderr
+
+
+def test_submissions_are_not_modified(graded):
+    assert snapshot(graded.source) == graded.before
+
+
+def test_no_process_is_left(graded):
+    assert graded.survivors == []

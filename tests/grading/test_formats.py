@@ -1,0 +1,184 @@
+"""Whose files are whose, and which notebook answers which lesson. No kernel is started."""
+
+import unicodedata
+
+import pytest
+
+from grading.handins import RIGHT, Graded, invoke, notebook, shipped, write, zipped
+from rtedu.classroom import listings
+from rtedu.classroom.grading import course
+from rtedu.classroom.matching import attachments, match
+from rtedu.classroom.submissions import Student, find_students
+from rtedu.classroom.workspace import notebooks
+
+WORK = notebook(*RIGHT)
+FORMATS = {
+    "subfolders": {"a/04_gamma.ipynb": ("a", ""), "b c/deep/x.ipynb": ("b c", "")},
+    "flat": {
+        "a.ipynb": ("a", ""),
+        "b_04_gamma (1).ipynb": ("b", ""),
+        "04_gamma-c.ipynb.json": ("c", ""),
+        "student_12_04_gamma.ipynb": ("student_12", ""),
+    },
+    "moodle": {
+        "山田 太郎_11_assignsubmission_file_/x.ipynb": ("山田 太郎", "11"),
+        "Student B_12_assignsubmission_file/x.ipynb": ("Student B", "12"),
+        "Student_C_13_assignsubmission_file_04_gamma.ipynb": ("Student_C", "13"),
+        "Participant_14_assignsubmission_file_/x.ipynb": ("Participant", "14"),
+        "Participant_15_assignsubmission_file_/x.ipynb": ("Participant", "15"),
+    },
+    "canvas": {
+        "studenta_21_901_04_gamma.ipynb": ("studenta", "21"),
+        "studentb_LATE_22_902_04_gamma-1.ipynb": ("studentb", "22"),
+        "anon_23_903_x.ipynb": ("anon", "23"),
+        "anon_Zq3xk_04_gamma.ipynb": ("anon", "Zq3xk"),
+        "LATE_anon_25_905_x.ipynb": ("anon", "25"),
+    },
+}
+LITTER = {"__MACOSX/a/04_gamma.ipynb": b"\0", ".ipynb_checkpoints/a.ipynb": WORK, ".DS_Store": b""}
+
+
+def grade(source, output, *options):
+    return invoke("grade", source, "-o", output, *options)
+
+
+def student(files):
+    return Student("a", "", {tuple(k.split("/")): (lambda v=v: v) for k, v in files.items()})
+
+
+@pytest.mark.parametrize("packing", ["folder", "zip", "wrapped zip", "unzipped", "backslashes"])
+@pytest.mark.parametrize("layout", FORMATS)
+def test_each_student_is_found_with_their_notebook(layout, packing, tmp_path):
+    wrapper = {"wrapped zip": "week 4/", "unzipped": "class/"}.get(packing, "")
+    slash = "\\" if packing == "backslashes" else "/"
+    files = {(wrapper + name).replace("/", slash): WORK for name in FORMATS[layout]} | LITTER
+    if packing in ("folder", "unzipped"):
+        source = write(tmp_path / "class", files)
+    else:
+        source = write(tmp_path, {"class.zip": zipped(files)}) / "class.zip"
+    found = find_students(source)
+    assert [(s.name, s.platform_id) for s in found] == sorted(FORMATS[layout].values())
+    for each in found:
+        matched = match(each, course())
+        assert matched.causes(["04"]) == [] and each.files[matched.chosen["04"]]() == WORK
+
+
+def test_a_class_of_one_keeps_its_name(tmp_path):
+    files = {"a/03_mirror.ipynb": WORK, "a/04_gamma.ipynb": WORK}
+    write(tmp_path, {"a.zip": zipped(files)})
+    for source in tmp_path / "a.zip", write(tmp_path / "class", files):
+        assert [(s.name, len(s.files)) for s in find_students(source)] == [("a", 2)]
+
+
+def test_other_files_in_a_flat_folder_find_their_owner_or_get_a_row(tmp_path):
+    names = "a.ipynb", "a_b.ipynb", "a_b_my_scene.toml", "c.pdf", "README.txt"
+    a, a_b, c = find_students(write(tmp_path, dict.fromkeys(names, WORK)))
+    assert ("my_scene.toml",) in a_b.files and len(a.files) == 1
+    assert "c.pdf: it is not a notebook" in match(c, course()).causes(["04"])
+
+
+def unmarked(name, encoding):
+    """A zip whose folder's name is in `encoding`, with no flag to say so."""
+    filler = "X" * len(raw := name.encode(encoding))
+    return zipped({f"{filler}/04.ipynb": WORK}).replace(filler.encode(), raw)
+
+
+def test_names_from_macos_are_composed(tmp_path):
+    write(tmp_path, {"a.zip": unmarked(unicodedata.normalize("NFD", "ガンマ é"), "utf-8")})
+    assert [s.name for s in find_students(tmp_path / "a.zip")] == ["ガンマ é"]
+
+
+def test_shift_jis_names_need_their_encoding_but_not_in_a_students_own_zip(tmp_path):
+    source = write(tmp_path, {"a.zip": unmarked("山田 表", "cp932")}) / "a.zip"
+    assert "--zip-encoding cp932" in grade(source, tmp_path / "out").stderr
+    assert grade(source, tmp_path / "out", "--zip-encoding=cp932", "--lesson=03").exit_code == 0
+    assert list(Graded(tmp_path / "out").rows) == ["山田 表"]
+    (own,) = find_students(write(tmp_path / "class", {"a/a.zip": source.read_bytes()}))
+    assert list(match(own, course()).chosen) == ["04"]
+
+
+@pytest.mark.parametrize(
+    "data, cause",
+    [
+        *((zipped({p: b""}), "escapes") for p in ("../a", "a/../../b", "/a", "C:/a", "..\\a")),
+        (zipped({f"{n}.ipynb": b"" for n in range(6)}), "more entries than the limit, 5"),
+        (zipped({"a.ipynb": bytes(10**6 + 1)}), "over the size limit, 1 MB"),
+        (zipped({f"{n}.ipynb": bytes(10**6) for n in range(3)}), "over the limit, 2 MB"),
+        (zipped({"a.ipynb": WORK})[:-30], "whole zip"),
+        (zipped({}), "no notebooks"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_zip_is_refused_with_the_cause(data, cause, tmp_path, monkeypatch):
+    for name, limit in {"MAX_ENTRIES": 5, "MAX_FILE_MB": 1, "MAX_ZIP_MB": 2}.items():
+        monkeypatch.setattr(listings, name, limit)
+    result = grade(write(tmp_path, {"a.zip": data}) / "a.zip", tmp_path / "out")
+    assert result.exit_code == 1 and cause in result.stderr and result.stderr.count("\n") == 1
+    assert [path.name for path in tmp_path.iterdir()] == ["a.zip"]
+
+
+@pytest.mark.parametrize(
+    "arguments, cause",
+    [
+        ("nowhere out", "no such file"),
+        ("in in/out", "outside the submissions"),
+        ("in out --lesson 77", "no lesson 77"),
+        ("in out --timeout 0", "--timeout must be positive"),
+        ("in out --exercises bad.py", "bad.py: ZeroDivisionError"),
+    ],
+)
+def test_bad_options_get_one_line_and_write_nothing(arguments, cause, tmp_path, monkeypatch):
+    monkeypatch.chdir(write(tmp_path, {"in/a.ipynb": WORK, "bad.py": b"1 / 0"}))
+    result = grade(*arguments.split())
+    assert result.exit_code == 1 and cause in result.stderr and result.stderr.count("\n") == 1
+    assert not list(tmp_path.rglob("out"))
+
+
+def test_awkward_names_stay_text_and_get_pages_of_their_own(tmp_path):
+    names = "<img src=x>", "=A1", "+A1", "@A1", "＝A1", "con", 'a,"b"'
+    files = {f"{name}_7_assignsubmission_file_/<i>.ipynb": b"" for name in names}
+    source, out = write(tmp_path, {"a.zip": zipped(files)}) / "a.zip", tmp_path / "out"
+    assert grade(source, out, "--lesson", "04").exit_code == 0
+    rows = Graded(out).rows
+    assert set(rows) == {"<img src=x>", "'=A1", "'+A1", "'@A1", "'＝A1", "con", 'a,"b"'}
+    assert {row["platform_id"] for row in rows.values()} == {"7"}
+    pages = [path.read_text("utf-8") for path in out.rglob("*.html")]
+    assert len(pages) == len(names) + 1
+    assert all("<img src=x" not in page and "<i>" not in page for page in pages)
+
+
+def test_earlier_reports_are_set_aside(tmp_path):
+    write(tmp_path, {"in/a.ipynb": b"", "out/grades.csv": b"edited"})
+    assert grade(tmp_path / "in", tmp_path / "out").exit_code == 0
+    assert (tmp_path / "out/earlier-1/grades.csv").read_bytes() == b"edited"
+    assert list(Graded(tmp_path / "out").rows) == ["a"]
+
+
+@pytest.mark.parametrize("folder", ["exercises", "solutions"])
+def test_each_notebook_is_known_by_its_contents_among_the_lessons(folder):
+    lessons = {f"read {path.name}": path.read_bytes() for path in notebooks("lessons")}
+    work = {
+        f"{name}.ipynb": shipped(folder, n).read_bytes()
+        for n, name in zip(course(), "abcdefghijklmnopqrstuvwxyz", strict=False)
+    }
+    found = match(student(lessons | work), course())
+    assert found.chosen == {n: (name,) for n, name in zip(course(), work, strict=True)}
+    assert found.causes(list(course())) == []
+
+
+def test_answers_pasted_into_a_later_lesson_make_no_second_candidate():
+    later = notebook(*RIGHT, "def cap_solid_angle(a): ...", "def reflected_radiance(a, i): ...")
+    found = match(student({"04.ipynb": WORK, "06.ipynb": later}), course())
+    assert found.chosen == {"04": ("04.ipynb",), "06": ("06.ipynb",)} and not found.problems
+
+
+def test_identical_copies_are_graded_and_a_damaged_extra_is_told():
+    found = match(student({"a.ipynb": WORK, "b.ipynb": WORK, "final.ipynb": WORK[:50]}), course())
+    alike, damaged = found.causes(["04"])
+    assert "04" in found.chosen and "alike" in alike and "final.ipynb: it is cut off" in damaged
+
+
+def test_a_scene_renamed_by_a_download_gets_its_name_back():
+    files = {"a/08.ipynb": WORK, "a/my_scene (1).toml": b"near", "b/my_scene.toml": b"far"}
+    beside = attachments(student(files | {"a/film.mp4": b""}), ("a", "08.ipynb"), "")
+    assert beside == {("my_scene (1).toml",): b"near", ("my_scene.toml",): b"near"}
