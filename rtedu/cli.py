@@ -11,7 +11,7 @@ import typer
 
 from rtedu import tracers, validation
 from rtedu.classroom.job import Settings
-from rtedu.classroom.workspace import make_workspace, notebooks
+from rtedu.classroom.workspace import COURSE_MAP, differing, make_workspace
 from rtedu.image import GAMMA, image_path
 from rtedu.renderer import render_until_interrupted
 from rtedu.scenefile import load_scene
@@ -48,7 +48,7 @@ def lab(
     context: typer.Context,
     directory: Annotated[Path, typer.Argument(help="Your workspace.")] = Path("rtedu-course"),
 ) -> None:
-    """Make your workspace if it is missing, and open the first lesson in JupyterLab.
+    """Make your workspace if it is missing, and open the course map in JupyterLab.
 
     Options such as --port=8890 or --no-browser go on to JupyterLab.
     """
@@ -60,8 +60,7 @@ def lab(
         os.chdir(directory)
     from jupyterlab.labapp import LabApp
 
-    first = notebooks("lessons")[0].name
-    LabApp.launch_instance([f"--LabApp.default_url=/lab/tree/lessons/{first}", *options])
+    LabApp.launch_instance([f"--LabApp.default_url=/lab/tree/lessons/{COURSE_MAP}", *options])
 
 
 @app.command()
@@ -69,10 +68,18 @@ def init(
     directory: Annotated[Path, typer.Argument(help="The folder to make or to complete.")],
     solutions: Annotated[bool, typer.Option("--solutions", help="Add the solutions.")] = False,
 ) -> None:
-    """Make a workspace of lessons and exercises. Files that are there already are kept."""
+    """Make a workspace of lessons and exercises. Files that are there already are kept.
+
+    After an upgrade, this adds what is new and lists the notebooks that differ.
+    """
     with _plain_errors():
         added = make_workspace(directory, solutions)
-    typer.echo(f"Added {len(added)} notebooks to {directory}, and changed none.")
+    typer.echo(f"Added {len(added)} notebook{'s' * (len(added) != 1)} to {directory}.")
+    if kept := differing(directory):
+        typer.echo("These differ from this version's, and were kept as they are:")
+        for path in kept:
+            typer.echo(f"  {path.relative_to(directory).as_posix()}")
+        typer.echo("For a fresh copy of one, rename it and run this again.")
 
 
 @app.command()
@@ -152,6 +159,23 @@ def grade(
         raise typer.Exit(
             commands.grade(source, output, lesson or [], settings, zip_encoding, jobs, scheduler)
         )
+
+
+@export.command("html")
+def export_html(
+    directory: Annotated[Path, typer.Argument(help="The folder for the site.")],
+    solutions: Annotated[bool, typer.Option("--solutions", help="Add the solutions.")] = False,
+) -> None:
+    """Run the lessons, and write them as a site that reads offline. This takes some minutes."""
+    from tqdm import tqdm
+
+    from rtedu.classroom import site
+
+    with _plain_errors():
+        paths = site.contents(solutions)
+        pages = site.export_html(directory, paths)
+        written = list(tqdm(pages, "Running", len(paths), leave=False, disable=None))
+    typer.echo(f"Wrote {len(written)} pages. Open {directory / 'index.html'}")
 
 
 @export.command("nbgrader")

@@ -6,6 +6,7 @@ import sys
 import zipfile
 from pathlib import Path
 
+import nbformat
 import numpy as np
 import pytest
 from typer.testing import CliRunner
@@ -76,6 +77,38 @@ def test_init_restores_what_is_missing_and_overwrites_nothing(tmp_path):
     assert run("init", tmp_path, "--solutions").exit_code == 0
     assert work.read_text() == "my work" and lost.exists()
     assert (tmp_path / "solutions/03_mirror.ipynb").exists()
+
+
+def test_init_lists_the_notebooks_that_differ_but_not_those_that_were_only_run(tmp_path):
+    assert "differ" not in run("init", tmp_path).stdout
+    only_run, older = tmp_path / "lessons/01_colours.ipynb", tmp_path / "lessons/04_gamma.ipynb"
+    notebook = nbformat.read(only_run, 4)
+    notebook.cells[1].outputs = [nbformat.v4.new_output("stream", text="hello")]
+    notebook.cells.append(nbformat.v4.new_code_cell(""))  # as Shift+Enter on the last cell leaves
+    nbformat.write(notebook, only_run)
+    older.write_bytes(older.read_bytes().replace(b"Gamma", b"Gama"))
+    (tmp_path / "exercises/00_rays.ipynb").write_text("{cut off")
+    before = {path: path.read_bytes() for path in tmp_path.rglob("*.ipynb")}
+    listed = re.findall(r"^  (.*)", run("init", tmp_path).stdout, re.M)
+    assert listed == ["lessons/04_gamma.ipynb", "exercises/00_rays.ipynb"]
+    assert before == {path: path.read_bytes() for path in tmp_path.rglob("*.ipynb")}
+
+
+def test_lab_opens_the_course_map_of_a_new_workspace(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    given = []
+    monkeypatch.setattr("jupyterlab.labapp.LabApp.launch_instance", given.extend)
+    assert run("lab", "--port=8890").exit_code == 0
+    assert given == ["--LabApp.default_url=/lab/tree/lessons/course_map.ipynb", "--port=8890"]
+    assert Path.cwd().name == "rtedu-course" and Path("lessons/course_map.ipynb").is_file()
+
+
+def test_importing_and_asking_for_help_load_nothing_heavy():
+    code = "import sys, rtedu.cli; rtedu.cli.app(['--help'], standalone_mode=False);"
+    code += "print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout
+    heavy = b"numba scipy matplotlib ipywidgets anywidget IPython nbclient nbformat".split()
+    assert b"rtedu.cli" in loaded.split() and not set(heavy) & set(loaded.split())
 
 
 def test_the_wheel_works_outside_the_checkout(tmp_path):

@@ -9,11 +9,11 @@ from nbclient import NotebookClient
 
 from rtedu.checks import EXERCISES
 from rtedu.classroom.release import release
-from rtedu.classroom.workspace import notebooks
+from rtedu.classroom.workspace import COURSE, COURSE_MAP, notebooks
 
 
-def each(*folders):
-    paths = [path for folder in folders for path in notebooks(folder)]
+def each(*folders, but=None):
+    paths = [path for folder in folders for path in notebooks(folder) if path.stem != but]
     return pytest.mark.parametrize("path", paths, ids=lambda p: f"{p.parent.name}/{p.stem}")
 
 
@@ -34,7 +34,7 @@ def printed(notebook):
     return "".join(o.get("text", "") for cell in notebook.cells for o in cell.get("outputs", ()))
 
 
-@each("lessons")
+@each("lessons", but="glossary")
 def test_a_lesson_runs_with_every_tracer_compiled(path, tmp_path):
     lesson = execute(read(path), tmp_path)
     assert "slower" not in printed(lesson)
@@ -100,6 +100,12 @@ def test_every_exercise_has_one_answer_cell_and_one_check_cell():
             assert check.source.endswith(f'check("{name}", {name})')
             found.append((name, path.name[:2], check.metadata.nbgrader.points))
     assert found == [(each.id, each.lesson, each.points) for each in EXERCISES.values()]
+
+
+def test_the_course_map_leads_to_every_lesson_and_its_exercises():
+    text = (COURSE / "lessons" / COURSE_MAP).read_text("utf-8")
+    for path in notebooks("exercises"):
+        assert f"]({path.name})" in text and f"](../exercises/{path.name})" in text
 
 
 @each("lessons", "exercises", "solutions")
