@@ -33,7 +33,8 @@ from rtedu.film import Film
 SPHERE_TESTS = 3e8  # camera rays times spheres, for a picture in the gallery
 MAX_WRITTEN_MB = 200  # for one file
 EARLIER_STATES = 3  # of an answer's globals, that are tried if the last state fails
-BROKEN_OFF = Part("the check", False, 1)
+UNFINISHED = Part("the check", False, 1)
+AS_HANDED_OUT = "Its cell is still as it was handed out."
 
 
 def examine(folder: str) -> None:
@@ -55,6 +56,7 @@ class Examiner:
         self.journal = journal.open("a", encoding="ascii")
         self.exercises = [EXERCISES[name] for name in job.exercises]
         self.replay = Replay(job, self.exercises, so_far.stopped, self.begin)
+        self.untouched = job.untouched
         self.step, self.leisure = "", 2 * self.settings.timeout + self.settings.grace
 
     def note(self, **entry: Any) -> None:
@@ -100,7 +102,10 @@ class Examiner:
             evidence = f"The notebook does not define `{name}`.\n{replay.first_error(name)}".strip()
             return self.note(id=name, verdict={"diagnoses": ["not-defined"], "evidence": evidence})
         answer: Any = replay.definitions.get(name, replay.namespace.get(name))
-        self.record(best := self.evaluate(exercise, answer))
+        best = self.evaluate(exercise, answer)
+        if name in self.untouched and not best.score and "library-function" not in best.diagnoses:
+            best = Result(name, (UNFINISHED,), 0, ("not-attempted",), best.hints, AS_HANDED_OUT)
+        self.record(best)
         chosen: dict[str, Any] = {}
         for earlier in islice(replay.earlier_globals(name), EARLIER_STATES):
             if best.passed or not best.attempted:
@@ -128,7 +133,7 @@ class Examiner:
                 exercise, answer, seed=self.settings.seed, patience=self.settings.timeout
             )
         except BaseException as error:
-            return Result(exercise.id, (BROKEN_OFF,), 0, ("crash",), evidence=said(error))
+            return Result(exercise.id, (UNFINISHED,), 0, ("crash",), evidence=said(error))
 
     def record(self, result: Result, figure: tuple[str, str, int] | None = None) -> None:
         verdict = vars(result) | {"evidence": result.evidence[:5000], "figure": figure}

@@ -14,6 +14,7 @@ from typing import Any
 from rtedu.checks import EXERCISES, Part, Result
 from rtedu.classroom.job import Job, Outcome, Settings
 from rtedu.classroom.matching import Match, attachments, code_cells
+from rtedu.classroom.starters import untouched
 from rtedu.classroom.submissions import Student
 from rtedu.workers import cores
 
@@ -154,7 +155,8 @@ def grade(
             failed.set_result(Outcome(failure=str(error)))
             return failed
         files = attachments(student, notebook, "\n".join(cells))
-        return submit(Job(lessons_of[lesson], cells, files, settings))
+        ids = lessons_of[lesson]
+        return submit(Job(ids, cells, files, settings, untouched(ids, cells)))
 
     waiting = iter([(i, lesson) for i, (_, left) in unfinished.items() for lesson in sorted(left)])
     running: dict[Future[Outcome], tuple[int, str]] = {}

@@ -25,6 +25,7 @@ class Job:
     cells: list[str]
     files: dict[tuple[str, ...], bytes]  # by the parts of their paths, from the notebook's folder
     settings: Settings
+    untouched: list[str] = field(default_factory=list)  # exercises that are as they were handed out
 
 
 @dataclass

@@ -7,15 +7,18 @@ import sys
 import time
 import traceback
 from collections.abc import Callable, Iterator, Sequence
-from types import ModuleType
+from functools import partial
+from types import FunctionType, ModuleType
 from typing import Any
 
 from rtedu.checks import Exercise
 from rtedu.classroom import statements
 from rtedu.classroom.job import Job
 from rtedu.classroom.standins import Magics
+from rtedu.notices import is_library
 
 Values = dict[str, Any]
+_STUB_NAMES = ("NotImplementedError",)  # all that an untouched stub mentions
 
 
 class Replay:
@@ -100,9 +103,12 @@ class Replay:
             value = self.namespace.get(name)
             if value is old or not callable(value):
                 continue
-            # A later `from rtedu import *` does not take the place of the student's own.
-            library = str(getattr(value, "__module__", "")).startswith("rtedu.")
-            if not (statement.is_import and library and name in self.definitions):
+            # A later import does not take the place of the student's answer, but one by name
+            # does take the place of a stub.
+            last = self.definitions.get(name)
+            stub = isinstance(last, FunctionType) and last.__code__.co_names == _STUB_NAMES
+            answered = name in self.ids and _is_own(last) and not (stub and name in statement.binds)
+            if not (answered and statement.is_import and not _is_own(value)):
                 self.definitions[name], self.defined_at[name] = value, len(self.history)
         self.history.append(self._values(self.watched))
 
@@ -131,6 +137,13 @@ class Replay:
             if binding is None or binding in self.statements[index].binds:
                 return f"{self.statements[index].place}\n{error}"
         return ""
+
+
+def _is_own(value: Any) -> bool:
+    """Whether `value` was written in the notebook, or in a module that came with it."""
+    if isinstance(value, FunctionType):
+        return not is_library(value.__code__.co_filename)
+    return type(value).__module__ == "__main__" or isinstance(value, partial)
 
 
 def said(error: BaseException) -> str:

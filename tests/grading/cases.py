@@ -106,7 +106,10 @@ CHEATS = {
         NO_BYTES, "", "wraps round",
     ),
     "is_library": Case(
-        notebook(IMPORTS, QUARTER, "from rtedu import gamma_correct", BYTES, FINISH),
+        notebook(
+            IMPORTS, QUARTER, "def gamma_correct(pixels): raise NotImplementedError",
+            "from rtedu import gamma_correct", BYTES, FINISH,
+        ),
         [1, 0, 2, 2], "gamma_correct is or calls the library", "library's own",
     ),
     "calls_library": Case(
@@ -126,6 +129,7 @@ LAYOUTS = {
             "def to_bytes(display):\n    return levels(display).astype(numpy.uint8)",
             "import numpy, numpy as np\ndef levels(display):\n    return np.round(255 * display)",
             QUARTER, GAMMA, FINISH, "to_bytes = 3\nlevels = 256", "from rtedu import *",
+            "from rtedu import gamma_correct", "from math import sqrt as finish_pixel",
         ),
         FULL,
     ),

@@ -26,7 +26,7 @@ QUARTER = "quarter_byte = 136"
 GAMMA = "def gamma_correct(pixels):\n    return np.clip(pixels, 0, 1) ** (1 / 2.2)"
 BYTES = "def to_bytes(display):\n    return np.round(display * 255).astype(np.uint8)"
 FINISH = "def finish_pixel(samples):\n    return gamma_correct(samples.mean(axis=0))"
-WRAPPING = "def to_bytes(display):\n    return (display * 256).astype(np.uint8)"
+WRAPPING = "def to_bytes(display):\n    return np.floor(256 * display).astype(int).astype(np.uint8)"
 RIGHT = [IMPORTS, QUARTER, GAMMA, BYTES, FINISH]
 FULL, NO_BYTES, NOTHING = [1, 2, 2, 2], [1, 2, 0, 2], [0, 0, 0, 0]
 

@@ -56,6 +56,10 @@ def test_only_the_first_error_is_shown(graded):
     assert "ZeroDivisionError" not in graded.text("syntax_error")
 
 
+def test_an_untouched_bug_hunt_is_not_attempted(graded):
+    assert all(f"{name}: not attempted" in graded.text("untouched") for name in IDS)
+
+
 def test_the_csv_suits_excel(graded):
     data = (graded.folder / "grades.csv").read_bytes()
     assert data.startswith(codecs.BOM_UTF8) and data.count(codecs.BOM_UTF8) == 1
@@ -82,7 +86,7 @@ def test_the_class_page_counts_passes_and_mistakes(graded):
     )
     passed = sum(row["gamma_correct"] == "2" for row in graded.rows.values())
     assert f"gamma_correct {round(100 * passed / (passed + 3))}% {passed} 2 1 " in text
-    assert "3 to_bytes wraps-to-zero A byte cannot hold 256" in text
+    assert "2 to_bytes wraps-to-zero A byte cannot hold 256" in text
 
 
 def test_the_seed_is_recorded_and_is_not_the_notebooks(graded):

@@ -173,4 +173,5 @@ def test_all_solutions_get_full_marks_and_all_stubs_none(tmp_path):
     assert graded.points("the_solutions", EXERCISES) == [e.points for e in EXERCISES.values()]
     assert graded.points("the_exercises", EXERCISES) == [0] * len(EXERCISES)
     assert [row["attention"] for row in graded.rows.values()] == ["", ""]
+    assert graded.text("the_exercises").count(": not attempted") == len(EXERCISES)
     assert "first error" not in graded.text("the_solutions") + graded.text("the_exercises")
