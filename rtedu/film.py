@@ -1,6 +1,5 @@
 """A picture that gathers samples: compiled on every core if it can be, else interpreted."""
 
-import io
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext, redirect_stdout
@@ -21,11 +20,6 @@ if TYPE_CHECKING:
 
 # Samples in one job: long beside the cost of handing it out, short beside a progress bar's step.
 COMPILED_BATCH, INTERPRETED_BATCH = 100_000, 500
-
-
-class _Discard(io.TextIOBase):
-    def write(self, text: str) -> int:
-        return len(text)
 
 
 def _compile(shot: Shot) -> Any:
@@ -183,5 +177,5 @@ class Film:
             progress(len(job) * len(batch))
 
     def _quiet(self) -> AbstractContextManager[Any]:
-        discard: Any = _Discard()
+        discard: Any = notices.Discard()
         return redirect_stdout(discard) if "print" in self._remarks else nullcontext()

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import integrate
 
 from rtedu.image import Image
 
@@ -58,6 +57,8 @@ def midpoint_sum(f: Callable[..., Any], bounds: Bounds, steps: int) -> float:
 
 def reference(f: Callable[..., Any], bounds: Bounds) -> float:
     """The integral of a smooth `f`, by scipy's adaptive quadrature."""
+    from scipy import integrate  # slow to load
+
     return float(integrate.nquad(f, bounds)[0])
 
 

@@ -1,5 +1,6 @@
 """What a render tells the learner: slow lines, silent prints, stray randomness and NaN."""
 
+import io
 import linecache
 import random
 import sysconfig
@@ -19,6 +20,13 @@ _LIBRARIES = (
     sysconfig.get_path("purelib"),
     "<frozen ",
 )
+
+
+class Discard(io.TextIOBase):
+    """Where a learner's prints go when there would be one for every ray."""
+
+    def write(self, text: str) -> int:
+        return len(text)
 
 
 def is_library(filename: str) -> bool:
@@ -96,7 +104,8 @@ def about_slowness(function: Any, line: int | None, seconds_per_sample: float) -
         cause = f"Only plain functions compile, and this is a {type(function).__name__}."
     else:
         cause = f"Cannot compile {where(function.__code__.co_filename, function.__name__, line)}"
-    return f"{cause}\n{about_cost(seconds_per_sample)}"
+    advice = "Plain loops over numbers, tuples, Vec3s and spheres do compile."
+    return f"{cause}\n{about_cost(seconds_per_sample)}\n{advice}"
 
 
 def about_cost(seconds_per_sample: float) -> str:
@@ -111,6 +120,6 @@ def about_nan(shot: Shot, count: int, pixel: int, sample: int) -> str:
     y, x = divmod(pixel, shot.width)
     subject = "1 sample is" if count == 1 else f"{count:,} samples are"
     return (
-        f"{subject} NaN or infinite, shown in magenta. The first is in pixel ({x}, {y}). "
+        f"{subject} NaN or infinite, shown in magenta. The first is in pixel ({x}, {y}).\n"
         f"To take it again in plain Python:\n    {_replay(shot, x, y, sample)}"
     )

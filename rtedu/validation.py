@@ -62,7 +62,7 @@ def color(name: str, value: Any, brightest: float = 1) -> Vec3:
         typed = ", ".join(f"{channel:g}" for channel in rgb)
         raise ValueError(
             f"{name} [{typed}] is too bright: channels run from 0 to {brightest:g}, "
-            "so divide a 0-255 colour by 255"
+            "so divide a 0-255 colour by 255 (and raise it to the power 2.2, to look the same)"
         )
     return rgb
 

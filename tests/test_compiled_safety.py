@@ -114,7 +114,7 @@ BY_NAME, CALLS = {"red": Vec3(1, 0, 0)}, [0]
 def test_what_cannot_compile_is_interpreted_after_a_short_notice(tracer, capsys):
     image = render(SCENE, tracer, width=8, height=6, samples=1)
     notice = capsys.readouterr().err
-    assert "# culprit" in notice and "slower" in notice and len(notice.splitlines()) == 3
+    assert "# culprit" in notice and "slower" in notice and len(notice.splitlines()) == 4
     assert image.pixels[4, 3].tolist() == list(trace_pixel(SCENE, tracer, 3, 4, width=8, height=6))
 
 

@@ -163,8 +163,8 @@ class Cases:
 
 
 def _tally(seen: Seen, failed: Seen) -> str:
-    count = f"{len(failed)} of {len(seen)} inputs, such as" if len(seen) > 1 else "this input"
-    return f"{scaling(failed)}It is wrong for {count}:"
+    count = f"{len(failed)} of the {len(seen)} inputs in one part, such as"
+    return f"{scaling(failed)}It is wrong for {count if len(seen) > 1 else 'this input'}:"
 
 
 def scaling(failed: Seen) -> str:

@@ -35,7 +35,7 @@ def comparison(yours: np.ndarray, expected: np.ndarray) -> "Picture":
     figure, panels = _panels(3, 1.95)
     change = np.nan_to_num(yours - expected, posinf=0, neginf=0)
     change = np.take_along_axis(change, np.abs(change).argmax(axis=2)[..., None], 2)[..., 0]
-    reach = max(np.abs(change).max(), 0.01)
+    reach = max(min(np.abs(change).max(), 2 * np.max(expected)), 0.01)  # or one firefly hides all
     panels[0].imshow(Image(yours).encode(), interpolation="nearest")
     panels[1].imshow(Image(expected).encode(), interpolation="nearest")
     shown = panels[2].imshow(change, "RdBu_r", vmin=-reach, vmax=reach, interpolation="nearest")
@@ -55,9 +55,9 @@ def densities(observed: np.ndarray, expected: np.ndarray) -> "Picture":
         shown = axes.imshow(
             density, origin="lower", extent=(0, 360, -1, 1), aspect="auto", vmin=0, vmax=top
         )
-        axes.set(title=title, xlabel="φ, round the normal (degrees)", xticks=range(0, 361, 90))
+        axes.set(title=title, xlabel="angle round the normal (degrees)", xticks=range(0, 361, 90))
     panels[0].set(ylabel="cos θ (1 is along the normal)", yticks=[-1, 0, 1])
-    figure.colorbar(shown, label="density per steradian")
+    figure.colorbar(shown, label="how thickly they fall")
     return _finish(figure, "The density of your directions beside the expected density")
 
 

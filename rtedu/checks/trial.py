@@ -1,7 +1,6 @@
 """One run of a learner's answer: kept quiet, seeded, timed, and watched for borrowed work."""
 
 import inspect
-import io
 import random
 import sys
 import time
@@ -15,6 +14,7 @@ from unittest import mock
 
 import numpy as np
 
+import rtedu
 from rtedu import notices
 from rtedu.checks.exercise import Drawing, Exercise, Wrong
 from rtedu.deadline import time_limit
@@ -99,7 +99,11 @@ class Trial:
         if isinstance(error, RecursionError):
             return Wrong("endless-recursion", f"It calls itself until Python gives up{place}")
         said = traceback.format_exception_only(error)[-1].strip()
-        return Wrong("exception", f"It raises an exception{place}\n    {said:.300}")
+        evidence = f"It raises an exception{place}\n    {said:.300}"
+        unbound = type(error) is NameError and error.name
+        if unbound in rtedu.__all__ and unbound not in {f.__name__ for f in self.exercise.library}:
+            evidence += f"\nFor the library's, add: from rtedu import {unbound}"
+        return Wrong("exception", evidence)
 
     def refuse_library(self) -> None:
         """End the check if the answer names the library's own function, however indirectly."""
@@ -137,11 +141,6 @@ def _accepts(function: Any, args: Sequence[Any]) -> bool:
     return True
 
 
-class _Discard(io.TextIOBase):
-    def write(self, text: str) -> int:
-        return len(text)
-
-
 def _no_input(prompt: str = "") -> str:
     raise EOFError("nobody can type an input() during a check")
 
@@ -152,7 +151,7 @@ def sealed(seed: int) -> Iterator[None]:
     states = random.getstate(), np.random.get_state()
     random.seed(seed)
     np.random.seed(seed % 2**32)
-    discard: Any = _Discard()
+    discard: Any = notices.Discard()
     try:
         with (
             redirect_stdout(discard),

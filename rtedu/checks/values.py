@@ -66,7 +66,9 @@ def malformed(actual: Any, expected: Any) -> Wrong | None:
         hint = "Does every path through the function end in a `return`?"
         return Wrong("no-return", f"It returns None, where {sort} is needed.", hint)
     if a is None or a.shape != e.shape:
-        return Wrong("wrong-type", f"It gives {describe(actual)}, where {sort} is needed.")
+        with_error = e.ndim == 0 and isinstance(actual, tuple) and len(actual) == 2
+        hint = "If that is a value and its error, as scipy gives, return the first." * with_error
+        return Wrong("wrong-type", f"It gives {describe(actual)}, where {sort} is needed.", hint)
     if np.isnan(a).any():
         return Wrong("nan", "It gives NaN, which is not a number.", NAN_HINT)
     return None

@@ -48,7 +48,7 @@ def hemisphere_points() -> Plot:
         sketch.arrow((0, 0, 0), 1.3 * normal, "black", 2)
         sketch.label(1.4 * normal, "n")
         return (
-            f"The ring holds {1 - math.cos(CAP):.0%} of the hemisphere's area,\n"
+            f"The outlined cap has {1 - math.cos(CAP):.0%} of the hemisphere's area,\n"
             f"and {np.mean(cosines > math.cos(CAP)):.0%} of these {count:,} points."
         )
 

@@ -80,6 +80,17 @@ def test_the_librarys_function_is_found_however_it_is_reached(answer):
     assert evaluate("reflect", answer).diagnosis == "library-function"
 
 
+@pytest.mark.parametrize("missing, advised", [("length", True), ("reflect", False), ("f", False)])
+def test_a_missing_import_is_suggested_unless_it_is_the_answer_itself(missing, advised):
+    result = evaluate("reflect", eval(f"lambda d, n: {missing}(d)", {}))
+    assert "NameError" in result.message
+    assert (f"from rtedu import {missing}" in result.message) == advised
+
+
+def test_scipys_pair_of_value_and_error_is_recognised():
+    assert "return the first" in evaluate("reflected_radiance", lambda a, f: (4, 1e-14)).message
+
+
 ENDLESS = {
     "loop": "while True: pass",
     "loop that prints": "while True: print('again')",

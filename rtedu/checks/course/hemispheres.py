@@ -64,6 +64,13 @@ def half_turn(drawn: Directions) -> bool:
     return abs(np.diff(turns, append=turns[0] + 2 * math.pi).max() - math.pi) < 0.05
 
 
+def sideways(drawn: Directions) -> bool:
+    """They fill a dome whose pole lies in the surface."""
+    mean = drawn.vectors.mean(axis=0)
+    pole = mean / np.linalg.norm(mean)
+    return abs(pole @ np.asarray(drawn.normal)) < 0.15 and (drawn.vectors @ pole).min() > -0.15
+
+
 def on_a_curve(heights: np.ndarray, azimuths: np.ndarray) -> bool:
     """Two at the same height are also at the same azimuth."""
     steps = np.diff(azimuths[np.argsort(heights)])
@@ -91,6 +98,11 @@ def common_mistakes(power: int) -> list[Mistake]:
             "wrong-side",
             "The hemisphere faces away from the normal.",
             lambda drawn: right(replace(drawn, normal=-drawn.normal)),
+        ),
+        Mistake(
+            "dome-sideways",
+            "The hemisphere faces along the surface. Which basis vector goes with the height?",
+            sideways,
         ),
         Mistake(
             "theta-uniform",

@@ -26,6 +26,8 @@ def lifted(hit: Hit, slips: Collection[str], offset: float) -> Vec3:
     """Where a new ray starts."""
     if "no-offset" in slips:
         return hit.position
+    if "offset-not-normal" in slips:
+        return hit.position + offset * WHITE
     return hit.position + (-offset if "offset-inwards" in slips else offset) * hit.normal
 
 
@@ -54,6 +56,7 @@ SHADOW_SLIPS = {
     **OFFSET_SLIPS,
 }
 IN_SHADOW_SLIPS = SHADOW_SLIPS | {
+    "offset-not-normal": "The start moves the same way on every surface. Which way is out?",
     "light-ignored": "This always looks towards LIGHT, whichever `light` it is given.",
     "answer-inverted": "True and False have changed places. True means that the light is blocked.",
 }

@@ -82,6 +82,7 @@ class Trapped:
 RIGHT = {
     "gain": 1.0,  # a diffuse bounce weighs 2 × gain × cos^cosine × color^tint
     "cosine": 1.0,
+    "arriving": 0.0,  # 1 takes that cosine from the ray that arrives
     "tint": 1.0,
     "lobe": 0.0,  # directions have a density like cos^lobe; at -1, their angle is uniform
     "mirrors": 1.0,
@@ -111,6 +112,8 @@ def _adjustable(scene: Scene, ray: Ray, rng: Rng) -> Vec3:
             u, lobe, scattered = rng.random(), knobs.lobe.value, True
             cosine = math.cos(u * math.pi / 2) if lobe < 0 else u ** (1 / (lobe + 1))
             direction = direction_about(hit.normal, cosine, 2 * math.pi * rng.random())
+            if knobs.arriving.value > 0:
+                cosine = -dot(ray.direction, hit.normal)
             weight *= 2 * knobs.gain.value * cosine**knobs.cosine.value
             weight *= hit.sphere.color**knobs.tint.value
         ray = Ray(hit.position + knobs.offset.value * hit.normal, direction)
@@ -149,6 +152,11 @@ def common_mistakes(gain: float) -> list[Mistake]:
             "there or in how directions are drawn.",
             like(cosine=2),
         ),
+        Mistake(
+            "arriving-cosine",
+            "The cosine is that of the ray from the eye. Which ray brings the light?",
+            like(arriving=1),
+        ),
         Mistake("color-lost", "The surface's colour plays no part in the bounce.", like(tint=0)),
         Mistake(
             "color-twice", "The surface's colour is applied twice in one bounce.", like(tint=2)
@@ -159,7 +167,12 @@ def common_mistakes(gain: float) -> list[Mistake]:
             like(lobe=-1),
         ),
         Mistake("no-offset", OFFSET_SLIPS["no-offset"], like(offset=0)),
-        Mistake("mirror-ignored", MIRROR_SLIPS["mirror-ignored"], like(mirrors=0)),
+        Mistake(
+            "mirror-ignored",
+            "Mirrors act as if they were diffuse. A mirror has its own direction, and also its "
+            "own weight, with no cosine and no pdf.",
+            like(mirrors=0),
+        ),
         Mistake("mirror-untinted", MIRROR_SLIPS["mirror-untinted"], like(mirror_tint=0)),
         Mistake(
             "mirror-cosine",

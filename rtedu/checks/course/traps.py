@@ -19,8 +19,8 @@ from rtedu.vector import Vec3, dot, length, normalize
 
 TRAPS = {
     "no-total-reflection": (
-        "For a steep ray inside glass k is negative, and has no square root. What does the "
-        "light do then?"
+        "For a ray that meets glass flatly from inside, k is negative and has no square root. "
+        "What does the light do then?"
     ),
     "red-lights-only": "A lamp with no red in it gives no light. How are the lamps found?",
     "blocker-beyond-light": (
@@ -146,7 +146,7 @@ SCENES = {
         WHITE,
     ),
     # The camera is near the wall of a glass ball, and looks along it towards a glowing patch.
-    "a steep ray inside glass": Scene(
+    "a flat ray inside glass": Scene(
         [
             Sphere(BLACK, 1, Vec3(0.9, 0.9, 0.9), Material.GLASS),
             lamp(-1.2 * X, Vec3(1, 0.6, 0.2), 0.6),
