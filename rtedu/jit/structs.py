@@ -47,6 +47,10 @@ class Record(Struct):
 
 
 class Vector(Value, types.IterableType):
+    # Numba merges a function's return types in order of this, and otherwise in no fixed order.
+    # A list and an array have no common type unless a Vec3 comes first.
+    bitwidth = -1
+
     @property
     def iterator_type(self) -> types.Type:
         return types.UniTupleIter(TRIPLE)

@@ -43,7 +43,7 @@ class Notebook:
         page.goto(url)
         self._await_kernel()
         page.evaluate("jupyterapp.restored.then(() => jupyterapp.shell.collapseLeft())")
-        page.on("pageerror", lambda error: self.errors.append(str(error)))
+        page.on("pageerror", lambda error: self.errors.append(error.stack or str(error)))
         page.on("console", lambda line: line.type == "error" and self.errors.append(line.text))
 
     def _await_kernel(self):
