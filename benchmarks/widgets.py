@@ -11,7 +11,9 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from browser.lab import start_lab  # noqa: E402
 
 MOVES = 20
-PLOTS = "pixel_ray", "gamma_split", "grey_ramp", "hemisphere_points", "integrand", "pi_darts"
+PLOTS = (
+    "pixel_ray gamma_split grey_ramp hemisphere_points integrand pi_darts matching_pdf point_sets"
+).split()
 
 # The slider flips the sky between two greys, so one pixel tells which value a picture shows.
 SETUP = """

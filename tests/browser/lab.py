@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import secrets
 import shutil
 import subprocess
@@ -118,8 +119,13 @@ class Notebook:
     def reload(self):
         """Save, and load the page again while the kernel lives on."""
         self.page.evaluate(f"{PANEL}.context.save()")
+        earlier = len(self.errors)
         self.page.reload()
         self._await_kernel()
+        # While it starts, JupyterLab's own notebook may hand its cells to an observer that it has
+        # just dropped.
+        own_race = re.compile(r"reading 'observe'\)\n[^\n]*/static/lab/jlab_core")
+        self.errors[earlier:] = [e for e in self.errors[earlier:] if not own_race.search(e)]
         self.watch_callbacks()
 
     def close(self):
