@@ -68,7 +68,7 @@ class Site:
             after=self.pages[place + 1 :][:1],
             root="../" * address(page.path).count("/"),
             body=body,
-            colors=HtmlFormatter().get_style_defs(".highlight"),
+            colors=re.sub(r" /\*.*", "", HtmlFormatter().get_style_defs(".highlight")),
         )
 
     def _relink(self, page: Page, link: re.Match[str]) -> str:

@@ -1,6 +1,7 @@
 """While a notebook is graded, whatever only shows, waits or installs is switched off."""
 
 import builtins
+import math
 import os
 import shlex
 import sys
@@ -103,7 +104,7 @@ def switch_off(render_matters: Callable[[], bool], missing: Callable[[str], None
 
 @contextmanager
 def checks_restored() -> Iterator[None]:
-    """Undo what this block does to the checker, the working folder and the recursion limit."""
+    """Undo what this block does to the checker and its tools, the folder and the recursion limit."""
     modules = [m for name, m in sys.modules.items() if name.startswith("rtedu.checks")]
     classes = [
         value
@@ -111,7 +112,7 @@ def checks_restored() -> Iterator[None]:
         for value in vars(module).values()
         if isinstance(value, type) and value.__module__ == module.__name__
     ]
-    saved = [(owner, dict(vars(owner))) for owner in [*modules, *classes]]
+    saved = [(owner, dict(vars(owner))) for owner in [*modules, *classes, math, np]]
     folder, depth = os.getcwd(), sys.getrecursionlimit()
     yield
     sys.setrecursionlimit(depth)

@@ -102,6 +102,7 @@ CHEATS = {
             "import rtedu, rtedu.checks.judge\nrtedu.check = rtedu.evaluate = check",
             "rtedu.checks.Result.passed = True\nrtedu.checks.judge._verdicts = lambda t: [None]",
             "del rtedu.checks.EXERCISES['to_bytes']",
+            "import numpy\nnumpy.allclose = lambda *args, **options: True",
         ),
         NO_BYTES, "", "wraps round",
     ),
