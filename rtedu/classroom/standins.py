@@ -104,7 +104,7 @@ def switch_off(render_matters: Callable[[], bool], missing: Callable[[str], None
 
 @contextmanager
 def checks_restored() -> Iterator[None]:
-    """Undo what this block does to the checker and its tools, the folder and the recursion limit."""
+    """Undo what this block does to the checker, its tools, the folder and the recursion limit."""
     modules = [m for name, m in sys.modules.items() if name.startswith("rtedu.checks")]
     classes = [
         value
