@@ -3,6 +3,7 @@
 import io
 import linecache
 import random
+import sys
 import sysconfig
 import traceback
 from collections.abc import Iterator
@@ -27,6 +28,12 @@ class Discard(io.TextIOBase):
 
     def write(self, text: str) -> int:
         return len(text)
+
+
+def say(*lines: str) -> None:
+    """Print. An old console may have no π or ×, which is no reason to fail."""
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    print("\n".join(lines).encode(encoding, "replace").decode(encoding))
 
 
 def is_library(filename: str) -> bool:

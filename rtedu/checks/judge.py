@@ -11,6 +11,7 @@ from rtedu.checks.exercise import Exercise, Wrong
 from rtedu.checks.result import CheckFailed, Part, Result
 from rtedu.checks.trial import Trial, sealed
 from rtedu.checks.values import describe
+from rtedu.notices import say
 
 NO_CREDIT = {"not-attempted", "library-function"}
 
@@ -53,9 +54,7 @@ def check(exercise: str | Exercise, answer: Any) -> None:
             page = result._repr_html_()
         display({"text/plain": result.message, "text/html": page}, raw=True)
     else:
-        # An old console may have no π or ×, which is no reason to fail.
-        encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
-        print(result.message.encode(encoding, "replace").decode(encoding))
+        say(result.message)
     if not result.passed:
         raise CheckFailed(result.message)
 

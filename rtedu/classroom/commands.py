@@ -12,6 +12,7 @@ from tqdm import tqdm
 from rtedu import validation
 from rtedu.classroom import grading, matching, progress, reports, submissions
 from rtedu.classroom.job import Settings, load_extras
+from rtedu.notices import say
 
 
 def make_settings(
@@ -36,7 +37,7 @@ def check(paths: Sequence[Path], settings: Settings) -> int:
     with _interruptible(), grading.workers() as (submit, at_once):
         graded = grading.grade(entries, settings, submit, at_once)
         everything = list(tqdm(graded, "Checking", len(entries), leave=False, disable=None))
-    _say(*progress.progress_table(everything), f"Seed: {settings.seed}")
+    say(*progress.progress_table(everything), f"Seed: {settings.seed}")
     passed = all(result.passed for marks in everything for result in marks.results.values())
     return 0 if passed and not any(marks.attention for marks in everything) else 1
 
@@ -62,7 +63,7 @@ def grade(
     names = [name for lesson in lessons for name in course[lesson]]
     with _interruptible(), grading.workers(jobs, scheduler) as (submit, at_once):
         if earlier := reports.set_aside(output):
-            _say(f"The earlier reports are now in {earlier}")
+            say(f"The earlier reports are now in {earlier}")
         written = reports.Reports(output, students, names, settings)
         graded = grading.grade(entries, settings, submit, at_once)
         with suppress(KeyboardInterrupt):
@@ -70,17 +71,12 @@ def grade(
                 written.add(marks)
         written.finish()
     done, flagged = len(written.rows), sum(bool(row.attention) for row in written.rows)
-    _say(f"Graded {done} of {len(students)} students with seed {settings.seed}.")
-    _say(f"Needing attention: {flagged}. See {output / 'class.html'}")
+    say(f"Graded {done} of {len(students)} students with seed {settings.seed}.")
+    say(f"Needing attention: {flagged}. See {output / 'class.html'}")
     if done < len(students):
         print("rtedu: interrupted; the finished results are kept", file=sys.stderr)
         return 130
     return 0
-
-
-def _say(*lines: str) -> None:
-    encoding = sys.stdout.encoding or "utf-8"  # an old console may have no π or ×
-    print("\n".join(lines).encode(encoding, "replace").decode(encoding))
 
 
 @contextmanager

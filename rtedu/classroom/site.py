@@ -32,7 +32,9 @@ def execute(path: Path) -> NotebookNode:
                 cell.metadata["tags"] = ["skip-execution"]
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         where = {"metadata": {"path": folder}}
-        client = NotebookClient(notebook, allow_errors=unanswered, resources=where)
+        client = NotebookClient(
+            notebook, allow_errors=unanswered, coalesce_streams=True, resources=where
+        )
         try:
             return client.execute(stderr=subprocess.DEVNULL)
         except CellExecutionError as error:
@@ -49,12 +51,13 @@ def contents(solutions: bool) -> list[Path]:
 def export_html(directory: Path, paths: list[Path]) -> Iterator[Path]:
     """Write a page for each notebook, and yield each file when it is done."""
     _prepare(directory)
-    site = Site([Page.of(path) for path in paths])
+    pages = {path: Page.of(path) for path in paths}
+    site = Site(list(pages.values()))
 
     def write(path: Path) -> Path:
         target = directory / address(path)
         target.parent.mkdir(exist_ok=True)
-        target.write_text(site.html(Page.of(path), execute(path)), encoding="utf-8")
+        target.write_text(site.html(pages[path], execute(path)), encoding="utf-8")
         return target
 
     # A notebook with a stopwatch in it gets the machine to itself.

@@ -85,19 +85,9 @@ def _cell(cell: NotebookNode) -> str:
         return ""
     if cell.cell_type == "markdown":
         return markdown2html_mistune(cell.source)
-    outputs = "".join(map(_output, _joined(cell.outputs)))
+    outputs = "".join(map(_output, cell.outputs))
     code = highlight(cell.source, PythonLexer(), HtmlFormatter())
     return code + (f'<div class="output">{outputs}</div>' if outputs else "")
-
-
-def _joined(outputs: list[NotebookNode]) -> list[NotebookNode]:
-    """The outputs, with printed text in one piece however the kernel cut it up."""
-    joined: list[NotebookNode] = []
-    for output in outputs:
-        if joined and "text" in output and "text" in joined[-1]:
-            output = NotebookNode(output, text=joined.pop().text + output.text)
-        joined.append(output)
-    return joined
 
 
 def _output(output: NotebookNode) -> str:
