@@ -14,7 +14,8 @@ from pathlib import Path
 import mitsuba
 import numpy as np
 
-from rtedu import Scene, load_scene, render, renderer
+from rtedu import Scene, load_scene, render
+from rtedu.engine import progress
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 import mitsuba_scene  # noqa: E402
@@ -67,7 +68,7 @@ def race(name: str) -> None:
 
 
 if __name__ == "__main__":
-    renderer.PATIENCE = np.inf
+    progress.PATIENCE = np.inf
     print("| Scene | Renderer | M samples/s | Relative MSE | Efficiency |\n|---|---|---|---|---|")
     for name in sys.argv[1:] or ("three_spheres", "box", "many_spheres"):
         race(name)

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 from rtedu import tracers
 from rtedu.camera import Camera
+from rtedu.engine import moved
+from rtedu.files.scenefile import SceneError, load_scene, scene_names
 from rtedu.geometry import Hit, Material, Ray, Sphere, hit_sphere
 from rtedu.image import Image, gamma_correct
 from rtedu.knob import Knob
@@ -13,12 +15,11 @@ from rtedu.renderer import render, trace_pixel
 from rtedu.rng import Rng
 from rtedu.sampling import cosine_hemisphere, orthonormal_basis, random_hemisphere
 from rtedu.scene import LIGHT, Scene
-from rtedu.scenefile import SceneError, load_scene, scene_names
 from rtedu.vector import Vec3, cross, dot, length, normalize
 
 if TYPE_CHECKING:
     from rtedu.checks import check, evaluate
-    from rtedu.display import listing, show
+    from rtedu.engine.display import listing, show
     from rtedu.inspector import inspect_pixel, inspect_rays
     from rtedu.widgets import live
 
@@ -28,8 +29,8 @@ _LAZY = {
     "evaluate": "checks",
     "inspect_pixel": "inspector",
     "inspect_rays": "inspector",
-    "listing": "display",
-    "show": "display",
+    "listing": "engine.display",
+    "show": "engine.display",
     "live": "widgets",
 }
 
@@ -41,8 +42,12 @@ __all__ = [
     "scene_names", "show", "trace_pixel", "tracers",
 ]  # fmt: skip
 
+moved.install()
+
 
 def __getattr__(name: str) -> Any:
+    if f"rtedu.{name}" in moved.MODULES:
+        return import_module(f"rtedu.{name}")
     if name not in _LAZY:
         raise AttributeError(f"module 'rtedu' has no attribute {name!r}")
     return getattr(import_module(f"rtedu.{_LAZY[name]}"), name)

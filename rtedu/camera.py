@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from rtedu import validation
+from rtedu.engine import validation
 from rtedu.geometry import Ray
 from rtedu.vector import Vec3, cross, length, normalize
 

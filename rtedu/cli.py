@@ -9,12 +9,13 @@ from typing import Annotated
 
 import typer
 
-from rtedu import tracers, validation
-from rtedu.classroom.job import Settings
+from rtedu import tracers
+from rtedu.classroom.grading.job import Settings
 from rtedu.classroom.workspace import COURSE_MAP, differing, make_workspace
+from rtedu.engine import validation
+from rtedu.engine.progress import render_until_interrupted
+from rtedu.files.scenefile import load_scene
 from rtedu.image import GAMMA, image_path
-from rtedu.renderer import render_until_interrupted
-from rtedu.scenefile import load_scene
 
 app = typer.Typer(
     help="A course in ray tracing, in JupyterLab.",
@@ -124,7 +125,7 @@ def check(
     extras: Extras = None,
 ) -> None:
     """Grade your own notebooks as a lecturer would. The exit status is 0 only if all pass."""
-    from rtedu.classroom import commands
+    from rtedu.classroom.grading import commands
 
     with _plain_errors():
         settings = commands.make_settings(seed, timeout, memory, extras or [], pictures=False)
@@ -152,7 +153,7 @@ def grade(
 
     This runs the students' code with your rights. It contains accidents, and is no sandbox.
     """
-    from rtedu.classroom import commands
+    from rtedu.classroom.grading import commands
 
     with _plain_errors():
         settings = commands.make_settings(seed, timeout, memory, extras or [])
@@ -169,7 +170,7 @@ def export_html(
     """Run the lessons, and write them as a site that reads offline. This takes some minutes."""
     from tqdm import tqdm
 
-    from rtedu.classroom import site
+    from rtedu.classroom.export import site
 
     with _plain_errors():
         paths = site.contents(solutions)
@@ -183,7 +184,7 @@ def export_nbgrader(
     directory: Annotated[Path, typer.Argument(help="An nbgrader course, new or your own.")],
 ) -> None:
     """Write an nbgrader assignment for each lesson. Files that are there already are kept."""
-    from rtedu.classroom import nbgrader_course
+    from rtedu.classroom.export import nbgrader_course
 
     with _plain_errors():
         added = nbgrader_course.export_nbgrader(directory)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
 
-from rtedu import validation
+from rtedu.engine import validation
 from rtedu.vector import Vec3, dot
 
 # How far off a surface a new ray starts, so that rounding cannot put it underneath.

@@ -9,7 +9,7 @@ import numpy as np
 import PIL.Image
 from numpy.typing import ArrayLike
 
-from rtedu import validation
+from rtedu.engine import validation
 
 GAMMA = 2.2
 NAN_COLOR = (255, 0, 255)  # magenta, so that a broken pixel cannot pass for a dark one

@@ -8,7 +8,7 @@ from rtedu.sampling import direction_about
 from rtedu.vector import Vec3, dot, normalize
 
 
-def cone_depth(point: Vec3, sphere: Sphere) -> float:
+def one_minus_cosine(point: Vec3, sphere: Sphere) -> float:
     """1 - cos(half angle) of the cone that `sphere` fills, seen from `point`. 0 from inside it."""
     offset = sphere.center - point
     squared = dot(offset, offset)
@@ -20,13 +20,13 @@ def cone_depth(point: Vec3, sphere: Sphere) -> float:
 
 def cone_pdf(point: Vec3, sphere: Sphere) -> float:
     """The pdf per solid angle of `towards_sphere`, for a direction that meets the sphere."""
-    depth = cone_depth(point, sphere)
+    depth = one_minus_cosine(point, sphere)
     return 1 / (2 * math.pi * depth) if depth > 0 else 0.0
 
 
 def towards_sphere(point: Vec3, sphere: Sphere, rng: Rng) -> Vec3:
     """A uniformly random direction among those from `point` that meet `sphere`."""
-    cos_theta = 1 - rng.random() * cone_depth(point, sphere)
+    cos_theta = 1 - rng.random() * one_minus_cosine(point, sphere)
     return direction_about(normalize(sphere.center - point), cos_theta, 2 * math.pi * rng.random())
 
 

@@ -2,7 +2,7 @@
 
 import math
 
-from rtedu.sobol import coordinate, shuffle
+from rtedu.engine.sobol import coordinate, shuffle
 
 # SplitMix64: step a counter by an odd constant, then scramble it with shifts and multiplies.
 STEP = 0x9E3779B97F4A7C15

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
 
-from rtedu import validation
 from rtedu.camera import Camera
+from rtedu.engine import validation
+from rtedu.engine.hierarchy import Hierarchy
+from rtedu.files.scene_writer import save_scene
 from rtedu.geometry import Hit, Ray, Sphere, hit_sphere
-from rtedu.hierarchy import Hierarchy
 from rtedu.vector import Vec3, dot, normalize
 
 # The direction towards the distant light of lessons 02 to 04.
@@ -81,8 +82,6 @@ class Scene:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the scene as a TOML file that `load_scene` reads."""
-        from rtedu.scenefile import save_scene  # which imports this module
-
         save_scene(self, path)
 
     def __repr__(self) -> str:

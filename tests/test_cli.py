@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 
 from rtedu import load_scene, render, tracers
 from rtedu.cli import app
-from rtedu.film import Film
+from rtedu.engine.film import Film
 
 ROOT = Path(__file__).parents[1]
 

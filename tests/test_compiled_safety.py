@@ -24,8 +24,8 @@ from rtedu import (
     trace_pixel,
     tracers,
 )
-from rtedu.film import Film
-from rtedu.jit import pipeline
+from rtedu.engine.film import Film
+from rtedu.engine.jit import pipeline
 
 SCENE = load_scene("three_spheres")
 SMALL = {"width": 16, "height": 12, "samples": 2}

@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rtedu
-from rtedu import Camera, Image, Material, Scene, SceneError, Sphere, load_scene, scenefile
+from rtedu import Camera, Image, Material, Scene, SceneError, Sphere, load_scene
+from rtedu.files import scenefile
 
 TYPED = """\
 # 鏡の球

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from rtedu import load_scene
-from rtedu.film import Film
+from rtedu.engine.film import Film
 
 PRELUDE = """
 import math, functools, collections, types
@@ -286,7 +286,7 @@ def test_return_types_merge_in_whatever_order_numba_meets_them():
     from numba import types
     from numba.core.registry import cpu_target
 
-    from rtedu.jit.structs import VEC3
+    from rtedu.engine.jit.structs import VEC3
 
     kinds = VEC3, types.List(types.float64), types.float64[::1], types.int64
     for order in itertools.permutations(kinds):

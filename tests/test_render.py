@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from rtedu import Camera, Rng, Scene, Sphere, load_scene, render, renderer, trace_pixel, tracers
-from rtedu.film import Film
+from rtedu import Camera, Rng, Scene, Sphere, load_scene, render, trace_pixel, tracers
+from rtedu.engine import progress
+from rtedu.engine.film import Film
 
 SCENE = load_scene("three_spheres")
 
@@ -103,10 +104,10 @@ def test_arguments_in_the_wrong_order_are_refused():
 
 
 def test_only_a_long_render_shows_progress(monkeypatch, capsys):
-    monkeypatch.setattr(renderer, "PATIENCE", 1e9)
+    monkeypatch.setattr(progress, "PATIENCE", 1e9)
     render(SCENE, width=40)
     assert capsys.readouterr().err == ""
-    monkeypatch.setattr(renderer, "PATIENCE", -1)
+    monkeypatch.setattr(progress, "PATIENCE", -1)
     render(SCENE, width=40)
     assert "samples" in capsys.readouterr().err
 

@@ -7,7 +7,8 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from typer.testing import CliRunner
 
-from rtedu.classroom import site, workspace
+from rtedu.classroom import workspace
+from rtedu.classroom.export import site
 from rtedu.cli import app
 
 ROOT = Path(__file__).parents[1]

@@ -65,7 +65,7 @@ def test_converged_means_that_the_noise_is_under_one_screen_level():
 
 
 def test_controls_reach_knobs_and_scene_functions_without_compiling_again():
-    from rtedu.jit.kernel import _compile
+    from rtedu.engine.jit.kernel import _compile
 
     gain, slider = Knob(0.0), ipywidgets.FloatSlider(0.5)
     sky = ipywidgets.ColorPicker(value="white")

@@ -7,8 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 if TYPE_CHECKING:
-    from rtedu.checks.trial import Trial
-    from rtedu.display import Picture
+    from rtedu.engine.display import Picture
 
 # Drawing is slow beside checking, so a figure is a function that is called only to show it.
 Drawing = Callable[[], "Picture"]
@@ -60,8 +59,8 @@ class Test(Protocol):
     def names(self) -> Sequence[str]:
         """The names of its parts."""
 
-    def run(self, trial: "Trial") -> Iterator[Wrong | None]:
-        """For each part in turn, what is wrong, or None if it passes."""
+    def run(self, trial: Any) -> Iterator[Wrong | None]:
+        """For each part of a `Trial` in turn, what is wrong, or None if it passes."""
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import numpy as np
 from rtedu.image import Image
 
 if TYPE_CHECKING:
-    from rtedu.display import Picture
+    from rtedu.engine.display import Picture
 
 BLUE, ORANGE = "#0072b2", "#d55e00"
 
@@ -23,7 +23,7 @@ def _panels(count: int, height: float, **settings: Any) -> tuple[Any, Any]:
 def _finish(figure: Any, alt: str) -> "Picture":
     from matplotlib.text import Text
 
-    from rtedu.display import picture
+    from rtedu.engine.display import picture
 
     for text in figure.findobj(Text):
         text.set_fontsize(9)
@@ -103,6 +103,6 @@ def estimates(sizes: Sequence[int], runs: Sequence[np.ndarray], reference: float
 
 
 def thumbnail(pixels: np.ndarray) -> "Picture":
-    from rtedu.display import show
+    from rtedu.engine.display import show
 
     return show(pixels, "A small picture of your scene", zoom=256 / pixels.shape[1])

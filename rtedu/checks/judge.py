@@ -5,13 +5,13 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-from rtedu import validation
-from rtedu.checks.course import EXERCISES
 from rtedu.checks.exercise import Exercise, Wrong
+from rtedu.checks.registry import EXERCISES
 from rtedu.checks.result import CheckFailed, Part, Result
 from rtedu.checks.trial import Trial, sealed
 from rtedu.checks.values import describe
-from rtedu.notices import say
+from rtedu.engine import validation
+from rtedu.engine.console import say
 
 NO_CREDIT = {"not-attempted", "library-function"}
 

@@ -12,7 +12,7 @@ from rtedu.checks.exercise import Mistake, Wrong
 from rtedu.checks.sampling import HEIGHT, WIDTH
 from rtedu.checks.trial import Trial
 from rtedu.checks.values import grey, malformed, table
-from rtedu.film import Film
+from rtedu.engine.film import Film
 from rtedu.rng import Rng
 from rtedu.scene import Scene
 from rtedu.vector import Vec3

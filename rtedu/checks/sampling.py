@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from rtedu import notices
 from rtedu.checks.exercise import Wrong
 from rtedu.checks.trial import Trial
 from rtedu.checks.values import NAN_HINT
-from rtedu.film import Film
+from rtedu.engine import notices
+from rtedu.engine.film import Film
 from rtedu.scene import NotANumber, Scene
 
 WIDTH, HEIGHT = 64, 48
@@ -37,10 +37,10 @@ def _film(trial: Trial, scene: Scene, tracer: Callable[..., Any]) -> Film:
         return film
     pixels, began = range(0, WIDTH * HEIGHT, 97), time.monotonic()
     with trial.timed():
-        film.shot.run(pixels, range(1), np.zeros_like(film.total))
+        film.settings.run(pixels, range(1), np.zeros_like(film.total))
     seconds = (time.monotonic() - began) / len(pixels) * WIDTH * HEIGHT
     shrink = next((k for k in (1, 2) if seconds / k**2 < SLOWEST_LAYER), 4)
-    return Film(scene, tracer, WIDTH // shrink, HEIGHT // shrink, seed=film.shot.seed)
+    return Film(scene, tracer, WIDTH // shrink, HEIGHT // shrink, seed=film.settings.seed)
 
 
 def take(
@@ -52,7 +52,7 @@ def take(
     """
     try:
         film = _film(trial, scene, tracer)
-        count = counts[0] if film.compiled else counts[1] * (WIDTH // film.shot.width) ** 2
+        count = counts[0] if film.compiled else counts[1] * (WIDTH // film.settings.width) ** 2
         samples = layers(film, count, share * trial.sampling_time(), trial.patience)
     except Wrong:
         raise
@@ -60,16 +60,16 @@ def take(
         raise trial.blame(error) from None
     if not film.compiled:
         trial.notes.add(INTERPRETED)
-    if "random" in notices.about_code(film.shot):
+    if "random" in notices.about_code(film.settings):
         trial.notes.add(UNSEEDED)
     if film.first_bad is None:
         return samples
 
     evidence = f"{film.bad_samples:,} of {samples[..., 0].size:,} samples are NaN or infinite."
-    y, x = divmod(film.first_bad[0], film.shot.width)
+    y, x = divmod(film.first_bad[0], film.settings.width)
     try:  # Compiled code carries NaN along, where the interpreter may stop at the guilty line.
         with trial.timed():
-            film.shot.trace(x, y, film.first_bad[1])
+            film.settings.trace(x, y, film.first_bad[1])
     except (NotANumber, ArithmeticError, ValueError, TypeError) as error:
         evidence += f"\nThe first was taken again in plain Python. {trial.blame(error).evidence}"
     raise Wrong("nan", evidence, NAN_HINT)

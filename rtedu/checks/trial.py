@@ -4,7 +4,6 @@ import inspect
 import random
 import sys
 import time
-import traceback
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
@@ -15,10 +14,11 @@ from unittest import mock
 import numpy as np
 
 import rtedu
-from rtedu import notices
 from rtedu.checks.exercise import Drawing, Exercise, Wrong
-from rtedu.deadline import time_limit
-from rtedu.reach import reached
+from rtedu.engine.console import Discard
+from rtedu.engine.deadline import time_limit
+from rtedu.engine.errors import learners_line, summary
+from rtedu.engine.reach import reached
 
 FALSE_ALARMS = 1e-6  # the chance that noise fails a right answer, shared by an exercise's tests
 SAMPLING_SECONDS = 20  # after this long, a statistical test makes do with the samples that it has
@@ -89,7 +89,7 @@ class Trial:
 
     def blame(self, error: BaseException) -> Wrong:
         """The verdict on an answer that raised `error`, with the learner's own line."""
-        line = notices.learners_line(error)
+        line = learners_line(error)
         place = f" at {line}" if line else "."
         if isinstance(error, NotImplementedError):
             return Wrong("not-attempted", f"There is still a NotImplementedError{place}")
@@ -98,8 +98,7 @@ class Trial:
             return Wrong("timeout", f"It was stopped after {self.patience:g} s{place}", hint)
         if isinstance(error, RecursionError):
             return Wrong("endless-recursion", f"It calls itself until Python gives up{place}")
-        said = traceback.format_exception_only(error)[-1].strip()
-        evidence = f"It raises an exception{place}\n    {said:.300}"
+        evidence = f"It raises an exception{place}\n    {summary(error, 300)}"
         unbound = type(error) is NameError and error.name
         if unbound in rtedu.__all__ and unbound not in {f.__name__ for f in self.exercise.library}:
             evidence += f"\nFor the library's, add: from rtedu import {unbound}"
@@ -151,7 +150,7 @@ def sealed(seed: int) -> Iterator[None]:
     states = random.getstate(), np.random.get_state()
     random.seed(seed)
     np.random.seed(seed % 2**32)
-    discard: Any = notices.Discard()
+    discard: Any = Discard()
     try:
         with (
             redirect_stdout(discard),

@@ -3,9 +3,8 @@
 import json
 from pathlib import Path
 
-_PACKAGE = Path(__file__).parents[1]
-# A wheel carries the notebooks inside the package; in a checkout they lie beside it.
-COURSE = _PACKAGE / "course" if (_PACKAGE / "course").is_dir() else _PACKAGE.parent
+from rtedu.files.built_in import COURSE
+
 COURSE_MAP = "course_map.ipynb"  # the way in, among the lessons
 
 

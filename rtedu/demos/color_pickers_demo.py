@@ -4,8 +4,8 @@ from dataclasses import replace
 from typing import Any
 
 from rtedu import tracers
+from rtedu.files.scenefile import load_scene
 from rtedu.scene import Scene
-from rtedu.scenefile import load_scene
 from rtedu.vector import Vec3
 from rtedu.widgets.controls import picker, value_of
 from rtedu.widgets.live_view import Live

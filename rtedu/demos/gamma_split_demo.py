@@ -1,9 +1,9 @@
 """Lesson 04: the same numbers, sent to the screen with and without gamma."""
 
 from rtedu import tracers
+from rtedu.files.scenefile import load_scene
 from rtedu.image import GAMMA
 from rtedu.renderer import render
-from rtedu.scenefile import load_scene
 from rtedu.widgets.controls import slider
 from rtedu.widgets.frame import Frame
 from rtedu.widgets.panel import Panel

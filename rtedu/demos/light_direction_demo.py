@@ -2,11 +2,11 @@
 
 import math
 
+from rtedu.files.scenefile import load_scene
 from rtedu.geometry import Ray
 from rtedu.knob import Knob
 from rtedu.rng import Rng
 from rtedu.scene import Scene
-from rtedu.scenefile import load_scene
 from rtedu.tracers.diffuse_tracer import shade
 from rtedu.vector import Vec3
 from rtedu.widgets.controls import slider

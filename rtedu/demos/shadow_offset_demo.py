@@ -2,11 +2,11 @@
 
 import ipywidgets
 
+from rtedu.files.scenefile import load_scene
 from rtedu.geometry import Ray
 from rtedu.knob import Knob
 from rtedu.rng import Rng
 from rtedu.scene import LIGHT, Scene
-from rtedu.scenefile import load_scene
 from rtedu.tracers.diffuse_tracer import shade
 from rtedu.vector import Vec3
 from rtedu.widgets.live_view import Live

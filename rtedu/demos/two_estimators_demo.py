@@ -3,7 +3,7 @@
 import ipywidgets
 
 from rtedu import tracers
-from rtedu.scenefile import load_scene
+from rtedu.files.scenefile import load_scene
 from rtedu.widgets.live_view import Live
 
 

@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from rtedu import tracers
+from rtedu.files.scenefile import load_scene
 from rtedu.geometry import Material, Ray
 from rtedu.knob import Knob
 from rtedu.rng import Rng
 from rtedu.scene import Scene
-from rtedu.scenefile import load_scene
 from rtedu.vector import Vec3
 from rtedu.widgets.controls import slider
 from rtedu.widgets.live_view import Live

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from matplotlib.figure import Figure
 
-from rtedu.display import Picture, picture
+from rtedu.engine.display import Picture, picture
 from rtedu.figures.sketch import BLUE, GREEN, GREY, ORANGE, PALE, RED, SKY, panels, unit
 from rtedu.vector import Vec3
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from matplotlib.figure import Figure
 
-from rtedu.display import Picture, picture
+from rtedu.engine.display import Picture, picture
 from rtedu.figures.sketch import BLUE, GREEN, GREY, INK, ORANGE, RED, SKY, panels, unit
 from rtedu.vector import Vec3
 

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from rtedu.display import Picture, picture
+from rtedu.engine.display import Picture, picture
 from rtedu.figures.sketch import BLUE, GREEN, INK, ORANGE, RED, SKY
 
 

@@ -2,7 +2,7 @@
 
 import math
 
-from rtedu.display import Picture, picture
+from rtedu.engine.display import Picture, picture
 from rtedu.figures.sketch import BLUE, GREEN, GREY, INK, ORANGE, RED, SKY, Sketch, panels, unit
 
 

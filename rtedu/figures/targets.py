@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from rtedu.display import Picture, show
+from rtedu.engine.display import Picture, show
+from rtedu.files.scenefile import load_scene
 from rtedu.geometry import Ray
 from rtedu.renderer import render
 from rtedu.rng import Rng
 from rtedu.scene import Scene
-from rtedu.scenefile import load_scene
 from rtedu.vector import Vec3
 
 

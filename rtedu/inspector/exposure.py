@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from rtedu.deadline import time_limit
-from rtedu.film import Film
-from rtedu.shot import Shot
+from rtedu.engine.deadline import time_limit
+from rtedu.engine.film import Film
+from rtedu.engine.settings import RenderSettings
 
 PATIENCE = 5.0  # seconds for one sample of every pixel
 SKETCH_TIME = 1.5  # seconds for the coarse picture that stands in for a failed render
@@ -39,21 +39,21 @@ class Printout(io.StringIO):
         return len(text)
 
 
-def expose(shot: Shot, samples: int) -> Exposure:
-    """Render `shot` as `render` would. A tracer that fails still gets a picture."""
+def expose(settings: RenderSettings, samples: int) -> Exposure:
+    """Render `settings` as `render` would. A tracer that fails still gets a picture."""
     notices: list[str] = []
-    size = shot.width, shot.height
+    size = settings.width, settings.height
     film = Film(
-        shot.scene, shot.tracer, *size,
-        seed=shot.seed, jitter=shot.jitter, sampler=shot.sampler, notify=notices.append,
+        settings.scene, settings.tracer, *size,
+        seed=settings.seed, jitter=settings.jitter, sampler=settings.sampler, notify=notices.append,
     )  # fmt: skip
-    telling = np.zeros((shot.height, shot.width), int)
+    telling = np.zeros((settings.height, settings.width), int)
     brightest, before = np.full(telling.shape, -np.inf), np.zeros(telling.shape)
     for sample in range(samples):
         try:
             film.add(1, timeout=PATIENCE)
         except Exception as error:
-            return _sketch(shot, error, notices)
+            return _sketch(settings, error, notices)
         with np.errstate(invalid="ignore", over="ignore"):
             after = np.einsum("yxc->yx", film.total)
             brightness, before = after - before, after
@@ -63,24 +63,24 @@ def expose(shot: Shot, samples: int) -> Exposure:
 
     trouble = None
     if film.first_bad is not None:
-        y, x = divmod(film.first_bad[0], shot.width)
+        y, x = divmod(film.first_bad[0], settings.width)
         trouble = x, y, film.first_bad[1]
     # The widget shows what the tracer prints, so the render's advice on that does not apply.
-    notices = [notice for notice in notices if not notice.startswith("print")]
+    notices = [notice for notice in notices if getattr(notice, "topic", "") != "print"]
     return Exposure(film.image().pixels, telling, brightest, trouble, notices)
 
 
 def _failed_at(error: Exception) -> Place | None:
     """The sample that the interpreter was taking when it raised `error`."""
     for frame, _ in traceback.walk_tb(error.__traceback__):
-        if frame.f_code is Shot.trace.__code__:
+        if frame.f_code is RenderSettings.trace.__code__:
             return frame.f_locals["x"], frame.f_locals["y"], frame.f_locals["sample"]
     return None
 
 
-def _sketch(shot: Shot, error: Exception, notices: list[str]) -> Exposure:
+def _sketch(settings: RenderSettings, error: Exception, notices: list[str]) -> Exposure:
     """Trace ever finer blocks in the interpreter until time is up. Failures come out as NaN."""
-    pixels = np.full((shot.height, shot.width, 3), UNTRACED)
+    pixels = np.full((settings.height, settings.width, 3), UNTRACED)
     slow = isinstance(error, TimeoutError)
     trouble = None if slow else _failed_at(error)
     sizes = [2**power for power in reversed(range(max(pixels.shape).bit_length()))]
@@ -88,10 +88,12 @@ def _sketch(shot: Shot, error: Exception, notices: list[str]) -> Exposure:
     began = time.monotonic()
     with suppress(TimeoutError), redirect_stdout(Printout()), time_limit(SKETCH_TIME):
         for size in sizes:
-            for y, x in itertools.product(range(0, shot.height, size), range(0, shot.width, size)):
+            for y, x in itertools.product(
+                range(0, settings.height, size), range(0, settings.width, size)
+            ):
                 began = time.monotonic()
                 try:
-                    pixels[y : y + size, x : x + size] = tuple(shot.trace(x, y, 0))
+                    pixels[y : y + size, x : x + size] = tuple(settings.trace(x, y, 0))
                 except Exception:
                     pixels[y : y + size, x : x + size] = np.nan
     if time.monotonic() - began > SKETCH_TIME / 3:  # stuck in this pixel

@@ -12,10 +12,10 @@ from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
 from rtedu import vector
+from rtedu.engine.settings import as_color
 from rtedu.geometry import Hit, Ray
 from rtedu.rng import Rng
 from rtedu.scene import Scene
-from rtedu.shot import as_color
 from rtedu.vector import Vec3, length, normalize
 
 MAX_RAYS = 500

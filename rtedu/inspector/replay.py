@@ -5,14 +5,13 @@ import time
 from dataclasses import dataclass
 from typing import Any
 
-from rtedu.deadline import time_limit
+from rtedu.engine.deadline import time_limit
+from rtedu.engine.errors import learners_line, summary
+from rtedu.engine.settings import RenderSettings, as_color, picture_size
 from rtedu.inspector import still, words
 from rtedu.inspector.recorder import MAX_RAYS, Recorder, TracedRay
 from rtedu.inspector.tree import grow, is_finite, is_sound
-from rtedu.notices import learners_line
-from rtedu.renderer import picture_size
 from rtedu.scene import Scene
-from rtedu.shot import Shot, as_color
 from rtedu.tracers import Tracer
 from rtedu.vector import Vec3
 
@@ -48,7 +47,7 @@ class Inspection:
     def problem(self) -> str:
         """What went wrong and where, or "" if nothing did."""
         if self.error is not None:
-            cause = f"{type(self.error).__name__}: {self.error!s:.500}"
+            cause = summary(self.error)
             if isinstance(self.error, TimeoutError | RecursionError):
                 cause += ". Does every loop and every recursion have an end?"
             return f"{cause}\nAt {line}" if (line := learners_line(self.error)) else cause
@@ -80,21 +79,21 @@ class Inspection:
         return bundle
 
 
-def replay(shot: Shot, x: int, y: int, sample: int) -> Inspection:
-    """Record one sample of `shot`. Whatever the tracer raises is kept, and not raised."""
-    ray, rng = shot.start(*shot.place(x, y, sample))
-    recorder = Recorder(shot.scene, ray)
+def replay(settings: RenderSettings, x: int, y: int, sample: int) -> Inspection:
+    """Record one sample of `settings`. Whatever the tracer raises is kept, and not raised."""
+    ray, rng = settings.start(*settings.place(x, y, sample))
+    recorder = Recorder(settings.scene, ray)
     color = error = None
-    seconds = PATIENCE + len(shot.scene.spheres) // 1000
+    seconds = PATIENCE + len(settings.scene.spheres) // 1000
     try:
         # The processor's clock stands still while a debugger waits at a breakpoint.
         with recorder.watching(), time_limit(seconds, time.process_time):
-            color = as_color(shot.tracer(shot.scene, ray, rng), shot.tracer)
+            color = as_color(settings.tracer(settings.scene, ray, rng), settings.tracer)
     except Exception as raised:
         error = raised
     recorder.rays[0].color = color
     rays = grow(recorder.scene, recorder.rays, recorder.random)
-    which = sample if shot.jitter else None
+    which = sample if settings.jitter else None
     return Inspection(recorder.scene, x, y, which, rays, color, error, recorder.overflowed)
 
 
@@ -115,5 +114,7 @@ def inspect_pixel(
     The ray goes through the centre of pixel (x, y), as in a render of one sample. Give `sample`,
     counting from 0, for that very sample of a render of several.
     """
-    shot = Shot(scene, tracer, *picture_size(width, height), seed, sample is not None, sampler)
-    return replay(shot, x, y, sample or 0)
+    settings = RenderSettings(
+        scene, tracer, *picture_size(width, height), seed, sample is not None, sampler
+    )
+    return replay(settings, x, y, sample or 0)

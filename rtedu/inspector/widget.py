@@ -9,16 +9,16 @@ from typing import Any
 import anywidget
 import traitlets
 
-from rtedu import tracers, validation
+from rtedu import tracers
+from rtedu.engine import validation
+from rtedu.engine.settings import MAX_SAMPLES, RenderSettings, picture_size
 from rtedu.image import GAMMA, Image
 from rtedu.inspector import still, words
 from rtedu.inspector.exposure import Printout, expose
 from rtedu.inspector.replay import Inspection, replay
 from rtedu.inspector.tree import is_finite
 from rtedu.inspector.views import RAY_COLORS, css_color, flatten
-from rtedu.renderer import picture_size
 from rtedu.scene import Scene
-from rtedu.shot import MAX_SAMPLES, Shot
 from rtedu.tracers import Tracer
 from rtedu.widgets.panel import replace_earlier
 
@@ -40,26 +40,26 @@ class Inspector(anywidget.AnyWidget):
     inspection: Inspection
 
     def __init__(
-        self, shot: Shot, samples: int, gamma: float, pixel: tuple[int, int] | None
+        self, settings: RenderSettings, samples: int, gamma: float, pixel: tuple[int, int] | None
     ) -> None:
-        self._shot, self._samples, self._gamma = shot, samples, gamma
-        self._exposure = expose(shot, samples)
+        self._settings, self._samples, self._gamma = settings, samples, gamma
+        self._exposure = expose(settings, samples)
         self.image = Image(self._exposure.pixels)
         super().__init__(png=self.image.png(gamma))
-        x, y, *_ = pixel or self._exposure.trouble or (shot.width // 2, shot.height // 2)
+        x, y, *_ = pixel or self._exposure.trouble or (settings.width // 2, settings.height // 2)
         self.select(x, y)
         self.on_msg(self._answer)
         replace_earlier(self)
 
     def select(self, x: int, y: int, sample: int | None = None) -> None:
         """Show a sample of pixel (x, y): by default its first NaN, or else its brightest."""
-        self._shot.place(x, y, sample or 0)
+        self._settings.place(x, y, sample or 0)
         if sample is None:
-            shot, sample = self._shot, int(self._exposure.telling[y, x])
+            settings, sample = self._settings, int(self._exposure.telling[y, x])
         else:
-            shot = replace(self._shot, jitter=True)
+            settings = replace(self._settings, jitter=True)
         with redirect_stdout(Printout()) as printed:
-            self.inspection = replay(shot, x, y, sample)
+            self.inspection = replay(settings, x, y, sample)
         self.report = self._describe(self.inspection, printed.getvalue())
 
     def another_sample(self) -> None:
@@ -79,7 +79,7 @@ class Inspector(anywidget.AnyWidget):
 
     def _remarks(self, seen: Inspection) -> list[str]:
         """How this sample stands to the picture."""
-        if seen.sample is not None and not (self._shot.jitter and seen.sample < self._samples):
+        if seen.sample is not None and not (self._settings.jitter and seen.sample < self._samples):
             return ["This sample is a new one, and no part of the picture."]
         place, remarks = (seen.y, seen.x), []
         if self._exposure.brightness is None:
@@ -115,7 +115,7 @@ class Inspector(anywidget.AnyWidget):
         ]
         notes = [*seen.notes, *self._exposure.notices]
         return {
-            "size": [self._shot.width, self._shot.height],
+            "size": [self._settings.width, self._settings.height],
             "pixel": [int(seen.x), int(seen.y)],
             "title": seen.title,
             "remarks": " ".join(self._remarks(seen)),
@@ -152,9 +152,11 @@ def inspect_rays(
     otherwise in the middle. The other arguments are those of `render`.
     """
     samples = validation.whole("samples", samples, 1, MAX_SAMPLES)
-    shot = Shot(scene, tracer, *picture_size(width, height), seed, samples > 1, sampler)
+    settings = RenderSettings(
+        scene, tracer, *picture_size(width, height), seed, samples > 1, sampler
+    )
     if pixel is not None:
         if not hasattr(pixel, "__len__") or len(pixel) != 2:
             raise ValueError(f"pixel must be an x and a y, like (10, 20), not {pixel!r:.60}")
-        pixel = shot.place(*pixel, 0)[:2]
-    return Inspector(shot, samples, validation.positive("gamma", gamma), pixel)
+        pixel = settings.place(*pixel, 0)[:2]
+    return Inspector(settings, samples, validation.positive("gamma", gamma), pixel)

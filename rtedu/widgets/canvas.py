@@ -8,7 +8,6 @@ last frame. So frames never queue up behind a slider, and nothing runs once the 
 """
 
 import threading
-import traceback
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -18,7 +17,7 @@ import anywidget
 import numpy as np
 import traitlets
 
-from rtedu.notices import learners_line
+from rtedu.engine.errors import learners_line, summary
 from rtedu.widgets.frame import Frame, encode
 
 Event = dict[str, Any]
@@ -33,7 +32,7 @@ def failure(error: BaseException) -> str:
     """An exception in a few lines, ending with the learner's own."""
     if isinstance(error, KeyboardInterrupt):
         return "Interrupted. Move a control or the picture to go on."
-    message = "".join(traceback.format_exception_only(error)).strip()[:600]
+    message = summary(error)
     place = learners_line(error)
     return f"{message}\nAt {place}" if place else message
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rtedu.film import Film
+from rtedu.engine.film import Film
 from rtedu.scene import Scene
 from rtedu.tracers import Tracer
 
@@ -100,7 +100,9 @@ def _expose(film: Film, samples: int) -> None:
         stuck = TimeoutError(f"{error}. Is there a loop that never ends?")
         if film.compiled:  # which cannot say where it was, but the interpreter can
             try:
-                Film(film.shot.scene, film.shot.tracer, 8, 6, interpret=True).add(1, timeout=1)
+                Film(film.settings.scene, film.settings.tracer, 8, 6, interpret=True).add(
+                    1, timeout=1
+                )
             except TimeoutError as again:
                 raise stuck.with_traceback(again.__traceback__) from None
         raise stuck.with_traceback(error.__traceback__) from None

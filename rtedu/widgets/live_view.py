@@ -8,12 +8,13 @@ from typing import Any
 
 import ipywidgets
 
-from rtedu import tracers, validation
+from rtedu import tracers
 from rtedu.camera import Camera
+from rtedu.engine import validation
+from rtedu.engine.settings import MAX_SAMPLES, RenderSettings
 from rtedu.image import GAMMA, Image
 from rtedu.knob import Knob
 from rtedu.scene import Scene
-from rtedu.shot import MAX_SAMPLES, Shot
 from rtedu.tracers import Tracer
 from rtedu.widgets.canvas import PAINTING, SETTLE, Event
 from rtedu.widgets.controls import value_of
@@ -96,7 +97,9 @@ class Live(Panel):
         width = validation.whole("width", width, 1, MAX_SIDE)
         height = validation.whole("height", height, 1, MAX_SIDE)
         for each in named.values():
-            Shot(Scene() if callable(scene) else scene, each, width, height, seed, sampler=sampler)
+            RenderSettings(
+                Scene() if callable(scene) else scene, each, width, height, seed, sampler=sampler
+            )
         _check_controls(scene, controls)
         samples = validation.whole("samples", samples, 1, MAX_SAMPLES)
         gamma = validation.positive("gamma", gamma)

@@ -10,9 +10,9 @@ from typing import Any
 import ipywidgets
 
 from rtedu import tracers
+from rtedu.files.scenefile import load_scene
 from rtedu.geometry import Sphere
 from rtedu.scene import Scene
-from rtedu.scenefile import load_scene
 from rtedu.tracers import Tracer
 from rtedu.vector import Vec3, length
 from rtedu.widgets.canvas import Event

@@ -1,7 +1,7 @@
 import nbformat
 import pytest
 
-from rtedu.classroom import site
+from rtedu.classroom.export import site
 
 pytestmark = pytest.mark.xdist_group("browser")
 

@@ -1,19 +1,26 @@
 """The statistical tests raise false alarms no more often than they say, and the references hold."""
 
 import math
+from importlib import import_module
 
 import numpy as np
 import pytest
 
 from rtedu import tracers
 from rtedu.checks import EXERCISES
-from rtedu.checks.course import lesson06, paths, roulette, strata
 from rtedu.checks.estimators import Runs
+from rtedu.checks.registry import package_of
 from rtedu.checks.renders import Means
 from rtedu.checks.samplers import accepts, bin_shares
 from rtedu.checks.sampling import HEIGHT, WIDTH, layers
-from rtedu.film import Film
+from rtedu.engine.film import Film
+from rtedu.files.built_in import COURSE
 from rtedu.vector import Vec3
+
+lesson06, paths, roulette, strata = (
+    import_module(f"{package_of(COURSE).__name__}.{name}")
+    for name in ("lesson06", "paths", "roulette", "strata")
+)
 
 ALPHA, TRIES = 0.1, 400
 # The count of alarms is binomial: 40 ± 6.

@@ -5,10 +5,10 @@ import unicodedata
 import pytest
 
 from grading.handins import RIGHT, Graded, invoke, notebook, shipped, write, zipped
-from rtedu.classroom import listings
-from rtedu.classroom.grading import course
-from rtedu.classroom.matching import attachments, match
-from rtedu.classroom.submissions import Student, find_students
+from rtedu.classroom.grading import listings
+from rtedu.classroom.grading.marks import course
+from rtedu.classroom.grading.matching import attachments, match
+from rtedu.classroom.grading.submissions import Student, find_students
 from rtedu.classroom.workspace import notebooks
 
 WORK = notebook(*RIGHT)

@@ -1,0 +1,87 @@
+"""The course as a static site: every notebook run, as pages that need no network."""
+
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from importlib import resources
+from pathlib import Path
+
+import nbformat
+from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError
+from nbformat import NotebookNode
+
+from rtedu.classroom.export.site_pages import GENERATOR, Page, Site, address
+from rtedu.classroom.workspace import notebooks
+from rtedu.engine.workers import cores
+
+MOST_KERNELS = 4
+# The parts of MathJax that typeset TeX with one font.
+MATHJAX = "LICENSE MathJax.js config extensions/TeX fonts jax/element jax/output/HTML-CSS".split()
+
+
+def execute(path: Path) -> NotebookNode:
+    """Run a notebook in a kernel and a folder of its own."""
+    notebook = nbformat.read(path, 4)
+    unanswered = path.parent.name == "exercises"
+    if unanswered:  # all that is worth showing is the targets, and the bugs to hunt
+        for cell in notebook.cells:
+            if cell.metadata.get("nbgrader", {}).get("grade") or "NotImplemented" in cell.source:
+                cell.metadata["tags"] = ["skip-execution"]
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        where = {"metadata": {"path": folder}}
+        client = NotebookClient(
+            notebook, allow_errors=unanswered, coalesce_streams=True, resources=where
+        )
+        try:
+            return client.execute(stderr=subprocess.DEVNULL)
+        except CellExecutionError as error:
+            name = f"{path.parent.name}/{path.name}"
+            raise ValueError(f"{name} stopped with {error.ename}: {error.evalue}") from None
+
+
+def contents(solutions: bool) -> list[Path]:
+    """The notebooks that become pages. The lecture's demonstrations are nothing without motion."""
+    folders = ["lessons", "exercises"] + ["solutions"] * solutions
+    return [path for name in folders for path in notebooks(name) if path.stem != "demonstrations"]
+
+
+def export_html(directory: Path, paths: list[Path]) -> Iterator[Path]:
+    """Write a page for each notebook, and yield each file when it is done."""
+    _prepare(directory)
+    pages = {path: Page.of(path) for path in paths}
+    site = Site(list(pages.values()))
+
+    def write(path: Path) -> Path:
+        target = directory / address(path)
+        target.parent.mkdir(exist_ok=True)
+        target.write_text(site.html(pages[path], execute(path)), encoding="utf-8")
+        return target
+
+    # A notebook with a stopwatch in it gets the machine to itself.
+    timed = [path for path in paths if "perf_counter" in path.read_text(encoding="utf-8")]
+    with ThreadPoolExecutor(min(cores(), MOST_KERNELS)) as pool:
+        yield from pool.map(write, [path for path in paths if path not in timed])
+    yield from map(write, timed)
+
+
+def _prepare(directory: Path) -> None:
+    """Make sure that no one else's page is replaced, and that no earlier solution stays."""
+    pages = [directory / address(path) for path in contents(solutions=True)]
+    earlier = [page for page in pages if page.exists()]
+    for page in earlier:
+        if GENERATOR.encode() not in page.read_bytes():
+            raise ValueError(f"{page} was not written by rtedu: move it, or choose another folder")
+    for page in earlier:
+        if page.parent == directory / "solutions":
+            page.unlink()
+    source = Path(str(resources.files("jupyter_server_mathjax") / "static"))
+    target = directory / "rtedu-mathjax"
+    target.mkdir(parents=True, exist_ok=True)
+    for part in MATHJAX:
+        if (source / part).is_dir():
+            shutil.copytree(source / part, target / part, dirs_exist_ok=True)
+        else:
+            shutil.copyfile(source / part, target / part)

@@ -1,0 +1,1 @@
+"""From handed-in files to marks and reports."""

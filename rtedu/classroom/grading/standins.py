@@ -1,0 +1,127 @@
+"""While a notebook is graded, whatever only shows, waits or installs is switched off."""
+
+import builtins
+import math
+import os
+import shlex
+import sys
+import unicodedata
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path, PureWindowsPath
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+from IPython import get_ipython
+
+import rtedu
+from rtedu import checks, renderer
+from rtedu.files import scenefile
+
+FUNCTIONS = "check", "evaluate", "inspect_pixel", "inspect_rays", "listing", "live", "show"
+MODULES = "demos", "figures", "figures.targets", "inspector", "widgets"
+
+
+class Off(ModuleType):
+    """Can be imported from, called and looked into, and does nothing."""
+
+    def __call__(self, *args: Any, **kwargs: Any) -> "Off":
+        return self
+
+    def __getattr__(self, name: str) -> "Off":
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return OFF
+
+    def __format__(self, spec: str) -> str:
+        return ""
+
+
+OFF = Off("switched_off")
+
+
+class Magics(Off):
+    """Stands for IPython. Only the two magics that can define an answer do anything."""
+
+    def __init__(self, namespace: dict[str, Any]) -> None:
+        super().__init__("magics")
+        self.namespace = namespace
+
+    def run_line_magic(self, name: str, line: str) -> None:
+        if name == "run" and (files := [w for w in shlex.split(line) if w.endswith(".py")]):
+            exec(compile(Path(files[0]).read_bytes(), files[0], "exec"), self.namespace)
+
+    def run_cell_magic(self, name: str, line: str, cell: str) -> None:
+        if name == "writefile":
+            *options, path = shlex.split(line)
+            with open(Path(path).name, "a" if options else "w", encoding="utf-8") as file:
+                file.write(cell)
+
+
+def switch_off(render_matters: Callable[[], bool], missing: Callable[[str], None]) -> None:
+    """For the rest of this process. A render is plain grey, unless `render_matters()`.
+
+    `missing` is told of each scene file that is asked for and was not handed in.
+    """
+    real_render, real_load, home = renderer.render, scenefile.load_scene, Path.cwd()
+
+    def render(*args: Any, **options: Any) -> rtedu.Image:
+        if render_matters():
+            return real_render(*args, **options)
+        width, height = renderer.picture_size(options.get("width"), options.get("height"))
+        return rtedu.Image(np.broadcast_to(0.5, (height, width, 3)))
+
+    def load_scene(source: Any) -> rtedu.Scene:
+        """A path that only the student's computer has leads to the file that they handed in."""
+        name = unicodedata.normalize("NFC", PureWindowsPath(source).name)
+        if not os.path.isfile(source) and name.lower().endswith(".toml"):
+            if (home / name).is_file():
+                return real_load(home / name)
+            missing(name)
+        return real_load(source)
+
+    def studio(scene: Any = None, path: Any = "my_scene.toml", **options: Any) -> Off:
+        """An answer may return the studio's `scene`, which is then the one that was saved."""
+        editor, saved = Off("studio"), home / PureWindowsPath(path).name
+        vars(editor)["scene"] = real_load(saved) if saved.is_file() else scene
+        return editor
+
+    def no_input(prompt: str = "") -> str:
+        raise EOFError("nobody can type an input() during grading")
+
+    vars(renderer).update(render=render)
+    vars(rtedu).update(dict.fromkeys(FUNCTIONS + MODULES, OFF))
+    vars(rtedu).update(render=render, load_scene=load_scene)
+    vars(checks).update(check=OFF, evaluate=OFF)
+    vars(OFF).update(studio=studio)
+    sys.modules.update({f"rtedu.{name}": OFF for name in MODULES})
+    vars(builtins).update(input=no_input, get_ipython=OFF)
+    if shell := get_ipython():
+        vars(shell).update(system=OFF, run_line_magic=OFF)
+        vars(shell.display_pub).update(publish=OFF, clear_output=OFF)
+    sys.stdout = sys.stderr = open(os.devnull, "w", encoding="utf-8", errors="replace")
+
+
+@contextmanager
+def checks_restored() -> Iterator[None]:
+    """Undo what this block does to the checker, its tools, the folder and the recursion limit."""
+    modules = [
+        m for name, m in sys.modules.items() if name.startswith(("rtedu.checks", "rtedu_course_"))
+    ]
+    classes = [
+        value
+        for module in modules
+        for value in vars(module).values()
+        if isinstance(value, type) and value.__module__ == module.__name__
+    ]
+    saved = [(owner, dict(vars(owner))) for owner in [*modules, *classes, math, np]]
+    folder, depth = os.getcwd(), sys.getrecursionlimit()
+    yield
+    sys.setrecursionlimit(depth)
+    with suppress(OSError):
+        os.chdir(folder)
+    for owner, attributes in saved:
+        for name, value in attributes.items():
+            if vars(owner).get(name) is not value:
+                setattr(owner, name, value)

@@ -1,0 +1,35 @@
+"""Tell a bug hunt that was left as it was handed out from one that was tried in vain."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+
+from rtedu.classroom.grading.matching import code_cells
+from rtedu.classroom.workspace import notebooks
+
+_DEFINITION = re.compile(r"(?m)^(?:def +(\w+)|(\w+) *=)")
+
+
+def untouched(ids: Sequence[str], cells: Sequence[str]) -> list[str]:
+    """The exercises whose cell, with any helpers in it, is still the course's own."""
+    theirs = _last_cells(cells)
+    return [
+        name
+        for name in ids
+        for given in _handed_out()
+        if name in given and all(theirs.get(n) == c for n, c in given.items() if c == given[name])
+    ]
+
+
+@cache
+def _handed_out() -> list[dict[str, list[str]]]:
+    return [_last_cells(code_cells(path.read_bytes)) for path in notebooks("exercises")]
+
+
+def _last_cells(cells: Sequence[str]) -> dict[str, list[str]]:
+    """For each name, the lines of the last cell to define it."""
+    return {
+        "".join(groups): [line.rstrip() for line in cell.strip().splitlines()]
+        for cell in cells
+        for groups in _DEFINITION.findall(cell)
+    }

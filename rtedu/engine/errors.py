@@ -1,0 +1,45 @@
+"""Say what went wrong, and at which line of the learner's."""
+
+import linecache
+import sysconfig
+import traceback
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parents[1]
+_libraries = [
+    str(_PACKAGE / "_")[:-1],  # with its separator, which a workspace "rtedu-course" lacks
+    sysconfig.get_path("stdlib"),
+    sysconfig.get_path("purelib"),
+    "<frozen ",
+]
+
+
+def add_library(folder: Path) -> None:
+    """Count the code in `folder` as somebody else's than the learner's."""
+    _libraries.append(str(folder / "_")[:-1])
+
+
+def is_library(filename: str) -> bool:
+    """Whether `filename` belongs to rtedu, to Python or to an installed package."""
+    return filename.startswith(tuple(_libraries))
+
+
+def where(filename: str, name: str, line: int) -> str:
+    """A line of a function, by its number and, if the source is at hand, its text."""
+    text = linecache.getline(filename, line).strip()
+    return f"line {line}, in {name}" + (f":\n    {text}" if text else ".")
+
+
+def learners_line(error: BaseException) -> str:
+    """The innermost line of the learner's that `error` passed through, or "" if there is none."""
+    frames = traceback.extract_tb(error.__traceback__)
+    # A dataclass's generated methods have no file of their own.
+    own = (f for f in reversed(frames) if not is_library(f.filename) and f.name[:2] != "__")
+    last = next(own, None)
+    return where(last.filename, last.name, last.lineno or 0) if last else ""
+
+
+def summary(error: BaseException, limit: int = 500) -> str:
+    """The class and the message of `error`, as a traceback ends, in at most `limit` characters."""
+    lines = traceback.format_exception_only(error)
+    return "".join(lines[-1:] if isinstance(error, SyntaxError) else lines).strip()[:limit]

@@ -1,0 +1,184 @@
+"""A picture that gathers samples: compiled on every core if it can be, else interpreted."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext, redirect_stdout
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from rtedu.engine import notices, validation
+from rtedu.engine.console import Discard
+from rtedu.engine.deadline import time_limit
+from rtedu.engine.settings import MAX_SAMPLES, Outcome, RenderSettings
+from rtedu.engine.workers import MAX_THREADS, cores, in_threads
+from rtedu.image import Image
+from rtedu.scene import Scene
+from rtedu.tracers import Tracer
+
+if TYPE_CHECKING:
+    from rtedu.engine.jit import Kernel
+
+# Samples in one job: long beside the cost of handing it out, short beside a progress bar's step.
+COMPILED_BATCH, INTERPRETED_BATCH = 100_000, 500
+
+
+def _compile(settings: RenderSettings) -> Any:
+    from rtedu.engine import jit  # Numba takes a second to load, so not before it is needed
+
+    try:
+        return jit.Kernel(settings)
+    except jit.Uncompilable as error:
+        return error
+
+
+class Film:
+    """Call `add` for more samples and `image` to look. The tracer is compiled as it is now.
+
+    Each pixel's samples are summed in order by one thread, so the picture depends on the seed
+    and not on the number of threads, nor on how the samples were split between calls.
+    """
+
+    def __init__(
+        self,
+        scene: Scene,
+        tracer: Tracer,
+        width: int,
+        height: int,
+        *,
+        seed: int = 0,
+        jitter: bool = True,
+        sampler: str = "random",
+        threads: int | None = None,
+        interpret: bool = False,
+        notify: Callable[[str], Any] = lambda notice: None,
+    ) -> None:
+        self.settings = RenderSettings(scene, tracer, width, height, seed, jitter, sampler)
+        threads = cores() if threads is None else threads
+        self.threads = validation.whole("threads", threads, 1, MAX_THREADS)
+        self.total = np.zeros((height, width, 3))  # each pixel's sum of samples
+        self.samples = 0
+        self.bad_samples = 0  # how many were NaN or infinite
+        self.first_bad: tuple[int, int] | None = None  # (pixel, sample), counting row by row
+        self._notify = notify
+        self._remarks = notices.about_code(self.settings)
+        self._kernel: Kernel | None = None
+        self._slow: Callable[[float], str] | None = None  # words the notice, given the cost
+        if not interpret:
+            with in_threads(_compile, [self.settings], 1) as results:
+                [made] = filter(None, results)
+            if isinstance(made, Exception):
+                blamed: Any = made
+                self._slow = lambda cost: notices.about_slowness(blamed.function, blamed.line, cost)
+            else:
+                self._kernel = made
+
+    @property
+    def compiled(self) -> bool:
+        return self._kernel is not None
+
+    def image(self) -> Image:
+        """The mean of the samples so far."""
+        return Image(self.total / max(self.samples, 1))
+
+    def nan_notice(self) -> str | None:
+        """If any sample is not finite, a notice that says how to take the first one again."""
+        return self.first_bad and notices.about_nan(
+            self.settings, self.bad_samples, *self.first_bad
+        )
+
+    def add(
+        self,
+        samples: int,
+        *,
+        timeout: float | None = None,
+        progress: Callable[[int], Any] = lambda count: None,
+    ) -> None:
+        """Take `samples` more in each pixel, telling `progress` each count of samples taken.
+
+        Raises what the tracer raises, or TimeoutError after `timeout` seconds. Either leaves the
+        film part exposed, and of no more use.
+        """
+        __tracebackhide__ = True
+        validation.whole("samples", samples, 1, MAX_SAMPLES)
+        batch = range(self.samples, self.samples + samples)
+        if self.samples == 0:
+            for remark in self._remarks.values():
+                self._notify(remark)
+        if self._kernel is not None:
+            failed = self._run_compiled(self._kernel, batch, timeout, progress)
+            if failed is not None:
+                with time_limit(timeout):
+                    self._replay(*failed)
+                batch = range(batch.stop)
+        if self._kernel is None:
+            with time_limit(timeout):
+                self._run_interpreted(batch, progress)
+        self.samples += samples
+
+    def _jobs(self, batch: range, size: int) -> Iterator[range]:
+        pixels = self.settings.width * self.settings.height
+        step = max(1, min(size // len(batch), pixels // (8 * self.threads)))
+        return (range(first, min(first + step, pixels)) for first in range(0, pixels, step))
+
+    def _count(self, outcome: Outcome) -> None:
+        self.bad_samples += outcome.bad_samples
+        self.first_bad = min(filter(None, (self.first_bad, outcome.first_bad)), default=None)
+
+    def _run_compiled(
+        self, kernel: "Kernel", batch: range, timeout: float | None, progress: Callable[[int], Any]
+    ) -> tuple[int, int] | None:
+        """Returns the pixel and the sample at which the tracer failed, if it did."""
+        __tracebackhide__ = True
+        stop = np.zeros(1, np.uint8)
+        began = time.monotonic()
+
+        def work(pixels: range) -> tuple[range, Outcome]:
+            return pixels, kernel.run(pixels, batch, self.total, stop)
+
+        jobs = self._jobs(batch, COMPILED_BATCH)
+        with in_threads(work, jobs, self.threads, lambda: stop.fill(1)) as results:
+            for result in results:
+                pixels, outcome = result or (range(0), Outcome())
+                if outcome.failed:
+                    return outcome.failed
+                if timeout is not None and time.monotonic() - began > timeout:
+                    raise TimeoutError(f"still running after {timeout:g} s")
+                self._count(outcome)
+                progress(len(pixels) * len(batch))
+        return None
+
+    def _replay(self, pixel: int, sample: int) -> None:
+        """Take a failed sample in the interpreter, which raises the bug with its traceback."""
+        __tracebackhide__ = True
+        with self._quiet():
+            self.settings.run(range(pixel, pixel + 1), range(sample, sample + 1), self.total)
+        # Python gets through where compiled code cannot, so start again without it.
+        y, x = divmod(pixel, self.settings.width)
+        cause = (
+            f"Compiled code failed in pixel ({x}, {y}) but Python does not, "
+            "as with a whole number to a negative power."
+        )
+        self._kernel, self._slow = None, lambda cost: f"{cause}\n{notices.about_cost(cost)}"
+        self.total.fill(0)
+        self.bad_samples, self.first_bad = 0, None
+
+    def _run_interpreted(self, batch: range, progress: Callable[[int], Any]) -> None:
+        __tracebackhide__ = True
+        if self._slow is not None:
+            # A real bug also fails to compile. Trying some pixels first shows it with no notice.
+            pixels = self.settings.width * self.settings.height
+            trial = range(0, pixels, pixels // 199 + 1)
+            began = time.perf_counter()
+            with self._quiet():
+                self.settings.run(trial, batch[:1], np.zeros_like(self.total))
+            self._notify(self._slow((time.perf_counter() - began) / len(trial)))
+            self._slow = None
+        for job in self._jobs(batch, INTERPRETED_BATCH):
+            with self._quiet():
+                self._count(self.settings.run(job, batch, self.total))
+            progress(len(job) * len(batch))
+
+    def _quiet(self) -> AbstractContextManager[Any]:
+        discard: Any = Discard()
+        return redirect_stdout(discard) if "print" in self._remarks else nullcontext()

@@ -1,0 +1,105 @@
+"""What a render tells the learner: slow lines, silent prints, stray randomness and NaN."""
+
+import random
+from collections.abc import Iterator
+from types import FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from rtedu.engine.errors import is_library, where
+from rtedu.engine.reach import look_up, mentions, reached
+from rtedu.engine.settings import RenderSettings
+
+
+class Notice(str):
+    """A notice's text. Code that treats some notices apart goes by the `topic`."""
+
+    topic: str
+
+    def __new__(cls, text: str, topic: str = "") -> "Notice":
+        notice = super().__new__(cls, text)
+        notice.topic = topic
+        return notice
+
+
+def _outside_values(tracer: Any) -> Iterator[tuple[Any, str]]:
+    """Each value that the learner's functions take from outside, with the line that does."""
+    function = getattr(tracer, "func", tracer)
+    for helper in reached(function) if isinstance(function, FunctionType) else ():
+        code = helper.__code__
+        if is_library(code.co_filename):
+            continue
+        for (name, *attributes), line in mentions(code):
+            try:
+                value = look_up(helper, name)
+                while attributes and isinstance(value, ModuleType) and value is not np.random:
+                    value = getattr(value, attributes.pop(0))
+            except (NameError, AttributeError):
+                continue
+            yield value, where(code.co_filename, helper.__name__, line)
+
+
+def _escapes_seed(value: Any) -> bool:
+    generators = random.Random, np.random.Generator, np.random.RandomState
+    return value is np.random or isinstance(getattr(value, "__self__", value), generators)
+
+
+def about_code(settings: RenderSettings) -> dict[str, str]:
+    """Notices about what the tracer calls, by topic: "print" and "random"."""
+    notices = {}
+    for value, place in _outside_values(settings.tracer):
+        if value is print:
+            middle = _replay(settings, settings.width // 2, settings.height // 2, 0)
+            notices["print"] = (
+                "print is silent in a render, where it would run for every ray. To see what it "
+                f"prints for one pixel:\n    {middle}"
+            )
+        elif _escapes_seed(value):
+            notices["random"] = (
+                "Draw random numbers from the tracer's own `rng`, as in rng.random(). Others "
+                f"ignore the seed, so the picture cannot be repeated. See {place}"
+            )
+    return {topic: Notice(text, topic) for topic, text in notices.items()}
+
+
+def _replay(settings: RenderSettings, x: int, y: int, sample: int) -> str:
+    name = getattr(settings.tracer, "__name__", "")
+    if getattr(settings.tracer, "__module__", "").startswith("rtedu.tracers"):
+        name = f"tracers.{name}"
+    options = [f"width={settings.width}", f"height={settings.height}"]
+    if settings.jitter:
+        options.append(f"sample={sample}")
+    if settings.seed:
+        options.append(f"seed={settings.seed}")
+    if settings.sobol:
+        options.append(f'sampler="{settings.sampler}"')
+    name = name if name.replace(".", "").isidentifier() else "tracer"
+    return f"trace_pixel(scene, {name}, {x}, {y}, {', '.join(options)})"
+
+
+def about_slowness(function: Any, line: int | None, seconds_per_sample: float) -> str:
+    """Why the tracer runs in the interpreter, and what that costs."""
+    if line is None:
+        cause = f"Only plain functions compile, and this is a {type(function).__name__}."
+    else:
+        cause = f"Cannot compile {where(function.__code__.co_filename, function.__name__, line)}"
+    advice = "Plain loops over numbers, tuples, Vec3s and spheres do compile."
+    return f"{cause}\n{about_cost(seconds_per_sample)}\n{advice}"
+
+
+def about_cost(seconds_per_sample: float) -> str:
+    return (
+        "The picture is the same, but the interpreter is some hundreds of times slower: "
+        f"about {seconds_per_sample * 1e6:.0f} s for each million samples."
+    )
+
+
+def about_nan(settings: RenderSettings, count: int, pixel: int, sample: int) -> str:
+    """How many samples are not finite, and the call that takes the first of them again."""
+    y, x = divmod(pixel, settings.width)
+    subject = "1 sample is" if count == 1 else f"{count:,} samples are"
+    return (
+        f"{subject} NaN or infinite, shown in magenta. The first is in pixel ({x}, {y}).\n"
+        f"To take it again in plain Python:\n    {_replay(settings, x, y, sample)}"
+    )

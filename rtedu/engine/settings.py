@@ -1,0 +1,129 @@
+"""One picture's settings, and the interpreter's way of taking one sample of it."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rtedu.camera import Viewport
+from rtedu.engine import validation
+from rtedu.geometry import Ray
+from rtedu.rng import Rng
+from rtedu.scene import NotANumber, Scene
+from rtedu.tracers import Tracer
+from rtedu.vector import Vec3
+
+SAMPLERS = ("random", "sobol")
+WIDTH, HEIGHT = 480, 360
+MAX_SIDE = 8192
+MAX_SAMPLES = 1_000_000
+
+
+def picture_size(width: int | None, height: int | None) -> tuple[int, int]:
+    """Fill in a missing side, for a picture of the usual shape."""
+    if width is None and height is not None:
+        width = round(validation.whole("height", height, 1, MAX_SIDE) * WIDTH / HEIGHT)
+    width = validation.whole("width", WIDTH if width is None else width, 1, MAX_SIDE)
+    return width, round(width * HEIGHT / WIDTH) if height is None else height
+
+
+def camera_ray(viewport: Viewport, x: int, y: int, jitter: bool, rng: Rng) -> Ray:
+    """The ray through a random point of the pixel, or through its centre."""
+    if jitter:
+        return viewport.ray(x + rng.random(), y + rng.random())
+    return viewport.ray(x + 0.5, y + 0.5)
+
+
+def as_color(value: Any, tracer: Tracer) -> Vec3:
+    """What `tracer` returned, as a Vec3. Three numbers will do, and one number is a grey."""
+    __tracebackhide__ = True
+    if isinstance(value, Vec3):
+        return value
+    if isinstance(value, Real | np.bool_):
+        value = (value,) * 3
+    if isinstance(value, tuple | list | np.ndarray) and len(value) == 3:
+        if all(isinstance(channel, Real | np.bool_) for channel in value):
+            return Vec3(*value)
+    name = getattr(tracer, "__name__", "the tracer")
+    advice = ": does every branch end in a `return`?" if value is None else ""
+    raise TypeError(f"{name} must return a colour, but returned {value!r:.80}{advice}")
+
+
+class Outcome(NamedTuple):
+    """How a batch of samples went. A place is (pixel, sample), counting pixels row by row."""
+
+    bad_samples: int = 0  # how many were NaN or infinite
+    first_bad: tuple[int, int] | None = None
+    failed: tuple[int, int] | None = None  # where compiled code gave up
+
+
+@dataclass(frozen=True)
+class RenderSettings:
+    """All that decides the value of each sample of a picture."""
+
+    scene: Scene
+    tracer: Tracer
+    width: int
+    height: int
+    seed: int = 0
+    jitter: bool = True
+    sampler: str = "random"
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.scene, Scene):
+            raise TypeError(f"expected a Scene, as from load_scene(), not {self.scene!r:.60}")
+        if not callable(self.tracer):
+            raise TypeError(f"the tracer must be a function, not {self.tracer!r:.60}")
+        if self.sampler not in SAMPLERS:
+            raise ValueError(f"sampler must be {' or '.join(SAMPLERS)}, not {self.sampler!r:.60}")
+        validation.settle(
+            self,
+            width=validation.whole("width", self.width, 1, MAX_SIDE),
+            height=validation.whole("height", self.height, 1, MAX_SIDE),
+            seed=validation.whole("seed", self.seed, 0, 2**63 - 1),
+        )
+
+    @property
+    def sobol(self) -> bool:
+        return self.sampler == "sobol"
+
+    @cached_property
+    def viewport(self) -> Viewport:
+        return self.scene.camera.viewport(self.width, self.height)
+
+    def place(self, x: int, y: int, sample: int) -> tuple[int, int, int]:
+        """The same numbers, if they name a sample of this picture."""
+        return (
+            validation.whole("x", x, 0, self.width - 1),
+            validation.whole("y", y, 0, self.height - 1),
+            validation.whole("sample", sample, 0, MAX_SAMPLES),
+        )
+
+    def start(self, x: int, y: int, sample: int) -> tuple[Ray, Rng]:
+        """The ray and the random numbers that the tracer is given for this sample."""
+        rng = Rng(self.seed, y * self.width + x, sample, self.sobol)
+        return camera_ray(self.viewport, x, y, self.jitter, rng), rng
+
+    def trace(self, x: int, y: int, sample: int) -> Vec3:
+        """Take one sample in the interpreter."""
+        __tracebackhide__ = True
+        return as_color(self.tracer(self.scene, *self.start(x, y, sample)), self.tracer)
+
+    def run(self, pixels: range, samples: range, total: np.ndarray) -> Outcome:
+        """Add these samples of these pixels into `total`, in the interpreter."""
+        __tracebackhide__ = True
+        count, first = 0, None
+        for pixel in pixels:
+            y, x = divmod(pixel, self.width)
+            for sample in samples:
+                try:
+                    color = self.trace(x, y, sample)
+                except NotANumber:
+                    color = Vec3(math.nan, math.nan, math.nan)
+                if not math.isfinite(color.x + color.y + color.z):
+                    count, first = count + 1, first or (pixel, sample)
+                total[y, x] += (color.x, color.y, color.z)
+        return Outcome(count, first)

@@ -1,0 +1,116 @@
+"""Scenes as TOML files, whose keys are the field names of Scene, Camera and Sphere."""
+
+import difflib
+import re
+import tomllib
+import unicodedata
+from collections.abc import Collection
+from dataclasses import MISSING, fields
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeVar
+
+from rtedu.camera import Camera
+from rtedu.files.scene_writer import VERSION
+from rtedu.geometry import Sphere
+from rtedu.scene import MAX_SPHERES, Scene
+
+MAX_BYTES = 64_000_000
+BUILT_IN = Path(__file__).parent / "scenes"
+
+Part = TypeVar("Part", Camera, Sphere)
+
+
+class SceneError(ValueError):
+    """A scene file cannot be read. The message is one line: the place and the cause."""
+
+    def _render_traceback_(self) -> list[str]:
+        """What IPython shows. The fault is in the file, so Python's frames would only distract."""
+        return [f"SceneError: {self}"]
+
+
+def scene_names() -> list[str]:
+    """The names of the built-in scenes."""
+    return sorted(path.stem for path in BUILT_IN.glob("*.toml"))
+
+
+def load_scene(source: str | PathLike[str]) -> Scene:
+    """Read a TOML file, or a built-in scene by its name."""
+    path = Path(source).expanduser()
+    if not path.is_file():
+        if str(source) not in scene_names():
+            names = ", ".join(scene_names())
+            raise SceneError(f"{source}: no such file, and the built-in scenes are {names}")
+        path = BUILT_IN / f"{source}.toml"
+    try:
+        return _scene(_read(path))
+    except (ValueError, OSError) as error:
+        raise SceneError(f"{source}: {error}") from None
+
+
+def _read(path: Path) -> dict[str, Any]:
+    if path.stat().st_size > MAX_BYTES:
+        raise ValueError(f"the file is over the limit, {MAX_BYTES // 10**6} MB")
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise ValueError("the file is not UTF-8 text; save it again as UTF-8") from None
+    # Parsing a file of that many would take far longer than counting.
+    if len(re.findall(r"(?m)^[ \t]*\[\[ *sphere *\]\]", text)) > MAX_SPHERES:
+        raise ValueError(f"the number of spheres is over the limit, {MAX_SPHERES:,}")
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise ValueError(f"not valid TOML: {error}{_quote_line(text, str(error))}") from None
+    except RecursionError:
+        raise ValueError("not a scene: its brackets are nested too deeply") from None
+
+
+def _quote_line(text: str, message: str) -> str:
+    """The line that a TOML error points at, and any look-alike character in it."""
+    place = re.search(r"at line (\d+)", message)
+    if place is None:
+        return ""
+    line = text.split("\n")[int(place[1]) - 1]
+    odd = [char for char in line.partition("#")[0] if not char.isascii()]
+    note = f"; retype its {unicodedata.name(odd[0], 'odd character')} in ASCII" if odd else ""
+    return f" in {line.strip()[:60]!r}{note}"
+
+
+def _scene(data: dict[str, Any]) -> Scene:
+    if not data:
+        raise ValueError("the file is empty, or holds only comments")
+    version = data.get("version", VERSION)
+    if version != VERSION:
+        raise ValueError(f"version is {version!r}, but this rtedu reads version {VERSION}")
+    _refuse_unknown(data, ("version", "sky", "camera", "sphere"))
+    tables = data.get("sphere", [])
+    if not isinstance(tables, list):
+        raise ValueError("start each sphere with [[sphere]], in double brackets")
+    spheres = [_part(Sphere, table, f"sphere {n}") for n, table in enumerate(tables, start=1)]
+    camera = _part(Camera, data.get("camera", {}), "camera")
+    return Scene(spheres, camera, data.get("sky", Scene.sky))
+
+
+def _part(kind: type[Part], table: Any, place: str) -> Part:
+    """Build a sphere or the camera from its table."""
+    try:
+        if not isinstance(table, dict):
+            raise ValueError("expected lines of key = value, under [camera] or [[sphere]]")
+        if "sky" in table:
+            raise ValueError("sky belongs at the top of the file, above the first [ ] heading")
+        _refuse_unknown(table, [field.name for field in fields(kind)])
+        for field in fields(kind):
+            if field.default is MISSING and field.name not in table:
+                raise ValueError(f"{field.name} is missing")
+        return kind(**table)
+    except ValueError as error:
+        raise ValueError(f"{place}: {error}") from None
+
+
+def _refuse_unknown(table: dict[str, Any], known: Collection[str]) -> None:
+    for key in table:
+        if key not in known:
+            close = difflib.get_close_matches(key.lower(), known, n=1)
+            advice = f"did you mean {close[0]!r}?" if close else f"use {', '.join(known)}"
+            raise ValueError(f"unknown key {key[:40]!r}; {advice}")

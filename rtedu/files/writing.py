@@ -1,0 +1,62 @@
+"""Write a file so that a failure, such as a full disk, leaves the one that was there."""
+
+import io
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+from typing import BinaryIO
+
+
+@contextmanager
+def replacing(path: str | PathLike[str]) -> Iterator[BinaryIO]:
+    """Gives a file in memory. If the block ends well, its contents take the place of `path`.
+
+    Libraries that write straight to a descriptor may miss a short write, so they get none.
+    """
+    with io.BytesIO() as file:
+        yield file
+        with file.getbuffer() as contents:
+            write_whole(path, contents)
+
+
+def write_whole(path: str | PathLike[str], *contents: str | bytes | memoryview) -> None:
+    """Make `path` hold all of `contents`, with text in UTF-8, or else leave it as it was."""
+    with _draft(path) as (draft, target):
+        with draft.open("wb") as file:
+            for part in contents:
+                file.write(part.encode(errors="replace") if isinstance(part, str) else part)
+            if draft != target:
+                file.flush()
+                os.fsync(file.fileno())
+        if draft != target:
+            if target.exists():
+                shutil.copymode(target, draft)
+            os.replace(draft, target)
+
+
+def ensure_writable(path: str | PathLike[str]) -> None:
+    """Raise now the OSError that writing to `path` would raise after a long wait."""
+    with _draft(path) as (draft, target):
+        if draft != target:
+            draft.write_bytes(b"\0")
+
+
+@contextmanager
+def _draft(path: str | PathLike[str]) -> Iterator[tuple[Path, Path]]:
+    """A name to write under, which is gone afterwards, and the file that it is to replace."""
+    target = Path(os.path.realpath(Path(path).expanduser()))  # a link stays a link
+    special = target.exists() and not target.is_file()  # a pipe or a device cannot be swapped
+    draft = target if special else target.with_name(f".rtedu-{secrets.token_hex(6)}.tmp")
+    try:
+        if target.exists() and not special:
+            target.open("r+b").close()  # swapping would get round a file's being read-only
+        yield draft, target
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, os.fspath(path)) from None
+    finally:
+        if not special and draft.exists():
+            draft.unlink()

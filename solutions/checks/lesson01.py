@@ -1,0 +1,120 @@
+"""Colours."""
+
+import math
+from collections.abc import Collection
+
+from rtedu import tracers
+from rtedu.checks.exercise import Exercise, Mistake, slips
+from rtedu.checks.pictures import Pictures
+from rtedu.checks.predictions import Prediction
+from rtedu.geometry import Ray
+from rtedu.rng import Rng
+from rtedu.scene import Scene
+from rtedu.vector import Vec3
+
+from .inputs import BLACK, TRACER, WHITE, balls
+from .lesson00 import NEAREST_SLIPS, nearest_sphere
+
+
+def flat(scene: Scene, ray: Ray, rng: Rng, slips: Collection[str] = ()) -> Vec3:
+    index = nearest_sphere(ray, scene.spheres, slips)
+    if index is None:
+        return WHITE if "white-sky" in slips else scene.sky
+    if "color-lost" in slips:
+        return WHITE
+    color = scene.spheres[0 if "always-first-sphere" in slips else index].color
+    return 255 * color if "color-in-bytes" in slips else color
+
+
+FLAT_SLIPS = {
+    "color-lost": "Every sphere comes out white. The hit knows which sphere it struck.",
+    "always-first-sphere": "Every hit gets the colour of sphere 0. Ask the hit for its sphere.",
+    "white-sky": "A ray that hits nothing comes back white, whatever the scene's sky is.",
+    "color-in-bytes": "A tracer's colours run from 0 to 1. Bytes are made only for the file.",
+    **{name: NEAREST_SLIPS[name] for name in ("first-hit", "last-hit", "farthest-hit")},
+}
+
+
+def checker(scene: Scene, ray: Ray, rng: Rng, slips: Collection[str] = ()) -> Vec3:
+    hit = scene.intersect(ray)
+    if hit is None:
+        return scene.sky
+    whole = (
+        int if "rounds-to-zero" in slips else round if "rounds-to-nearest" in slips else math.floor
+    )
+    x, y, z = hit.position
+    square = (
+        whole(x + z)
+        if "sum-rounded" in slips
+        else whole(x) + whole(y if "wrong-axes" in slips else z)
+    )
+    dark = square % 2 == (0 if "parity-swapped" in slips else 1) and "no-pattern" not in slips
+    if dark and (hit.index == 0 or "every-sphere" in slips):
+        return BLACK if "black-squares" in slips else 0.5 * hit.sphere.color
+    return hit.sphere.color
+
+
+CHECKER_SLIPS = {
+    "no-pattern": "The floor is plain. Is the test for an odd square ever true?",
+    "rounds-to-zero": "The squares go wrong where x or z is negative. Which way is -0.5 rounded?",
+    "rounds-to-nearest": "The squares are half a unit out. Round down, not to the nearest.",
+    "sum-rounded": "These are diagonal stripes. Round x and z before they are added.",
+    "wrong-axes": "The floor lies along x and z. It hardly changes in y.",
+    "parity-swapped": "The dark and light squares have changed places.",
+    "every-sphere": "The balls are chequered too. Which sphere did the ray hit?",
+    "black-squares": "The dark squares are black. They should keep half of the floor's colour.",
+}
+
+EXERCISES = [
+    Exercise(
+        "flat_color",
+        "01",
+        TRACER,
+        library=[tracers.flat],
+        tests=[
+            Pictures(tracers.flat, {"balls on a floor": balls()}, slips(flat, FLAT_SLIPS)),
+        ],
+    ),
+    Exercise(
+        "orange_under_cyan",
+        "01",
+        None,
+        points=1,
+        tests=[
+            Prediction(
+                Vec3(0, 0.4, 0.1),
+                "In each channel, what arrives, and what share is sent on?",
+                [
+                    Mistake(
+                        "colors-added",
+                        "That is a sum. A surface makes no light: it keeps back a share.",
+                        (0.9, 1.3, 1.1),
+                    ),
+                    Mistake(
+                        "colors-averaged",
+                        "That mixes them like paint. Can red leave if none arrives?",
+                        (0.45, 0.65, 0.55),
+                    ),
+                    Mistake(
+                        "light-ignored",
+                        "That is the ball under white light. This lamp has no red.",
+                        (0.9, 0.5, 0.1),
+                    ),
+                    Mistake(
+                        "colors-minimum",
+                        "A colour is a share of what arrives, and not a ceiling on it.",
+                        (0, 0.5, 0.1),
+                    ),
+                ],
+            ),
+        ],
+    ),
+    Exercise(
+        "checker_color",
+        "01",
+        TRACER,
+        tests=[
+            Pictures(checker, {"a chequered floor": balls()}, slips(checker, CHECKER_SLIPS)),
+        ],
+    ),
+]

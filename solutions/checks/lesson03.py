@@ -1,0 +1,181 @@
+"""Mirror."""
+
+from collections.abc import Collection
+from functools import partial
+
+import numpy as np
+
+from rtedu import tracers
+from rtedu.checks.cases import Args, Cases
+from rtedu.checks.exercise import Exercise, slips
+from rtedu.checks.pictures import Pictures, rounded
+from rtedu.geometry import OFFSET, Material, Ray, Sphere
+from rtedu.optics import reflect
+from rtedu.rng import Rng
+from rtedu.scene import Scene
+from rtedu.vector import Vec3, dot, normalize
+
+from .inputs import AXES, BLACK, TRACER, WHITE, Y, arrival, balls
+from .lesson02 import OFFSET_SLIPS, OFFSETS, SHADING_SLIPS, lifted, shade
+
+
+def bounce(direction: Vec3, normal: Vec3, slips: Collection[str] = ()) -> Vec3:
+    along = direction * normal if "componentwise-product" in slips else dot(direction, normal)
+    change = along * normal * (1 if "two-missing" in slips else 2)
+    result = direction + change if "sign-flipped" in slips else direction - change
+    return -result if "reflection-reversed" in slips else result
+
+
+REFLECT_SLIPS = {
+    "sign-flipped": "The ray is pushed further into the surface. What is the sign of d·n?",
+    "reflection-reversed": "The reflection is backwards. `direction` points towards the surface.",
+    "two-missing": "The ray slides along the surface. Its part along the normal is removed, when "
+    "it should be reversed.",
+    "componentwise-product": "`*` between vectors works per component. It is not the dot product.",
+}
+
+
+def mirror(
+    scene: Scene,
+    ray: Ray,
+    rng: Rng,
+    depth: int = 0,
+    slips: Collection[str] = (),
+    offset: float = OFFSET,
+) -> Vec3:
+    if depth > (10 if "limit-too-low" in slips else 100) and "no-depth-limit" not in slips:
+        return BLACK
+    hit = scene.intersect(ray)
+    if hit is None:
+        return scene.sky
+    if hit.sphere.material != Material.MIRROR or "mirror-ignored" in slips:
+        return shade(scene, hit, [s for s in slips if s != "no-offset"], offset)
+    if "black-mirror" in slips:
+        return BLACK
+    onward = Ray(lifted(hit, slips, offset), bounce(ray.direction, hit.normal, slips))
+    if "one-bounce" in slips:
+        seen = mirror(scene, onward, rng, depth, ["mirror-ignored"], offset)
+    else:
+        seen = mirror(
+            scene, onward, rng, depth + ("depth-not-increased" not in slips), slips, offset
+        )
+    return seen if "mirror-untinted" in slips else hit.sphere.color * seen
+
+
+DEPTH_SLIPS = {
+    "no-depth-limit": "Nothing stops a ray that is trapped between mirrors. Look at `depth`.",
+    "depth-not-increased": "There is a limit on `depth`, but a ray never gets nearer to it. What "
+    "is passed to the next call?",
+}
+MIRROR_SLIPS = {
+    **DEPTH_SLIPS,
+    "mirror-ignored": "Mirrors are shaded as if they were diffuse. Look at the sphere's material.",
+    "mirror-untinted": "A coloured mirror comes out like a white one.",
+    "one-bounce": "A mirror seen in a mirror is shaded as diffuse. Which function should follow "
+    "the reflected ray?",
+    "limit-too-low": "Rays are given up long before a depth of 100.",
+    "no-offset": OFFSET_SLIPS["no-offset"],
+    "black-mirror": "Mirrors come out black. Does the reflected ray start above the surface, and "
+    "lead away from it?",
+    **{name: REFLECT_SLIPS[name] for name in ("two-missing", "componentwise-product")},
+    **{name: SHADING_SLIPS[name] for name in ("no-shadow-ray", "no-cosine")},
+}
+
+
+def count_bounces(
+    scene: Scene, ray: Ray, depth: int = 0, slips: Collection[str] = (), offset: float = OFFSET
+) -> int:
+    hit = scene.intersect(ray)
+    if hit is None or (depth >= 100 + ("off-by-one" in slips) and "no-depth-limit" not in slips):
+        return 0
+    if hit.sphere.material != Material.MIRROR:
+        return int("diffuse-counted" in slips)
+    onward = Ray(lifted(hit, slips, offset), reflect(ray.direction, hit.normal))
+    return 1 + count_bounces(
+        scene, onward, depth + ("depth-not-increased" not in slips), slips, offset
+    )
+
+
+COUNT_SLIPS = {
+    **OFFSET_SLIPS,
+    **DEPTH_SLIPS,
+    "off-by-one": "A trapped ray is counted 101 times, and the most is 100.",
+    "diffuse-counted": "Landing on a diffuse sphere is counted, but it is no reflection.",
+}
+
+
+def corridor(bounces: float) -> tuple[Scene, Ray]:
+    """A ray that zigzags about this many times between two walls, down to a sunlit floor."""
+    across, radius = normalize(Vec3(1, 0, -1)), 1e5
+    walls = [
+        Sphere(side * (radius + 0.5) * across, radius, WHITE, Material.MIRROR) for side in (1, -1)
+    ]
+    scene = Scene([*walls, Sphere(-1000 * Y, 1000, Vec3(0.8, 0.6, 0.4))])
+    return rounded(scene), Ray(0.02 * bounces * Y, normalize(across - 0.02 * Y))
+
+
+def one_mirror(rng: np.random.Generator) -> list[Args]:
+    scene = rounded(balls(Material.MIRROR), sunk=1)
+    return [
+        (scene, scene.camera.ray(x, y, 40, 30)) for x, y in rng.uniform((16, 2), (32, 20), (40, 2))
+    ]
+
+
+EXERCISES = [
+    Exercise(
+        "reflect",
+        "03",
+        "direction, normal",
+        library=[reflect],
+        tests=[
+            Cases(
+                reflect,
+                {
+                    "a level floor": [
+                        (normalize(Vec3(3, -4, 0)), Y),
+                        *((-axis, axis) for axis in AXES),
+                    ],
+                    "any surface": lambda rng: [arrival(rng) for _ in range(30)],
+                },
+                slips(bounce, REFLECT_SLIPS),
+            ),
+        ],
+    ),
+    Exercise(
+        "mirror_color",
+        "03",
+        TRACER,
+        points=3,
+        library=[tracers.mirror],
+        tests=[
+            Pictures(
+                mirror,
+                {
+                    "a tinted mirror": rounded(balls(Material.MIRROR)),
+                    "no speckle": rounded(balls(Material.MIRROR), sunk=0.5),
+                    "facing mirrors": [(*corridor(bounces), Rng()) for bounces in (2, 5, 80, 170)],
+                },
+                slips(mirror, MIRROR_SLIPS),
+                also_right=[partial(mirror, offset=o) for o in OFFSETS],
+                probes=[(*corridor(2), Rng(), 150)],
+            ),
+        ],
+    ),
+    Exercise(
+        "count_bounces",
+        "03",
+        "scene, ray, depth=0",
+        tests=[
+            Cases(
+                count_bounces,
+                {
+                    "one mirror": one_mirror,
+                    "facing mirrors": [corridor(bounces) for bounces in (0.2, 1, 2, 7, 30, 170)],
+                },
+                slips(count_bounces, COUNT_SLIPS),
+                also_right=[partial(count_bounces, offset=o) for o in OFFSETS],
+                probes=[(*corridor(2), 150)],
+            ),
+        ],
+    ),
+]

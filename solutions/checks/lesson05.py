@@ -1,0 +1,82 @@
+"""First path tracing."""
+
+from rtedu import tracers
+from rtedu.checks.exercise import Exercise, Mistake
+from rtedu.checks.predictions import Prediction
+from rtedu.checks.renders import Renders
+from rtedu.checks.samplers import Sampler
+from rtedu.sampling import orthonormal_basis, random_hemisphere
+
+from . import hemispheres, paths
+from .bases import Bases
+from .inputs import TRACER, WHITE
+
+EXERCISES = [
+    Exercise(
+        "share_near_pole",
+        "05",
+        None,
+        points=1,
+        tests=[
+            Prediction(
+                0.5,
+                "Bands of equal height on a hemisphere have equal areas.",
+                [
+                    Mistake(
+                        "theta-uniform",
+                        "That is the share of the angle. Rings near the pole are small.",
+                        2 / 3,
+                    ),
+                    Mistake(
+                        "cosine-weighted",
+                        "That is the share of the dome's shadow on the floor, not of the dome.",
+                        0.75,
+                    ),
+                    Mistake("whole-sphere", "That is the share of a whole sphere.", 0.25),
+                    Mistake("percentage", "Give the share as a number from 0 to 1.", 50),
+                ],
+            ),
+        ],
+    ),
+    Exercise("orthonormal_basis", "05", "normal", [Bases()], library=[orthonormal_basis]),
+    Exercise(
+        "random_hemisphere",
+        "05",
+        "normal, rng",
+        points=3,
+        library=[random_hemisphere],
+        required=["unit length"],
+        tests=[
+            Sampler(hemispheres.uniform, hemispheres.UNIFORM_MISTAKES),
+        ],
+    ),
+    Exercise(
+        "first_path_color",
+        "05",
+        TRACER,
+        points=4,
+        library=[tracers.first_path],
+        tests=[
+            Renders(
+                tracers.first_path,
+                paths.views(WHITE, gain=0.5),
+                [
+                    Mistake(
+                        "already-weighted",
+                        "This is physically right, which is three lessons too soon. "
+                        "Here a bounce weighs only cos θ × colour.",
+                        paths.model(),
+                    ),
+                    Mistake(
+                        "cosine-weighted",
+                        "The directions are drawn with a density of cos θ. Here they must "
+                        "be uniform.",
+                        paths.model(gain=0.5, lobe=1),
+                    ),
+                    *paths.common_mistakes(gain=0.5),
+                ],
+            ),
+            paths.Trapped(),
+        ],
+    ),
+]

@@ -1,0 +1,139 @@
+"""Reading a classical ray tracer."""
+
+from collections.abc import Collection
+from functools import partial
+
+import numpy as np
+
+from rtedu import tracers
+from rtedu.checks.cases import Args, Cases
+from rtedu.checks.exercise import Exercise, slips
+from rtedu.geometry import Sphere
+from rtedu.optics import refract
+from rtedu.scene import Scene
+from rtedu.tracers.whitted_tracer import fresnel_mix, sees_light
+from rtedu.vector import Vec3, dot
+
+from . import traps
+from .inputs import TRACER, WHITE, Y, arrival, point, unit
+
+
+def refractions(eta: float, low: float, high: float, rng: np.random.Generator) -> list[Args]:
+    return [(*arrival(rng, low, high), eta * rng.uniform(0.97, 1.03)) for _ in range(12)]
+
+
+def mix(direction: Vec3, normal: Vec3, slips: Collection[str] = ()) -> float:
+    facing = dot(direction, normal) * (1 if "sign-flipped" in slips else -1)
+    power = 5 if "fifth-power" in slips else 1 if "not-cubed" in slips else 3
+    rise = (facing if "mix-reversed" in slips else 1 - facing) ** power
+    return rise if "no-base" in slips else 0.1 + (1 if "over-one" in slips else 0.9) * rise
+
+
+MIX_SLIPS = {
+    "sign-flipped": "The normal faces the ray, so d·n is negative. cos θ is not.",
+    "mix-reversed": "It reflects most head on and least at a graze. Glass does the opposite.",
+    "not-cubed": "It rises in a straight line, and should rise with a cube.",
+    "fifth-power": "That is Schlick's fifth power. This tracer uses a cube.",
+    "no-base": "Nothing is reflected head on, where a tenth should be.",
+    "over-one": "At a graze it reflects more light than arrives.",
+}
+
+
+def lamps(places: list[float | None], rng: np.random.Generator) -> list[Args]:
+    """A point, a lamp and two other balls: one aside, and one at `place` times the way there."""
+    cases = []
+    for place in places * 6:
+        start, (way, _), far = point(rng), arrival(rng), rng.uniform(5, 20)
+        aside = way.cross(unit(rng)).normalize()
+        spheres = [
+            Sphere(start + far * way, 0.1 * far, emission=WHITE),
+            Sphere(start + far * (0.5 * way + 0.4 * aside), 0.1 * far, emission=WHITE),
+            Sphere(start + far * (way * place + 0.05 * aside if place else -aside), 0.1 * far),
+        ]
+        order = rng.permutation(3).tolist()
+        cases.append((Scene([spheres[i] for i in order]), start, order.index(0)))
+    return cases
+
+
+SIGHT_SLIPS = {
+    "blocker-beyond-light": traps.TRAPS["blocker-beyond-light"],
+    "light-blocks-itself": (
+        "It never sees the lamp, even with a clear view. Remember that the ray always hits "
+        "the lamp itself."
+    ),
+    "no-shadow-ray": "It always sees the lamp, even through another sphere.",
+    "answer-inverted": "True and False have changed places. True means that the way is clear.",
+}
+
+EXERCISES = [
+    Exercise(
+        "refract",
+        "09",
+        "direction, normal, eta",
+        library=[refract],
+        points=3,
+        tests=[
+            Cases(
+                refract,
+                {
+                    "into glass": lambda rng: [
+                        (Vec3(0.6, -0.8, 0), Y, 1 / 1.5),
+                        (-Y, Y, 0.5),
+                        *refractions(1 / 1.5, 0.05, 1, rng),
+                    ],
+                    "out of glass": lambda rng: [
+                        (Vec3(0.6, -0.8, 0), Y, 1.0),
+                        *refractions(1.5, 0.8, 1, rng),
+                    ],
+                    "total internal reflection": lambda rng: (
+                        refractions(1.5, 0.05, 0.7, rng) + refractions(1.1, 0.5, 0.6, rng)
+                    ),
+                },
+                slips(traps.bend, traps.REFRACT_SLIPS),
+            ),
+        ],
+    ),
+    Exercise(
+        "fresnel_mix",
+        "09",
+        "direction, normal",
+        library=[fresnel_mix],
+        tests=[
+            Cases(
+                fresnel_mix,
+                {
+                    "head on and at a graze": [(-Y, Y), (Vec3(1, 0, 0), Y)],
+                    "in between": lambda rng: [arrival(rng) for _ in range(20)],
+                },
+                slips(mix, MIX_SLIPS),
+            ),
+        ],
+    ),
+    Exercise(
+        "sees_light",
+        "09",
+        "scene, point, index",
+        library=[sees_light],
+        tests=[
+            Cases(
+                sees_light,
+                {
+                    "clear and blocked views": partial(lamps, [None, 0.3, 0.7]),
+                    "spheres beyond the lamp or behind the point": partial(
+                        lamps, [1.4, 3, -0.5, 0.5]
+                    ),
+                },
+                slips(traps.clear_view, SIGHT_SLIPS, most=1),
+            ),
+        ],
+    ),
+    Exercise(
+        "whitted_color",
+        "09",
+        TRACER,
+        traps.TESTS,
+        points=4,
+        library=[tracers.whitted],
+        required=["the five spheres", "the limit on depth"],
+    ),
+]

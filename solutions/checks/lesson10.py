@@ -1,0 +1,57 @@
+"""Importance sampling."""
+
+from rtedu import tracers
+from rtedu.checks.exercise import Exercise, Mistake
+from rtedu.checks.predictions import Prediction
+from rtedu.checks.renders import Renders
+from rtedu.checks.samplers import Sampler
+from rtedu.sampling import cosine_hemisphere
+
+from . import hemispheres, roulette
+from .inputs import TRACER
+
+EXERCISES = [
+    Exercise(
+        "weighted_sample",
+        "10",
+        None,
+        points=1,
+        tests=[
+            Prediction(
+                0.125,
+                "Work out the integrand and the pdf at the point. One sample's estimate uses both.",
+                [
+                    Mistake("no-pdf", "That is f alone, which suits uniform points only.", 0.0625),
+                    Mistake(
+                        "times-pdf",
+                        "Should a rarely drawn point count for more or for less?",
+                        0.03125,
+                    ),
+                    Mistake("upside-down", "The fraction is upside down.", 8),
+                    Mistake("exact-value", "That is the integral, which one sample misses.", 1),
+                ],
+            ),
+        ],
+    ),
+    Exercise(
+        "cosine_hemisphere",
+        "10",
+        "normal, rng",
+        points=3,
+        library=[cosine_hemisphere],
+        required=["unit length"],
+        tests=[Sampler(hemispheres.by_cosine, hemispheres.COSINE_MISTAKES)],
+    ),
+    Exercise(
+        "roulette_color",
+        "10",
+        TRACER,
+        points=3,
+        library=[tracers.path, tracers.uniform_path],
+        required=roulette.EndsByChance.names,
+        tests=[
+            roulette.EndsByChance(),
+            Renders(tracers.path, roulette.views(), roulette.MISTAKES),
+        ],
+    ),
+]

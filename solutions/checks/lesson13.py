@@ -1,0 +1,163 @@
+"""Making it fast."""
+
+import math
+from collections.abc import Callable, Collection
+from functools import partial
+
+import numpy as np
+
+from rtedu.checks.cases import Args, Cases
+from rtedu.checks.exercise import Exercise, Mistake, slips
+from rtedu.checks.predictions import Prediction
+from rtedu.geometry import Ray
+from rtedu.vector import Vec3, normalize
+
+from .inputs import point, unit
+from .lesson03 import REFLECT_SLIPS
+
+
+def reflect_all(
+    directions: np.ndarray, normals: np.ndarray, slips: Collection[str] = ()
+) -> np.ndarray:
+    axis = None if "summed-over-all" in slips else 0 if "wrong-axis" in slips else 1
+    along = directions * normals
+    if "matrix-product" in slips:
+        along = directions @ normals
+    elif "every-pair" in slips:
+        along = directions @ normals.T
+    elif "componentwise-product" not in slips:
+        along = along.sum(axis=axis, keepdims="no-keepdims" not in slips)
+    change = along * normals * (1 if "two-missing" in slips else 2)
+    result = directions + change if "sign-flipped" in slips else directions - change
+    return -result if "reflection-reversed" in slips else result
+
+
+ARRAY_SLIPS = {
+    "no-keepdims": "The dot products are lined up with the columns, and not the rows. What shape "
+    "must they have?",
+    "wrong-axis": "The sum runs down the columns. A dot product runs along a row.",
+    "summed-over-all": "One sum is taken over the whole array. Each row needs its own.",
+    "matrix-product": "`np.dot` and `@` multiply two tables as matrices, and not row by row.",
+    "every-pair": "That takes every direction with every normal. Each has only its own.",
+    **REFLECT_SLIPS,
+}
+
+
+def rows(counts: list[int], rng: np.random.Generator) -> list[Args]:
+    return [tuple(np.array([unit(rng) for _ in range(n)]) for _ in range(2)) for n in counts]
+
+
+def span(ray: Ray, low: Vec3, high: Vec3, slips: Collection[str] = ()) -> tuple[float, float]:
+    """When the ray's whole line enters the box, and when it leaves."""
+    direction = abs(ray.direction) if "sign-dropped" in slips else ray.direction
+    slabs = list(zip((low - ray.origin) / direction, (high - ray.origin) / direction, strict=True))
+    slabs = slabs if "walls-not-sorted" in slips else [(min(s), max(s)) for s in slabs]
+    slabs = slabs[:2] if "two-axes" in slips else slabs[2:] if "last-axis" in slips else slabs
+    return max(slab[0] for slab in slabs), min(slab[1] for slab in slabs)
+
+
+def hits_box(ray: Ray, low: Vec3, high: Vec3, slips: Collection[str] = ()) -> bool:
+    enter, leave = span(ray, low, high, slips)
+    ahead = "box-behind-counts" in slips or (enter if "inside-missed" in slips else leave) > 0
+    return (enter <= leave and ahead) != ("answer-inverted" in slips)
+
+
+BOX_SLIPS = {
+    "walls-not-sorted": "It loses boxes when the ray goes backwards along an axis. Which wall "
+    "does such a ray meet first?",
+    "box-behind-counts": "It finds boxes that lie behind the ray. A ray has only t > 0.",
+    "inside-missed": "A ray that starts inside the box is in it, though it never enters.",
+    "sign-dropped": "Without its signs, the direction is that of another ray.",
+    "two-axes": "The z axis plays no part.",
+    "last-axis": "Only the last axis counts. The ray must be in all three slabs at once.",
+    "answer-inverted": "True and False have changed places.",
+}
+# Some pairs of slips come to the same, so a constant answer is named first, and for what it is.
+BOX_MISTAKES = [
+    Mistake("always-true", "It says True for every box.", lambda *args: True),
+    Mistake("always-false", "It says False for every box.", lambda *args: False),
+    *slips(hits_box, BOX_SLIPS),
+]
+
+
+def boxes(
+    wanted: Callable[[bool, bool], bool], rng: np.random.Generator, count: int = 60
+) -> list[Args]:
+    """Rays in, through and near boxes, for which `wanted(forwards, ahead)`."""
+    cases: list[Args] = []
+    while len(cases) < count:
+        center, half = point(rng), Vec3(*rng.uniform(0.3, 2, 3))
+        # Most lines nearly meet the box, and some run almost along a wall.
+        direction = normalize(unit(rng) * Vec3(*rng.choice([1, 1e-4], 3, p=[0.95, 0.05])))
+        direction = abs(direction) if rng.random() < 0.4 else direction
+        distance = float(rng.choice([0, 6, -6, 3000], p=[0.25, 0.4, 0.3, 0.05]))
+        origin = center + half * point(rng, 1.6) - distance * direction
+        args = Ray(origin, direction), center - half, center + half
+        enter, leave = span(*args)
+        clear = min(abs(leave - enter), abs(leave), abs(enter)) > 0.01  # right answers all agree
+        if clear and wanted(min(direction) > 0, enter > 0):
+            cases.append(args)
+    return cases
+
+
+# Each planted bug has a part that the other one passes.
+BOX_PARTS = {
+    "boxes ahead": lambda forwards, ahead: forwards and ahead,
+    "rays that go backwards along an axis": lambda forwards, ahead: not forwards and ahead,
+    "boxes behind or round the origin": lambda forwards, ahead: forwards and not ahead,
+    "both at once": lambda forwards, ahead: not forwards and not ahead,
+}
+
+EXERCISES = [
+    Exercise(
+        "reflect_all",
+        "13",
+        "directions, normals",
+        tests=[
+            Cases(
+                reflect_all,
+                {
+                    "three rows": partial(rows, [3, 3, 3]),
+                    "any number of rows": partial(rows, [2, 1, 4, 200]),
+                },
+                slips(reflect_all, ARRAY_SLIPS),
+                keeps_input=True,
+            ),
+        ],
+    ),
+    Exercise(
+        "tree_levels",
+        "13",
+        None,
+        points=1,
+        tests=[
+            Prediction(
+                20,
+                "How many spheres are left in a box after one halving, and after two?",
+                [
+                    Mistake("root-counted", "The box round them all comes before any halving.", 21),
+                    Mistake("stops-at-pairs", "That leaves two spheres in each box.", 19),
+                    Mistake("one-factor", "That leaves 1024 spheres in each box.", 10),
+                    Mistake("square-root", "That is the square root. Halving is quicker.", 1024),
+                    Mistake("one-halving", "That is what one halving leaves in a box.", 2**19),
+                    Mistake("every-cut", "Count the levels, and not every box's cut.", 2**20 - 1),
+                    Mistake("natural-log", "That logarithm is not in base 2.", math.log(2**20)),
+                ],
+            ),
+        ],
+    ),
+    Exercise(
+        "hits_box",
+        "13",
+        "ray, low, high",
+        points=3,
+        required=["boxes ahead"],
+        tests=[
+            Cases(
+                hits_box,
+                {name: partial(boxes, wanted) for name, wanted in BOX_PARTS.items()},
+                BOX_MISTAKES,
+            ),
+        ],
+    ),
+]

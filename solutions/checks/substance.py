@@ -1,0 +1,102 @@
+"""A check for the learner's own scene. It asks for substance, and leaves taste to the lecturer."""
+
+from collections.abc import Iterator
+from functools import cache, partial
+
+import numpy as np
+
+from rtedu import tracers
+from rtedu.checks import figures
+from rtedu.checks.exercise import Wrong
+from rtedu.checks.trial import Trial
+from rtedu.checks.values import describe
+from rtedu.engine.film import Film
+from rtedu.files.scenefile import load_scene, scene_names
+from rtedu.geometry import Ray, Sphere
+from rtedu.image import gamma_correct
+from rtedu.rng import Rng
+from rtedu.scene import Scene
+from rtedu.vector import Vec3
+
+CLEARLY = 0.15  # how far apart two colours must be in some channel
+SPHERE_TESTS = 2e8  # camera rays times spheres: a scene of very many is drawn smaller
+
+
+def _place(scene: Scene, ray: Ray, rng: Rng) -> Vec3:
+    hit = scene.intersect(ray)
+    return Vec3(-1 if hit is None else hit.index, 0, 0)
+
+
+def _draw(scene: Scene, tracer: tracers.Tracer, width: int, samples: int) -> np.ndarray:
+    affordable = (SPHERE_TESTS / (len(scene.spheres) + 1) / samples / 0.75) ** 0.5
+    width = int(min(width, affordable))
+    film = Film(scene, tracer, width, width * 3 // 4, jitter=samples > 1)
+    film.add(samples)
+    return film.image().pixels
+
+
+def _picture(scene: Scene) -> np.ndarray:
+    return _draw(scene, tracers.path, 64, 16)
+
+
+@cache
+def _built_in() -> dict[str, tuple[set[Sphere], np.ndarray]]:
+    scenes = {name: load_scene(name) for name in scene_names()}
+    return {name: (set(s.spheres), gamma_correct(_picture(s))) for name, s in scenes.items()}
+
+
+def _unoriginal(visible: list[Sphere], pixels: np.ndarray) -> Wrong | None:
+    shown = gamma_correct(pixels)
+    if np.mean(np.abs(shown - np.median(shown, axis=(0, 1))).max(axis=2) > 0.05) < 0.002:
+        hint = (
+            "Is there any light, from the sky or a glowing sphere? Does the camera face the "
+            "spheres, from outside them?"
+        )
+        return Wrong("blank", "The picture is all one colour.", hint)
+    for name, (spheres, stock) in _built_in().items():
+        alike = shown.shape == stock.shape and np.mean(np.abs(shown - stock) > 0.05) < 0.005
+        if alike or spheres.issuperset(visible):
+            return Wrong(
+                "built-in-scene",
+                f"This is the built-in scene {name!r}.",
+                "Start from it if you like, but make it your own.",
+            )
+    return None
+
+
+def _colors(spheres: list[Sphere]) -> int:
+    """How many clearly different colours there are, counting no further than three."""
+    # A lamp is seen in the colour of its light.
+    seen = [s.emission / max(s.emission) if max(s.emission) > 0 else s.color for s in spheres]
+    colors = np.unique(np.round(np.reshape(seen, (-1, 3)) * 20) / 20, axis=0)[:2000]
+    apart = (np.abs(colors[:, None] - colors).max(axis=2, initial=0) > CLEARLY - 1e-9) * 1.0
+    return 3 if (apart @ apart * apart).any() else 2 if apart.any() else len(colors[:1])
+
+
+class Substance:
+    names = ("a picture of your own", "five spheres in view", "three colours", "two materials")
+
+    def run(self, trial: Trial) -> Iterator[Wrong | None]:
+        scene = trial.value()
+        if not isinstance(scene, Scene):
+            diagnosis = "no-return" if scene is None else "wrong-type"
+            raise Wrong(diagnosis, f"It returns {describe(scene)}, where a Scene is needed.")
+        places = np.unique(_draw(scene, _place, 320, 1)[..., 0])
+        visible = [scene.spheres[int(place)] for place in places if place >= 0]
+        pixels = _picture(scene)
+        figure = partial(figures.thumbnail, pixels)
+
+        def short(diagnosis: str, what: str, count: int, least: int, hint: str) -> Wrong | None:
+            evidence = f"{what} in view: {count}, where at least {least} are needed."
+            return Wrong(diagnosis, evidence, hint, figure) if count < least else None
+
+        if wrong := _unoriginal(visible, pixels):
+            wrong.figure = figure
+
+        yield wrong
+        hint = "Only those that the camera sees directly count."
+        yield short("too-few-spheres", "Spheres", len(visible), 5, hint)
+        hint = f"Two colours count as different if they are {CLEARLY} apart in some channel."
+        yield short("too-few-colors", "Clearly different colours", _colors(visible), 3, hint)
+        hint = "Try a mirror, or glass."
+        yield short("too-few-materials", "Materials", len({s.material for s in visible}), 2, hint)
