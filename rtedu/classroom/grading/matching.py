@@ -1,17 +1,17 @@
 """Which of a student's notebooks answers which lesson. What it defines counts before its name."""
 
-import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import PureWindowsPath
 
-from rtedu.classroom.grading.listings import Parts, Read
+from rtedu.classroom.grading.cells import MAX_CODE, code_cells
+from rtedu.classroom.grading.listings import Parts
 from rtedu.classroom.grading.submissions import NOTEBOOK, Student
 from rtedu.classroom.workspace import notebooks
 
-MAX_CODE, MAX_ATTACHED = 10**6, 50 * 10**6  # in characters, and in bytes
+MAX_ATTACHED = 50 * 10**6  # bytes
 _DEFINITION = r"""(?m)^[ \t]*def +(\w+)|^(\w+) *[:=]|check\(\s*["'](\w+)"""
 
 Course = Mapping[str, Sequence[str]]  # each lesson's exercise ids
@@ -38,27 +38,6 @@ class Match:
             which = f"for lesson {', '.join(missing)}" if missing else "of exercises"
             causes += [f"no notebook {which}", *self.strays[:3]]
         return causes
-
-
-def code_cells(read: Read) -> list[str]:
-    """A notebook's code. Its metadata, outputs and format version play no part."""
-    try:
-        contents = read()
-    except Exception as error:  # zipfile has a different one for each way of being damaged
-        raise ValueError(f"it cannot be read: {error}") from None
-    if not contents.strip():
-        raise ValueError("the file is empty")
-    try:
-        cells = json.loads(contents)["cells"]
-        code = ["".join(cell.get("source") or "") for cell in cells if cell["cell_type"] == "code"]
-    except ValueError:
-        began = b"{" in contents[:8]
-        raise ValueError("it is cut off or damaged" if began else "it is not a notebook") from None
-    except (LookupError, TypeError, AttributeError, RecursionError):
-        raise ValueError("it is not a notebook") from None
-    if sum(map(len, code)) > MAX_CODE:
-        raise ValueError(f"it has over {MAX_CODE:,} characters of code")
-    return code
 
 
 def match(student: Student, course: Course) -> Match:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import cache
 
-from rtedu.classroom.grading.matching import code_cells
+from rtedu.classroom.grading.cells import code_cells
 from rtedu.classroom.workspace import notebooks
 
 _DEFINITION = re.compile(r"(?m)^(?:def +(\w+)|(\w+) *=)")
