@@ -8,7 +8,7 @@ from rtedu.camera import Camera
 from rtedu.engine import moved
 from rtedu.files.scenefile import SceneError, load_scene, scene_names
 from rtedu.geometry import Hit, Material, Ray, Sphere, hit_sphere
-from rtedu.image import Image, gamma_correct
+from rtedu.image import Image, gamma_correct, load_image, save_animation
 from rtedu.knob import Knob
 from rtedu.optics import reflect, refract
 from rtedu.renderer import render, trace_pixel
@@ -37,9 +37,9 @@ _LAZY = {
 __all__ = [
     "LIGHT", "Camera", "Hit", "Image", "Knob", "Material", "Ray", "Rng", "Scene", "SceneError",
     "Sphere", "Vec3", "check", "cosine_hemisphere", "cross", "dot", "evaluate", "gamma_correct",
-    "hit_sphere", "inspect_pixel", "inspect_rays", "length", "listing", "live", "load_scene",
-    "normalize", "orthonormal_basis", "random_hemisphere", "reflect", "refract", "render",
-    "scene_names", "show", "trace_pixel", "tracers",
+    "hit_sphere", "inspect_pixel", "inspect_rays", "length", "listing", "live", "load_image",
+    "load_scene", "normalize", "orthonormal_basis", "random_hemisphere", "reflect", "refract",
+    "render", "save_animation", "scene_names", "show", "trace_pixel", "tracers",
 ]  # fmt: skip
 
 moved.install()

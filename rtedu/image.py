@@ -1,19 +1,23 @@
 """A picture in linear light, and its way to a screen or a file."""
 
 import io
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import PIL.Image
 from numpy.typing import ArrayLike
 
 from rtedu.engine import validation
+from rtedu.files import picture_writer
+from rtedu.files.picture_reader import read_picture
+from rtedu.files.picture_writer import FORMATS, strips
 
 GAMMA = 2.2
 NAN_COLOR = (255, 0, 255)  # magenta, so that a broken pixel cannot pass for a dark one
-FORMATS = (".png", ".ppm", ".npy")
 
 
 def gamma_correct(pixels: ArrayLike, gamma: float = GAMMA) -> np.ndarray:
@@ -21,16 +25,19 @@ def gamma_correct(pixels: ArrayLike, gamma: float = GAMMA) -> np.ndarray:
     return np.clip(np.asarray(pixels, dtype=float), 0, 1) ** (1 / gamma)
 
 
+def reinhard(x: np.ndarray) -> np.ndarray:
+    """The simplest tone curve: it leaves dark values alone, and never quite reaches 1."""
+    return x / (1 + x)
+
+
+def filmic(x: np.ndarray) -> np.ndarray:
+    """An S-shaped tone curve, with deep shadows and soft highlights. It leaves mid grey alone."""
+    return x**1.4 / (x**1.4 + 0.18**0.4 * (1 - 0.18))
+
+
 def image_path(path: str | PathLike[str]) -> Path:
     """`path`, if an image can be saved there."""
-    path = Path(path).expanduser()
-    if path.suffix.lower() not in FORMATS:
-        raise ValueError(f"{path}: the name must end in one of {', '.join(FORMATS)}")
-    if path.is_dir():
-        raise IsADirectoryError(f"{path}: this is a folder")
-    if not path.parent.is_dir():
-        raise FileNotFoundError(f"{path}: there is no folder {path.parent}")
-    return path
+    return picture_writer.checked_path(path, FORMATS)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -52,13 +59,28 @@ class Image:
     def height(self) -> int:
         return self.pixels.shape[0]
 
+    def exposed(self, stops: float) -> "Image":
+        """A brighter or darker copy. Each stop doubles the light."""
+        return Image(self.pixels * 2 ** validation.number("stops", stops, -100, 100))
+
+    def tone_mapped(self, curve: Callable[[np.ndarray], np.ndarray] = filmic) -> "Image":
+        """A copy whose highlights `curve` bends into [0, 1], where a screen would cut them off."""
+        mapped = np.empty_like(self.pixels)
+        with np.errstate(invalid="ignore"):  # an infinite pixel becomes NaN, and stays magenta
+            for rows in strips(self.pixels):
+                mapped[rows] = curve(np.maximum(self.pixels[rows], 0))
+        return Image(mapped)
+
     def encode(self, gamma: float = GAMMA) -> np.ndarray:
         """The bytes that a screen is sent: clamped, gamma-corrected, rounded. NaN is magenta."""
-        display = gamma_correct(self.pixels, validation.positive("gamma", gamma))
-        display *= 255
-        if not np.isfinite(self.pixels).all():
-            display[~np.isfinite(self.pixels).all(axis=2)] = NAN_COLOR
-        return np.rint(display, out=display).astype(np.uint8)
+        gamma = validation.positive("gamma", gamma)
+        encoded = np.empty(self.pixels.shape, np.uint8)
+        for rows in strips(self.pixels):
+            display = 255 * gamma_correct(self.pixels[rows], gamma)
+            if not (finite := np.isfinite(self.pixels[rows])).all():
+                display[~finite.all(axis=2)] = NAN_COLOR
+            encoded[rows] = np.rint(display)
+        return encoded
 
     def png(self, gamma: float = GAMMA) -> bytes:
         """The contents of a PNG file."""
@@ -67,16 +89,27 @@ class Image:
         return file.getvalue()
 
     def save(self, path: str | PathLike[str], gamma: float = GAMMA) -> None:
-        """Write a .png or .ppm file with `gamma`, or the linear floats as .npy."""
-        path = image_path(path)
-        if path.suffix.lower() == ".npy":
-            with path.open("wb") as file:
-                np.save(file, self.pixels)
-        else:
-            PIL.Image.fromarray(self.encode(gamma)).save(path)
+        """Write a .png, .jpg or .ppm file with `gamma`, or the linear floats as .exr or .npy."""
+        picture_writer.save(image_path(path), self.pixels, lambda rows: Image(rows).encode(gamma))
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        return np.array(self.pixels, dtype=dtype, copy=copy)
 
     def _repr_png_(self) -> bytes:
         return self.png()
 
     def __repr__(self) -> str:
         return f"<Image {self.width}×{self.height}>"
+
+
+def load_image(path: str | PathLike[str]) -> Image:
+    """Read a picture as linear light. Bytes have their gamma undone."""
+    return Image(read_picture(path))
+
+
+def save_animation(
+    frames: Iterable[Image], path: str | PathLike[str], fps: float = 24, gamma: float = GAMMA
+) -> None:
+    """Write pictures of one size as a .gif, .webp or .png that plays in a loop."""
+    encoded = (Image(np.asarray(frame)).encode(gamma) for frame in frames)
+    picture_writer.save_animation(path, encoded, validation.number("fps", fps, 0.02, 100))

@@ -1,13 +1,11 @@
-"""Scene files and image files."""
+"""Scene files."""
 
-import numpy as np
-import PIL.Image
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import rtedu
-from rtedu import Camera, Image, Material, Scene, SceneError, Sphere, load_scene
+from rtedu import Camera, Material, Scene, SceneError, Sphere, load_scene
 from rtedu.files import scenefile
 
 TYPED = """\
@@ -134,24 +132,3 @@ def test_a_saved_scene_loads_back_equal(tmp_path_factory, scene):
 def test_built_in_scenes_load_and_save(name, tmp_path):
     load_scene(name).save(tmp_path / "copy.toml")
     assert load_scene(tmp_path / "copy.toml") == load_scene(name)
-
-
-RAMP = Image([[[-1, 0, 0.25], [0.5, 1, 7]]])
-
-
-@pytest.mark.parametrize("name", ["a.png", "a.ppm", "A.PNG"])
-def test_image_files_are_clamped_and_gamma_corrected(tmp_path, name):
-    RAMP.save(tmp_path / name)
-    assert np.array(PIL.Image.open(tmp_path / name)).tolist() == [[[0, 0, 136], [186, 255, 255]]]
-    RAMP.save(tmp_path / name, gamma=1)
-    assert np.array(PIL.Image.open(tmp_path / name)).tolist() == [[[0, 0, 64], [128, 255, 255]]]
-
-
-def test_npy_keeps_the_linear_values(tmp_path):
-    RAMP.save(tmp_path / "a.npy")
-    assert np.load(tmp_path / "a.npy").tolist() == [[[-1, 0, 0.25], [0.5, 1, 7]]]
-
-
-def test_a_description_stays_text():
-    page = rtedu.show(RAMP, '"><script>')._repr_mimebundle_()["text/html"]
-    assert 'alt="&quot;&gt;&lt;script&gt;"' in page

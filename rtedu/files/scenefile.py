@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from rtedu.camera import Camera
+from rtedu.files.reading import SceneError
 from rtedu.files.scene_writer import VERSION
 from rtedu.geometry import Sphere
 from rtedu.scene import MAX_SPHERES, Scene
@@ -19,14 +20,6 @@ MAX_BYTES = 64_000_000
 BUILT_IN = Path(__file__).parent / "scenes"
 
 Part = TypeVar("Part", Camera, Sphere)
-
-
-class SceneError(ValueError):
-    """A scene file cannot be read. The message is one line: the place and the cause."""
-
-    def _render_traceback_(self) -> list[str]:
-        """What IPython shows. The fault is in the file, so Python's frames would only distract."""
-        return [f"SceneError: {self}"]
 
 
 def scene_names() -> list[str]:

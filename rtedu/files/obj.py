@@ -1,0 +1,124 @@
+"""Wavefront OBJ files, parsed by NumPy some megabytes at a time, so that large ones load fast."""
+
+import re
+from collections.abc import Iterator
+from os import PathLike
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from rtedu.files.polygons import triangulate
+from rtedu.files.reading import SceneError
+from rtedu.files.writing import replacing
+
+MAX_TRIANGLES = 10_000_000
+CHUNK = 4_000_000  # characters
+_TABLES = {"v": 3, "vt": 2, "vn": 3}  # in the order of a corner's v/vt/vn, with their widths
+
+
+class MeshData(NamedTuple):
+    vertices: np.ndarray  # (vertices, 3)
+    faces: np.ndarray  # (triangles, 3): rows of `vertices`
+    uvs: np.ndarray | None  # (triangles, 3, 2): at each corner
+    normals: np.ndarray | None  # (triangles, 3, 3): at each corner, or 0 where there is none
+
+
+def check_count(triangles: int) -> None:
+    if triangles > MAX_TRIANGLES:
+        raise SceneError(f"the mesh is over the limit, {MAX_TRIANGLES:,} triangles")
+
+
+def read_obj(path: Path) -> MeshData:
+    """Every face of the file. Groups, materials, lines and curves are passed over."""
+    with path.open("rb") as file:
+        check_count(sum(block.count(b"\nf ") for block in iter(lambda: file.read(CHUNK), b"")))
+    tables = [[np.zeros((1, width))] for width in _TABLES.values()]  # the file counts from 1
+    corners, sizes = [], []
+    for lines in _chunks(path):
+        kinds = np.array([line[:3] for line in lines])
+        is_face = np.strings.startswith(kinds, "f ")
+        known = np.empty((is_face.sum(), 3), int)  # how long each table is at each face
+        for column, (key, width) in enumerate(_TABLES.items()):
+            chosen = np.strings.startswith(kinds, f"{key} ")
+            known[:, column] = sum(map(len, tables[column])) + np.cumsum(chosen)[is_face]
+            if chosen.any():
+                rows = [lines[k] for k in np.flatnonzero(chosen).tolist()]
+                tables[column].append(_numbers(rows, width))
+        if is_face.any():
+            found, face = _corners([lines[k] for k in np.flatnonzero(is_face).tolist()])
+            corners.append(np.where(found < 0, found + known[face], found).astype(np.int32))
+            sizes.append(np.bincount(face))
+    if not corners:
+        raise SceneError("the file holds no triangles")
+
+    (vertices, uvs, normals), index = map(np.vstack, tables), np.vstack(corners)
+    if index[:, 0].min() < 1 or index[:, 0].max() >= len(vertices):
+        raise SceneError(f"a face names a vertex outside 1 to {len(vertices) - 1}")
+    check_count(int(np.maximum(np.concatenate(sizes) - 2, 0).sum()))
+    index = index[triangulate(vertices, index[:, 0], np.concatenate(sizes))]
+    return MeshData(
+        vertices[1:], index[..., 0] - 1, _at(uvs, index[..., 1]), _at(normals, index[..., 2])
+    )
+
+
+def _chunks(path: Path) -> Iterator[list[str]]:
+    """The file's lines, with no comments, indents, tabs or continuations."""
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        while text := file.read(CHUNK) + file.readline():
+            while text.endswith("\\\n") and (more := file.readline()):
+                text += more
+            text = re.sub("#.*", "", text).replace("\\\n", " ").replace("\t", " ")
+            yield [line.strip() for line in text.split("\n")]
+
+
+def _numbers(lines: list[str], width: int) -> np.ndarray:
+    if width == 2:
+        lines = [f"{line} 0" for line in lines]  # v may be left out
+    try:
+        return np.loadtxt(lines, usecols=range(1, width + 1), ndmin=2, comments=None)
+    except ValueError:
+        if len(lines) == 1:
+            raise SceneError(f"expected {width} numbers in {lines[0][:60]!r}") from None
+        half = len(lines) // 2
+        return np.vstack([_numbers(lines[:half], width), _numbers(lines[half:], width)])
+
+
+def _corners(lines: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    """Each corner's v/vt/vn, with 0 for what is left out, and which of `lines` it is on."""
+    text = "\n".join(lines).replace("//", "/0/").encode()
+    codes = np.frombuffer(text, np.uint8)
+    starts = np.flatnonzero((codes == ord("f"))[:-1]) + 1
+    if text.translate(None, b"f 0123456789/-\n") or len(starts) != len(lines):
+        bad = next(line for line in lines if not re.fullmatch("f[ 0-9/-]*", line))
+        raise SceneError(f"expected whole numbers in {bad[:60]!r}")
+    values = np.fromstring(text.translate(bytes.maketrans(b"f/", b"  ")), np.int64, sep=" ")
+    in_number = ((codes >= ord("0")) & (codes <= ord("9"))) | (codes == ord("-"))
+    gaps = np.flatnonzero(in_number[1:] & ~in_number[:-1])  # the character before each number
+    opens = codes[gaps] != ord("/")
+    corner, firsts = np.cumsum(opens) - 1, np.flatnonzero(opens)
+    found = np.zeros((len(firsts), 3), np.int64)
+    found[corner, np.arange(len(gaps)) - firsts[corner]] = values.clip(-(2**30), 2**30)
+    return found, np.searchsorted(starts, gaps[firsts], side="right") - 1
+
+
+def _at(table: np.ndarray, index: np.ndarray) -> np.ndarray | None:
+    """The rows of a table at each corner. Exporters do name rows that they never wrote."""
+    index = np.where((index > 0) & (index < len(table)), index, 0)
+    return table.astype(np.float32)[index] if index.any() else None
+
+
+def write_obj(path: str | PathLike[str], mesh: MeshData) -> None:
+    """Write `mesh` with enough digits that its 32-bit numbers read back the same."""
+    columns, corner = [mesh.faces.ravel() + 1], "%d"
+    with replacing(path) as file:
+        np.savetxt(file, mesh.vertices, "v %.9g %.9g %.9g")
+        for key, values in ("vt", mesh.uvs), ("vn", mesh.normals):
+            corner += "/" if values is None else "/%d"
+            if values is not None:
+                flat = values.reshape(-1, _TABLES[key])
+                rows, index = np.unique(flat, axis=0, return_inverse=True)
+                np.savetxt(file, rows, key + " %.9g" * _TABLES[key])
+                columns.append(index.ravel() + 1)
+        table = np.column_stack(columns).reshape(len(mesh.faces), -1)
+        np.savetxt(file, table, "f" + f" {corner.rstrip('/')}" * 3)

@@ -1,0 +1,52 @@
+"""What the mesh and picture readers share: one line for a bad file, and one copy of a good."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeVar
+from weakref import WeakValueDictionary
+
+from rtedu.engine.errors import summary
+
+MAX_FILE_BYTES = 2_000_000_000
+
+Loaded = TypeVar("Loaded")
+_in_use: WeakValueDictionary[tuple[Any, ...], Any] = WeakValueDictionary()
+
+
+class SceneError(ValueError):
+    """A scene, mesh or picture cannot be read. The message is one line: the place and the cause."""
+
+    def _render_traceback_(self) -> list[str]:
+        """What IPython shows. The fault is in the file, so Python's frames would only distract."""
+        return [f"SceneError: {self}"]
+
+
+@contextmanager
+def reading(name: str | PathLike[str]) -> Iterator[Path]:
+    """Gives the path of a file to read. Whatever goes wrong in the block is blamed on that file."""
+    path = Path(name).expanduser()
+    try:
+        if not path.is_file():
+            raise SceneError("this is a folder" if path.is_dir() else "there is no such file")
+        if path.stat().st_size == 0:
+            raise SceneError("the file is empty")
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise SceneError(f"the file is over the limit, {MAX_FILE_BYTES // 10**9} GB")
+        yield path
+    except SceneError as error:
+        raise SceneError(f"{name}: {error}") from None
+    except Exception as error:  # other people's parsers raise anything at a damaged file
+        cause = " ".join(summary(error, 200).split())
+        raise SceneError(f"{name}: the file is damaged or cannot be read ({cause})") from None
+
+
+def shared(load: Callable[[Path], Loaded], name: str | PathLike[str]) -> Loaded:
+    """`load(path)`, or what it gave before, if that is still in use and the file is unchanged."""
+    with reading(name) as path:
+        status = path.stat()
+    key = load, path.resolve(), status.st_mtime_ns, status.st_size
+    if (loaded := _in_use.get(key)) is None:
+        _in_use[key] = loaded = load(path)
+    return loaded

@@ -1,0 +1,109 @@
+"""Pictures: developing, saving and reading them."""
+
+import tracemalloc
+
+import mitsuba
+import numpy as np
+import OpenEXR
+import PIL.Image
+import pytest
+
+import rtedu
+from rtedu import Image, SceneError, load_image, save_animation
+from rtedu.files import picture_reader
+from rtedu.image import FORMATS, reinhard
+
+RAMP = Image([[[-1, 0, 0.25], [0.5, 1, 7]]])
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.ppm", "A.PNG"])
+def test_image_files_are_clamped_and_gamma_corrected(tmp_path, name):
+    RAMP.save(tmp_path / name)
+    assert np.array(PIL.Image.open(tmp_path / name)).tolist() == [[[0, 0, 136], [186, 255, 255]]]
+    RAMP.save(tmp_path / name, gamma=1)
+    assert np.array(PIL.Image.open(tmp_path / name)).tolist() == [[[0, 0, 64], [128, 255, 255]]]
+
+
+def test_npy_keeps_the_linear_values(tmp_path):
+    RAMP.save(tmp_path / "a.npy")
+    assert np.load(tmp_path / "a.npy").tolist() == [[[-1, 0, 0.25], [0.5, 1, 7]]]
+
+
+def test_a_description_stays_text():
+    page = rtedu.show(RAMP, '"><script>')._repr_mimebundle_()["text/html"]
+    assert 'alt="&quot;&gt;&lt;script&gt;"' in page
+
+
+def test_exposure_counts_stops_and_tone_curves_keep_highlights_apart():
+    assert np.asarray(RAMP.exposed(-1))[0, 1].tolist() == [0.25, 0.5, 3.5]
+    assert np.asarray(RAMP.tone_mapped(reinhard))[0, 1].tolist() == [1 / 3, 1 / 2, 7 / 8]
+    grey, bright, brighter = Image([[[0.18, 2, 8]]]).tone_mapped().pixels[0, 0]
+    assert grey == pytest.approx(0.18) and bright < brighter < 1
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_a_picture_of_many_strips_reads_back_and_is_not_copied_whole(tmp_path, suffix):
+    y, x = np.mgrid[0:1:1100j, 0:1:1200j]
+    image = Image(np.dstack([x, y, x * y]))
+    tracemalloc.start()
+    image.save(tmp_path / f"絵{suffix}")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 0.5 * image.pixels.nbytes
+    error = abs(load_image(tmp_path / f"絵{suffix}").pixels - image.pixels).max()
+    assert error < (1e-7 if suffix in (".exr", ".npy") else 0.04)
+
+
+@pytest.mark.parametrize("suffix", [".gif", ".webp", ".png"])
+def test_a_list_of_pictures_saves_as_an_animation(tmp_path, suffix):
+    frames = [Image(np.full((8, 8, 3), level)) for level in (0, 0.5, 1)]
+    save_animation(frames, tmp_path / f"a{suffix}", fps=10)
+    with PIL.Image.open(tmp_path / f"a{suffix}") as film:
+        film.seek(1)
+        assert film.convert("L").getpixel((4, 4)) == pytest.approx(186, abs=2)
+        assert (film.n_frames, film.info["duration"]) == (3, 100)
+    with pytest.raises(ValueError, match="differ in size: 2×1, 8×8"):
+        save_animation([*frames, RAMP], tmp_path / f"a{suffix}")
+
+
+@pytest.mark.parametrize("mode", ["L", "LA", "P", "RGB", "RGBA", "I;16"])
+def test_every_kind_of_png_gives_the_same_light(tmp_path, mode):
+    levels = np.array([[0, 51], [153, 255]], np.uint8)
+    wide = PIL.Image.fromarray(levels.astype(np.uint16) * 257)
+    (wide if mode == "I;16" else PIL.Image.fromarray(levels).convert(mode)).save(tmp_path / "a.png")
+    assert np.allclose(load_image(tmp_path / "a.png"), (levels[..., None] / 255) ** 2.2)
+
+
+def test_negative_nan_and_infinite_texels_become_usable(tmp_path):
+    texels = np.array([[[-1, np.nan, np.inf, 1], [0.5, 9, -np.inf, 1]]], np.float16)
+    OpenEXR.File({}, {"RGBA": texels}).write(str(tmp_path / "a.exr"))
+    assert load_image(tmp_path / "a.exr").pixels.tolist() == [[[0, 0, 9], [0.5, 9, 0]]]
+
+
+@pytest.mark.parametrize("width", [4, 300])  # only wider rows are run-length coded
+def test_radiance_files_read_as_mitsuba_wrote_them(tmp_path, width):
+    pixels = np.random.default_rng(0).uniform(20, 40, (5, width, 3)).astype(np.float32)
+    pixels[1:3, 2:] = 0
+    mitsuba.Bitmap(pixels).write(str(tmp_path / "a.hdr"))
+    assert np.allclose(load_image(tmp_path / "a.hdr"), pixels, rtol=0.02)
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_a_missing_cut_or_huge_picture_gets_one_line(tmp_path, suffix, monkeypatch, capfd):
+    path = tmp_path / f"sky{suffix}"
+
+    def complaint():
+        with pytest.raises(SceneError, match=f"^[^\n]*sky{suffix}: [^\n]*$") as caught:
+            load_image(path)
+        return str(caught.value)
+
+    assert "no such file" in complaint()
+    Image(np.random.default_rng(0).random((64, 64, 3))).save(path)
+    with monkeypatch.context() as patch:
+        patch.setattr(picture_reader, "MAX_PIXELS", 4000)
+        assert "over the limit" in complaint()
+    path.write_bytes(path.read_bytes()[:2000])
+    assert "damaged" in complaint()
+    path.write_text("<html>Not found</html>")
+    assert "not a picture" in complaint()
+    assert capfd.readouterr() == ("", "")
