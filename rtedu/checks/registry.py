@@ -2,33 +2,113 @@
 
 import hashlib
 import sys
-from importlib import import_module
+import traceback
+from collections import UserDict
+from dataclasses import replace
+from importlib import import_module, invalidate_caches
 from pathlib import Path
 from types import ModuleType
 
 from rtedu.checks.exercise import Exercise
-from rtedu.engine.errors import add_library
+from rtedu.checks.references import barring, references, set_apart
+from rtedu.engine.errors import add_library, summary
+from rtedu.files.course import Course, lesson_id
+from rtedu.files.workspace import current_course
+
+
+class _Registry(UserDict[str, Exercise]):
+    """The exercises of the course in use, which are loaded when they are first asked for."""
+
+    def __init__(self) -> None:
+        self._loaded: list[tuple[Course, dict[str, Exercise]]] = []
+        self.loading: list[dict[str, Exercise]] = []  # where a course's own files register theirs
+
+    @property
+    def data(self) -> dict[str, Exercise]:  # type: ignore[override]
+        if self.loading:
+            return self.loading[-1]
+        course = current_course()
+        for known, exercises in self._loaded:
+            if known is course or (known.root == course.root and course.is_built_in):
+                return exercises
+        self._loaded.append((course, exercises_of(course)))
+        return self._loaded[-1][1]
+
+    def copy(self) -> dict[str, Exercise]:  # type: ignore[override]
+        return dict(self.data)
+
 
 # By id, in the order in which a learner meets them.
-EXERCISES: dict[str, Exercise] = {}
+EXERCISES = _Registry()
+_found: dict[str, dict[str, Exercise]] = {}  # by the name of a course's package
+
+
+def register(exercise: Exercise) -> Exercise:
+    """Make an exercise of your own known by its id. A later one with that id replaces it."""
+    if not isinstance(exercise, Exercise):
+        raise TypeError(f"expected an Exercise, not {exercise!r:.200}")
+    EXERCISES[exercise.id] = exercise = set_apart(exercise)
+    return exercise
+
+
+def exercises_of(course: Course) -> dict[str, Exercise]:
+    """A course's exercises, in its order and with its points."""
+    found = {
+        # A learner can import a reference that is one of the library's functions.
+        name: barring(each, (f for f in references(each) if f.__module__.startswith("rtedu.")))
+        for name, each in load_exercises(course.root).items()
+    }
+    return {
+        name: replace(exercise, lesson=lesson, points=course.points.get(name, exercise.points))
+        for lesson in course.lessons
+        for name, exercise in found.items()
+        if lesson_id(exercise.lesson) == lesson and name not in course.leave_out
+    }
 
 
 def package_of(course: Path) -> ModuleType:
     """A course's `solutions/checks` as a package, whose files import each other relatively."""
     folder = (course / "solutions" / "checks").resolve()
-    name = f"rtedu_course_{hashlib.sha256(bytes(folder)).hexdigest()[:12]}"
+    stamps = [(path, path.stat().st_mtime_ns) for path in sorted(folder.glob("*.py"))]
+    name = f"rtedu_course_{hashlib.sha256(ascii((folder, stamps)).encode()).hexdigest()[:12]}"
     if name not in sys.modules:
         sys.modules[name] = package = ModuleType(name)
         package.__path__ = [str(folder)]
         add_library(folder)
+        invalidate_caches()
     return sys.modules[name]
 
 
 def load_exercises(course: Path) -> dict[str, Exercise]:
-    """What the `lesson*.py` files among a course's checks list as their `EXERCISES`."""
+    """What the files among a course's checks list as their `EXERCISES`, or `register`."""
     package = package_of(course)
-    return {
-        exercise.id: exercise
-        for path in sorted(Path(package.__path__[0]).glob("lesson*.py"))
-        for exercise in import_module(f"{package.__name__}.{path.stem}").EXERCISES
-    }
+    if package.__name__ not in _found:
+        found: dict[str, Exercise] = {}
+        EXERCISES.loading.append(found)
+        try:
+            for path in sorted(Path(package.__path__[0]).glob("[!._]*.py")):
+                for exercise in _listed_in(package, path):
+                    if found.setdefault(exercise.id, exercise) is not exercise:
+                        raise ValueError(f"{path}: there is already an exercise {exercise.id!r}")
+        finally:
+            EXERCISES.loading.pop()
+        _found[package.__name__] = found
+    return _found[package.__name__]
+
+
+def _listed_in(package: ModuleType, path: Path) -> list[Exercise]:
+    try:
+        listed = vars(import_module(f"{package.__name__}.{path.stem}")).get("EXERCISES", [])
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        places = [(f.filename, f.lineno) for f in frames if Path(f.filename).parent == path.parent]
+        if isinstance(error, SyntaxError):
+            places.append((error.filename or str(path), error.lineno))
+        file, line = places[-1] if places else (path, 1)
+        cause = summary(error).replace(f"{package.__name__}.", ".")
+        raise ValueError(f"{file}, line {line}: {cause}") from error
+    if listed is EXERCISES:
+        return []
+    if not isinstance(listed, list | tuple) or not all(isinstance(e, Exercise) for e in listed):
+        raise ValueError(f"{path}: EXERCISES must be a list, with an Exercise for each item")
+    return list(listed)

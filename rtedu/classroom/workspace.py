@@ -3,14 +3,15 @@
 import json
 from pathlib import Path
 
-from rtedu.files.built_in import COURSE
+from rtedu.files.built_in import COURSE as COURSE
+from rtedu.files.workspace import current_course
 
 COURSE_MAP = "course_map.ipynb"  # the way in, among the lessons
 
 
 def notebooks(folder: str) -> list[Path]:
-    """The course's own "lessons", "exercises" or "solutions", in order."""
-    return sorted((COURSE / folder).glob("*.ipynb"))
+    """The "lessons", "exercises" or "solutions" of the course in use, as they are handed out."""
+    return current_course().notebooks(folder)
 
 
 def make_workspace(directory: Path, solutions: bool = False) -> list[Path]:

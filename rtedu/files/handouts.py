@@ -1,0 +1,132 @@
+"""The notebooks that students get, made from a course's own.
+
+An answer lies between nbgrader's markers. The lines in it that start with `# >` are what the
+learner is given in its place; with none, the learner gets a stub. Cells tagged "solution" go.
+"""
+
+import copy
+import json
+import re
+import shutil
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+Notebook = dict[str, Any]
+
+FOLDERS = "lessons", "exercises", "data"  # that are handed out
+_ANSWER = re.compile(
+    r"^([ \t]*)#+ *BEGIN SOLUTION[ \t]*\n(.*?)^[ \t]*#+ *END SOLUTION[ \t]*$", re.M | re.S | re.I
+)
+_MARKER = re.compile(r"#\s*(BEGIN|END)[\s_-]*SOLUTION", re.I)
+_STARTER = re.compile(r"^([ \t]*)# > ?(.*)$", re.M)
+_LINK = re.compile(r"\[([^\[\]]*)\]\(([^():#]+\.ipynb)(?:#[^()]*)?\)")
+
+
+def files_in(folder: Path) -> list[Path]:
+    """All files at any depth, but for hidden ones and those that Python or an editor left."""
+    return [
+        path
+        for path in sorted(folder.rglob("*"))
+        if path.is_file()
+        and not any(p[0] == "." or p == "__pycache__" for p in path.relative_to(folder).parts)
+        and not path.name.endswith("~")
+    ]
+
+
+def read(path: Path) -> Notebook:
+    """A notebook, with each cell's source as one string."""
+    try:
+        notebook = json.loads(path.read_bytes())
+        for cell in notebook["cells"]:
+            cell["source"] = "".join(cell["source"]).replace("\r\n", "\n")
+    except (ValueError, KeyError, TypeError):
+        raise ValueError(f"{path} is not a notebook, or is damaged") from None
+    return notebook
+
+
+def dumps(notebook: Notebook) -> str:
+    """The text of a notebook's file, laid out as Jupyter lays it out."""
+    cells = [cell | {"source": cell["source"].splitlines(True)} for cell in notebook["cells"]]
+    whole = notebook | {"cells": cells}
+    return json.dumps(whole, indent=1, sort_keys=True, ensure_ascii=False) + "\n"
+
+
+def without_answers(solution: Notebook) -> Notebook:
+    """The learner's version of a notebook of solutions."""
+    exercise = copy.deepcopy(solution)
+    exercise["cells"] = [cell for cell in exercise["cells"] if "solution" not in tags(cell)]
+    for cell in exercise["cells"]:
+        stub = _stub if cell["cell_type"] == "code" else "YOUR ANSWER HERE"
+        first_line = cell["source"].strip().partition("\n")[0]
+        cell["source"], answers = _ANSWER.subn(stub, cell["source"])
+        is_answer = cell["metadata"].get("nbgrader", {}).get("solution", False)
+        if _MARKER.search(cell["source"]) or (is_answer and not answers):
+            raise ValueError(
+                f"the cell that starts {first_line!r} needs a pair of markers around each answer: "
+                "### BEGIN SOLUTION and ### END SOLUTION, on lines of their own"
+            )
+    return without_outputs(exercise)
+
+
+def without_outputs(notebook: Notebook) -> Notebook:
+    """What a solution printed or drew may give it away."""
+    notebook["metadata"].pop("widgets", None)
+    for cell in notebook["cells"]:
+        if cell["cell_type"] == "code":
+            cell.update(outputs=[], execution_count=None)
+            cell["metadata"].pop("execution", None)
+    return notebook
+
+
+def tags(cell: dict[str, Any]) -> list[str]:
+    return cell.get("metadata", {}).get("tags", [])
+
+
+def write(source: Path, target: Path, unlisted: Collection[str]) -> None:
+    """Fill `target` from the course in `source`, leaving out the `unlisted` lessons."""
+    notebooks: dict[Path, Notebook] = {}
+    for path in sorted(source.glob("*/[!.]*.ipynb")):
+        folder = path.parent.name
+        if folder in ("lessons", "solutions") and path.stem not in unlisted:
+            notebook = without_outputs(read(path))
+            try:
+                given = without_answers(notebook)
+            except ValueError as error:
+                raise ValueError(f"{path}: {error}") from None
+            if folder == "solutions":
+                notebooks[target / folder / path.name], folder = notebook, "exercises"
+            notebooks[target / folder / path.name] = given
+    for path, notebook in notebooks.items():
+        for cell in notebook["cells"]:
+            if cell["cell_type"] == "markdown":
+                cell["source"] = _without_dead_links(cell["source"], path, notebooks)
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(dumps(notebook), encoding="utf-8", newline="\n")
+    for path in (path for folder in FOLDERS for path in files_in(source / folder)):
+        if path.suffix != ".ipynb":
+            (copied := target / path.relative_to(source)).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, copied)
+
+
+def _stub(answer: re.Match[str]) -> str:
+    indent, body = answer.groups()
+    starter = [(margin + code).rstrip() for margin, code in _STARTER.findall(body)]
+    return "\n".join(starter or [f"{indent}# YOUR CODE HERE", f"{indent}raise NotImplementedError"])
+
+
+def _without_dead_links(text: str, path: Path, present: Collection[Path]) -> str:
+    """A link to a lesson that was cut becomes plain text, and a table's row for one goes."""
+    places = {each.resolve() for each in present}
+
+    def dead(link: re.Match[str]) -> bool:
+        return (path.parent / unquote(link[2])).resolve() not in places
+
+    lines = [
+        _LINK.sub(lambda link: link[1] if dead(link) else link[0], line)
+        for line in text.splitlines(keepends=True)
+        if not (line.startswith("| [") and (first := _LINK.match(line, 2)) and dead(first))
+    ]
+    # A table that has lost every row goes too.
+    return re.sub(r"(?m)^\|.*\n\|[-:| ]+$\n?(?!\n?\|)", "", "".join(lines))

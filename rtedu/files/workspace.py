@@ -1,0 +1,127 @@
+"""Find the workspace that a folder is in, and the course that it follows."""
+
+import json
+import os
+import stat
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from rtedu.files.course import Course, is_course
+from rtedu.files.writing import write_whole
+
+VARIABLE = "RTEDU_COURSE"  # names the course's folder, for a process that runs outside it
+_current: Course | None = None
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """A learner's own copy of a course. A released course is one too."""
+
+    root: Path
+
+    @classmethod
+    def around(cls, path: Path) -> "Workspace | None":
+        """The one that `path` is in."""
+        return next((cls(folder) for folder in _upwards(path) if cls(folder).exists()), None)
+
+    def exists(self) -> bool:
+        """One from the first release has no settings, and is known by its two folders."""
+        if is_course(self.root):
+            return not (self.root / "solutions" / "checks").is_dir()
+        lessons, exercises = self.root / "lessons", self.root / "exercises"
+        old = exercises.is_dir() and any(lessons.glob("course_map*.ipynb"))
+        return old or self._settings_file.is_file()
+
+    @property
+    def state(self) -> Path:
+        """The folder for what rtedu remembers."""
+        return self.root / ".rtedu"
+
+    @property
+    def _settings_file(self) -> Path:
+        return self.state / "settings.toml"
+
+    @property
+    def settings(self) -> dict[str, str]:
+        """`course` is the folder that the notebooks came from, unless that is the built-in one."""
+        try:
+            table = tomllib.loads(self._settings_file.read_text("utf-8-sig"))
+        except FileNotFoundError:
+            return {}
+        except ValueError as error:
+            raise ValueError(f"{self._settings_file}: {error}") from None
+        return {key: str(value) for key, value in table.items()}
+
+    def remember(self, **changes: str) -> None:
+        settings = self.settings | changes
+        if settings != self.settings or not self._settings_file.exists():
+            self.state.mkdir(parents=True, exist_ok=True)
+            lines = (f"{key} = {toml_string(value)}\n" for key, value in settings.items())
+            write_whole(self._settings_file, "# What rtedu remembers of this workspace.\n", *lines)
+
+    @property
+    def course(self) -> Course:
+        if is_course(self.root):
+            return Course.load(self.root)
+        if not (folder := self.settings.get("course")):
+            return Course.built_in()
+        if not is_course(self.root / folder):
+            raise ValueError(
+                f"the workspace {self.root} follows the course in {folder}, which is not there. "
+                f'Say where it is now: rtedu init "{self.root}" --course FOLDER'
+            )
+        return Course.load(self.root / folder)
+
+
+def toml_string(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
+
+
+def course_around(path: Path) -> Course:
+    """That of the nearest workspace or course folder that holds `path`, or else the built-in."""
+    if named := os.environ.get(VARIABLE):
+        return Course.load(Path(named))
+    for folder in _upwards(path):
+        if is_course(folder) or Workspace(folder).exists():
+            return Workspace(folder).course
+    return Course.built_in()
+
+
+def current_course() -> Course:
+    """The course in use. Unless one was chosen, that is settled by where it is first asked for."""
+    global _current
+    _current = _current or course_around(Path.cwd())
+    return _current
+
+
+def use_course(course: Course | None) -> None:
+    """Make `course` the one in use, from now on."""
+    global _current
+    _current = course
+
+
+@contextmanager
+def using_course(course: Course) -> Iterator[Course]:
+    """Make `course` the one in use for a while, also in the kernels that are started meanwhile."""
+    before, named = _current, os.environ.get(VARIABLE)
+    use_course(course)
+    os.environ[VARIABLE] = str(course.root)
+    try:
+        yield course
+    finally:
+        use_course(before)
+        del os.environ[VARIABLE]
+        os.environ.update({VARIABLE: named} if named else {})
+
+
+def _upwards(path: Path) -> Iterator[Path]:
+    """A course is code, so the search stops short of a folder that all may write in, like /tmp."""
+    path = path.resolve()
+    for folder in path, *path.parents:
+        if folder.is_dir():
+            if folder.stat().st_mode & stat.S_ISVTX and folder != path:
+                return
+            yield folder
