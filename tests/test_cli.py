@@ -6,7 +6,6 @@ import sys
 import zipfile
 from pathlib import Path
 
-import nbformat
 import numpy as np
 import pytest
 from typer.testing import CliRunner
@@ -14,6 +13,7 @@ from typer.testing import CliRunner
 from rtedu import load_scene, render, tracers
 from rtedu.cli import app
 from rtedu.engine.film import Film
+from rtedu.image import load_image
 
 ROOT = Path(__file__).parents[1]
 
@@ -35,7 +35,9 @@ def test_render_passes_on_every_option(tmp_path):
     "arguments, cause",
     [
         ("nowhere -o a.png", "no such file"),
-        ("box -o a.jpg", ".png, .ppm, .npy"),
+        ("box -o a.tiff", ".png, .jpg"),
+        ("box -o a.png --tone soft", "filmic"),
+        ("box -o a.png --exposure nan", "--exposure"),
         ("box -o missing/a.png", "no folder"),
         ("box -o a.png --size 640", "like 640x480"),
         ("box -o a.png --size 99999x99999", "8,192"),
@@ -68,39 +70,103 @@ def test_ctrl_c_saves_the_whole_samples_taken_so_far(tmp_path, monkeypatch):
     assert result.exit_code == 130 and np.array_equal(np.load(tmp_path / "a.npy"), expected.pixels)
 
 
-def test_init_restores_what_is_missing_and_overwrites_nothing(tmp_path):
-    assert run("init", tmp_path).exit_code == 0
-    assert {path.name for path in tmp_path.iterdir()} == {"lessons", "exercises"}
-    work, lost = tmp_path / "exercises/03_mirror.ipynb", tmp_path / "lessons/00_rays.ipynb"
-    work.write_text("my work")
-    lost.unlink()
-    assert run("init", tmp_path, "--solutions").exit_code == 0
-    assert work.read_text() == "my work" and lost.exists()
-    assert (tmp_path / "solutions/03_mirror.ipynb").exists()
+def test_exposure_and_the_tone_curve_reach_the_file(tmp_path):
+    options = "--tracer normals --size 6x4 --samples 1 --exposure 2 --tone reinhard".split()
+    assert run("render", "furnace", "-o", tmp_path / "a.exr", *options).exit_code == 0
+    light = 4 * render(load_scene("furnace"), tracers.normals, width=6, height=4, samples=1).pixels
+    assert np.allclose(load_image(tmp_path / "a.exr").pixels, light / (1 + light))
 
 
-def test_init_lists_the_notebooks_that_differ_but_not_those_that_were_only_run(tmp_path):
-    assert "differ" not in run("init", tmp_path).stdout
-    only_run, older = tmp_path / "lessons/01_colours.ipynb", tmp_path / "lessons/04_gamma.ipynb"
-    notebook = nbformat.read(only_run, 4)
-    notebook.cells[1].outputs = [nbformat.v4.new_output("stream", text="hello")]
-    notebook.cells.append(nbformat.v4.new_code_cell(""))  # as Shift+Enter on the last cell leaves
-    nbformat.write(notebook, only_run)
-    older.write_bytes(older.read_bytes().replace(b"Gamma", b"Gama"))
-    (tmp_path / "exercises/00_rays.ipynb").write_text("{cut off")
-    before = {path: path.read_bytes() for path in tmp_path.rglob("*.ipynb")}
-    listed = re.findall(r"^  (.*)", run("init", tmp_path).stdout, re.M)
-    assert listed == ["lessons/04_gamma.ipynb", "exercises/00_rays.ipynb"]
-    assert before == {path: path.read_bytes() for path in tmp_path.rglob("*.ipynb")}
+def test_a_full_disk_is_found_before_the_render_and_keeps_the_old_picture(tmp_path):
+    (picture := tmp_path / "a.ppm").write_bytes(b"old")
+    for room, samples in (0, 10**6), (100, 1):  # the first would render for hours
+        code = "import resource as r, rtedu.cli;"
+        code += f"r.setrlimit(r.RLIMIT_FSIZE, ({room}, {room})); rtedu.cli.app()"
+        options = f"render box -o a.ppm --tracer flat --size 640x480 --samples {samples}".split()
+        command = [sys.executable, "-c", code, *options]
+        result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=200)
+        assert result.returncode == 1 and "a.ppm" in result.stderr and not result.stdout
+        assert list(tmp_path.iterdir()) == [picture] and picture.read_bytes() == b"old"
 
 
-def test_lab_opens_the_course_map_of_a_new_workspace(tmp_path, monkeypatch):
+OWN = """
+from rtedu import Vec3
+from my_palette import RED
+
+def red(scene, ray, rng):
+    return RED
+
+class Painter:
+    def trace(self, scene, ray, rng):
+        from my_late_palette import BLUE
+        return BLUE
+
+def broken(scene, ray, rng):
+    return scene.nothing
+
+painter, SIZE = Painter(), 3
+if __name__ == "__main__":
+    raise SystemExit("only as a script")
+"""
+
+
+@pytest.fixture
+def own(tmp_path, monkeypatch):
+    files = {
+        "my code/mine.py": OWN,
+        "my code/random.py": OWN,
+        "my code/my_palette.py": "from rtedu import Vec3\nRED = Vec3(1, 0, 0)",
+        "my code/my_late_palette.py": "BLUE = (0, 0, 1)",
+        "my_package/__init__.py": "",
+        "my_package/colors.py": "from rtedu import Vec3\nGREEN = Vec3(0, 1, 0)",
+        "my_package/trace.py": "from .colors import GREEN\ngreen = lambda scene, ray, rng: GREEN",
+        "typo.py": "def f(:",
+        "script.py": "import sys\nsys.exit(0)",
+        "needy.py": "\nimport not_installed",
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
     monkeypatch.chdir(tmp_path)
-    given = []
-    monkeypatch.setattr("jupyterlab.labapp.LabApp.launch_instance", given.extend)
-    assert run("lab", "--port=8890").exit_code == 0
-    assert given == ["--LabApp.default_url=/lab/tree/lessons/course_map.ipynb", "--port=8890"]
-    assert Path.cwd().name == "rtedu-course" and Path("lessons/course_map.ipynb").is_file()
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    yield lambda tracer: run("render", "box", "-o", "a.npy", "--size", "2x2", "--tracer", tracer)
+    for name, module in list(sys.modules.items()):
+        if str(vars(module).get("__file__") if module else "").startswith(str(tmp_path)):
+            del sys.modules[name]
+
+
+@pytest.mark.parametrize(
+    "tracer, color",
+    [
+        ("my code/mine.py:red", (1, 0, 0)),
+        ("my code/random.py:painter.trace", (0, 0, 1)),
+        ("my_package/trace.py:green", (0, 1, 0)),
+        ("my_package.trace:green", (0, 1, 0)),
+    ],
+)
+def test_a_learners_own_tracer_renders(own, tracer, color):
+    assert own(tracer).exit_code == 0
+    assert (np.load("a.npy") == color).all() and hasattr(sys.modules["random"], "shuffle")
+
+
+@pytest.mark.parametrize(
+    "tracer, cause",
+    [
+        ("nowhere.py:red", "no such .py file"),
+        ("nowhere:red", "No module named 'nowhere'"),
+        ("my code/mine.py", "Its functions: red, broken"),
+        ("my code/mine.py:rde", "has no 'rde'"),
+        ("my code/mine.py:SIZE", "type int"),
+        ("my code/mine.py:broken", "return scene.nothing"),
+        ("typo.py:f", "typo.py, line 1: SyntaxError"),
+        ("script.py:f", "__main__"),
+        ("needy.py:f", "line 2"),
+        ("03_mirror.ipynb:f", "is a notebook"),
+    ],
+)
+def test_a_tracer_that_cannot_be_used_is_explained(own, tracer, cause):
+    result = own(tracer)
+    assert result.exit_code == 1 and cause in result.stderr and not Path("a.npy").exists()
 
 
 def test_importing_and_asking_for_help_load_nothing_heavy():

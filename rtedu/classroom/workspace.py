@@ -1,12 +1,32 @@
-"""A learner's own copy of the course."""
+"""Make a learner's own copy of a course, or find the one that they have."""
 
 import json
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
+from typing import Annotated
 
+import typer
+
+from rtedu.engine.console import say
 from rtedu.files.built_in import COURSE as COURSE
-from rtedu.files.workspace import current_course
+from rtedu.files.course import ARCHIVE, DESCRIPTION, Course, is_course
+from rtedu.files.workspace import Workspace, course_around, current_course, using_course
+from rtedu.files.writing import write_whole
 
 COURSE_MAP = "course_map.ipynb"  # the way in, among the lessons
+USUAL = Path("rtedu-course")  # a workspace that is given no name
+
+CourseOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--course", metavar="DIR", help="A course's folder. Default: the one you are in, or ours."
+    ),
+]
+
+
+def chosen(folder: Path | None, near: Path = Path()) -> AbstractContextManager[Course]:
+    """Use the course in `folder` for a while, or with none, the course that `near` belongs to."""
+    return using_course(Course.load(folder) if folder else course_around(near))
 
 
 def notebooks(folder: str) -> list[Path]:
@@ -14,19 +34,94 @@ def notebooks(folder: str) -> list[Path]:
     return current_course().notebooks(folder)
 
 
+def find_workspace(course: Course | None = None) -> Workspace | None:
+    """The workspace that we are in, or that is in this folder, among those that follow `course`."""
+    beside = []
+    for folder in sorted(Path.cwd().iterdir()):
+        with suppress(OSError):  # somebody else's
+            beside += [Workspace(folder)] if Workspace(folder).exists() else []
+    usual = [workspace for workspace in beside if workspace.root.name == USUAL.name]
+    # A lecturer's release may lie here too, and is no workspace until somebody works in it.
+    others = [w for w in beside if not is_course(w.root) or w.state.exists()]
+    for group in [Workspace.around(Path())], usual, others:
+        found = [w for w in group if w and (course is None or _follows(w, course))]
+        if len(found) > 1:
+            names = ", ".join(workspace.root.name for workspace in found)
+            raise ValueError(f"there are several workspaces here, so name one of them: {names}")
+        if found:
+            return found[0]
+    return None
+
+
+def locate(directory: Path | None, course: Course | None = None) -> Workspace:
+    """The workspace that a learner means by `directory`, which may be yet to make."""
+    if directory is None:
+        return find_workspace(course) or Workspace(USUAL.resolve())
+    named = Workspace(directory.expanduser().resolve())
+    if not named.exists() and (outer := Workspace.around(named.root)):
+        first = named.root.relative_to(outer.root).parts[0]
+        repeated = not named.root.exists() and named.root.name == outer.root.name
+        if repeated or first in ("lessons", "exercises", "solutions"):
+            return outer
+    if named.root.is_file():
+        raise ValueError(f"{directory} is a file, and a workspace is a folder")
+    return named
+
+
+def prepare(
+    directory: Path | None, folder: Path | None, solutions: bool = False
+) -> tuple[Workspace, Course, list[Path]]:
+    """Make or complete a workspace, and say which. Gives also its course, and the added files."""
+    asked = Course.load(folder) if folder else None
+    workspace = locate(directory, asked)
+    root, existed = workspace.root, workspace.exists()
+    if is_course(root) and not existed:
+        raise ValueError(f"{root} is a course's own folder. Choose another for a workspace")
+    course = asked or (workspace.course if existed else course_around(Path()))
+    if existed and not _follows(workspace, course):
+        raise ValueError(
+            f"{root} is a workspace for another course. Name a new folder for {course.title!r}"
+        )
+    with using_course(course):
+        added = make_workspace(root, solutions)
+    say(f"Reopened the workspace {root}" if existed else f"Made a new workspace, {root}")
+    if Workspace(root / USUAL).exists():
+        say(f"There is another workspace inside it, which may hold some work: {root / USUAL}")
+    return workspace, course, added
+
+
+def init(directory: Path | None, folder: Path | None, solutions: bool) -> None:
+    """What `rtedu init` does."""
+    workspace, course, added = prepare(directory, folder, solutions)
+    count = sum(path.suffix == ".ipynb" for path in added)
+    place = directory or workspace.root
+    say(f"Added 1 notebook to {place}." if count == 1 else f"Added {count} notebooks to {place}.")
+    with using_course(course):
+        kept = differing(workspace.root)
+    if kept:
+        say("These differ from this version's, and were kept as they are:")
+        say(*(f"  {path.relative_to(workspace.root).as_posix()}" for path in kept))
+        say("For a fresh copy of one, rename it and run this again.")
+
+
 def make_workspace(directory: Path, solutions: bool = False) -> list[Path]:
-    """Copy into `directory` the notebooks that it lacks, and return those. Overwrites nothing."""
-    added = []
-    for folder in ["lessons", "exercises"] + ["solutions"] * solutions:
-        (directory / folder).mkdir(parents=True, exist_ok=True)
-        for source in notebooks(folder):
-            target, contents = directory / folder / source.name, source.read_bytes()
-            try:
-                with target.open("xb") as file:
-                    file.write(contents)
-            except FileExistsError:
-                continue
+    """Copy into `directory` the notebooks and data that it lacks, and return those.
+
+    It overwrites none of them. It does bring the checks of a released course up to date.
+    """
+    course, added = current_course(), []
+    if solutions and course.is_released:
+        raise ValueError(f"{course.title!r} was released without its solutions")
+    for name, source in course.files(solutions).items():
+        if not (target := directory / name).exists():
+            target.parent.mkdir(parents=True, exist_ok=True)
+            write_whole(target, source.read_bytes())
             added.append(target)
+    if course.is_released and course.root != directory.resolve():
+        for name in ARCHIVE, DESCRIPTION:
+            write_whole(directory / name, (course.root / name).read_bytes())
+    elsewhere = not (course.is_built_in or course.is_released)
+    Workspace(directory).remember(**{"course": str(course.root)} if elsewhere else {})
     return added
 
 
@@ -41,6 +136,16 @@ def differing(directory: Path) -> list[Path]:
         for source in notebooks(folder)
     ]
     return [own for source, own in pairs if own.exists() and _cells(own) != _cells(source)]
+
+
+def _follows(workspace: Workspace, course: Course) -> bool:
+    """Whether `course` is the workspace's own, or a later release of it, or it after a move."""
+    if is_course(workspace.root):
+        return course.is_released and Course.load(workspace.root).title == course.title
+    if not (folder := workspace.settings.get("course")):
+        return course.is_built_in
+    own = (workspace.root / folder).resolve()
+    return own == course.root or not is_course(own)
 
 
 def _cells(path: Path) -> list[str] | None:

@@ -1,5 +1,6 @@
 """What a learner's checks last said, kept in the workspace for the course map."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,14 +18,21 @@ def note_check(exercise: str, passed: bool, attempted: bool) -> None:
         if workspace and not any(
             here.is_relative_to(workspace.root / given) for given in ("lessons", "solutions")
         ):
-            note(workspace, exercise, passed, attempted)
+            note(workspace, {exercise: state(passed, attempted)})
 
 
-def note(workspace: Workspace, exercise: str, passed: bool, attempted: bool) -> None:
+def state(passed: bool, attempted: bool) -> str:
+    return PASSED if passed else TRIED if attempted else BLANK
+
+
+def note(workspace: Workspace, states: Mapping[str, str]) -> None:
     """Each exercise has its own file, so that notebooks that run at once cannot undo each other."""
+    known, folder = noted(workspace), workspace.state / "progress"
     with suppress(OSError):  # a workspace that cannot be written to is no reason to fail a check
-        (folder := workspace.state / "progress").mkdir(parents=True, exist_ok=True)
-        write_whole(folder / exercise, PASSED if passed else TRIED if attempted else BLANK)
+        for exercise, new in states.items():
+            if known.get(exercise) != new:
+                folder.mkdir(parents=True, exist_ok=True)
+                write_whole(folder / exercise, new)
 
 
 def noted(workspace: Workspace) -> dict[str, str]:

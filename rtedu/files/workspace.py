@@ -85,6 +85,8 @@ def course_around(path: Path) -> Course:
     if named := os.environ.get(VARIABLE):
         return Course.load(Path(named))
     for folder in _upwards(path):
+        if (folder / "rtedu" / "__init__.py").is_file():  # rtedu was installed from here
+            break
         if is_course(folder) or Workspace(folder).exists():
             return Workspace(folder).course
     return Course.built_in()

@@ -1,10 +1,14 @@
-"""A learner's marks as a table over the course, for the terminal."""
+"""A learner's marks over the course: as a table for the terminal, or as data."""
 
 import textwrap
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from rtedu.checks import EXERCISES
-from rtedu.classroom.grading.marks import Marks, course
+from rtedu.classroom.grading.marks import Marks
+from rtedu.classroom.standing import States, Step, by_lesson
+from rtedu.files.record import TRIED
+from rtedu.files.workspace import current_course
 
 
 def progress_table(everything: Sequence[Marks]) -> Iterator[str]:
@@ -17,9 +21,9 @@ def progress_table(everything: Sequence[Marks]) -> Iterator[str]:
             if error:
                 yield f"The first error in notebook {lesson}\n{textwrap.indent(error, '  ')}\n"
 
-    width, earned, passed = max(map(len, EXERCISES)), 0.0, 0
+    width, earned, passed = max(map(len, ["Exercise", *EXERCISES])), 0.0, 0
     yield f"Lesson  {'Exercise':{width}}     Points  Verdict"
-    for lesson, names in course().items():
+    for lesson, names in by_lesson().items():
         graded = [marks for marks in everything if any(name in marks.results for name in names)]
         if not graded:
             yield f"{lesson:6}  {'':{width}}  {'':9}  no notebook checked"
@@ -29,7 +33,7 @@ def progress_table(everything: Sequence[Marks]) -> Iterator[str]:
                 result = marks.results[name]
                 verdict = "passed" if result.passed else ", ".join(result.diagnoses)
                 points = f"{marks.points(name):g} / {EXERCISES[name].points:g}"
-                source = f"  ({marks.student.name})" * (len(having) > 1)
+                source = f"  ({marks.student.name})" if len(having) > 1 else ""
                 yield f"{'' if place else lesson:6}  {name:{width}}  {points:>9}  {verdict}{source}"
             earned += max((marks.points(name) for marks in having), default=0)
             passed += any(marks.results[name].passed for marks in having)
@@ -37,3 +41,61 @@ def progress_table(everything: Sequence[Marks]) -> Iterator[str]:
     yield f"\n{passed} of {len(EXERCISES)} exercises passed, for {earned:g} of {possible:g} points."
     for marks in everything:
         yield from (f"Needs attention in {marks.student.name}: {c}" for c in marks.attention)
+
+
+def still_to_fix(states: States, step: Step) -> Iterator[str]:
+    """A line for the wrong answers of other lessons than the one to go on with."""
+    wrong = (name for name, each in EXERCISES.items() if each.lesson != step.lesson)
+    if names := ", ".join(f"`{name}`" for name in wrong if states.get(name) == TRIED):
+        yield f"Still to fix in other lessons: {names}"
+
+
+def all_well(everything: Sequence[Marks]) -> bool:
+    passed = all(result.passed for marks in everything for result in marks.results.values())
+    return passed and not any(marks.attention for marks in everything)
+
+
+def as_data(everything: Sequence[Marks], seed: int, step: Step) -> dict[str, Any]:
+    """What `rtedu check --json` prints. The totals are over the exercises that were checked."""
+    exercises = [
+        _entry(marks, name) for name in EXERCISES for marks in everything if name in marks.results
+    ]
+    best = {entry["id"]: entry for entry in sorted(exercises, key=lambda entry: entry["points"])}
+    following = {"lesson": step.lesson, "exercise": step.exercise, "notebook": step.notebook}
+    return {
+        "course": current_course().title,
+        "seed": seed,
+        "passed": all_well(everything),
+        "points": round(sum(entry["points"] for entry in best.values()), 2),
+        "possible": sum(entry["possible"] for entry in best.values()),
+        "exercises": exercises,
+        "errors": [
+            {"source": marks.student.name, "lesson": lesson, "error": error}
+            for marks in everything
+            for lesson, error in sorted(marks.errors.items())
+            if error
+        ],
+        "attention": [
+            {"source": marks.student.name, "cause": cause}
+            for marks in everything
+            for cause in marks.attention
+        ],
+        "next": following if step.notebook else None,
+    }
+
+
+def _entry(marks: Marks, name: str) -> dict[str, Any]:
+    result = marks.results[name]
+    return {
+        "id": name,
+        "lesson": EXERCISES[name].lesson,
+        "source": marks.student.name,
+        "passed": result.passed,
+        "attempted": result.attempted,
+        "score": result.score,
+        "points": marks.points(name),
+        "possible": EXERCISES[name].points,
+        "diagnoses": result.diagnoses,
+        "parts": [part._asdict() for part in result.parts],
+        "message": result.message,
+    }

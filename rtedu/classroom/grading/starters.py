@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from functools import cache
 
 from rtedu.classroom.grading.cells import code_cells
-from rtedu.classroom.workspace import notebooks
+from rtedu.files.course import Course
+from rtedu.files.workspace import current_course
 
 _DEFINITION = re.compile(r"(?m)^(?:def +(\w+)|(\w+) *=)")
 
@@ -16,14 +17,14 @@ def untouched(ids: Sequence[str], cells: Sequence[str]) -> list[str]:
     return [
         name
         for name in ids
-        for given in _handed_out()
+        for given in _handed_out(current_course())
         if name in given and all(theirs.get(n) == c for n, c in given.items() if c == given[name])
     ]
 
 
 @cache
-def _handed_out() -> list[dict[str, list[str]]]:
-    return [_last_cells(code_cells(path.read_bytes)) for path in notebooks("exercises")]
+def _handed_out(course: Course) -> list[dict[str, list[str]]]:
+    return [_last_cells(code_cells(path.read_bytes)) for path in course.notebooks("exercises")]
 
 
 def _last_cells(cells: Sequence[str]) -> dict[str, list[str]]:

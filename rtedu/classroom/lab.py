@@ -1,0 +1,57 @@
+"""`rtedu lab`: open a workspace in JupyterLab, on its course map."""
+
+import os
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from urllib.parse import quote
+
+from jupyterlab.labapp import LabApp
+
+from rtedu.classroom import course_map
+from rtedu.classroom.standing import next_step, saved_states
+from rtedu.classroom.workspace import COURSE_MAP, prepare
+from rtedu.engine.console import say
+from rtedu.files.course import Course, is_course
+from rtedu.files.workspace import Workspace, using_course
+
+
+def open_lab(words: Sequence[str], folder: Path | None) -> None:
+    """`words` are the workspace's name, if it is given, and JupyterLab's options, in any order."""
+    directory, options = _split(words, {*LabApp.flags, "help", "help-all", "h", "version"})
+    if directory and is_course(directory) and not Workspace(directory).exists():
+        root, course = directory, Course.load(directory)
+        say(f"Opened the course's own folder, {course.root}")
+    else:
+        workspace, course, added = prepare(directory, folder)
+        root = workspace.root
+        with using_course(course):
+            _greet(workspace, added if len(added) < len(course.files()) else [])
+    first = [COURSE_MAP, *(f"{name}.ipynb" for name in course.lessons.values())]
+    page = next((f"lessons/{name}" for name in first if (root / "lessons" / name).exists()), "")
+    os.chdir(root)
+    LabApp.launch_instance([f"--LabApp.default_url=/lab/tree/{quote(page)}", *options])
+
+
+def _greet(workspace: Workspace, restored: Sequence[Path]) -> None:
+    if restored:
+        names = ", ".join(path.relative_to(workspace.root).as_posix() for path in restored)
+        say(f"Added what it lacked: {names}")
+    states = saved_states(workspace)
+    course_map.refresh(workspace, states)
+    if course_map.is_outdated(workspace):
+        say(f"For a course map that shows your progress, delete lessons/{COURSE_MAP} and restart.")
+    say(next_step(states).sentence(workspace.root))
+
+
+def _split(words: Sequence[str], flags: Collection[str]) -> tuple[Path | None, list[str]]:
+    """Any option but a flag takes a value: after `=`, or else as the next word."""
+    folders, options, takes_value = [], [], False
+    for word in words:
+        if word.startswith("-") or takes_value:
+            options.append(word)
+        else:
+            folders.append(word)
+        takes_value = word.startswith("-") and "=" not in word and word.lstrip("-") not in flags
+    if len(folders) > 1:
+        raise ValueError(f"name one workspace, in quotes if it has spaces: {' '.join(folders)}")
+    return Path(folders[0]) if folders else None, options
