@@ -31,7 +31,7 @@ from rtedu import (
     render,
     tracers,
 )
-from rtedu.inspector import exposure, inspect_pixel, inspect_rays, replay
+from rtedu.inspector import inspect_pixel, inspect_rays, preview, replay
 from rtedu.inspector.recorder import MAX_RAYS
 from rtedu.inspector.views import flatten
 
@@ -314,7 +314,7 @@ def test_the_widget_opens_on_an_exception_with_its_pixels_marked():
 
 def test_the_widget_opens_on_an_endless_loop(monkeypatch):
     monkeypatch.setattr(replay, "PATIENCE", 0.1)
-    monkeypatch.setattr(exposure, "PATIENCE", 0.1)
+    monkeypatch.setattr(preview, "PATIENCE", 0.1)
     assert "in endless" in inspect_rays(HALL, endless, **SMALL).report["problem"]
 
 

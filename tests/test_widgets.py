@@ -18,7 +18,7 @@ import pytest
 from scipy import integrate, special
 
 from rtedu import Knob, Scene, Sphere, Vec3, demos, length, live, load_scene, render, tracers
-from rtedu.widgets import exposure, studio
+from rtedu.widgets import progressive, studio
 from rtedu.widgets.picking import outline
 
 SMALL = {"width": 48, "height": 36}
@@ -78,7 +78,7 @@ def test_controls_reach_knobs_and_scene_functions_without_compiling_again():
     compiles = _compile.cache_info().misses
     slider.value, sky.value = 2, "#ff8000"
     assert np.allclose(view.image().pixels, [2, 2 * (128 / 255) ** 2.2, 0])
-    assert view.exposure.films[""].compiled and _compile.cache_info().misses == compiles
+    assert view.render.films[""].compiled and _compile.cache_info().misses == compiles
 
     view.close()
     slider.value = 3
@@ -133,7 +133,7 @@ def never_accepts(scene, ray, rng):
 )
 def test_a_tracers_trouble_is_told_in_the_widget(tracer, notice, failed, monkeypatch):
     if tracer is never_accepts:
-        monkeypatch.setattr(exposure, "STUCK", 0.3)
+        monkeypatch.setattr(progressive, "STUCK", 0.3)
     view = live(SCENE, tracer, samples=1, **SMALL)
     frame = settle(view)
     assert re.search(notice, frame.notice, re.DOTALL) and frame.failed == failed
@@ -149,7 +149,7 @@ def test_an_interrupt_during_a_step_is_answered_and_loses_no_samples(monkeypatch
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr(exposure, "_expose", half_done)
+        patch.setattr(progressive, "_add_samples", half_done)
         patch.setattr(view.canvas, "send", lambda reply, files: replies.append(reply))
         view.canvas._handle_custom_msg({"id": 7, "events": []}, [])
     assert [(r["id"], r["notice"][:11]) for r in replies] == [(7, "Interrupted")]
@@ -256,8 +256,10 @@ def test_the_studio_asks_before_it_replaces_other_work(tmp_path, loaded):
     for work in "# an evening's work", "# and more, while the question was open":
         path.write_text(work)
         made.saver.button.click()
-        assert path.read_text() == work and made.saver.button.description == "Replace file"
-    made.saver.button.click()
+        assert path.read_text() == work and made.saver.confirm.layout.display != "none"
+    made.saver.button.click()  # as in a double click
+    assert path.read_text() == work
+    made.saver.confirm.click()
     assert load_scene(path) == SCENE
 
 

@@ -44,5 +44,11 @@ class Sketch:
         self.axes.annotate("", head, tail, arrowprops=style, size=16, annotation_clip=False)
 
     def label(self, point: ArrayLike, text: str, color: str = "black") -> None:
+        """Text at a point, or as near to it as the edges of the picture allow."""
         x, y, _ = self.project(point)
-        self.axes.text(x, y, text, color=color, size=12, ha="center", va="center")
+        label = self.axes.text(x, y, text, color=color, size=12, ha="center", va="center")
+        box = label.get_window_extent().padded(4).transformed(self.axes.transData.inverted())
+        (left, right), (bottom, top) = self.axes.get_xlim(), self.axes.get_ylim()
+        x += max(0, left - box.x0) - max(0, box.x1 - right)
+        y += max(0, bottom - box.y0) - max(0, box.y1 - top)
+        label.set_position((x, y))

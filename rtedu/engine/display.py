@@ -1,7 +1,6 @@
 """What a notebook shows besides a bare image: captioned pictures, diagrams and listings."""
 
 import base64
-import html
 import inspect
 import io
 from collections.abc import Mapping
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from IPython.display import Markdown
 
+from rtedu.engine import sheets, validation
 from rtedu.image import GAMMA, Image
 
 if TYPE_CHECKING:
@@ -27,24 +27,30 @@ class Picture:
     png: bytes
     alt: str
     width: int
+    markup: str = ""  # the same as HTML, where there is more to it than the PNG
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
-        data = base64.b64encode(self.png).decode()
-        tag = (
-            f'<img src="data:image/png;base64,{data}" alt="{html.escape(self.alt)}" '
-            f'width="{self.width}" style="max-width:100%;height:auto">'
-        )
-        return {"text/html": tag, "image/png": data}
+        markup = self.markup or sheets.image_tag(self.png, self.alt, self.width)
+        return {"text/html": markup, "image/png": base64.b64encode(self.png).decode()}
 
     def __repr__(self) -> str:
         return f"<Picture: {self.alt}>"
+
+
+def smallest_text(figure: "Figure") -> float:
+    """The size of the smallest lettering in a drawn figure, in pixels at 100 to the inch."""
+    from matplotlib.text import Text
+
+    texts = (text for text in figure.findobj(Text) if text.get_visible() and text.get_text())
+    return round(min((float(text.get_fontsize()) for text in texts), default=0) * 100 / 72, 1)
 
 
 def picture(figure: "Figure", alt: str) -> Picture:
     """Draw a matplotlib figure, at 100 pixels to its inch."""
     file = io.BytesIO()
     figure.savefig(file, format="png", dpi=100 * SHARPNESS, facecolor="white")
-    return Picture(file.getvalue(), alt, round(100 * figure.get_figwidth()))
+    png, width = file.getvalue(), round(100 * figure.get_figwidth())
+    return Picture(png, alt, width, sheets.image_tag(png, alt, width, smallest_text(figure)))
 
 
 def show(
@@ -60,29 +66,20 @@ def show(
     `zoom` enlarges the pixels without smoothing them. `gamma=1` shows the numbers as they are.
     """
     captioned = images if isinstance(images, Mapping) else {"": images}
-    panels = {k: v if isinstance(v, Image) else Image(v) for k, v in captioned.items()}
-    alt = alt or "; ".join(map(str, panels)) or "A rendered picture"
+    if not captioned:
+        raise ValueError("There is nothing to show: the dict of pictures is empty.")
+    panels = {str(k): v if isinstance(v, Image) else Image(v) for k, v in captioned.items()}
+    alt = alt or "; ".join(panels) or "A rendered picture"
     first = next(iter(panels.values()))
     if list(panels) == [""] and zoom == 1:
         return Picture(first.png(gamma), alt, first.width)
 
-    from matplotlib.figure import Figure  # slow to load, and a bare image has no need of it
-
-    columns = min(columns, len(panels))
-    rows = -(-len(panels) // columns)
-    gap, caption = 8, 26 if any(panels) else 0
-    width = min(first.width * zoom, (PAGE_WIDTH + gap) // columns - gap)
-    height = width * first.height / first.width
-    page = np.array([columns * (width + gap) - gap, rows * (height + caption)])
-    figure = Figure(figsize=tuple(page / 100))
-    for place, (title, image) in enumerate(panels.items()):
-        row, column = divmod(place, columns)
-        left, bottom = column * (width + gap), (rows - 1 - row) * (height + caption)
-        axes = figure.add_axes(tuple(np.array([left, bottom, width, height]) / np.tile(page, 2)))
-        axes.imshow(image.encode(gamma), interpolation="nearest" if zoom > 1 else "antialiased")
-        axes.set_title(title, fontsize=10, pad=4)
-        axes.set_axis_off()
-    return picture(figure, alt)
+    columns = min(validation.whole("columns", columns, 1, 100), len(panels))
+    room = (PAGE_WIDTH + sheets.GAP) // columns - sheets.GAP
+    width = max(1, round(min(first.width * validation.positive("zoom", zoom), room)))
+    pictures = {caption: image.encode(gamma) for caption, image in panels.items()}
+    sheet = sheets.Sheet(pictures, width, columns, blocky=zoom > 1)
+    return Picture(sheet.png(SHARPNESS), alt, sheet.page_width, sheet.html(alt))
 
 
 def listing(*things: Any) -> Markdown:

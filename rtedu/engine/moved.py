@@ -33,6 +33,7 @@ MODULES = {
     "rtedu.display": "rtedu.engine.display",
     "rtedu.film": "rtedu.engine.film",
     "rtedu.hierarchy": "rtedu.engine.hierarchy",
+    "rtedu.inspector.exposure": "rtedu.inspector.preview",
     "rtedu.jit": "rtedu.engine.jit",
     "rtedu.notices": "rtedu.engine.notices",
     "rtedu.reach": "rtedu.engine.reach",
@@ -40,6 +41,7 @@ MODULES = {
     "rtedu.shot": "rtedu.engine.settings",
     "rtedu.sobol": "rtedu.engine.sobol",
     "rtedu.validation": "rtedu.engine.validation",
+    "rtedu.widgets.exposure": "rtedu.widgets.progressive",
     "rtedu.workers": "rtedu.engine.workers",
 }
 

@@ -38,10 +38,14 @@ class Inspection:
 
     @property
     def title(self) -> str:
-        sample = "" if self.sample is None else f", sample {self.sample}"
+        place = f"Pixel ({self.x}, {self.y})"
+        if self.sample is not None:
+            place = f"Pixel ({self.x}, {self.y}), sample {self.sample}"
         result = "no colour" if self.color is None else words.triple(self.color)
-        count = f"{len(self.rays)}{'+' * self.truncated} ray{'s' * (len(self.rays) > 1)}"
-        return f"Pixel ({self.x}, {self.y}){sample}: {result}, from {count}"
+        if len(self.rays) == 1:
+            return f"{place}: {result}, from 1 ray"
+        count = f"{len(self.rays)}+" if self.truncated else len(self.rays)
+        return f"{place}: {result}, from {count} rays"
 
     @property
     def problem(self) -> str:

@@ -14,7 +14,7 @@ from rtedu.inspector.recorder import TracedRay
 from rtedu.inspector.views import RAY_COLORS, flatten
 from rtedu.scene import Scene
 
-HEIGHT, LINE = 280, 14  # pixels for the views, and for a line of text under them
+HEIGHT = 280  # pixels
 MAX_LABELS = 12
 
 
@@ -31,7 +31,7 @@ def _draw_view(axes: Axes, view: dict[str, Any], rays: list[TracedRay], aspect: 
     for disc in discs:
         if len(discs) <= MAX_LABELS or disc["index"] in struck:
             x, y = disc["center"]
-            axes.text(x, y, str(disc["index"]), size=8, ha="center", va="center", clip_on=True)
+            axes.text(x, y, str(disc["index"]), size=10, ha="center", va="center", clip_on=True)
 
     drawn = [(traced, line) for traced, line in zip(rays, view["lines"], strict=True) if line]
     colors = [RAY_COLORS[traced.kind] for traced, _ in drawn]
@@ -40,12 +40,12 @@ def _draw_view(axes: Axes, view: dict[str, Any], rays: list[TracedRay], aspect: 
     axes.add_collection(LineCollection(lines, colors=colors, linestyles=dashes, lw=1.3))
     axes.scatter([end[0] for _, end in lines], [end[1] for _, end in lines], s=9, c=colors)
     axes.plot(*view["eye"], "ko", markersize=4)
-    axes.annotate("eye", view["eye"], (4, 4), textcoords="offset points", size=8)
+    axes.annotate("eye", view["eye"], (4, 4), textcoords="offset points", size=10)
 
     (x, y), half = view["middle"], view["span"] / 2
     axes.set(xlim=(x - half * aspect, x + half * aspect), ylim=(y + half, y - half))
     axes.set(xticks=[], yticks=[], aspect="equal")
-    axes.set_title(view["title"], size=9, pad=4)
+    axes.set_title(view["title"], size=10, pad=4)
 
 
 def draw(
@@ -53,21 +53,18 @@ def draw(
     rays: list[TracedRay],
     title: str,
     render: tuple[np.ndarray, int, int] | None = None,
-    text: str = "",
 ) -> Picture:
     """The two views. `render` is a picture to go beside them, with the x and y to mark in it."""
-    lines = text.splitlines()
-    height = HEIGHT + LINE * len(lines)
-    figure = Figure(figsize=(PAGE_WIDTH / 100, height / 100))
-    bottom = 1 - (HEIGHT - 26) / height
-    grid = {"left": 0.005, "right": 0.995, "top": 1 - 22 / height, "bottom": bottom, "wspace": 0.03}
+    figure = Figure(figsize=(PAGE_WIDTH / 100, HEIGHT / 100))
+    bottom = 26 / HEIGHT
+    grid = {"left": 0.005, "right": 0.995, "top": 1 - 22 / HEIGHT, "bottom": bottom, "wspace": 0.03}
     panels = list(figure.subplots(1, 3 if render else 2, gridspec_kw=grid))
     if render is not None:
         pixels, x, y = render
         axes = panels.pop(0)
         axes.imshow(pixels)
         for color, width in (("black", 3), ("white", 1.2)):
-            axes.plot(x, y, "o", markersize=9, fillstyle="none", color=color, mew=width)
+            axes.plot(x, y, "o", markersize=10, fillstyle="none", color=color, mew=width)
         axes.set_axis_off()
     for axes, view in zip(panels, flatten(scene, rays), strict=True):
         _draw_view(axes, view, rays, aspect=1.08 if render else 1.63)
@@ -75,8 +72,5 @@ def draw(
     kinds = [kind for kind in RAY_COLORS if any(traced.kind == kind for traced in rays)]
     keys = [Line2D([], [], color=RAY_COLORS[kind], ls=_dashes(kind), label=kind) for kind in kinds]
     place: Any = {"loc": "upper center", "bbox_to_anchor": (0.5, bottom), "borderaxespad": 0}
-    figure.legend(handles=keys, ncols=len(keys), frameon=False, fontsize=9, **place)
-    for row, line in enumerate(lines):
-        top = 1 - (HEIGHT + LINE * (row + 0.7)) / height
-        figure.text(0.005, top, line[:200], family="monospace", size=8, parse_math=False)
+    figure.legend(handles=keys, ncols=len(keys), frameon=False, fontsize=10, **place)
     return picture(figure, f"{title}. The rays are drawn over the scene, from above and the side.")

@@ -1,13 +1,13 @@
 // The inspector in the browser. Python sends a report on one sample; this draws and steps it.
 // Whatever comes from Python goes into the page as text, never as markup.
 
+// Elements get their words from Python, by the keys in data-text and data-label.
 const LAYOUT = `
   <div class="panels">
     <figure class="render">
-      <figcaption>Click a pixel, or use the arrow keys</figcaption>
+      <figcaption data-text="choose"></figcaption>
       <div class="frame">
-        <canvas tabindex="0" role="application"
-          aria-label="The render. Arrow keys choose a pixel, and Shift moves by ten."></canvas>
+        <canvas tabindex="0" role="application" data-label="render"></canvas>
         <span class="marker"></span>
       </div>
     </figure>
@@ -15,25 +15,29 @@ const LAYOUT = `
     <figure class="view"><figcaption></figcaption><svg role="img"></svg></figure>
   </div>
   <div class="controls">
-    <label>x <input type="number" name="x" min="0"></label>
-    <label>y <input type="number" name="y" min="0"></label>
-    <button name="another">Another sample</button>
-    <span class="gap"></span>
-    <button name="previous">Previous ray</button>
-    <button name="next">Next ray</button>
-    <button name="all">All rays</button>
-    <label><input type="checkbox" name="close"> Close up</label>
+    <div class="pixel">
+      <label>x <input type="number" name="x" min="0"></label>
+      <label>y <input type="number" name="y" min="0"></label>
+      <button name="another" data-text="another"></button>
+    </div>
+    <div class="steps">
+      <button name="previous" data-text="previous"></button>
+      <button name="next" data-text="next"></button>
+      <button name="all" data-text="all"></button>
+      <label><input type="checkbox" name="close"> <span data-text="close"></span></label>
+    </div>
   </div>
-  <div role="status"><b class="title"></b><div class="remarks"></div></div>
-  <pre class="problem" role="alert"></pre>
-  <div class="geometry" role="status"></div>
-  <div class="tree" tabindex="0" role="group" aria-label="The rays. Up and Down step through them.">
-    <table><thead><tr></tr></thead><tbody></tbody></table>
-  </div>
-  <pre class="notes"></pre>`;
+  <div class="summary" role="status"><b class="title"></b><div class="remarks"></div></div>
+  <div class="details">
+    <pre class="problem" role="alert"></pre>
+    <div class="geometry" role="status"></div>
+    <div class="tree" tabindex="0" role="group" data-label="tree">
+      <table><thead><tr></tr></thead><tbody></tbody></table>
+    </div>
+    <pre class="notes"></pre>
+  </div>`;
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
-const SIDE = 240; // a view's side, in its own units
 const MAX_LABELS = 12;
 
 const clamp = (value, last) => Math.max(0, Math.min(last, Math.floor(value) || 0));
@@ -61,27 +65,52 @@ function closeUp({ views, rays }, which, numbers) {
   };
 }
 
+// Write each label at the first of a few spots near its point that is in view and still free.
+function placeLabels(svg, labels) {
+  const { width, height } = svg.viewBox.baseVal;
+  const taken = [];
+  for (const { text, at, beside } of labels) {
+    if (Math.abs(at[0]) > width / 2 || Math.abs(at[1]) > height / 2) continue;
+    const label = add(svg, "text", {}, text);
+    const box = label.getBBox();
+    const [w, h] = [box.width + 3, box.height];
+    const spot = [[0, 0], [0, 1], [0, -1], [1, 0], [-1, 0]]
+      .slice(beside ? 1 : 0)
+      .map(([dx, dy]) => ({ x: at[0] + dx * w, y: at[1] + dy * h, w, h }))
+      .filter(({ x, y }) => 2 * Math.abs(x) + w < width && 2 * Math.abs(y) + h < height)
+      .find((a) => taken.every((b) => apart(a, b)));
+    if (spot) {
+      taken.push(spot);
+      for (const axis of "xy") label.setAttribute(axis, spot[axis]);
+    } else label.remove();
+  }
+}
+
+const apart = (a, b) => 2 * Math.abs(a.x - b.x) >= a.w + b.w || 2 * Math.abs(a.y - b.y) >= a.h + b.h;
+
 // Rays up to `step` are drawn, and that one boldly. With no step, all are drawn alike.
-function drawView(figure, report, which, step, close) {
+function drawView(figure, report, which, step, close, text) {
   const view = report.views[which];
   const shown = [...report.rays.keys()].slice(0, (step ?? Infinity) + 1);
   const { middle, span } = close ? closeUp(report, which, step === null ? shown : [step]) : view;
-  const place = (point) => point.map((value, axis) => ((value - middle[axis]) * SIDE) / span);
   const svg = figure.querySelector("svg");
   figure.querySelector("figcaption").textContent = view.title;
-  svg.setAttribute("aria-label", `${view.title}. The table lists the same rays.`);
-  svg.setAttribute("viewBox", `${-SIDE / 2} ${-SIDE / 2} ${SIDE} ${SIDE}`);
+  svg.setAttribute("aria-label", `${view.title}\n${text.view}`);
+  // One unit is one pixel of the page, so that text keeps its size.
+  const [width, height] = [svg.clientWidth, svg.clientHeight];
+  const scale = Math.min(width, height) / span;
+  const place = (point) => point.map((value, axis) => (value - middle[axis]) * scale);
+  svg.setAttribute("viewBox", `${-width / 2} ${-height / 2} ${width} ${height}`);
   svg.replaceChildren();
 
   const struck = new Set(shown.map((i) => report.rays[i].sphere));
+  const labels = [];
   for (const { index, center, radius, color } of view.discs) {
     const [cx, cy] = place(center);
     const hit = step !== null && report.rays[step].sphere === index;
-    const r = (radius * SIDE) / span;
-    add(svg, "circle", { cx, cy, r, fill: color, class: hit ? "disc struck" : "disc" });
-    if (view.discs.length <= MAX_LABELS || struck.has(index)) {
-      add(svg, "text", { x: cx, y: cy }, index);
-    }
+    add(svg, "circle", { cx, cy, r: radius * scale, fill: color, class: hit ? "disc struck" : "disc" });
+    if (struck.has(index)) labels.unshift({ text: index, at: [cx, cy] });
+    else if (view.discs.length <= MAX_LABELS) labels.push({ text: index, at: [cx, cy] });
   }
   for (const i of shown.filter((i) => view.lines[i])) {
     const [[x1, y1], [x2, y2]] = view.lines[i].map(place);
@@ -93,7 +122,7 @@ function drawView(figure, report, which, step, close) {
   }
   const [cx, cy] = place(view.eye);
   add(svg, "circle", { cx, cy, r: 3, fill: "currentColor" });
-  add(svg, "text", { x: cx, y: cy + 10 }, "eye");
+  placeLabels(svg, [{ text: text.eye, at: [cx, cy], beside: true }, ...labels]);
 }
 
 function fillTable(table, { headings, rays }) {
@@ -115,6 +144,9 @@ function fillTable(table, { headings, rays }) {
 function render({ model, el }) {
   const root = add(el, "div", { class: "rtedu-inspector", "data-lm-suppress-shortcuts": "true" });
   root.innerHTML = LAYOUT;
+  const text = model.get("text");
+  for (const node of root.querySelectorAll("[data-text]")) node.textContent = text[node.dataset.text];
+  for (const node of root.querySelectorAll("[data-label]")) node.ariaLabel = text[node.dataset.label];
   const find = (selector) => root.querySelector(selector);
   const control = (name) => find(`[name=${name}]`);
   const [canvas, tree, table] = ["canvas", ".tree", "table"].map(find);
@@ -144,18 +176,20 @@ function render({ model, el }) {
     ask({ pixel });
   }
 
+  function drawViews() {
+    root.querySelectorAll(".view").forEach((figure, which) => {
+      drawView(figure, report, which, step, control("close").checked, text);
+    });
+  }
   function goTo(number) {
     step = number;
-    root.querySelectorAll(".view").forEach((figure, which) => {
-      drawView(figure, report, which, step, control("close").checked);
-    });
+    drawViews();
     const rows = [...table.tBodies[0].rows];
     rows.forEach((row, i) => {
       row.setAttribute("aria-current", i === step);
       row.classList.toggle("later", step !== null && i > step);
     });
-    find(".geometry").textContent =
-      report.rays[step]?.geometry ?? "Press Next ray, or click a row, to follow one ray at a time.";
+    find(".geometry").textContent = report.rays[step]?.geometry ?? text.follow;
     // Not scrollIntoView, which would scroll the notebook too.
     tree.scrollTop = step === null ? 0 : rows[step].offsetTop - tree.clientHeight / 2;
   }
@@ -176,10 +210,10 @@ function render({ model, el }) {
 
   [canvas.width, canvas.height] = report.size;
   [control("x").max, control("y").max] = report.size.map((side) => side - 1);
-  find(".frame").style.maxWidth = `${(300 * canvas.width) / canvas.height}px`;
-  createImageBitmap(new Blob([model.get("png")])).then((image) => {
-    canvas.getContext("2d").drawImage(image, 0, 0);
-  });
+  root.style.setProperty("--aspect", canvas.width / canvas.height);
+  async function paint() {
+    canvas.getContext("2d").drawImage(await createImageBitmap(new Blob([model.get("png")])), 0, 0);
+  }
 
   canvas.onclick = ({ clientX, clientY }) => {
     const { left, top, width, height } = canvas.getBoundingClientRect();
@@ -193,9 +227,16 @@ function render({ model, el }) {
     if (event.target === tree) stepBy(arrow[0] + arrow[1]);
     else choose(pixel.map((value, axis) => value + arrow[axis] * (event.shiftKey ? 10 : 1)));
   };
-  control("x").onchange = control("y").onchange = () => {
-    choose([control("x").valueAsNumber, control("y").valueAsNumber]);
-  };
+  for (const box of [control("x"), control("y")]) {
+    box.onchange = () => choose([control("x").valueAsNumber, control("y").valueAsNumber]);
+    // The notebook cancels Enter, and with it the change that the browser would report.
+    box.onkeydown = (event) => {
+      if (event.key !== "Enter") return;
+      event.preventDefault();
+      event.stopPropagation();
+      box.onchange();
+    };
+  }
   control("another").onclick = () => ask({ another: true });
   control("previous").onclick = () => stepBy(-1);
   control("next").onclick = () => stepBy(1);
@@ -205,8 +246,14 @@ function render({ model, el }) {
 
   model.on("change:report", update);
   model.on("msg:custom", ready);
+  model.on("change:png", paint);
   update();
+  paint();
+  const sizes = new ResizeObserver(drawViews);
+  sizes.observe(find("svg"));
   return () => {
+    sizes.disconnect();
+    model.off("change:png", paint);
     model.off("change:report", update);
     model.off("msg:custom", ready);
   };

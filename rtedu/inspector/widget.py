@@ -14,15 +14,20 @@ from rtedu.engine import validation
 from rtedu.engine.settings import MAX_SAMPLES, RenderSettings, picture_size
 from rtedu.image import GAMMA, Image
 from rtedu.inspector import still, words
-from rtedu.inspector.exposure import Printout, expose
+from rtedu.inspector.preview import Printout, render_preview
 from rtedu.inspector.replay import Inspection, replay
 from rtedu.inspector.tree import is_finite
 from rtedu.inspector.views import RAY_COLORS, css_color, flatten
 from rtedu.scene import Scene
 from rtedu.tracers import Tracer
+from rtedu.widgets.browser_text import inspector_text
+from rtedu.widgets.canvas import PAINTING, failure
 from rtedu.widgets.panel import replace_earlier
+from rtedu.widgets.redefinition import Follower
+from rtedu.widgets.still import bundle, text_block
 
 STILL_RAYS = 12
+KEPT = "The tracer fails now. This is the last picture that worked."
 CHANGED = (
     "This is not the colour in the picture. Has the tracer or a knob changed since, "
     "or does it use random numbers that are not from `rng`?"
@@ -37,25 +42,54 @@ class Inspector(anywidget.AnyWidget):
     _css = Path(__file__).with_name("widget.css").read_text(encoding="utf-8")
     png = traitlets.Bytes().tag(sync=True)
     report = traitlets.Dict().tag(sync=True)
+    text = traitlets.Dict().tag(sync=True)
     inspection: Inspection
+    _ipython_display_ = None  # ipywidgets 7 has one, which would show the widget with no still
 
     def __init__(
         self, settings: RenderSettings, samples: int, gamma: float, pixel: tuple[int, int] | None
     ) -> None:
         self._settings, self._samples, self._gamma = settings, samples, gamma
-        self._exposure = expose(settings, samples)
-        self.image = Image(self._exposure.pixels)
-        super().__init__(png=self.image.png(gamma))
-        x, y, *_ = pixel or self._exposure.trouble or (settings.width // 2, settings.height // 2)
+        self._preview = render_preview(settings, samples)
+        self.image = Image(self._preview.pixels)
+        super().__init__(png=self.image.png(gamma), text=inspector_text())
+        x, y, *_ = pixel or self._preview.trouble or (settings.width // 2, settings.height // 2)
         self.select(x, y)
         self.on_msg(self._answer)
+        self._follower = Follower(self._watched, self._redefined)
         replace_earlier(self)
+
+    def _watched(self) -> tuple[Scene, Tracer]:
+        return self._settings.scene, self._settings.tracer
+
+    def _redefined(self, watched: tuple[Scene, Tracer]) -> None:
+        """Render again, and stay on the pixel. If the new code fails, go to where it does."""
+        with PAINTING, self.hold_sync():
+            try:
+                self._settings = replace(self._settings, scene=watched[0], tracer=watched[1])
+                new = render_preview(self._settings, self._samples)
+            except (Exception, SystemExit) as error:
+                self.report = self.report | {"problem": failure(error), "remarks": KEPT}
+                return
+            place = self.inspection.x, self.inspection.y
+            if new.brightness is None:
+                place = new.trouble[:2] if new.trouble else place
+                if self._preview.brightness is not None or KEPT in self._preview.notices:
+                    new = replace(new, pixels=self._preview.pixels, notices=[KEPT])
+            self._preview, self.image = new, Image(new.pixels)
+            self.png = self.image.png(self._gamma)
+            self.select(*place)
+
+    def close(self) -> None:
+        if hasattr(self, "_follower"):
+            self._follower.stop()
+        super().close()
 
     def select(self, x: int, y: int, sample: int | None = None) -> None:
         """Show a sample of pixel (x, y): by default its first NaN, or else its brightest."""
         self._settings.place(x, y, sample or 0)
         if sample is None:
-            settings, sample = self._settings, int(self._exposure.telling[y, x])
+            settings, sample = self._settings, int(self._preview.brightest_sample[y, x])
         else:
             settings = replace(self._settings, jitter=True)
         with redirect_stdout(Printout()) as printed:
@@ -82,23 +116,21 @@ class Inspector(anywidget.AnyWidget):
         if seen.sample is not None and not (self._settings.jitter and seen.sample < self._samples):
             return ["This sample is a new one, and no part of the picture."]
         place, remarks = (seen.y, seen.x), []
-        if self._exposure.brightness is None:
+        if self._preview.brightness is None:
             return []
-        telling = (seen.sample or 0) == self._exposure.telling[place]
-        if telling:
+        brightest = (seen.sample or 0) == self._preview.brightest_sample[place]
+        if brightest:
             sound = seen.color is not None and is_finite(seen.color)
             replayed = sum(seen.color or ()) if sound else math.inf
-            rendered = self._exposure.brightness[place]
-            remarks += [CHANGED] * (
-                not math.isclose(replayed, rendered, rel_tol=1e-3, abs_tol=1e-6)
-            )
+            rendered = self._preview.brightness[place]
+            if not math.isclose(replayed, rendered, rel_tol=1e-3, abs_tol=1e-6):
+                remarks.append(CHANGED)
         if self._samples > 1:
             mean = words.triple(self.image.pixels[place])
-            which = "first NaN" if self._exposure.brightness[place] == math.inf else "brightest"
-            remarks.append(
-                f"The pixel is {mean}, the mean of {self._samples} samples."
-                + f" This is the {which}." * bool(telling)
-            )
+            remarks.append(f"The pixel is {mean}, the mean of {self._samples} samples.")
+            if brightest:
+                nan = self._preview.brightness[place] == math.inf
+                remarks.append("This is the first NaN." if nan else "This is the brightest.")
         return remarks
 
     def _describe(self, seen: Inspection, printed: str) -> dict[str, Any]:
@@ -113,25 +145,27 @@ class Inspector(anywidget.AnyWidget):
             }
             for traced in seen.rays
         ]
-        notes = [*seen.notes, *self._exposure.notices]
+        notes = [*seen.notes, *self._preview.notices]
+        if printed:
+            notes.append(f"The tracer printed:\n{printed}")
         return {
             "size": [self._settings.width, self._settings.height],
             "pixel": [int(seen.x), int(seen.y)],
             "title": seen.title,
             "remarks": " ".join(self._remarks(seen)),
             "problem": seen.problem,
-            "notes": "\n".join(notes + [f"The tracer printed:\n{printed}"] * bool(printed)),
+            "notes": "\n".join(notes),
             "headings": words.HEADINGS,
             "rays": rays,
             "views": flatten(seen.scene, seen.rays),
         }
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
-        data, metadata = super()._repr_mimebundle_(**options) or ({}, {})
         seen = self.inspection
         render = self.image.encode(self._gamma), seen.x, seen.y
-        picture = still.draw(seen.scene, seen.rays, seen.title, render, seen.text(STILL_RAYS))
-        return {**data, **picture._repr_mimebundle_(), "text/plain": seen.text()}, metadata
+        picture = still.draw(seen.scene, seen.rays, seen.title, render)
+        markup = picture.markup + f"<pre>{text_block(seen.text(STILL_RAYS), 'rays')}</pre>"
+        return bundle(self, self, markup, picture.png, seen.text())
 
 
 def inspect_rays(

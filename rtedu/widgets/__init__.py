@@ -2,9 +2,13 @@
 
 frame, canvas     one picture with its text, and the widget whose browser side asks for the next
 panel, controls   a canvas beside ordinary ipywidgets controls
-live_view         `live`, with exposure (a picture made in steps) and orbit (its camera)
-scene_studio      `studio`, with picking (outlines, free spots), sphere_form and saver
+live_view         `live`, with progressive (a picture made in steps) and orbit (its camera)
+redefinition      following the learner's code from cell to cell
+scene_studio      `studio`, with picking (outlines, free spots), sphere_form, drafts and saver
 plot              a matplotlib diagram on a canvas
+still             what a saved notebook shows in a widget's place
+browser_text      the words that the JavaScript shows
+labextensions/    the JupyterLab extension: slides, and stills in a reopened notebook
 """
 
 from rtedu.widgets.live_view import live

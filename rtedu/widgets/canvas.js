@@ -1,6 +1,6 @@
 // The browser's side of canvas.py: ask for a frame, show it, and only then ask for another.
 
-const BUTTONS = { pause: "Pause", reset: "Reset", save: "Save PNG" };
+const BUTTONS = ["pause", "reset", "save"];
 const KEYS = {
   ArrowLeft: { type: "drag", dx: -0.04, dy: 0 },
   ArrowRight: { type: "drag", dx: 0.04, dy: 0 },
@@ -66,16 +66,17 @@ function listen(canvas, listens, emit) {
 
 // Make the elements, and return the function that puts a frame into them.
 function build(model, el, emit) {
-  const [width, height, listens] = ["width", "height", "listens"].map((name) => model.get(name));
+  const traits = ["width", "height", "listens", "text"];
+  const [width, height, listens, text] = traits.map((name) => model.get(name));
   el.classList.add("rtedu-canvas");
   el.classList.toggle("rtedu-exact", model.get("exact"));
   const row = add(el, "div", { className: "rtedu-pictures" });
   const bar = add(el, "div", { className: "rtedu-bar" });
-  const status = add(bar, "span", { className: "rtedu-status", textContent: "Starting…" });
+  const status = add(bar, "span", { className: "rtedu-status", textContent: text.starting });
   const notice = add(el, "pre", { className: "rtedu-notice", role: "status" });
   const buttons = {};
-  for (const type of Object.keys(BUTTONS).filter((type) => listens.includes(type))) {
-    const properties = { textContent: BUTTONS[type], onclick: () => emit({ type }) };
+  for (const type of BUTTONS.filter((type) => listens.includes(type))) {
+    const properties = { textContent: text[type], onclick: () => emit({ type }) };
     buttons[type] = add(bar, "button", { className: "jupyter-button", ...properties });
   }
 
@@ -92,8 +93,8 @@ function build(model, el, emit) {
     );
     if (!listens.includes("drag") && !listens.includes("click")) return;
     canvas.tabIndex = 0;
-    canvas.title = "Drag, or use the arrow keys, to turn the view.";
-    if (listens.includes("zoom")) canvas.title += " Click, then scroll or press + and −, to zoom.";
+    canvas.title = text.drag;
+    if (listens.includes("zoom")) canvas.title += `\n${text.zoom}`;
     listen(canvas, listens, emit);
   }
 
@@ -112,6 +113,7 @@ function build(model, el, emit) {
       const canvas = figure.querySelector("canvas");
       Object.assign(canvas, { width: bitmap.width, height: bitmap.height });
       canvas.getContext("2d").drawImage(bitmap, 0, 0);
+      Object.assign(canvas.dataset, { width, lettering: model.get("lettering") });
       bitmap.close();
       figure.querySelector("figcaption").textContent = frame.pictures[place];
       for (const line of figure.querySelectorAll("polyline")) {
@@ -121,7 +123,7 @@ function build(model, el, emit) {
     resize();
     status.textContent = frame.status;
     if (notice.textContent !== frame.notice) notice.textContent = frame.notice;
-    if (buttons.pause) buttons.pause.textContent = frame.paused ? "Resume" : BUTTONS.pause;
+    if (buttons.pause) buttons.pause.textContent = frame.paused ? text.resume : text.pause;
     el.classList.toggle("rtedu-failed", frame.failed);
     el.dataset.frames = Number(el.dataset.frames ?? 0) + 1;
   };

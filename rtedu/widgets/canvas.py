@@ -18,7 +18,9 @@ import numpy as np
 import traitlets
 
 from rtedu.engine.errors import learners_line, summary
-from rtedu.widgets.frame import Frame, encode
+from rtedu.engine.sheets import encode
+from rtedu.widgets.browser_text import canvas_text
+from rtedu.widgets.frame import Frame
 
 Event = dict[str, Any]
 
@@ -54,11 +56,13 @@ class Canvas(anywidget.AnyWidget):
     alt = traitlets.Unicode().tag(sync=True)
     listens = traitlets.List(traitlets.Unicode()).tag(sync=True)
     exact = traitlets.Bool().tag(sync=True)  # never blend neighbouring pixels
+    lettering = traitlets.Float().tag(sync=True)  # the size of the smallest text in the pictures
+    text = traitlets.Dict().tag(sync=True)
 
     def __init__(
         self, paint: Callable[[], Frame], handle: Callable[[Event], Any], **traits: Any
     ) -> None:
-        super().__init__(**traits)
+        super().__init__(text=canvas_text(), **traits)
         self.frame = Frame()
         self._paint, self._handle = paint, handle
         self._stale = True
@@ -82,8 +86,10 @@ class Canvas(anywidget.AnyWidget):
                     self.frame = self._paint()
             except BaseException as error:  # even a tracer's sys.exit() must not end the kernel
                 self._stale = False
+                kept = "Stopped. This is the last picture that worked."
+                status = kept if self.frame.pictures else "Stopped"
                 self.frame = replace(
-                    self.frame, status="Stopped", notice=failure(error), failed=True, next_in=None
+                    self.frame, status=status, notice=failure(error), failed=True, next_in=None
                 )
             return self.frame
 

@@ -1,6 +1,8 @@
 """`live`: a picture that converges while you watch, and that you can walk round."""
 
 import inspect
+import math
+import os
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -18,15 +20,17 @@ from rtedu.scene import Scene
 from rtedu.tracers import Tracer
 from rtedu.widgets.canvas import PAINTING, SETTLE, Event
 from rtedu.widgets.controls import value_of
-from rtedu.widgets.exposure import Exposure
 from rtedu.widgets.frame import Frame
 from rtedu.widgets.orbit import aimed, orbit
 from rtedu.widgets.panel import Panel
+from rtedu.widgets.progressive import ProgressiveRender
+from rtedu.widgets.redefinition import Follower
 
 Controls = Mapping[Any, Any]  # a Knob, or the name of an argument -> an ipywidgets control
 
 MAX_SIDE = 2048
-STILL_SAMPLES, STILL_SECONDS = 32, 0.5
+# A still gets its samples within this much processor time, which a busy machine does not eat into.
+STILL_SAMPLES, STILL_SECONDS = 32, float(os.environ.get("RTEDU_STILL_SECONDS", 0.8))
 TURN, ZOOM = 2.5, 1.1  # radians for a drag of the picture's height; the factor for a wheel's notch
 
 
@@ -104,11 +108,15 @@ class Live(Panel):
         samples = validation.whole("samples", samples, 1, MAX_SAMPLES)
         gamma = validation.positive("gamma", gamma)
 
-        self.exposure = Exposure(named, width, height, samples, gamma, seed=seed, sampler=sampler)
+        self.render = ProgressiveRender(
+            named, width, height, samples, gamma, seed=seed, sampler=sampler
+        )
         self.paused = False
         self._source, self._bound = scene, dict(controls)
         self._home: Camera | None = None  # the scene's own camera
         self._moved: Camera | None = None  # where the viewer has taken it
+        self._built: Scene | None = None  # by the scene's function
+        self._fallback: Frame | None = None  # from before a redefinition, until the new one works
         self._outdated = True
         self._set_knobs()
         for key, control in controls.items():
@@ -119,13 +127,25 @@ class Live(Panel):
             self.paint, dict.fromkeys(controls.values()), self.handle,
             width=width, height=height, count=len(named), alt=alt, listens=listens,
         )  # fmt: skip
+        self._follower = Follower(lambda: (self._source, self.render.tracers), self._redefined)
+
+    exposure = property(lambda self: self.render, doc="The earlier name of `render`.")
+
+    def _redefined(self, watched: tuple[Any, Mapping[str, Tracer]]) -> None:
+        with PAINTING:
+            self._source, self.render.tracers = watched
+            self._fallback = self._fallback or self.canvas.frame
+            self.render.cost = math.inf  # the new code may be far slower
+            self.changed()
 
     @property
     def scene(self) -> Scene:
         """The scene as it is shown, with the camera where it has been moved to."""
         scene = self._source
         if callable(scene):
-            scene = scene(**{k: value_of(v) for k, v in self._bound.items() if isinstance(k, str)})
+            # Building it may load a mesh, so a drag of the camera must not.
+            named = {k: value_of(v) for k, v in self._bound.items() if isinstance(k, str)}
+            scene = self._built = self._built or scene(**named)
         if not isinstance(scene, Scene):
             raise TypeError(f"the scene's function must return a Scene, not {scene!r:.60}")
         if scene.camera != self._home:  # a control has moved the camera, and has the last word
@@ -135,14 +155,14 @@ class Live(Panel):
     def image(self, caption: str | None = None) -> Image:
         """The picture so far. Of several side by side, the first or the one with this caption."""
         with PAINTING:
-            while self._outdated or not self.exposure.sharp:
+            while self._outdated or not self.render.sharp:
                 self.paint()
-            films = self.exposure.films
+            films = self.render.films
             return films[next(iter(films)) if caption is None else caption].image()
 
     def changed(self, change: Any = None) -> None:
         with PAINTING:
-            self._outdated = True
+            self._outdated, self._built = True, None
             self.canvas.refresh()
             try:
                 self._set_knobs()
@@ -168,41 +188,48 @@ class Live(Panel):
             self._outdated = True
 
     def _resting(self) -> bool:
-        return self.exposure.finished or self.paused and self.exposure.sharp
+        return self.render.finished or self.paused and self.render.sharp
 
     def paint(self) -> Frame:
-        exposure, fresh = self.exposure, self._outdated
+        render, fresh = self.render, self._outdated
         self._outdated = True  # until the step is safely over: an error spoils the films
         self._set_knobs()  # again, as another widget may share them
-        if fresh:
-            exposure.restart(self.scene)
-        if not self._resting():
-            exposure.step()
+        try:
+            if fresh:
+                render.restart(self.scene)
+            if not self._resting():
+                render.step()
+        except BaseException:
+            self.canvas.frame = self._fallback or self.canvas.frame
+            raise
+        if self._resting() or render.sharp and render.samples > 1:
+            self._fallback = None
         self._outdated = False
         return Frame(
-            exposure.pictures,
+            render.pictures,
             self._status(),
-            "\n\n".join(exposure.notices()),
-            next_in=None if self._resting() else SETTLE if fresh else 0,
+            "\n\n".join(render.notices()),
+            next_in=None if self._resting() else min(SETTLE, 2 * render.cost) if fresh else 0,
             paused=self.paused,
         )
 
     def _status(self) -> str:
-        exposure = self.exposure
+        render = self.render
+        count = "1 sample" if render.samples == 1 else f"{render.samples:,} samples"
         parts = {
-            f"{exposure.samples:,} sample{'s' * (exposure.samples != 1)}": True,
-            f"at 1/{exposure.scale} size": exposure.scale > 1,
-            "converged": exposure.converged,
-            "paused": self.paused and not exposure.finished,
+            count: True,
+            f"at 1/{render.scale} size": render.scale > 1,
+            "converged": render.converged,
+            "paused": self.paused and not render.finished,
         }
         return ", ".join(part for part, applies in parts.items() if applies)
 
     def snapshot(self) -> Frame:
         frame = self.canvas.advance()  # which compiles, so the clock starts after it
-        deadline = time.monotonic() + STILL_SECONDS
+        deadline = time.process_time() + STILL_SECONDS
         while frame.next_in is not None and (
-            not self.exposure.sharp
-            or (self.exposure.samples < STILL_SAMPLES and time.monotonic() < deadline)
+            not self.render.sharp
+            or (self.render.samples < STILL_SAMPLES and time.process_time() < deadline)
         ):
             frame = self.canvas.advance()
         if frame.next_in is not None:
@@ -212,6 +239,7 @@ class Live(Panel):
     def close(self) -> None:
         if self.comm is not None:
             with PAINTING:
+                self._follower.stop()
                 super().close()
-                self.exposure.restart(Scene())
+                self.render.restart(Scene())
                 self._outdated = True

@@ -1,16 +1,16 @@
 """A canvas beside its controls, which leaves a still picture and tidies up after itself."""
 
-import base64
-import html
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import ipywidgets
 from IPython.core.getipython import get_ipython
 
+from rtedu.engine.sheets import Sheet
+from rtedu.widgets import still
 from rtedu.widgets.canvas import Canvas, Event
 from rtedu.widgets.controls import discard
-from rtedu.widgets.frame import Frame, encode, still
+from rtedu.widgets.frame import Frame
 
 WIDE = 600  # pixels of picture that leave no room for controls beside it
 
@@ -33,6 +33,7 @@ class Panel(ipywidgets.Box):
     """Shows `paint()` again whenever one of `controls` changes. `looks` are the canvas's traits."""
 
     sharpness = 1  # pixels of a picture to each pixel of the page
+    _ipython_display_ = None  # ipywidgets 7 has one, which would show the widget with no still
 
     def __init__(
         self,
@@ -61,16 +62,13 @@ class Panel(ipywidgets.Box):
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         canvas, frame = self.canvas, self.snapshot()
-        page = still(frame, canvas.width, canvas.height, self.sharpness)
-        png, width = base64.b64encode(encode(page)).decode(), page.shape[1] // self.sharpness
+        sheet = Sheet(frame.pictures, canvas.width, canvas.count, canvas.exact, canvas.lettering)
+        markup = sheet.html(canvas.alt) + still.text_block(frame.status, "status")
+        markup += still.text_block(frame.notice, "notice")
+        png = sheet.png(self.sharpness, f"{frame.status}\n{frame.notice}")
         text = "\n".join(filter(None, (canvas.alt, frame.status, frame.notice)))
-        data = super()._repr_mimebundle_(**options) | {"text/plain": text, "image/png": png}
-        if canvas.exact:
-            data["text/html"] = (
-                f'<img src="data:image/png;base64,{png}" alt="{html.escape(canvas.alt)}" '
-                'style="image-rendering:pixelated">'
-            )
-        return data, {"image/png": {"alt": canvas.alt, "width": width}}
+        data, metadata = still.bundle(self, canvas, markup, png, text)
+        return data, metadata | {"image/png": {"alt": canvas.alt, "width": sheet.page_width}}
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {self.canvas.alt}>"

@@ -8,6 +8,7 @@ import PIL.Image
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
+from rtedu.engine.display import smallest_text
 from rtedu.widgets.canvas import Event
 from rtedu.widgets.controls import value_of
 from rtedu.widgets.frame import Frame
@@ -51,6 +52,7 @@ class Plot(Panel):
             paper.restore_region(background)
             for artist in added():
                 figure.draw_artist(artist)
+            self.canvas.lettering = self.canvas.lettering or smallest_text(figure)
             drawn = PIL.Image.fromarray(np.asarray(paper.buffer_rgba()))
             return Frame({"": np.asarray(drawn.convert("RGB"))}, status)
 

@@ -1,51 +1,58 @@
 """A file name and a Save button, which asks before it replaces somebody's work."""
 
-from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import ipywidgets
 
-from rtedu.scene import Scene
-
-SAVE, REPLACE = "Save scene", "Replace file"
+from rtedu.widgets.drafts import Draft, contents
 
 
 class Saver:
-    """Saves `scene()` as TOML. `loaded` says that the scene came from the file at `path`."""
+    """Saves `draft` as TOML, at first under `name`."""
 
-    def __init__(self, scene: Callable[[], Scene], path: Path, loaded: bool) -> None:
-        self._scene = scene
-        # What each file held when it was loaded or written here.
-        self._known = {path.resolve(): path.read_bytes()} if loaded else {}
-        self._asked: tuple[Path, bytes] | None = None
-        self.name = ipywidgets.Text(str(path), description="File")
-        self.button = ipywidgets.Button(description=SAVE)
+    def __init__(self, draft: Draft, name: str) -> None:
+        self._draft = draft
+        self._asked: tuple[Path, bytes | None] | None = None
+        self.name = ipywidgets.Text(name, description="File")
+        self.button = ipywidgets.Button(description="Save scene")
+        # A button of its own, away from the first, so that no double click can answer for you.
+        self.confirm = ipywidgets.Button(description="Replace file", button_style="danger")
         self.message = ipywidgets.Label(_dom_classes=["rtedu-message"])
+        self.rows = [
+            ipywidgets.HBox([self.name, self.button]),
+            self.message,
+            ipywidgets.HBox([self.confirm]),
+        ]
         self.name.observe(lambda change: self.rest(), "value")
-        self.button.on_click(self._click)
+        self.button.on_click(partial(self._click, confirmed=False))
+        self.confirm.on_click(partial(self._click, confirmed=True))
+        self.rest()
 
     def rest(self, message: str = "") -> None:
-        """Withdraw any question, and show `message`."""
-        self._asked, self.message.value = None, message
-        self.button.description, self.button.button_style = SAVE, ""
+        """Withdraw any question, and show `message`, or else whether there is work to save."""
+        self._asked, self.confirm.layout.display = None, "none"
+        self.message.value = message or ("Not saved yet" if self._draft.unsaved else "")
 
-    def _click(self, button: Any) -> None:
+    def _click(self, button: Any, confirmed: bool) -> None:
         try:
-            self._save(self.name.value.strip())
-        except (OSError, ValueError, RuntimeError) as error:
+            self._save(self.name.value.strip(), confirmed)
+        except (OSError, ValueError, TypeError, RuntimeError) as error:
             self.rest(f"Not saved: {error}")
 
-    def _save(self, name: str) -> None:
-        path = Path(name).expanduser().resolve()
+    def _save(self, name: str, confirmed: bool) -> None:
+        draft, path = self._draft, Path(name).expanduser().resolve()
         if path.suffix.lower() != ".toml":
             raise ValueError("the name must end in .toml")
-        there = path.read_bytes() if path.exists() else None
-        if there and there != self._known.get(path) and (path, there) != self._asked:
+        there = contents(path)
+        allowed = confirmed and (path, there) == self._asked
+        if there and there != draft.known.get(path) and not allowed:
             self.rest(f"Not saved: {name} holds other work. Choose another name, or replace it.")
-            self._asked = path, there
-            self.button.description, self.button.button_style = REPLACE, "danger"
+            self._asked, self.confirm.layout.display = (path, there), None
             return
-        self._scene().save(path)
-        self._known[path] = path.read_bytes()
+        scene = draft.viewed
+        scene.save(path)
+        draft.known[path], draft.saved = contents(path), scene
+        draft.back_up()
         self.rest(f"Saved as {name}")

@@ -1,6 +1,8 @@
 """`studio`: build a scene with the mouse and ordinary controls."""
 
 import colorsys
+from collections.abc import Callable, Hashable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from os import PathLike
@@ -10,13 +12,13 @@ from typing import Any
 import ipywidgets
 
 from rtedu import tracers
-from rtedu.files.scenefile import load_scene
 from rtedu.geometry import Sphere
 from rtedu.scene import Scene
 from rtedu.tracers import Tracer
 from rtedu.vector import Vec3, length
 from rtedu.widgets.canvas import Event
 from rtedu.widgets.controls import discard, picker, value_of
+from rtedu.widgets.drafts import Draft, open_draft
 from rtedu.widgets.frame import Frame
 from rtedu.widgets.live_view import Live
 from rtedu.widgets.orbit import aimed
@@ -33,23 +35,26 @@ def studio(
     *,
     tracer: Tracer = tracers.path,
 ) -> "Studio":
-    """Edit `scene` and save it at `path`. With no scene, carry on from that file if it exists."""
-    path = Path(path).expanduser()
-    loaded = scene is None and path.is_file()
-    if scene is None:
-        scene = load_scene(path if loaded else "three_spheres")
-    if not isinstance(scene, Scene):
+    """Edit `scene` and save it at `path`. With no scene, carry on from that file if it exists.
+
+    Unsaved edits are kept, and are there again when the cell is run again.
+    """
+    if not isinstance(scene, Scene | None):
         raise TypeError(f"expected a Scene, as from load_scene(), not {scene!r:.60}")
-    return Studio(scene, path, loaded, tracer)
+    draft, message = open_draft(scene, Path(path).expanduser())
+    made = Studio(draft, str(path), tracer)
+    made.saver.rest(message)
+    return made
 
 
 class Studio(Live):
     """The widget that `studio` returns. Its `scene` is the scene as it stands."""
 
-    def __init__(self, scene: Scene, path: Path, loaded: bool, tracer: Tracer) -> None:
-        self._draft = scene
+    def __init__(self, draft: Draft, name: str, tracer: Tracer) -> None:
+        self.draft, scene = draft, draft.scene
         alt = "The scene being edited. Click a sphere to select it."
-        super().__init__(lambda: self._draft, tracer, {}, alt=alt)
+        super().__init__(lambda: draft.scene, tracer, {}, alt=alt)
+        self._home, self._moved = scene.camera, draft.camera
         self.canvas.listens = [*self.canvas.listens, "click"]
         camera = aimed(scene)
         self._reach = length(camera.look_at - camera.position)  # the scene's scale
@@ -57,32 +62,51 @@ class Studio(Live):
         self.choice = ipywidgets.Dropdown(description="Sphere")
         self.add = ipywidgets.Button(description="Add")
         self.remove = ipywidgets.Button(description="Remove")
+        self.undo = ipywidgets.Button(description="Undo")
+        self.redo = ipywidgets.Button(description="Redo")
         self.fields: dict[str, Any] = {}
-        self.sky = picker("Sky", scene.sky)
-        self.saver = saver = Saver(lambda: self.scene, path, loaded)
+        self.saver = Saver(draft, name)
         self._above = [ipywidgets.HBox([self.choice, self.add, self.remove])]
-        self._below = [self.sky, ipywidgets.HBox([saver.name, saver.button]), saver.message]
+        self._below = [ipywidgets.HBox([self.undo, self.redo]), *self.saver.rows]
         self.children[1].add_class("rtedu-compact")
 
         self.choice.observe(self._select, "value")
         self.add.on_click(self._add)
         self.remove.on_click(self._remove)
-        self.sky.observe(lambda change: self._change(sky=value_of(self.sky)), "value")
+        self.undo.on_click(lambda button: self._travel(draft.undo))
+        self.redo.on_click(lambda button: self._travel(draft.redo))
         self._list_spheres(len(scene.spheres) - 1)
 
-    def _change(self, **parts: Any) -> None:
-        self._draft = replace(self._draft, **parts)
-        self.saver.rest("Not saved yet")
+    def _change(self, gesture: Hashable = None, **parts: Any) -> None:
+        self.draft.change(replace(self.draft.scene, **parts), gesture)
+        self._edited()
+
+    def _travel(self, step: Callable[[], None]) -> None:
+        step()
+        self._edited()
+        self._list_spheres(min(self.choice.value, len(self.draft.scene.spheres) - 1))
+
+    def _edited(self) -> None:
         self.changed()
+        self._note_camera()
+        self._offer_undo()
+
+    def _note_camera(self) -> None:
+        camera = self.scene.camera
+        self.draft.camera = None if camera == self.draft.scene.camera else camera
+        self.saver.rest()
+
+    def _offer_undo(self) -> None:
+        self.undo.disabled, self.redo.disabled = not self.draft.past, not self.draft.future
 
     def _edit(self, index: int, field: str, change: Any) -> None:
         if index != NOTHING and not is_snap(change):
-            spheres = list(self._draft.spheres)
+            spheres = list(self.draft.scene.spheres)
             spheres[index] = edited(spheres[index], field, value_of(change.owner))
-            self._change(spheres=spheres)
+            self._change(change.owner.model_id, spheres=spheres)
 
     def _add(self, button: Any) -> None:
-        count, radius = len(self._draft.spheres), max(round(self._reach / 16, 2), STEP)
+        count, radius = len(self.draft.scene.spheres), max(round(self._reach / 16, 2), STEP)
         hue = 0.618 * count % 1  # steps of the golden ratio keep the hues apart
         color = Vec3(*(round(part, 2) for part in colorsys.hsv_to_rgb(hue, 0.9, 0.85)))
         scene = self.scene
@@ -91,12 +115,12 @@ class Studio(Live):
         self._list_spheres(count)
 
     def _remove(self, button: Any) -> None:
-        kept = [s for index, s in enumerate(self._draft.spheres) if index != self.choice.value]
+        kept = [s for index, s in enumerate(self.draft.scene.spheres) if index != self.choice.value]
         self._change(spheres=kept)
         self._list_spheres(NOTHING)
 
     def _list_spheres(self, selected: int) -> None:
-        numbered = [(str(index + 1), index) for index in range(len(self._draft.spheres))]
+        numbered = [(str(index), index) for index in range(len(self.draft.scene.spheres))]
         self.choice.unobserve(self._select, "value")  # new options would select the first
         self.choice.options = [("none", NOTHING), *numbered]
         self.choice.value = selected
@@ -105,28 +129,45 @@ class Studio(Live):
 
     def _select(self, change: Any = None) -> None:
         """Make new controls, so that a late message from the old ones cannot edit this sphere."""
-        index, old = self.choice.value, self.fields
-        sphere = Sphere(Vec3(0, 0, 0), 1) if index == NOTHING else self._draft.spheres[index]
+        index, old = self.choice.value, self.children[1].children
+        sphere = Sphere(Vec3(0, 0, 0), 1) if index == NOTHING else self.draft.scene.spheres[index]
         self.fields = sphere_form(sphere, span=max(round(self._reach), 1))
         for name, control in self.fields.items():
             control.disabled = self.remove.disabled = index == NOTHING
             control.observe(partial(self._edit, index, name), "value")
-        self.children[1].children = [*self._above, *self.fields.values(), *self._below]
-        for control in old.values():
-            discard(control)
+        self.sky = sky = picker("Sky", self.draft.scene.sky)
+        sky.observe(lambda change: self._change(sky.model_id, sky=value_of(sky)), "value")
+        self.children[1].children = [*self._above, *self.fields.values(), sky, *self._below]
+        for control in old:
+            discard(control, spare=[*self._above, *self._below])
+        self._offer_undo()
         self.canvas.refresh()
 
     def handle(self, event: Event) -> None:
         if event["type"] != "click":
-            return super().handle(event)
+            super().handle(event)
+            if event["type"] in ("drag", "zoom", "reset"):
+                self._note_camera()
+            return
         scene, width, height = self.scene, self.canvas.width, self.canvas.height
         ray = scene.camera.viewport(width, height).ray(event["x"] * width, event["y"] * height)
         hit = scene.intersect(ray)
         self.choice.value = NOTHING if hit is None else hit.index
 
     def paint(self) -> Frame:
-        frame, scene, index = super().paint(), self.exposure.scene, self.choice.value
+        frame, scene, index = super().paint(), self.render.scene, self.choice.value
+        if self.render.samples > 1 or frame.next_in is None:  # and so not in the midst of a drag
+            self._back_up()
         if index not in range(len(scene.spheres)):
             return frame
         aspect = self.canvas.width / self.canvas.height
         return replace(frame, outline=outline(scene.spheres[index], scene.camera, aspect))
+
+    def _back_up(self) -> None:
+        with suppress(OSError, ValueError, TypeError):  # Save says why a scene cannot be written
+            self.draft.back_up()
+
+    def close(self) -> None:
+        if self.comm is not None:
+            self._back_up()
+        super().close()

@@ -18,6 +18,7 @@ PATIENCE = 120  # seconds; only a failing test waits this long
 SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
 }
+EXTENSIONS = Path(__file__).parents[2] / "rtedu" / "widgets" / "labextensions"
 PANEL = "jupyterapp.shell.currentWidget"
 
 
@@ -179,6 +180,7 @@ def start_lab(home):
     command = [
         sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--ip=127.0.0.1",
         "--port=0", "--expose-app-in-browser", "--LabApp.extension_manager=readonly",
+        f"--LabApp.extra_labextensions_path={EXTENSIONS}",  # the source, not an installed copy
     ]  # fmt: skip
     with (home / "server.log").open("w") as log:
         server = subprocess.Popen(

@@ -63,7 +63,7 @@ def cpu_share(notebook):
 @pytest.mark.parametrize("name", demos.__all__)
 def test_every_control_of_a_demonstration_changes_its_picture(notebook, name):
     # With one sample a picture comes to rest at once, and then only a control can change it.
-    code = f"demo = demos.{name}()\nif hasattr(demo, 'exposure'): demo.exposure.limit = 1\ndemo"
+    code = f"demo = demos.{name}()\nif hasattr(demo, 'render'): demo.render.limit = 1\ndemo"
     widget = show(notebook, code)
     controls = widget.panel.locator("[role=slider], select, input[type=text]").all()
     assert len(controls) == int(notebook.ask("print(len(demo.controls))")) > 0
@@ -201,7 +201,7 @@ def test_the_checkerboard_reaches_the_screen_unblended(notebook):
 
 
 def test_the_studio_saves_what_was_built_with_its_controls(notebook, lab):
-    code = "made = studio(path='built.toml'); made.exposure.limit = 1; made"
+    code = "made = studio(path='built.toml'); made.render.limit = 1; made"
     widget, start = show(notebook, code), load_scene("three_spheres")
 
     def select(x, y, number):
@@ -210,10 +210,10 @@ def test_the_studio_saves_what_was_built_with_its_controls(notebook, lab):
         widget.wait(lambda: choice.input_value() == number, "the selection")
         widget.at_rest()
 
-    select(240, 340, "1")
-    select(340, 180, "3")
+    select(240, 340, "0")
+    select(340, 180, "2")
     widget.after(lambda: widget.press("Remove"))
-    select(140, 180, "2")
+    select(140, 180, "1")
     for name in "x", "Radius":
         widget.after(lambda name=name: widget.slider(name).press("ArrowRight"))
     widget.after(lambda: widget.panel.get_by_label("Material").select_option("glass"))

@@ -1,4 +1,4 @@
-"""The picture that the inspector shows, and which sample of each pixel tells most about it."""
+"""The picture that the inspector shows, and the brightest sample of each of its pixels."""
 
 import io
 import itertools
@@ -21,11 +21,11 @@ Place = tuple[int, int, int]  # x, y, sample
 
 
 @dataclass
-class Exposure:
+class Preview:
     """A render, or a coarse stand-in for one that failed."""
 
     pixels: np.ndarray
-    telling: np.ndarray  # each pixel's first NaN sample, else its brightest
+    brightest_sample: np.ndarray  # each pixel's, by its number. The first NaN counts as brightest
     brightness: np.ndarray | None = None  # that sample's r + g + b; None in a stand-in
     trouble: Place | None = None  # a sample that failed, or is NaN
     notices: list[str] = field(default_factory=list)
@@ -39,7 +39,7 @@ class Printout(io.StringIO):
         return len(text)
 
 
-def expose(settings: RenderSettings, samples: int) -> Exposure:
+def render_preview(settings: RenderSettings, samples: int) -> Preview:
     """Render `settings` as `render` would. A tracer that fails still gets a picture."""
     notices: list[str] = []
     size = settings.width, settings.height
@@ -47,8 +47,8 @@ def expose(settings: RenderSettings, samples: int) -> Exposure:
         settings.scene, settings.tracer, *size,
         seed=settings.seed, jitter=settings.jitter, sampler=settings.sampler, notify=notices.append,
     )  # fmt: skip
-    telling = np.zeros((settings.height, settings.width), int)
-    brightest, before = np.full(telling.shape, -np.inf), np.zeros(telling.shape)
+    brightest_sample = np.zeros((settings.height, settings.width), int)
+    brightest, before = np.full(brightest_sample.shape, -np.inf), np.zeros(brightest_sample.shape)
     for sample in range(samples):
         try:
             film.add(1, timeout=PATIENCE)
@@ -58,7 +58,7 @@ def expose(settings: RenderSettings, samples: int) -> Exposure:
             after = np.einsum("yxc->yx", film.total)
             brightness, before = after - before, after
         brightness[~np.isfinite(brightness)] = np.inf
-        telling[brightness > brightest] = sample
+        brightest_sample[brightness > brightest] = sample
         np.maximum(brightest, brightness, out=brightest)
 
     trouble = None
@@ -67,7 +67,7 @@ def expose(settings: RenderSettings, samples: int) -> Exposure:
         trouble = x, y, film.first_bad[1]
     # The widget shows what the tracer prints, so the render's advice on that does not apply.
     notices = [notice for notice in notices if getattr(notice, "topic", "") != "print"]
-    return Exposure(film.image().pixels, telling, brightest, trouble, notices)
+    return Preview(film.image().pixels, brightest_sample, brightest, trouble, notices)
 
 
 def _failed_at(error: Exception) -> Place | None:
@@ -78,7 +78,7 @@ def _failed_at(error: Exception) -> Place | None:
     return None
 
 
-def _sketch(settings: RenderSettings, error: Exception, notices: list[str]) -> Exposure:
+def _sketch(settings: RenderSettings, error: Exception, notices: list[str]) -> Preview:
     """Trace ever finer blocks in the interpreter until time is up. Failures come out as NaN."""
     pixels = np.full((settings.height, settings.width, 3), UNTRACED)
     slow = isinstance(error, TimeoutError)
@@ -100,10 +100,18 @@ def _sketch(settings: RenderSettings, error: Exception, notices: list[str]) -> E
         pixels[y : y + size, x : x + size] = np.nan
         trouble = trouble or (x, y, 0)
 
-    telling = np.zeros(pixels.shape[:2], int)
+    brightest_sample = np.zeros(pixels.shape[:2], int)
     if trouble is not None:
         x, y, sample = trouble
-        pixels[y, x], telling[y, x] = np.nan, sample
-    cause = f"took over {PATIENCE:g} s a sample" if slow else f"raised {type(error).__name__}"
-    notice = f"The render {cause}, so this is a coarse picture, magenta where the tracer fails."
-    return Exposure(pixels, telling, None, trouble, [notice, *notices])
+        pixels[y, x], brightest_sample[y, x] = np.nan, sample
+    if slow:
+        notice = (
+            f"The render took over {PATIENCE:g} s a sample, so this is a coarse picture, "
+            "magenta where the tracer fails."
+        )
+    else:
+        notice = (
+            f"The render raised {type(error).__name__}, so this is a coarse picture, "
+            "magenta where the tracer fails."
+        )
+    return Preview(pixels, brightest_sample, None, trouble, [notice, *notices])

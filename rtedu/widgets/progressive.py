@@ -14,7 +14,8 @@ from rtedu.tracers import Tracer
 SCALES = (1, 2, 3, 4, 6, 8, 12, 24)  # how many times coarser than full size a picture may be
 
 # Seconds of tracing. A step cannot be cut short, so a control that moves waits for it to end.
-GLANCE = 0.012  # the first step after a change
+CHEAP = 0.075  # a full-size picture that takes no longer is the first step after a change
+GLANCE = 0.012  # the first step otherwise
 STEP = 0.02  # a later step, if a whole sample of each pixel fits
 LONGEST = 1.5  # a tracer that needs longer for one sample of each pixel stays coarse
 STUCK = 8.0  # a step that takes this long is taken to be an endless loop
@@ -24,7 +25,7 @@ UNSEEN = 0.75
 FEWEST = 16
 
 
-class Exposure:
+class ProgressiveRender:
     """One film for each tracer, all at the same size and the same number of samples."""
 
     def __init__(
@@ -39,7 +40,7 @@ class Exposure:
         self.tracers, self.width, self.height = tracers, width, height
         self.limit, self.gamma, self._noise = limit, gamma, noise
         self.pictures: dict[str, np.ndarray] = {}
-        self._cost = math.inf  # seconds for one sample of each pixel, at full size
+        self.cost = math.inf  # seconds for one sample of each pixel, at full size
         self.restart(Scene())
 
     def restart(self, scene: Scene) -> None:
@@ -62,14 +63,17 @@ class Exposure:
     def step(self) -> None:
         """Improve `pictures` a little. Raises what a tracer raises; then only `restart` helps."""
         if not self.sharp:
-            self._load(self._scale_for(LONGEST if self.films else GLANCE))
+            coarse = not self.films and self.cost > CHEAP
+            self._load(self._scale_for(GLANCE if coarse else LONGEST))
         # Steps end on each power of two, where the picture is compared with the one before.
         goal = min(2 ** self.samples.bit_length(), self.limit)
-        count = max(1, min(goal - self.samples, int(STEP * self.scale**2 / self._cost)))
+        count = max(1, min(goal - self.samples, int(STEP * self.scale**2 / self.cost)))
         began = time.perf_counter()
         for film in self.films.values():
-            _expose(film, count)
-        self._cost = max(time.perf_counter() - began, 1e-6) * self.scale**2 / count
+            _add_samples(film, count)
+        cost = max(time.perf_counter() - began, 1e-6) * self.scale**2 / count
+        # One step that the machine held up must not make the next picture coarse.
+        self.cost = min(cost, 1.5 * self.cost) if cost < 4 * CHEAP else cost
         self.samples += count
         self.pictures = {name: f.image().encode(self.gamma) for name, f in self.films.items()}
         if self.samples.bit_count() == 1:
@@ -79,7 +83,7 @@ class Exposure:
             self._halfway: np.ndarray = now
 
     def _scale_for(self, seconds: float) -> int:
-        return next((scale for scale in SCALES if self._cost / scale**2 <= seconds), SCALES[-1])
+        return next((scale for scale in SCALES if self.cost / scale**2 <= seconds), SCALES[-1])
 
     def _load(self, scale: int) -> None:
         self.restart(self.scene)
@@ -93,7 +97,7 @@ class Exposure:
         }
 
 
-def _expose(film: Film, samples: int) -> None:
+def _add_samples(film: Film, samples: int) -> None:
     try:
         film.add(samples, timeout=STUCK)
     except TimeoutError as error:

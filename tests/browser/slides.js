@@ -1,0 +1,80 @@
+// What is wrong with the slide on the screen, as a list of sentences. It knows nothing of how the
+// slide was laid out: it reads the boxes of the text and of the pictures.
+() => {
+  const faults = new Set();
+  const cells = [...document.querySelectorAll(".jp-Deck .jp-deck-mod-onscreen")];
+  const least = 0.02 * innerHeight;
+  const describe = (node) => (node.alt || node.ariaLabel || node.textContent).trim().slice(0, 40);
+
+  // "hidden" for code that is folded away and for rows that a list scrolls to, else "cut" or "whole".
+  function visibility(box, element) {
+    const inside = (outer) =>
+      box.left >= outer.left - 2 && box.right <= outer.right + 2 &&
+      box.top >= outer.top - 3 && box.bottom <= outer.bottom + 3;
+    for (let node = element; node; node = node.parentElement) {
+      const style = getComputedStyle(node);
+      const outer = node.getBoundingClientRect();
+      if (style.overflow !== "visible" && style.display !== "inline") {
+        if (outer.height < 2) return "hidden";
+        if (!inside(outer)) return node.matches(".rtedu-inspector .tree") ? "hidden" : "cut";
+      }
+      if (style.position === "fixed") break;
+    }
+    return inside({ left: 0, top: 0, right: innerWidth, bottom: innerHeight }) ? "whole" : "cut";
+  }
+
+  const boxes = { text: [], picture: [] };
+  function check(kind, box, element, size, name) {
+    if (!box.width || !element.checkVisibility({ visibilityProperty: true })) return;
+    const seen = visibility(box, element);
+    if (seen === "hidden") return;
+    if (seen === "cut") faults.add(`cut off: ${name}`);
+    if (size < least) faults.add(`text of ${(100 * size / innerHeight).toFixed(2)}%: ${name}`);
+    boxes[kind].push({ box, name, element });
+  }
+  const fontSize = (element) =>
+    parseFloat(getComputedStyle(element).fontSize) * (element.getScreenCTM?.().a ?? 1);
+
+  for (const cell of cells) {
+    const walker = document.createTreeWalker(cell, NodeFilter.SHOW_TEXT);
+    while (walker.nextNode()) {
+      const [node, range] = [walker.currentNode, document.createRange()];
+      const element = node.parentElement;
+      if (!node.data.trim() || element.closest("mjx-container")) continue;
+      range.selectNode(node);
+      for (const box of range.getClientRects()) check("text", box, element, fontSize(element), describe(node));
+    }
+    for (const element of cell.querySelectorAll("mjx-c, input:not([type=color], [type=checkbox]), select")) {
+      const name = describe(element.closest("mjx-container") ?? element);
+      check("text", element.getBoundingClientRect(), element, fontSize(element), name);
+    }
+    for (const element of cell.querySelectorAll(".jp-OutputArea :is(img, canvas)")) {
+      const box = element.getBoundingClientRect();
+      const { lettering, width = element.getAttribute("width") } = element.dataset;
+      const size = Number(lettering) ? (lettering * box.width) / width : Infinity;
+      check("picture", box, element, size, describe(element));
+    }
+    for (const error of cell.querySelectorAll("mjx-merror, [data-mime-type$=stderr], .rtedu-failed")) {
+      faults.add(`an error: ${describe(error)}`);
+    }
+  }
+
+  const area = ({ box }) => box.width * box.height;
+  const total = (parts) => parts.reduce((sum, part) => sum + area(part), 0);
+  if (boxes.picture.length && total(boxes.picture) < total(boxes.text)) {
+    faults.add("the text is larger than the picture");
+  }
+  const overlap = (a, b) =>
+    Math.min(a.right, b.right) - Math.max(a.left, b.left) > 3 &&
+    Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 3;
+  const labels = boxes.text.filter(({ element }) => element.matches("svg text"));
+  for (const [parts, others] of [[boxes.text, boxes.picture], [labels, labels]]) {
+    for (const part of parts) {
+      if (others.some((other) => other !== part && overlap(part.box, other.box))) {
+        faults.add(`overlaps: ${part.name}`);
+      }
+    }
+  }
+  if (!boxes.text.length && !boxes.picture.length) faults.add("the slide is empty");
+  return [...faults];
+}
