@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from rtedu.engine.errors import is_library, where
+from rtedu.engine.pasting import trace_pixel_call
 from rtedu.engine.reach import look_up, mentions, reached
 from rtedu.engine.settings import RenderSettings
 
@@ -50,7 +51,7 @@ def about_code(settings: RenderSettings) -> dict[str, str]:
     notices = {}
     for value, place in _outside_values(settings.tracer):
         if value is print:
-            middle = _replay(settings, settings.width // 2, settings.height // 2, 0)
+            middle = trace_pixel_call(settings, settings.width // 2, settings.height // 2, 0)
             notices["print"] = (
                 "print is silent in a render, where it would run for every ray. To see what it "
                 f"prints for one pixel:\n    {middle}"
@@ -61,21 +62,6 @@ def about_code(settings: RenderSettings) -> dict[str, str]:
                 f"ignore the seed, so the picture cannot be repeated. See {place}"
             )
     return {topic: Notice(text, topic) for topic, text in notices.items()}
-
-
-def _replay(settings: RenderSettings, x: int, y: int, sample: int) -> str:
-    name = getattr(settings.tracer, "__name__", "")
-    if getattr(settings.tracer, "__module__", "").startswith("rtedu.tracers"):
-        name = f"tracers.{name}"
-    options = [f"width={settings.width}", f"height={settings.height}"]
-    if settings.jitter:
-        options.append(f"sample={sample}")
-    if settings.seed:
-        options.append(f"seed={settings.seed}")
-    if settings.sobol:
-        options.append(f'sampler="{settings.sampler}"')
-    name = name if name.replace(".", "").isidentifier() else "tracer"
-    return f"trace_pixel(scene, {name}, {x}, {y}, {', '.join(options)})"
 
 
 def about_slowness(function: Any, line: int | None, seconds_per_sample: float) -> str:
@@ -98,8 +84,13 @@ def about_cost(seconds_per_sample: float) -> str:
 def about_nan(settings: RenderSettings, count: int, pixel: int, sample: int) -> str:
     """How many samples are not finite, and the call that takes the first of them again."""
     y, x = divmod(pixel, settings.width)
-    subject = "1 sample is" if count == 1 else f"{count:,} samples are"
+    found = (
+        f"1 sample is NaN or infinite, shown in magenta. The first is in pixel ({x}, {y})."
+        if count == 1
+        else f"{count:,} samples are NaN or infinite, shown in magenta. "
+        f"The first is in pixel ({x}, {y})."
+    )
     return (
-        f"{subject} NaN or infinite, shown in magenta. The first is in pixel ({x}, {y}).\n"
-        f"To take it again in plain Python:\n    {_replay(settings, x, y, sample)}"
+        f"{found}\n"
+        f"To take it again in plain Python:\n    {trace_pixel_call(settings, x, y, sample)}"
     )
