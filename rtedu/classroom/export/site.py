@@ -1,5 +1,8 @@
 """The course as a static site: every notebook run, as pages that need no network."""
 
+import os
+import posixpath
+import re
 import shutil
 import subprocess
 import tempfile
@@ -7,36 +10,53 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from importlib import resources
 from pathlib import Path
+from urllib.parse import unquote
 
 import nbformat
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
 
+from rtedu.classroom.export.site_cells import is_shown
 from rtedu.classroom.export.site_pages import GENERATOR, Page, Site, address
-from rtedu.classroom.workspace import notebooks
+from rtedu.classroom.workspace import COURSE_MAP, notebooks
 from rtedu.engine.workers import cores
+from rtedu.files.workspace import current_course
+from rtedu.files.writing import write_whole
 
 MOST_KERNELS = 4
+STILL_SECONDS = 20  # of processor time, for a widget's still to get all its samples
 # The parts of MathJax that typeset TeX with one font.
 MATHJAX = "LICENSE MathJax.js config extensions/TeX fonts jax/element jax/output/HTML-CSS".split()
 
 
+def _data_files() -> dict[str, Path]:
+    return {
+        place: path for place, path in current_course().files().items() if path.suffix != ".ipynb"
+    }
+
+
 def execute(path: Path) -> NotebookNode:
-    """Run a notebook in a kernel and a folder of its own."""
+    """Run a notebook in a kernel and a workspace of its own."""
     notebook = nbformat.read(path, 4)
+    notebook.cells = list(filter(is_shown, notebook.cells))
     unanswered = path.parent.name == "exercises"
     if unanswered:  # all that is worth showing is the targets, and the bugs to hunt
         for cell in notebook.cells:
             if cell.metadata.get("nbgrader", {}).get("grade") or "NotImplemented" in cell.source:
                 cell.metadata["tags"] = ["skip-execution"]
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        where = {"metadata": {"path": folder}}
+        for place, source in _data_files().items():
+            Path(folder, place).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(source, Path(folder, place))
+        Path(folder, path.parent.name).mkdir(exist_ok=True)
+        where = {"metadata": {"path": str(Path(folder, path.parent.name))}}
         client = NotebookClient(
             notebook, allow_errors=unanswered, coalesce_streams=True, resources=where
         )
+        environment = os.environ | {"RTEDU_STILL_SECONDS": str(STILL_SECONDS)}
         try:
-            return client.execute(stderr=subprocess.DEVNULL)
+            return client.execute(stderr=subprocess.DEVNULL, env=environment)
         except CellExecutionError as error:
             name = f"{path.parent.name}/{path.name}"
             raise ValueError(f"{name} stopped with {error.ename}: {error.evalue}") from None
@@ -52,12 +72,21 @@ def export_html(directory: Path, paths: list[Path]) -> Iterator[Path]:
     """Write a page for each notebook, and yield each file when it is done."""
     _prepare(directory)
     pages = {path: Page.of(path) for path in paths}
-    site = Site(list(pages.values()))
+    site, data = Site(current_course(), list(pages.values())), _data_files()
+    if all(path.name != COURSE_MAP for path in paths):
+        first = Page(Path("lessons", COURSE_MAP), site.title)
+        site.pages.insert(0, first)
+        write_whole(directory / address(first.path), site.html(first, site.contents()))
 
     def write(path: Path) -> Path:
-        target = directory / address(path)
+        target, text = directory / address(path), site.html(pages[path], execute(path))
         target.parent.mkdir(exist_ok=True)
-        target.write_text(site.html(pages[path], execute(path)), encoding="utf-8")
+        write_whole(target, text)
+        for link in re.findall(r'(?:src|href)="(?!data:)([^"#?]+)', text):
+            place = posixpath.normpath(f"{address(path)}/../{unquote(link)}")
+            if place in data:
+                (directory / place).parent.mkdir(parents=True, exist_ok=True)
+                write_whole(directory / place, data[place].read_bytes())
         return target
 
     # A notebook with a stopwatch in it gets the machine to itself.
@@ -69,7 +98,7 @@ def export_html(directory: Path, paths: list[Path]) -> Iterator[Path]:
 
 def _prepare(directory: Path) -> None:
     """Make sure that no one else's page is replaced, and that no earlier solution stays."""
-    pages = [directory / address(path) for path in contents(solutions=True)]
+    pages = {directory / address(path) for path in [Path(COURSE_MAP), *contents(solutions=True)]}
     earlier = [page for page in pages if page.exists()]
     for page in earlier:
         if GENERATOR.encode() not in page.read_bytes():

@@ -1,24 +1,22 @@
 """One executed notebook as a page of the site."""
 
-import html
 import posixpath
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import quote, unquote
 
 import nbformat
 from jinja2 import Environment, PackageLoader
-from nbconvert.filters import markdown2html_mistune
 from nbformat import NotebookNode
-from pygments import highlight
+from nbformat.v4 import new_markdown_cell, new_notebook
 from pygments.formatters import HtmlFormatter
-from pygments.lexers import PythonLexer
 
+from rtedu.classroom.export.site_cells import cell_html, is_shown
 from rtedu.classroom.workspace import COURSE_MAP
+from rtedu.files.course import Course
 
 GENERATOR = '<meta name="generator" content="rtedu">'
-WIDGET = "application/vnd.jupyter.widget-view+json"
-STILL = "A still picture of a live widget. Open the notebook to use its controls."
 
 
 def address(notebook: Path) -> str:
@@ -35,22 +33,26 @@ class Page:
 
     @classmethod
     def of(cls, path: Path) -> "Page":
-        heading = nbformat.read(path, 4).cells[0].source.splitlines()[0]
-        return cls(path, heading.lstrip("# "))
+        prose = (c.source for c in nbformat.read(path, 4).cells if c.cell_type == "markdown")
+        heading = re.search(r"^#+ +(.+)", "\n".join(prose), re.MULTILINE)
+        return cls(path, heading[1].strip() if heading else path.stem)
 
     @property
     def folder(self) -> str:
         return self.path.parent.name
 
     def link(self, other: "Page") -> str:
-        return posixpath.relpath(f"/{address(other.path)}", f"/{address(self.path)}/..")
+        return quote(posixpath.relpath(f"/{address(other.path)}", f"/{address(self.path)}/.."))
 
 
 class Site:
     """All the pages, in reading order: the map, each lesson with its exercises, the glossary."""
 
-    def __init__(self, pages: list[Page]) -> None:
-        self.pages = sorted(pages, key=lambda page: (page.path.name != COURSE_MAP, page.path.name))
+    def __init__(self, course: Course, pages: list[Page]) -> None:
+        order = [Path(COURSE_MAP).stem, *course.lessons.values()]
+        places = {name: place for place, name in enumerate(order)}
+        self.title = course.title
+        self.pages = sorted(pages, key=lambda page: places.get(page.path.stem, len(order)))
         environment = Environment(
             loader=PackageLoader("rtedu.classroom.export", "pages"), autoescape=True
         )
@@ -58,11 +60,16 @@ class Site:
 
     def html(self, page: Page, notebook: NotebookNode) -> str:
         place = self.pages.index(page)
-        body = "\n".join(map(_cell, notebook.cells))
+        body = "\n".join(cell_html(cell) for cell in notebook.cells if is_shown(cell))
         body = re.sub(
-            r'<a href="([^":]+\.ipynb)">(.*?)</a>', lambda link: self._relink(page, link), body
+            r'<a href="([^":]+\.ipynb)(#[^"]*)?">(.*?)</a>',
+            lambda link: self._relink(page, link),
+            body,
         )
+        if page.path.name == COURSE_MAP:  # which has moved up, out of lessons/
+            body = re.sub(r'(<img src=")(?![a-z]+:|/)', r"\1lessons/", body)
         return self.template.render(
+            course=self.title,
             generator=GENERATOR,
             page=page,
             pages=self.pages,
@@ -73,37 +80,16 @@ class Site:
             colors=re.sub(r" /\*.*", "", HtmlFormatter().get_style_defs(".highlight")),
         )
 
+    def contents(self) -> NotebookNode:
+        """A first page, for a course that has no map."""
+        lessons = (p for p in self.pages if p.folder == "lessons" and p.path.name != COURSE_MAP)
+        links = "".join(f"\n- [{page.title}](<{page.path.name}>)" for page in lessons)
+        return new_notebook(cells=[new_markdown_cell(f"# {self.title}\n{links}")])
+
     def _relink(self, page: Page, link: re.Match[str]) -> str:
         """Point a link at the notebook's page. One to a notebook with no page becomes text."""
-        wanted = (page.path.parent / link[1]).resolve()
+        wanted = posixpath.normpath(f"{page.folder}/{unquote(link[1])}")
         for other in self.pages:
-            if other.path.resolve() == wanted:
-                return f'<a href="{page.link(other)}">{link[2]}</a>'
-        return link[2]
-
-
-def _cell(cell: NotebookNode) -> str:
-    if cell.metadata.get("slideshow", {}).get("slide_type") == "notes":
-        return ""
-    if cell.cell_type == "markdown":
-        return markdown2html_mistune(cell.source)
-    outputs = "".join(map(_output, cell.outputs))
-    code = highlight(cell.source, PythonLexer(), HtmlFormatter())
-    return code + (f'<div class="output">{outputs}</div>' if outputs else "")
-
-
-def _output(output: NotebookNode) -> str:
-    data = output.get("data", {"text/plain": output.get("text", "")})
-    if "text/html" in data:
-        shown = data["text/html"]
-    elif "image/png" in data:
-        about = output.metadata.get("image/png", {})
-        alt = html.escape(about.get("alt", data.get("text/plain", "")))
-        width = f' width="{about["width"]}"' if "width" in about else ""
-        shown = f'<img src="data:image/png;base64,{data["image/png"]}" alt="{alt}"{width}>'
-    elif "text/markdown" in data:
-        shown = markdown2html_mistune(data["text/markdown"])
-    else:
-        text = data.get("text/plain", "")
-        return f"<pre>{html.escape(text)}</pre>" if text.strip() and WIDGET not in data else ""
-    return f"<figure>{shown}<figcaption>{STILL}</figcaption></figure>" if WIDGET in data else shown
+            if f"{other.folder}/{other.path.name}" == wanted:
+                return f'<a href="{page.link(other)}{link[2] or ""}">{link[3]}</a>'
+        return link[3]
