@@ -4,7 +4,8 @@ import numpy as np
 
 from rtedu.engine.display import Picture, show
 from rtedu.files.scenefile import load_scene
-from rtedu.geometry import Ray
+from rtedu.geometry import Material, Ray
+from rtedu.optics import reflect
 from rtedu.renderer import render
 from rtedu.rng import Rng
 from rtedu.scene import Scene
@@ -22,3 +23,19 @@ def _chequered(scene: Scene, ray: Ray, rng: Rng) -> Vec3:
 def chequered_floor() -> Picture:
     image = render(load_scene("still_life"), _chequered, width=320)
     return show(image, "The target: four flat discs on a floor of light and dark grey squares")
+
+
+def _banded(scene: Scene, ray: Ray, rng: Rng) -> Vec3:
+    color = Vec3(0, 0, 0)
+    for _ in range(100):
+        hit = scene.intersect(ray)
+        if hit is None or hit.sphere.material != Material.MIRROR:
+            break
+        ray = Ray(hit.position + 0.001 * hit.normal, reflect(ray.direction, hit.normal))
+        color = color + Vec3(0.2, 0.08, 0.02)
+    return color
+
+
+def bounce_bands() -> Picture:
+    image = render(load_scene("facing_mirrors"), _banded, width=320)
+    return show(image, "The target: smooth bands that brighten down the corridor")
