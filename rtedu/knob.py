@@ -1,6 +1,6 @@
 """A value that a slider can change while a compiled tracer reads it."""
 
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,6 @@ class Knob:
 
     def __init__(self, value: float | Vec3) -> None:
         self.holds_vector = not isinstance(value, Real)
-        self.memory = np.zeros(4)  # for compiled code: three floats, then the value as an int
         self.value = value
 
     @property
@@ -25,8 +24,6 @@ class Knob:
         if np.shape(value) != ((3,) if self.holds_vector else ()) or isinstance(value, str | None):
             kind = "a Vec3" if self.holds_vector else "a number"
             raise TypeError(f"this knob holds {kind}, not {value!r}")
-        self.memory[:3] = value
-        self.memory.view(np.int64)[3] = value if isinstance(value, Integral) else 0
         self._value = Vec3(*value) if self.holds_vector else value
 
     def __repr__(self) -> str:

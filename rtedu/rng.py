@@ -3,17 +3,7 @@
 import math
 
 from rtedu.engine.sobol import coordinate, shuffle
-
-# SplitMix64: step a counter by an odd constant, then scramble it with shifts and multiplies.
-STEP = 0x9E3779B97F4A7C15
-ROUNDS = ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1))
-_MASK = 2**64 - 1
-
-
-def _scramble(bits: int) -> int:
-    for shift, multiplier in ROUNDS:
-        bits = (bits ^ bits >> shift) * multiplier & _MASK
-    return bits
+from rtedu.engine.splitmix import scramble, step
 
 
 class Rng:
@@ -30,12 +20,12 @@ class Rng:
         self._shuffled = -1  # the point whose second coordinate is due, if one is
         self._state = 0
         for part in (seed, pixel, 0 if sobol else sample):
-            self._state = _scramble(self._state + (int(part) + 1) * STEP & _MASK)
+            self._state = scramble(step(self._state, int(part) + 1), 0)
 
     def _bits(self) -> int:
         """53 random bits, as many as a float holds."""
-        self._state = self._state + STEP & _MASK
-        return _scramble(self._state) >> 11
+        self._state = step(self._state, 1)
+        return scramble(self._state, 11)
 
     def _sobol(self) -> float:
         # Each pair of draws takes the points in an order of its own, so no pair predicts another.

@@ -1,3 +1,5 @@
+import os
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -5,6 +7,10 @@ from hypothesis import settings
 
 settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
 settings.load_profile("repeatable")
+
+if "RTEDU_CACHE" not in os.environ:  # one for the whole run and its kernels, and not the user's
+    CACHE = tempfile.TemporaryDirectory(prefix="rtedu-cache-", ignore_cleanup_errors=True)
+    os.environ["RTEDU_CACHE"] = CACHE.name
 
 
 @pytest.fixture

@@ -25,7 +25,7 @@ from rtedu import (
     tracers,
 )
 from rtedu.engine.film import Film
-from rtedu.engine.jit import pipeline
+from rtedu.engine.jit import machine
 
 SCENE = load_scene("three_spheres")
 SMALL = {"width": 16, "height": 12, "samples": 2}
@@ -38,8 +38,8 @@ def color(tracer, scene=SCENE):
 @pytest.fixture
 def compilations(monkeypatch):
     """The functions that get compiled from here on."""
-    seen, compile_unit = [], pipeline.compile_unit
-    monkeypatch.setattr(pipeline, "compile_unit", lambda u: seen.append(u) or compile_unit(u))
+    seen, compile_ = [], machine.MachineCode
+    monkeypatch.setattr(machine, "MachineCode", lambda text: seen.append(text) or compile_(text))
     return seen
 
 
@@ -79,19 +79,10 @@ def shade_with_scipy(x):
     return Vec3(special.erf(y), 0, 0)  # culprit
 
 
-def with_a_dict(scene, ray, rng):
-    return BY_NAME["red"]  # culprit
-
-
-def with_a_generator(scene, ray, rng):
-    radius = 1
-    return any(rng.random() < radius for _ in range(3)) * rng.random()  # culprit
-
-
-def with_a_mixed_list(scene, ray, rng):
-    steps = [ray.origin, "then", ray.direction]
-    steps.append(1)  # culprit
-    return steps[2]
+def with_a_growing_dict(scene, ray, rng):
+    seen = {}
+    seen[rng.random()] = 1  # culprit
+    return len(seen)
 
 
 def with_a_counter(scene, ray, rng):
@@ -100,40 +91,46 @@ def with_a_counter(scene, ray, rng):
 
 
 def with_a_format(scene, ray, rng):
-    label = f"{ray.direction.x:.2f}"  # culprit
-    return len(label)
+    label = f"{ray.direction.x:.2f}"
+    return len(label)  # culprit
 
 
-BY_NAME, CALLS = {"red": Vec3(1, 0, 0)}, [0]
+CALLS = [0]
 
 
 @pytest.mark.parametrize(
-    "tracer",
-    [with_scipy, with_a_dict, with_a_generator, with_a_mixed_list, with_a_counter, with_a_format],
+    "tracer, cause",
+    [
+        (with_scipy, "`erf`"),
+        (with_a_growing_dict, "A dict"),
+        (with_a_counter, "It changes"),
+        (with_a_format, "Text"),
+    ],
 )
-def test_what_cannot_compile_is_interpreted_after_a_short_notice(tracer, capsys):
+def test_what_cannot_compile_is_interpreted_after_a_short_notice(tracer, cause, capsys):
     image = render(SCENE, tracer, width=8, height=6, samples=1)
     notice = capsys.readouterr().err
-    assert "# culprit" in notice and "slower" in notice and len(notice.splitlines()) == 4
+    assert "# culprit" in notice and "slower" in notice and len(notice.splitlines()) == 5
+    assert cause in notice
     assert image.pixels[4, 3].tolist() == list(trace_pixel(SCENE, tracer, 3, 4, width=8, height=6))
 
 
-def test_a_callable_object_is_interpreted(capsys):
+def test_a_callable_object_compiles(capsys):
     class Paint:
         def __call__(self, scene, ray, rng):
             return 1, 2, 3
 
     assert color(Paint()) == [1, 2, 3]
-    assert "plain functions" in capsys.readouterr().err
+    assert capsys.readouterr().err == ""
 
 
 def test_a_partial_compiles():
     assert Film(SCENE, functools.partial(tracers.mirror, limit=1), 4, 3).compiled
 
 
-def test_where_compiled_integers_would_differ_python_decides(capsys):
+def test_a_whole_number_to_a_negative_power_is_a_fraction(capsys):
     assert color(lambda scene, ray, rng, depth=1: 2**-depth) == [0.5] * 3
-    assert "slower" in capsys.readouterr().err
+    assert capsys.readouterr().err == ""
 
 
 def misspelt(scene, ray, rng):
@@ -216,7 +213,7 @@ def test_a_bug_is_an_ordinary_exception_at_the_learners_line(tracer, kind, capsy
         render(SCENE, tracer, **SMALL)
     frames = [f for f in traceback.extract_tb(caught.tb) if f.filename == __file__]
     assert "# culprit" in frames[-1].line
-    assert "numba" not in "".join(traceback.format_exception(caught.value)).lower()
+    assert not any("jit" in frame.filename for frame in traceback.extract_tb(caught.tb))
     assert capsys.readouterr().err == ""
 
 
@@ -288,7 +285,7 @@ def test_nan_is_kept_and_reported_with_a_call_that_reproduces_it(tracer, capsys)
     notice = capsys.readouterr().err
     x, y = map(int, re.search(r"pixel \((\d+), (\d+)\)", notice).groups())
     assert np.isnan(image.pixels[y, x]).any() and image.encode()[y, x].tolist() == [255, 0, 255]
-    names = {"trace_pixel": trace_pixel, "scene": SCENE, tracer.__name__: tracer}
+    names = globals() | {"tracer": tracer}
     if tracer is rare_nan:
         assert math.isnan(eval(notice.splitlines()[-1].strip(), names).x)
     else:
@@ -303,7 +300,7 @@ def test_print_is_silent_in_a_render_and_works_on_one_pixel(capsys):
 
     render(SCENE, chatty, **SMALL)
     printed = capsys.readouterr()
-    assert printed.out == "" and "trace_pixel(scene, chatty, 8, 6" in printed.err
+    assert printed.out == "" and "trace_pixel(SCENE, chatty, 8, 6" in printed.err
     trace_pixel(SCENE, chatty, 240, 180)
     assert capsys.readouterr().out == "z is -1\n"
 

@@ -1,6 +1,5 @@
 """The ways in which learners write things all compile, and mean what they mean in Python."""
 
-import itertools
 import textwrap
 
 import numpy as np
@@ -280,17 +279,6 @@ def define(idiom):
     names = {"__name__": "__main__"}
     exec(f"{PRELUDE}{earlier}\ndef tracer(scene, ray, rng, depth=0):\n{body}", names)
     return names["tracer"]
-
-
-def test_return_types_merge_in_whatever_order_numba_meets_them():
-    from numba import types
-    from numba.core.registry import cpu_target
-
-    from rtedu.engine.jit.structs import VEC3
-
-    kinds = VEC3, types.List(types.float64), types.float64[::1], types.int64
-    for order in itertools.permutations(kinds):
-        assert cpu_target.typing_context.unify_types(*order) == VEC3
 
 
 @pytest.mark.parametrize("name", IDIOMS)

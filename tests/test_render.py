@@ -113,6 +113,6 @@ def test_only_a_long_render_shows_progress(monkeypatch, capsys):
 
 
 def test_importing_rtedu_loads_nothing_heavy():
-    heavy = {"numba", "scipy", "matplotlib", "ipywidgets", "IPython"}
+    heavy = {"llvmlite", "scipy", "matplotlib", "ipywidgets", "IPython"}
     code = f"import sys, rtedu.cli; sys.exit(sorted({heavy} & sys.modules.keys()) or 0)"
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -1,7 +1,7 @@
 """A picture that gathers samples: compiled on every core if it can be, else interpreted."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext, redirect_stdout
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +10,10 @@ import numpy as np
 from rtedu.engine import notices, validation
 from rtedu.engine.console import Discard
 from rtedu.engine.deadline import time_limit
+from rtedu.engine.fallback import Failure
 from rtedu.engine.settings import MAX_SAMPLES, Outcome, RenderSettings
+from rtedu.engine.slowness import about_slowness
+from rtedu.engine.vetting import compile_tracer
 from rtedu.engine.workers import MAX_THREADS, cores, in_threads
 from rtedu.image import Image
 from rtedu.scene import Scene
@@ -21,15 +24,7 @@ if TYPE_CHECKING:
 
 # Samples in one job: long beside the cost of handing it out, short beside a progress bar's step.
 COMPILED_BATCH, INTERPRETED_BATCH = 100_000, 500
-
-
-def _compile(settings: RenderSettings) -> Any:
-    from rtedu.engine import jit  # Numba takes a second to load, so not before it is needed
-
-    try:
-        return jit.Kernel(settings)
-    except jit.Uncompilable as error:
-        return error
+MANY_REPLAYS = 5000  # samples left to the interpreter, which are worth a notice
 
 
 class Film:
@@ -62,16 +57,10 @@ class Film:
         self.first_bad: tuple[int, int] | None = None  # (pixel, sample), counting row by row
         self._notify = notify
         self._remarks = notices.about_code(self.settings)
-        self._kernel: Kernel | None = None
-        self._slow: Callable[[float], str] | None = None  # words the notice, given the cost
-        if not interpret:
-            with in_threads(_compile, [self.settings], 1) as results:
-                [made] = filter(None, results)
-            if isinstance(made, Exception):
-                blamed: Any = made
-                self._slow = lambda cost: notices.about_slowness(blamed.function, blamed.line, cost)
-            else:
-                self._kernel = made
+        made = None if interpret else compile_tracer(self.settings)
+        self._kernel = None if isinstance(made, Failure) else made
+        self._failure = made if isinstance(made, Failure) else None  # until it has been told
+        self._replayed = 0  # samples that compiled code has left to the interpreter
 
     @property
     def compiled(self) -> bool:
@@ -106,11 +95,11 @@ class Film:
             for remark in self._remarks.values():
                 self._notify(remark)
         if self._kernel is not None:
-            failed = self._run_compiled(self._kernel, batch, timeout, progress)
-            if failed is not None:
-                with time_limit(timeout):
-                    self._replay(*failed)
-                batch = range(batch.stop)
+            if failure := self._run_compiled(self._kernel, batch, timeout, progress):
+                # Python gets through where compiled code cannot, so start again without it.
+                self._kernel, self._failure, batch = None, failure, range(batch.stop)
+                self.total.fill(0)
+                self.bad_samples, self.first_bad = 0, None
         if self._kernel is None:
             with time_limit(timeout):
                 self._run_interpreted(batch, progress)
@@ -127,8 +116,8 @@ class Film:
 
     def _run_compiled(
         self, kernel: "Kernel", batch: range, timeout: float | None, progress: Callable[[int], Any]
-    ) -> tuple[int, int] | None:
-        """Returns the pixel and the sample at which the tracer failed, if it did."""
+    ) -> Failure | None:
+        """Returns the reason, if it turns out that the whole picture needs the interpreter."""
         __tracebackhide__ = True
         stop = np.zeros(1, np.uint8)
         began = time.monotonic()
@@ -140,40 +129,40 @@ class Film:
         with in_threads(work, jobs, self.threads, lambda: stop.fill(1)) as results:
             for result in results:
                 pixels, outcome = result or (range(0), Outcome())
-                if outcome.failed:
-                    return outcome.failed
+                if outcome.left:
+                    with time_limit(timeout), self._quiet():
+                        self._replay(outcome.left)
+                    # A sample that draws from `random` is another one when it is taken again.
+                    if not outcome.finished or kernel.unseeded:
+                        return outcome.left[-1][2]
                 if timeout is not None and time.monotonic() - began > timeout:
                     raise TimeoutError(f"still running after {timeout:g} s")
                 self._count(outcome)
                 progress(len(pixels) * len(batch))
         return None
 
-    def _replay(self, pixel: int, sample: int) -> None:
-        """Take a failed sample in the interpreter, which raises the bug with its traceback."""
+    def _replay(self, left: Sequence[tuple[int, int, Failure]]) -> None:
+        """Take these samples in the interpreter, which raises any bug with its traceback."""
         __tracebackhide__ = True
-        with self._quiet():
-            self.settings.run(range(pixel, pixel + 1), range(sample, sample + 1), self.total)
-        # Python gets through where compiled code cannot, so start again without it.
-        y, x = divmod(pixel, self.settings.width)
-        cause = (
-            f"Compiled code failed in pixel ({x}, {y}) but Python does not, "
-            "as with a whole number to a negative power."
-        )
-        self._kernel, self._slow = None, lambda cost: f"{cause}\n{notices.about_cost(cost)}"
-        self.total.fill(0)
-        self.bad_samples, self.first_bad = 0, None
+        began = time.perf_counter()
+        for pixel, sample, _ in left:
+            places = range(pixel, pixel + 1), range(sample, sample + 1)
+            self._count(self.settings.run(*places, self.total))
+        before, self._replayed = self._replayed, self._replayed + len(left)
+        if before < MANY_REPLAYS <= self._replayed:
+            self._notify(about_slowness(left[-1][2], (time.perf_counter() - began) / len(left)))
 
     def _run_interpreted(self, batch: range, progress: Callable[[int], Any]) -> None:
         __tracebackhide__ = True
-        if self._slow is not None:
+        if self._failure is not None:
             # A real bug also fails to compile. Trying some pixels first shows it with no notice.
             pixels = self.settings.width * self.settings.height
             trial = range(0, pixels, pixels // 199 + 1)
             began = time.perf_counter()
             with self._quiet():
                 self.settings.run(trial, batch[:1], np.zeros_like(self.total))
-            self._notify(self._slow((time.perf_counter() - began) / len(trial)))
-            self._slow = None
+            self._notify(about_slowness(self._failure, (time.perf_counter() - began) / len(trial)))
+            self._failure = None
         for job in self._jobs(batch, INTERPRETED_BATCH):
             with self._quiet():
                 self._count(self.settings.run(job, batch, self.total))

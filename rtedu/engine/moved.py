@@ -50,6 +50,8 @@ MEMBERS = {
     "rtedu.lights": {"cone_depth": "rtedu.lights:one_minus_cosine"},
     "rtedu.notices": {
         "Discard": "rtedu.engine.console:Discard",
+        "about_cost": "rtedu.engine.slowness:about_cost",
+        "about_slowness": "rtedu.engine.slowness:about_slowness",
         "learners_line": "rtedu.engine.errors:learners_line",
         "say": "rtedu.engine.console:say",
     },
@@ -59,6 +61,7 @@ MEMBERS = {
         "WIDTH": "rtedu.engine.settings:WIDTH",
         "render_until_interrupted": "rtedu.engine.progress:render_until_interrupted",
     },
+    "rtedu.rng": {"ROUNDS": "rtedu.engine.splitmix:ROUNDS", "STEP": "rtedu.engine.splitmix:STEP"},
     "rtedu.scenefile": {"save_scene": "rtedu.files.scene_writer:save_scene"},
     "rtedu.shot": {"Shot": "rtedu.engine.settings:RenderSettings"},
 }

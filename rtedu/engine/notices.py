@@ -64,23 +64,6 @@ def about_code(settings: RenderSettings) -> dict[str, str]:
     return {topic: Notice(text, topic) for topic, text in notices.items()}
 
 
-def about_slowness(function: Any, line: int | None, seconds_per_sample: float) -> str:
-    """Why the tracer runs in the interpreter, and what that costs."""
-    if line is None:
-        cause = f"Only plain functions compile, and this is a {type(function).__name__}."
-    else:
-        cause = f"Cannot compile {where(function.__code__.co_filename, function.__name__, line)}"
-    advice = "Plain loops over numbers, tuples, Vec3s and spheres do compile."
-    return f"{cause}\n{about_cost(seconds_per_sample)}\n{advice}"
-
-
-def about_cost(seconds_per_sample: float) -> str:
-    return (
-        "The picture is the same, but the interpreter is some hundreds of times slower: "
-        f"about {seconds_per_sample * 1e6:.0f} s for each million samples."
-    )
-
-
 def about_nan(settings: RenderSettings, count: int, pixel: int, sample: int) -> str:
     """How many samples are not finite, and the call that takes the first of them again."""
     y, x = divmod(pixel, settings.width)

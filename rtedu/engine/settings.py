@@ -1,6 +1,7 @@
 """One picture's settings, and the interpreter's way of taking one sample of it."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Real
@@ -10,6 +11,7 @@ import numpy as np
 
 from rtedu.camera import Viewport
 from rtedu.engine import validation
+from rtedu.engine.fallback import Failure
 from rtedu.geometry import Ray
 from rtedu.rng import Rng
 from rtedu.scene import NotANumber, Scene
@@ -20,6 +22,7 @@ SAMPLERS = ("random", "sobol")
 WIDTH, HEIGHT = 480, 360
 MAX_SIDE = 8192
 MAX_SAMPLES = 1_000_000
+_NUMBERS: Any = float, int, Real, np.bool_
 
 
 def picture_size(width: int | None, height: int | None) -> tuple[int, int]:
@@ -38,18 +41,45 @@ def camera_ray(viewport: Viewport, x: int, y: int, jitter: bool, rng: Rng) -> Ra
 
 
 def as_color(value: Any, tracer: Tracer) -> Vec3:
-    """What `tracer` returned, as a Vec3. Three numbers will do, and one number is a grey."""
+    """What `tracer` returned, as a Vec3: one number, three, or a vector of the learner's own."""
     __tracebackhide__ = True
     if isinstance(value, Vec3):
         return value
-    if isinstance(value, Real | np.bool_):
-        value = (value,) * 3
-    if isinstance(value, tuple | list | np.ndarray) and len(value) == 3:
-        if all(isinstance(channel, Real | np.bool_) for channel in value):
-            return Vec3(*value)
+    r, g, b = _channels(value)
+    if isinstance(r, _NUMBERS) and isinstance(g, _NUMBERS) and isinstance(b, _NUMBERS):
+        return Vec3(r, g, b)
+    raise TypeError(_not_a_color(value, tracer))
+
+
+def _channels(value: Any) -> tuple[Any, Any, Any]:
+    if isinstance(value, _NUMBERS):
+        return value, value, value
+    if hasattr(value, "x") and hasattr(value, "y") and hasattr(value, "z"):
+        return _got(value.x), _got(value.y), _got(value.z)
+    if hasattr(value, "r") and hasattr(value, "g") and hasattr(value, "b"):
+        return _got(value.r), _got(value.g), _got(value.b)
+    if hasattr(value, "red") and hasattr(value, "green") and hasattr(value, "blue"):
+        return _got(value.red), _got(value.green), _got(value.blue)
+    if isinstance(value, np.ndarray) and value.ndim == 0:
+        return _channels(value.item())
+    if hasattr(value, "__getitem__") and not isinstance(value, dict):
+        if not hasattr(value, "__len__") or len(value) == 3:
+            return value[0], value[1], value[2]
+    return None, None, None
+
+
+def _got(channel: Any) -> Any:
+    """As in C++, a vector may have x() and not x."""
+    return channel() if callable(channel) else channel
+
+
+def _not_a_color(value: Any, tracer: Tracer) -> str:
     name = getattr(tracer, "__name__", "the tracer")
-    advice = ": does every branch end in a `return`?" if value is None else ""
-    raise TypeError(f"{name} must return a colour, but returned {value!r:.80}{advice}")
+    if value is None:
+        return (
+            f"{name} must return a colour, but returned None: does every branch end in a `return`?"
+        )
+    return f"{name} must return a colour, but returned {value!r:.80}"
 
 
 class Outcome(NamedTuple):
@@ -57,7 +87,8 @@ class Outcome(NamedTuple):
 
     bad_samples: int = 0  # how many were NaN or infinite
     first_bad: tuple[int, int] | None = None
-    failed: tuple[int, int] | None = None  # where compiled code gave up
+    left: Sequence[tuple[int, int, Failure]] = ()  # the places where compiled code gave up, and why
+    finished: bool = True  # false if it then gave up on the rest too
 
 
 @dataclass(frozen=True)

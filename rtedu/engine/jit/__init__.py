@@ -1,17 +1,24 @@
-"""Compile a plain Python tracer with Numba. No other part of rtedu imports Numba.
+"""Compile a plain Python tracer, from its bytecode and the objects that it reads, with LLVM.
 
-structs, memory, operators     teach Numba rtedu's types
-library, lanes, trigonometry   compiled forms of what is missing, or too slow as written
-snapshot                       freezes a function with its helpers and the globals they read
-bytecode, rewrite              let ordinary Python past Numba
-guards                         the checks that make compiled code safe for a beginner
-functions                      compiles each function once for each set of argument types
-pipeline                       drives Numba's compiler, and links the results
-kernel                         the loop over pixels and samples
+kinds, values, layouts          what is known of a value, and how it is held
+classes, heap, snapshot         the objects from outside: their kinds, and their copy in memory
+program, builder, memory        a program's functions, and writing LLVM text for one
+bytecode, flow, steps           read a function, and walk through it
+calls, attributes, operators    Python's object model
+numbers ... randomness          what each built-in class and function does
+lanes, trigonometry             twins of what would be too slow as it is written
+linker, machine, store, kernel  from there to machine code, its cache, and running it
 """
 
-from rtedu.engine.jit import library, operators  # noqa: F401  (importing registers them with Numba)
-from rtedu.engine.jit.functions import Uncompilable
+from rtedu.engine.fallback import Uncompilable
+from rtedu.engine.jit import (  # noqa: F401  (importing registers what they compile)
+    attributes,
+    lanes,
+    numerical,
+    operators,
+    randomness,
+    standard,
+)
 from rtedu.engine.jit.kernel import Kernel
 
 __all__ = ["Kernel", "Uncompilable"]

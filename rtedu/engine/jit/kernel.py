@@ -1,145 +1,175 @@
-"""The compiled loop over pixels and samples, and the call into it from Python."""
+"""Find or compile the program for a picture, and run it on pixels."""
 
 import ctypes
-import math
-from functools import cache
+import random
+import sys
+import threading
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numba import types
-from numba.core import cgutils, errors
-from numba.core.compiler_lock import global_compiler_lock
-from numba.extending import intrinsic
 
-from rtedu.engine.jit import guards, pipeline
-from rtedu.engine.jit.functions import Uncompilable, Unit, freeze
-from rtedu.engine.jit.library import new_rng
-from rtedu.engine.jit.memory import Pinned
-from rtedu.engine.jit.snapshot import own_function
-from rtedu.engine.jit.structs import (
-    FLOAT,
-    INT,
-    RAY,
-    RNG,
-    SCENE,
-    VEC3,
-    VIEWPORT,
-    Record,
-    is_vector_like,
-)
-from rtedu.engine.settings import Outcome, RenderSettings, camera_ray
+from rtedu.engine.fallback import Cause, Failure, Misfit, NeedsIdentity, Uncompilable
+from rtedu.engine.jit import linker
+from rtedu.engine.jit.builder import Builder, intrinsic
+from rtedu.engine.jit.heap import EXAMPLES
+from rtedu.engine.jit.kinds import FLOAT, INT, Record, Source
+from rtedu.engine.jit.machine import MachineCode, machine_code
+from rtedu.engine.jit.program import Program
+from rtedu.engine.jit.snapshot import Snapshot
+from rtedu.engine.jit.steps import translate
+from rtedu.engine.jit.values import Value, indexed
+from rtedu.engine.settings import Outcome, RenderSettings
+from rtedu.geometry import Sphere
+from rtedu.knob import Knob
+from rtedu.rng import Rng
+from rtedu.scene import Scene
 
-SHOT = Record(
-    RenderSettings, scene=SCENE, viewport=VIEWPORT, width=INT, seed=INT, jitter=INT, sobol=INT
-)
-_ENTRY = VEC3(SCENE, RAY, RNG, types.voidptr)
+ARENA_BYTES = 256 * 2**20  # for each thread. Only what is used takes real memory
+DEEPEST = 4000  # calls, for which the workers' stacks have room
+KEPT = 24  # programs
+
+EXAMPLES[Knob, "_value"] = [0, 0.5]
+EXAMPLES[Scene, "lights"] = [(0,)]
+EXAMPLES[Scene, "spheres"] = [(Sphere((0, 0, 0), 1),)]  # type: ignore[arg-type]
+
+_lock = threading.Lock()
+_picture: list[RenderSettings] = []  # the one that is being compiled or copied, under the lock
+_arenas: list[np.ndarray] = []
+
+
+@dataclass(eq=False)
+class Compiled:
+    key: Hashable
+    program: Program
+    code: MachineCode
+    trusted: bool = False  # whether some of its samples have been held against the interpreter's
+
+
+_kept: list[Compiled] = []  # the one that was used last comes first
 
 
 @intrinsic
-def _as_color(context: Any, value: Any) -> Any:
-    if not is_vector_like(value.type if isinstance(value, types.Optional) else value):
-        raise errors.TypingError("not a colour")
-    return VEC3(VEC3), lambda context, builder, signature, args: args[0]
+def _settings(ir: Builder) -> Value:
+    return ir.outside("settings", lambda: _picture[0])
 
 
-def _entry(scene: Any, ray: Any, rng: Any, tracer: Any) -> Any:
-    return _as_color(tracer(scene, ray, rng))
+def _sample(x: int, y: int, sample: int) -> tuple[float, float, float]:
+    color = _settings().trace(x, y, sample)
+    return float(color.x), float(color.y), float(color.z)
 
 
-@intrinsic
-def _call_entry(context: Any, address: Any, scene: Any, ray: Any, rng: Any) -> Any:
-    """Call a compiled `_entry`. Returns whether it ran to its end, and the colour."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        kind = pipeline.function_type(context, VEC3, _ENTRY.args).as_pointer()
-        pointer, values = builder.inttoptr(args[0], kind), [*args[1:], context.get_dummy_value()]
-        status, color = pipeline.call(context, builder, pointer, _ENTRY, values)
-        nan_ray = builder.icmp_signed("==", status.code, status.code.type(guards.NAN_RAY))
-        color = builder.select(nan_ray, color.type([math.nan] * 3), color)
-        return cgutils.make_anonymous_struct(builder, [builder.or_(status.is_ok, nan_ray), color])
-
-    return types.Tuple([types.boolean, VEC3])(INT, SCENE, RAY, RNG), emit
+def _key(tracer: Any) -> Any:
+    """Alike for the tracers that one program might serve."""
+    function = getattr(tracer, "func", tracer)
+    return getattr(function, "__code__", type(function))
 
 
-def _expose(
-    settings: Any, entry: int, first: int, last: int, start: int, stop: int, total: Any, report: Any
-) -> None:
-    """Add samples start to stop of pixels first to last into `total`.
-
-    `report` takes the count of samples that are not finite, the pixel and the sample of the first
-    of them, and the pixel and the sample at which the tracer failed.
-    """
-    for pixel in range(first, last):
-        y, x = divmod(pixel, settings.width)
-        for sample in range(start, stop):
-            rng = new_rng(settings.seed, pixel, sample, settings.sobol)
-            ray = camera_ray(settings.viewport, x, y, settings.jitter, rng)
-            finished, color = _call_entry(entry, settings.scene, ray, rng)
-            if not finished:
-                report[3], report[4] = pixel, sample
-                return
-            if not math.isfinite(color.x + color.y + color.z):
-                if report[0] == 0:
-                    report[1], report[2] = pixel, sample
-                report[0] += 1
-            total[3 * pixel] += color.x
-            total[3 * pixel + 1] += color.y
-            total[3 * pixel + 2] += color.z
+def _compile(key: Hashable, varying: set[Hashable]) -> Compiled:
+    marks: set[Any] = {Rng}
+    while True:
+        program = Program(translate, marks, varying)
+        try:
+            source, blame = Source(_sample.__code__, globals()), Failure(Cause.RAISES)
+            root = program.unit(source, [Value(INT)] * 3, None, blame)
+            # Even if no sample can ever finish: running it shows where they stop.
+            root.result.widen(Record(indexed(tuple, 3), FLOAT, FLOAT, FLOAT))
+            units = program.settle(root)
+            break
+        except NeedsIdentity as need:
+            if need.mark in marks:
+                raise Uncompilable(Failure(Cause.TOO_VARIED)) from None
+            marks.add(need.mark)
+            if isinstance(need.mark, tuple) and need.mark[0] == "early":
+                marks.add(need.mark[1])
+    code = machine_code(linker.link(program, units))
+    program.forget_instances()
+    return Compiled(key, program, code)
 
 
-@cache
-def _address(unit: Unit) -> int:
-    return pipeline.link(unit)
+def _find(settings: RenderSettings) -> tuple[Compiled, Snapshot]:
+    key = _key(settings.tracer)
+    varying: set[Hashable] = set()
+    for compiled in [each for each in _kept if each.key == key]:
+        if changes := compiled.program.changes():
+            # A number that changes between pictures, as time does, will most likely change again.
+            numbers = {name for name, new in changes.items() if type(new) in (int, float)}
+            varying |= numbers | compiled.program.varying
+            continue
+        with suppress(Misfit):
+            snapshot = compiled.program.snapshot()
+            _kept.remove(compiled)
+            break
+    else:
+        compiled = _compile(key, varying)
+        try:
+            snapshot = compiled.program.snapshot()
+        except Misfit:  # something is another object each time that it is read
+            raise Uncompilable(Failure(Cause.TOO_VARIED)) from None
+    _kept[:] = [compiled, *_kept[: KEPT - 1]]
+    return compiled, snapshot
 
 
-@cache
-def _loop() -> Any:
-    """`_expose` as a C function, which releases the interpreter's lock while it runs."""
-    args = SHOT, *[INT] * 5, types.CPointer(FLOAT), types.CPointer(INT)
-    word, pointer = ctypes.c_int64, ctypes.c_void_p
-    # Numba's convention puts places for the result and for an exception first.
-    kind = ctypes.CFUNCTYPE(
-        ctypes.c_int, *[pointer] * 3, *[word] * 5, *[pointer] * 2, word, pointer
-    )
-    return kind(_address(freeze(_expose).unit(args)))
-
-
-@cache
-def _compile(tracer: Any) -> int | Uncompilable:
-    try:
-        return _address(freeze(_entry).unit((SCENE, RAY, RNG, tracer)))
-    except Uncompilable as error:
-        if error.function is _entry:  # the wrong parameters, or what it returns is no colour
-            return Uncompilable(tracer.source, tracer.source.__code__.co_firstlineno)
-        return error
+@contextmanager
+def _compiling(settings: RenderSettings) -> Iterator[None]:
+    with _lock:
+        limit = sys.getrecursionlimit()
+        sys.setrecursionlimit(limit + 20_000)  # each call of the learner's takes some tens of ours
+        _picture.append(settings)
+        try:
+            yield
+        finally:
+            _picture.clear()
+            sys.setrecursionlimit(limit)
 
 
 class Kernel:
-    """A settings's tracer, compiled as it is now. Raises Uncompilable if Numba cannot do that."""
+    """A picture's tracer, compiled as it is now. Raises Uncompilable if that cannot be done."""
 
     def __init__(self, settings: RenderSettings) -> None:
-        function = own_function(settings.tracer)
-        if function is None:
-            raise Uncompilable(settings.tracer, None)
-        with global_compiler_lock:
-            entry = _compile(freeze(function))
-            if isinstance(entry, Uncompilable):  # perhaps at a line like range(knob.value)
-                entry = _compile(freeze(function, whole_knobs=True))
-            if isinstance(entry, Uncompilable):
-                raise entry.with_traceback(None)
-            self._entry, self._loop = entry, _loop()
-        self._settings = Pinned(SHOT, settings)
+        with _compiling(settings):
+            self.compiled, self._snapshot = _find(settings)
+        program = self.compiled.program
+        self._failures = {status: failure for failure, status in program.failures.items()}
+        self._run, self._width = self.compiled.code.run, settings.width
+        self._nan = -1 if program.catches else program.failures.get(Failure(Cause.NAN), -1)
+        self.unseeded = program.unseeded
+        self._stream = random.getrandbits(62) if self.unseeded else 0
+        # The interpreter decides on what goes deeper, as it may or may not have room.
+        self._deepest = min(sys.getrecursionlimit() - 100, DEEPEST)
 
     def run(self, pixels: range, samples: range, total: np.ndarray, stop: np.ndarray) -> Outcome:
-        """Add these samples of these pixels into `total`, unless the byte `stop` is set."""
-        report, spare = np.array([0, -1, -1, -1, -1], np.int64), np.zeros(2, np.int64)
-        self._loop(
-            spare[:1].ctypes.data, spare[1:].ctypes.data,
-            self._settings.address, self._entry, pixels.start, pixels.stop,
-            samples.start, samples.stop,
-            total.ctypes.data, report.ctypes.data,
-            0, stop.ctypes.data,
-        )  # fmt: skip
-        count, *places = report.tolist()
-        first, failed = (tuple(p) if p[0] >= 0 else None for p in (places[:2], places[2:]))
-        return Outcome(count, first, failed)
+        """Add these samples of these pixels into `total`, until the byte `stop` is set."""
+        try:
+            arena = _arenas.pop()
+        except IndexError:
+            arena = np.empty(ARENA_BYTES, np.uint8)
+        start = arena.ctypes.data
+        stream = (
+            Rng(self._stream, pixels.start, samples.start)._bits() << 10 if self.unseeded else 0
+        )
+        words = [start, start + ARENA_BYTES, stop.ctypes.data, self._deepest, start, stream, 0, 0]
+        context = np.concatenate([words, self._snapshot.roots])
+        report = (ctypes.c_int64 * 5)(pixels.start, samples.start)
+        left: list[tuple[int, int, Failure]] = []
+        while report[0] < pixels.stop and not stop[0]:
+            status = self._run(
+                context.ctypes.data, report, total.ctypes.data,
+                pixels.stop, samples.start, samples.stop, self._nan, self._width,
+            )  # fmt: skip
+            if not status or stop[0]:
+                break
+            left.append((report[0], report[1], failure := self._failures[status]))
+            if not failure.cause.is_local or len(left) > 16 + len(pixels) * len(samples) // 4:
+                return self._outcome(arena, report, left, finished=False)
+            report[1] += 1
+            if report[1] == samples.stop:
+                report[0], report[1] = report[0] + 1, samples.start
+        return self._outcome(arena, report, left, finished=True)
+
+    @staticmethod
+    def _outcome(arena: np.ndarray, report: Any, left: Any, finished: bool) -> Outcome:
+        _arenas.append(arena)
+        return Outcome(report[2], (report[3], report[4]) if report[2] else None, left, finished)

@@ -1,168 +1,157 @@
 """The hierarchy's two tests as vector instructions, with one sphere or box in each lane."""
 
 import math
-from typing import Any
 
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
+from rtedu.engine.hierarchy import PADDING, WIDE, Hierarchy
+from rtedu.engine.jit.builder import Builder, native
+from rtedu.engine.jit.kinds import FLOAT, INT
+from rtedu.engine.jit.numbers import INFINITY, as_double, as_word, llvm
+from rtedu.engine.jit.values import Value, double, tuple_of
 
-from rtedu.engine.hierarchy import PADDING, WIDE
-from rtedu.engine.jit.structs import FLOAT, HIERARCHY, INT, RAY, VEC3, get_field
-
-_SINGLE, _DOUBLE = ir.FloatType(), ir.DoubleType()
-_HALF, _WORD, _BITS = ir.IntType(32), ir.IntType(64), ir.IntType(WIDE)
-_LANES, _HALVES = ir.VectorType(_DOUBLE, WIDE), ir.VectorType(_HALF, WIDE)
+_BITS, _HALVES = f"<{WIDE} x i1>", f"<{WIDE} x i32>"
 
 
-class _Lanes:
-    """Eight floats in a register, with operators that emit the code for them."""
+class Lanes:
+    """Eight numbers in a register, with operators that emit the code for them."""
 
-    def __init__(self, builder: Any, value: Any) -> None:
-        if isinstance(value, float):
-            value = _LANES([value] * WIDE)
-        elif not isinstance(value.type, ir.VectorType):
-            first = builder.insert_element(ir.VectorType(value.type, WIDE)(None), value, _WORD(0))
-            value = builder.shuffle_vector(first, first, _HALVES(None))
-        self.builder, self.value = builder, value
+    def __init__(self, ir: Builder, scalar: str, name: str) -> None:
+        self.ir, self.scalar, self.name, self.type = ir, scalar, name, f"<{WIDE} x {scalar}>"
 
-    def __add__(self, other: "_Lanes") -> "_Lanes":
-        return _Lanes(self.builder, self.builder.fadd(self.value, other.value))
+    @classmethod
+    def all(cls, ir: Builder, scalar: str, number: str) -> "Lanes":
+        kind = f"<{WIDE} x {scalar}>"
+        first = ir.let(f"insertelement {kind} poison, {scalar} {number}, i64 0")
+        text = f"shufflevector {kind} {first}, {kind} poison, {_HALVES} zeroinitializer"
+        return cls(ir, scalar, ir.let(text))
 
-    def __sub__(self, other: "_Lanes") -> "_Lanes":
-        return _Lanes(self.builder, self.builder.fsub(self.value, other.value))
+    @classmethod
+    def row(cls, ir: Builder, scalar: str, table: Value, index: str) -> "Lanes":
+        """Row `index` of an array that is taken for rows of eight. It is not checked."""
+        kind = f"<{WIDE} x {scalar}>"
+        place = ir.let(f"getelementptr {kind}, ptr {table.part}, i64 {index}")
+        return cls(ir, scalar, ir.let(f"load {kind}, ptr {place}, align 4, !invariant.load !0"))
 
-    def __mul__(self, other: "_Lanes") -> "_Lanes":
-        return _Lanes(self.builder, self.builder.fmul(self.value, other.value))
+    def __str__(self) -> str:
+        return f"{self.type} {self.name}"
 
-    def test(self, relation: str, other: "_Lanes") -> Any:
-        return self.builder.fcmp_ordered(relation, self.value, other.value)
+    def _with(self, operation: str, other: "Lanes") -> "Lanes":
+        return Lanes(self.ir, self.scalar, self.ir.let(f"{operation} {self}, {other.name}"))
 
-    def where(self, condition: Any, otherwise: "_Lanes") -> "_Lanes":
-        return _Lanes(self.builder, self.builder.select(condition, self.value, otherwise.value))
+    def __add__(self, other: "Lanes") -> "Lanes":
+        return self._with("fadd", other)
 
-    def least(self) -> tuple[Any, Any]:
-        """The smallest value, and the first lane that holds it. No lane may be NaN."""
-        name = f"vector.reduce.fmin.v{WIDE}f64"
-        value = _llvm(self.builder, name, _DOUBLE, self.value, fastmath=("nnan", "nsz"))
-        holders = self.builder.bitcast(self.test("==", _Lanes(self.builder, value)), _BITS)
-        return value, self.builder.cttz(self.builder.zext(holders, _WORD), cgutils.true_bit)
+    def __sub__(self, other: "Lanes") -> "Lanes":
+        return self._with("fsub", other)
 
-    def nearly_least(self, among: Any) -> Any:
+    def __mul__(self, other: "Lanes") -> "Lanes":
+        return self._with("fmul", other)
+
+    def test(self, relation: str, other: "Lanes") -> str:
+        return self.ir.let(f"fcmp o{relation} {self}, {other.name}")
+
+    def where(self, test: str, otherwise: "Lanes") -> "Lanes":
+        return Lanes(
+            self.ir, self.scalar, self.ir.let(f"select {_BITS} {test}, {self}, {otherwise}")
+        )
+
+    def least(self) -> tuple[str, str]:
+        """The smallest double, and the first lane that holds it. No lane may be NaN."""
+        ir, name = self.ir, f"llvm.vector.reduce.fmin.v{WIDE}f64"
+        ir.program.declarations[f"declare double @{name}({self.type})"] = None
+        value = ir.let(f"call nnan nsz double @{name}({self})")
+        holders = _as_set(ir, self.test("eq", Lanes.all(ir, "double", value)))
+        return value, ir.extern("i64", "llvm.cttz.i64", f"i64 {holders}", "i1 true")
+
+    def nearly_least(self, among: str) -> str:
         """The lane with about the least of these 32-bit floats, whose signs are ignored."""
-        builder = self.builder
+        ir = self.ir
         # Such floats sort as their bits do, and the lowest bits can carry the lane's number.
-        keys = builder.and_(builder.bitcast(self.value, _HALVES), _HALVES([2**31 - WIDE] * WIDE))
-        keys = builder.select(among, keys, _HALVES([-1] * WIDE))
-        keys = builder.or_(keys, _HALVES(list(range(WIDE))))
-        least = _llvm(builder, f"vector.reduce.umin.v{WIDE}i32", _HALF, keys)
-        return builder.and_(builder.zext(least, _WORD), _WORD(WIDE - 1))
+        keys = ir.let(f"bitcast {self} to {_HALVES}")
+        keys = ir.let(f"and {_HALVES} {keys}, splat (i32 {2**31 - WIDE})")
+        keys = ir.let(f"select {_BITS} {among}, {_HALVES} {keys}, {_HALVES} splat (i32 -1)")
+        keys = ir.let(f"or {_HALVES} {keys}, <{', '.join(f'i32 {k}' for k in range(WIDE))}>")
+        least = ir.extern("i32", f"llvm.vector.reduce.umin.v{WIDE}i32", f"{_HALVES} {keys}")
+        return ir.let(f"and i64 {ir.let(f'zext i32 {least} to i64')}, {WIDE - 1}")
 
 
-def _llvm(builder: Any, name: str, returns: Any, *args: Any, **options: Any) -> Any:
-    kind = ir.FunctionType(returns, [arg.type for arg in args])
-    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}")
-    return builder.call(function, args, **options)
+def _as_set(ir: Builder, test: str) -> str:
+    return ir.let(f"zext i{WIDE} {ir.let(f'bitcast {_BITS} {test} to i{WIDE}')} to i64")
 
 
-def _place(builder: Any, hierarchy: Any, table: str, item: Any, index: Any) -> Any:
-    start = builder.extract_value(get_field(builder, HIERARCHY, hierarchy, table), 0)
-    return builder.gep(builder.bitcast(start, item.as_pointer()), [index])
+def _axes(ir: Builder, vector: Value) -> list[str]:
+    return [as_double(ir, ir.apply(getattr, vector, axis)) for axis in "xyz"]
 
 
-def _row(builder: Any, hierarchy: Any, table: str, item: Any, first: Any, offset: Any) -> _Lanes:
-    place = _place(builder, hierarchy, table, ir.VectorType(item, WIDE), builder.add(first, offset))
-    return _Lanes(builder, builder.load(place, align=4))
-
-
-def _dot(a: list[_Lanes], b: list[_Lanes]) -> _Lanes:
+def _dot(a: list[Lanes], b: list[Lanes]) -> Lanes:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
-@intrinsic
-def _test_group(context: Any, hierarchy: Any, group: Any, ray: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        hierarchy, group, ray = args
-        first = builder.mul(group, _WORD(4))
-        *center, radius = (
-            _row(builder, hierarchy, "balls", _DOUBLE, first, _WORD(k)) for k in range(4)
-        )
-        origin, direction = (
-            [_Lanes(builder, builder.extract_value(ray, [part, axis])) for axis in range(3)]
-            for part in range(2)
-        )
-        zero, never = _Lanes(builder, 0.0), _Lanes(builder, math.inf)
+@native(Hierarchy.test_group)
+def _test_group(ir: Builder, hierarchy: Value, group: Value, ray: Value) -> Value:
+    balls, members = (ir.apply(getattr, hierarchy, name) for name in ("balls", "members"))
+    first = ir.let(f"mul i64 {as_word(ir, group)}, 4")
+    *center, radius = (
+        Lanes.row(ir, "double", balls, ir.let(f"add i64 {first}, {k}")) for k in range(4)
+    )
+    origin, direction = (
+        [Lanes.all(ir, "double", x) for x in _axes(ir, ir.apply(getattr, ray, name))]
+        for name in ("origin", "direction")
+    )
+    zero, never = (Lanes.all(ir, "double", double(x)) for x in (0, math.inf))
 
-        # As in hit_sphere. A miss makes the root NaN, which fails both comparisons.
-        offset = [o - c for o, c in zip(origin, center, strict=True)]
-        a, b = _dot(direction, direction), _dot(direction, offset)
-        discriminant = b * b - a * (_dot(offset, offset) - radius * radius)
-        root = _Lanes(builder, _llvm(builder, f"sqrt.v{WIDE}f64", _LANES, discriminant.value))
-        near, far = zero - b - root, root - b
-        t, lane = near.where(near.test(">", zero), far.where(far.test(">", zero), never)).least()
+    # As in hit_sphere. A miss makes the root NaN, which fails both comparisons.
+    offset = [o - c for o, c in zip(origin, center, strict=True)]
+    a, b = _dot(direction, direction), _dot(direction, offset)
+    discriminant = b * b - a * (_dot(offset, offset) - radius * radius)
+    root = Lanes(ir, "double", ir.extern(a.type, f"llvm.sqrt.v{WIDE}f64", str(discriminant)))
+    near, far = zero - b - root, root - b
+    t, lane = near.where(near.test("gt", zero), far.where(far.test("gt", zero), never)).least()
 
-        member = builder.add(builder.mul(group, _WORD(WIDE)), lane)
-        index = builder.load(_place(builder, hierarchy, "members", _WORD, member))
-        found = builder.fcmp_ordered("<", t, _DOUBLE(math.inf))
-        t = builder.select(found, builder.fdiv(t, builder.extract_element(a.value, _WORD(0))), t)
-        return cgutils.make_anonymous_struct(builder, [t, builder.select(found, index, _WORD(-1))])
-
-    return types.Tuple([FLOAT, INT])(HIERARCHY, INT, RAY), emit
+    member = ir.let(f"add i64 {ir.let(f'mul i64 {as_word(ir, group)}, {WIDE}')}, {lane}")
+    index = ir.load(INT, members.part, member, ", !invariant.load !0").part
+    found = ir.let(f"fcmp olt double {t}, {INFINITY}")
+    scaled = ir.let(f"fdiv double {t}, {ir.let(f'extractelement {a}, i64 0')}")
+    t, index = ir.select(found, "double", scaled, t), ir.select(found, "i64", index, "-1")
+    return tuple_of(Value(FLOAT, [t]), Value(INT, [index]))
 
 
-@intrinsic
+@native(Hierarchy.test_boxes)
 def _test_boxes(
-    context: Any,
-    hierarchy: Any,
-    node: Any,
-    children: Any,
-    origin: Any,
-    inverse_direction: Any,
-    limit: Any,
-) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        hierarchy, node, children, origin, inverse_direction, limit = args
-        first = builder.mul(node, _WORD(6))
+    ir: Builder,
+    hierarchy: Value,
+    node: Value,
+    children: Value,
+    origin: Value,
+    inverse_direction: Value,
+    limit: Value,
+) -> Value:
+    boxes, first = ir.apply(getattr, hierarchy, "boxes"), ir.let(f"mul i64 {as_word(ir, node)}, 6")
 
-        def single(value: Any, stretch: float = 1.0) -> _Lanes:
-            return _Lanes(builder, builder.fptrunc(builder.fmul(value, _DOUBLE(stretch)), _SINGLE))
+    def single(value: str, stretch: float = 1.0) -> Lanes:
+        stretched = ir.let(f"fmul double {value}, {double(stretch)}")
+        return Lanes.all(ir, "float", ir.let(f"fptrunc double {stretched} to float"))
 
-        # All rounding is outweighed: the ray enters a little early, and leaves a little late.
-        enter, leave = _Lanes(builder, _SINGLE(0)), single(limit, 1 + PADDING)
-        for axis in range(3):
-            start, scale = (
-                builder.extract_value(vector, axis) for vector in (origin, inverse_direction)
-            )
-            backwards = builder.fcmp_ordered("<", scale, _DOUBLE(0))
-            low, high = _WORD(axis), _WORD(axis + 3)
-            near, far = (
-                _row(builder, hierarchy, "boxes", _SINGLE, first, builder.select(backwards, *walls))
-                for walls in ((high, low), (low, high))
-            )
-            slack = builder.fmul(start, _DOUBLE(PADDING))
-            slack = _llvm(builder, "copysign.f64", _DOUBLE, slack, scale)
-            near = (near - single(builder.fadd(start, slack))) * single(scale)
-            far = (far - single(builder.fsub(start, slack))) * single(scale, 1 + PADDING)
-            enter = enter.where(enter.test(">", near), near)
-            leave = leave.where(leave.test("<", far), far)
+    def wall(backwards: str, yes: int, no: int) -> Lanes:
+        offset = ir.select(backwards, "i64", str(yes), str(no))
+        return Lanes.row(ir, "float", boxes, ir.let(f"add i64 {first}, {offset}"))
 
-        inside = enter.test("<=", leave)
-        inside = builder.and_(inside, builder.bitcast(builder.trunc(children, _BITS), inside.type))
-        lane = enter.nearly_least(inside)
-        entered = builder.zext(builder.bitcast(inside, _BITS), _WORD)
-        others = builder.and_(entered, builder.not_(builder.shl(_WORD(1), lane)))
-        lane = builder.select(builder.icmp_signed("==", entered, others), _WORD(-1), lane)
-        return context.make_tuple(builder, signature.return_type, [lane, others])
+    # All rounding is outweighed: the ray enters a little early, and leaves a little late.
+    enter, leave = single("0.0"), single(as_double(ir, limit), 1 + PADDING)
+    axes = zip(_axes(ir, origin), _axes(ir, inverse_direction), strict=True)
+    for axis, (start, scale) in enumerate(axes):
+        backwards = ir.let(f"fcmp olt double {scale}, 0.0")
+        near, far = wall(backwards, axis + 3, axis), wall(backwards, axis, axis + 3)
+        slack = llvm(ir, "copysign", ir.let(f"fmul double {start}, {double(PADDING)}"), scale)
+        near = (near - single(ir.let(f"fadd double {start}, {slack}"))) * single(scale)
+        far = (far - single(ir.let(f"fsub double {start}, {slack}"))) * single(scale, 1 + PADDING)
+        enter = enter.where(enter.test("gt", near), near)
+        leave = leave.where(leave.test("lt", far), far)
 
-    return types.UniTuple(INT, 2)(HIERARCHY, INT, INT, VEC3, VEC3, FLOAT), emit
-
-
-def test_group(self: Any, group: int, ray: Any) -> Any:
-    return _test_group(self, group, ray)
-
-
-def test_boxes(
-    self: Any, node: int, children: int, origin: Any, inverse_direction: Any, limit: float
-) -> Any:
-    return _test_boxes(self, node, children, origin, inverse_direction, limit)
+    wanted = ir.let(f"trunc i64 {as_word(ir, children)} to i{WIDE}")
+    wanted = ir.let(f"bitcast i{WIDE} {wanted} to {_BITS}")
+    inside = ir.let(f"and {_BITS} {enter.test('le', leave)}, {wanted}")
+    lane, entered = enter.nearly_least(inside), _as_set(ir, inside)
+    rest = ir.let(f"xor i64 {ir.let(f'shl i64 1, {lane}')}, -1")
+    others = ir.let(f"and i64 {entered}, {rest}")
+    lane = ir.select(ir.let(f"icmp eq i64 {entered}, {others}"), "i64", "-1", lane)
+    return tuple_of(Value(INT, [lane]), Value(INT, [others]))

@@ -1,105 +1,163 @@
-"""Python objects as the memory and the constants that compiled code reads."""
+"""Code that makes, reads and changes objects in memory.
 
-import weakref
-from collections.abc import Iterator, Sequence
-from operator import attrgetter
+New objects come from an arena, which is emptied after each sample. LLVM takes `@allocate` for a
+malloc, and so does away with those that never leave the function that made them.
+"""
+
 from typing import Any
 
-import numpy as np
-from numba import types
-from numba.core import cgutils, imputils
-from numba.extending import typeof_impl
-
-from rtedu.camera import Camera
-from rtedu.engine.jit.structs import (
-    CAMERA,
-    FLOAT,
-    INT,
-    RAY,
-    SCENE,
-    VEC3,
-    Record,
-    Struct,
-    Table,
-    Value,
-)
-from rtedu.geometry import Ray
-from rtedu.knob import Knob
-from rtedu.vector import Vec3
+from rtedu.engine.fallback import Cause, NeedsIdentity
+from rtedu.engine.jit.builder import Builder
+from rtedu.engine.jit.kinds import INT, NEVER, Kind, Record, Shape
+from rtedu.engine.jit.layouts import CAPACITY, ITEM, ITEMS, LENGTH, Fact, Layout
+from rtedu.engine.jit.values import MISSING, Value, whole
 
 
-def _leaves(struct: Struct, prefix: str = "") -> Iterator[tuple[str, types.Type]]:
-    """The fields in the order of memory, with the vectors in them opened up: "center.x"."""
-    for name, kind in struct.fields.items():
-        if isinstance(kind, Value) and not isinstance(kind, Table):
-            yield from _leaves(kind, f"{prefix}{name}.")
-        else:
-            yield prefix + name, kind
+def allocate(ir: Builder, size: int | str) -> str:
+    """The address of `size` new bytes."""
+    address = ir.let(f"call ptr @allocate(ptr %context, i64 {size})")
+    ir.fail_if(ir.let(f"icmp eq ptr {address}, null"), Cause.MEMORY)
+    return address
 
 
-def _format(kind: types.Type) -> str:
-    return "2i8" if isinstance(kind, Table) else {FLOAT: "f8", types.float32: "f4"}.get(kind, "i8")
+def region(ir: Builder, name: str) -> str:
+    """Tells LLVM that accesses to memory of different names never overlap."""
+    number = 10 + 2 * ir.heap.tags.setdefault(name, len(ir.heap.tags))
+    ir.program.declarations[f'!{number} = !{{!"{number}", !2, i64 0}}'] = None
+    ir.program.declarations[f"!{number + 1} = !{{!{number}, !{number}, i64 0}}"] = None
+    return f", !tbaa !{number + 1}"
 
 
-class Pinned:
-    """An object copied into memory that compiled code can read for as long as this lives."""
-
-    def __init__(self, kind: Struct, value: Any) -> None:
-        self.kind = kind
-        self._kept: list[Any] = []
-        if isinstance(value, Knob):  # not copied: compiled code must see it change
-            self._kept.append(value.memory)
-            self.address = value.memory.ctypes.data
-        else:
-            self.address = self._store(kind, [value])
-
-    def _store(self, kind: types.Type, values: Sequence[Any]) -> int:
-        if isinstance(kind, Struct):
-            paths, kinds = zip(*_leaves(kind), strict=True)
-            rows = list(map(attrgetter(*paths), values))
-            if any(isinstance(field, Struct) for field in kinds):
-                rows = [tuple(map(self._field, kinds, row)) for row in rows]
-            array = np.array(rows, ",".join(map(_format, kinds)))
-        else:
-            array = np.ascontiguousarray(values, _format(kind))
-        self._kept.append(array)
-        return array.ctypes.data
-
-    def _field(self, kind: types.Type, value: Any) -> Any:
-        if isinstance(kind, Table):
-            return self._store(kind.item, value), len(value)
-        if kind == SCENE:
-            self._kept.append(pinned := _pinned_scene(value))
-            return pinned.address
-        return self._store(kind, [value]) if isinstance(kind, Record) else value
+def _notes(ir: Builder, layout: Layout, name: Any, reading: bool = True) -> str:
+    notes = region(ir, f"{layout.order} {name!r}")
+    if reading:
+        return ir.program.later(lambda: notes if layout.allocated else ", !invariant.load !0")
+    return notes
 
 
-# By id, because hashing a large scene takes as long as copying it.
-_scenes: dict[int, Pinned] = {}
+def _store(ir: Builder, value: Value, start: str, offset: int | str, notes: str) -> None:
+    start = ir.let(f"getelementptr i64, ptr {start}, i64 {offset}")
+    for place, (scalar, word) in enumerate(zip(value.kind.types, value.parts, strict=True)):
+        if scalar == "i1":
+            scalar, word = "i64", ir.let(f"zext i1 {word} to i64")
+        address = ir.let(f"getelementptr i64, ptr {start}, i64 {place}")
+        ir.do(f"store {scalar} {word}, ptr {address}{notes}")
 
 
-def _pinned_scene(scene: Any) -> Pinned:
-    if id(scene) not in _scenes:
-        _scenes[id(scene)] = Pinned(SCENE, scene)
-        weakref.finalize(scene, _scenes.pop, id(scene), None)
-    return _scenes[id(scene)]
+def header(ir: Builder, thing: Value, offset: int) -> Value:
+    return ir.load(INT, thing.part, offset, _notes(ir, thing.kind, ("header", offset)))
 
 
-typeof_impl.register(Pinned)(lambda value, _: value.kind)
-typeof_impl.register(Vec3)(lambda *_: VEC3)
-typeof_impl.register(Ray)(lambda *_: RAY)
-typeof_impl.register(Camera)(lambda *_: CAMERA)
+def set_header(ir: Builder, thing: Value, offset: int, word: Value) -> None:
+    _store(ir, word, thing.part, offset, _notes(ir, thing.kind, ("header", offset), False))
 
 
-@imputils.lower_constant(Record)
-def _record_constant(context: Any, builder: Any, kind: Record, value: Pinned) -> Any:
-    return builder.inttoptr(context.get_constant(INT, value.address), context.get_value_type(kind))
+def new_object(ir: Builder, layout: Layout) -> Value:
+    layout.allocated = True
+    made = Value(layout, [allocate(ir, ir.program.later(lambda: 8 * layout.size))])
+    set_header(ir, made, 0, whole(1))
+    return made
 
 
-@imputils.lower_constant(Value)
-def _value_constant(context: Any, builder: Any, kind: Value, value: Any) -> Any:
-    fields = [
-        context.get_constant_generic(builder, field, getattr(value, name))
-        for name, field in kind.fields.items()
-    ]
-    return cgutils.make_anonymous_struct(builder, fields)
+def require_own(ir: Builder, thing: Value) -> None:
+    """Samples run at once and in any order, so each may change only what it made itself."""
+    shared = ir.let(f"icmp eq i64 {header(ir, thing, 0).part}, 0")
+    ir.fail_if(shared, Cause.CHANGE, thing.kind.cls.__name__)
+
+
+def _read(ir: Builder, fact: Fact) -> Kind:
+    if (kind := fact.read(ir.unit)) is NEVER:
+        ir.fail()
+    return kind
+
+
+def _fit(ir: Builder, fact: Fact, value: Value) -> Value:
+    if value.kind.unfinished:
+        raise NeedsIdentity(("early", value.kind.unfinished))
+    fact.widen(value.kind)
+    return ir.convert(value, fact.read(ir.unit))
+
+
+def get_field(ir: Builder, thing: Value, name: Any) -> Value:
+    layout = thing.kind
+    if isinstance(layout, Record):
+        names = layout.shape.names
+        return thing.fields[names.index(name)] if name in names else MISSING
+    kind = _read(ir, ir.heap.field(layout, name))
+    if not kind.types:
+        return Value(kind)
+    offset = ir.program.later(lambda: layout.offset(name))
+    return ir.load(kind, thing.part, offset, _notes(ir, layout, name))
+
+
+def set_field(ir: Builder, thing: Value, name: Any, value: Value) -> None:
+    layout = thing.kind
+    value = _fit(ir, ir.heap.field(layout, name), value)
+    if value.parts:
+        offset = ir.program.later(lambda: layout.offset(name))
+        _store(ir, value, thing.part, offset, _notes(ir, layout, name, False))
+
+
+def box(ir: Builder, fields: Value) -> Value:
+    """A record as an object with an address."""
+    shape = fields.kind.shape
+    if fields.kind.unfinished:
+        raise NeedsIdentity(("early", fields.kind.unfinished))
+    layout = ir.heap.layout(shape if shape.cls is dict else Shape(shape.cls, (), shape.tag))
+    layout.made[fields.kind] = None
+    layout.membership.read(ir.unit)
+    made = new_object(ir, layout)
+    for name in list(layout.fields):
+        set_field(ir, made, name, get_field(ir, fields, name))
+    return made
+
+
+# Sequences whose length is known only at run time
+
+
+def new_sequence(ir: Builder, cls: type) -> Value:
+    """An empty list or tuple. Those from one place in the code share the kind of their items."""
+    made = new_object(ir, ir.heap.layout(Shape(cls, (), (ir.site, 0)), sequence=True))
+    set_header(ir, made, LENGTH, whole(0))
+    set_header(ir, made, CAPACITY, whole(0))
+    _set_items(ir, made, "null")
+    return made
+
+
+def _items(ir: Builder, items: Value) -> str:
+    return ir.load(items.kind, items.part, ITEMS, _notes(ir, items.kind, ("header", ITEMS))).part
+
+
+def _set_items(ir: Builder, items: Value, address: str) -> None:
+    set_header(ir, items, ITEMS, Value(items.kind, [address]))
+
+
+def get_item(ir: Builder, items: Value, index: str) -> Value:
+    kind = _read(ir, items.kind.fields[ITEM])
+    offset = ir.let(f"mul i64 {index}, {len(kind.types)}")
+    return ir.load(kind, _items(ir, items), offset, _notes(ir, items.kind, ITEM))
+
+
+def set_item(ir: Builder, items: Value, index: str, value: Value) -> None:
+    value = _fit(ir, items.kind.fields[ITEM], value)
+    offset = ir.let(f"mul i64 {index}, {len(value.parts)}")
+    _store(ir, value, _items(ir, items), offset, _notes(ir, items.kind, ITEM, False))
+
+
+def append(ir: Builder, items: Value, value: Value) -> None:
+    value = _fit(ir, items.kind.fields[ITEM], value)
+    length = header(ir, items, LENGTH).part
+
+    def grow() -> Value:
+        room = ir.let(f"add i64 {ir.let(f'shl i64 {length}, 1')}, 4")
+        used, size = (ir.let(f"mul i64 {n}, {8 * len(value.parts)}") for n in (length, room))
+        address = allocate(ir, size)
+        ir.do(f"call void @copy(ptr {address}, ptr {_items(ir, items)}, i64 {used})")
+        _set_items(ir, items, address)
+        set_header(ir, items, CAPACITY, Value(INT, [room]))
+        return items
+
+    full = ir.let(f"icmp eq i64 {length}, {header(ir, items, CAPACITY).part}")
+    ir.choose(full, grow, lambda: items)
+    set_item(ir, items, length, value)
+    set_header(ir, items, LENGTH, Value(INT, [ir.let(f"add i64 {length}, 1")]))

@@ -1,155 +1,108 @@
-"""Freeze a function together with all that it reads, and tell when any of that has changed.
+"""Copy the objects that a program reads into memory, as they are when a picture starts."""
 
-Numba treats globals as constants. Compiled code may therefore be used again only while the
-function's code, its helpers' code and the values that they read are all the same.
-"""
-
-import hashlib
-import inspect
-import math
-import sys
-from collections.abc import Callable, Hashable
-from enum import Enum, EnumMeta
-from functools import partial
-from numbers import Integral, Number
-from types import CellType, FunctionType, ModuleType
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from rtedu.camera import Camera
-from rtedu.engine.jit import bytecode, structs, trigonometry
-from rtedu.engine.jit.memory import Pinned
-from rtedu.engine.reach import look_up, mentions
-from rtedu.geometry import Ray, Sphere
-from rtedu.knob import Knob
-from rtedu.scene import Scene
-from rtedu.vector import Vec3
-
-Path = tuple[str, ...]
-
-# Compiled code takes attributes of these itself. Those of anything else (a module, a settings
-# object, a slider) are looked up beforehand.
-_NATIVE = Number, str, tuple, list, np.ndarray, Enum, EnumMeta, Vec3, Ray, Sphere, Camera, Scene
-# Numba has its own versions of what it supports from these.
-_LIBRARIES = sys.stdlib_module_names | {"numpy", "scipy", "numba"}
-
-
-def own_function(value: Any) -> FunctionType | None:
-    """`value` as a plain function that is ours to compile, if it is one."""
-    if isinstance(value, partial) and not value.args and (inner := own_function(value.func)):
-        if not value.keywords.keys() <= (old := defaults(inner)).keys():
-            return None
-        code, new = inner.__code__, old | value.keywords
-        positional = code.co_varnames[: code.co_argcount]
-        copy = FunctionType(code, inner.__globals__, closure=inner.__closure__)
-        copy.__defaults__ = tuple(new.pop(name) for name in positional if name in new)
-        copy.__kwdefaults__ = new
-        return copy
-    if isinstance(value, FunctionType):
-        if (value.__module__ or "").partition(".")[0] not in _LIBRARIES:
-            return value
-    return None
+from rtedu.engine.fallback import Misfit, NeedsIdentity
+from rtedu.engine.jit import classes
+from rtedu.engine.jit.heap import Heap, Place
+from rtedu.engine.jit.kinds import (
+    Array,
+    Boolean,
+    Kind,
+    Narrow,
+    Number,
+    Record,
+    Shape,
+    Symbol,
+    Union,
+    join,
+)
+from rtedu.engine.jit.layouts import CAPACITY, ITEM, ITEMS, LENGTH, Layout
 
 
-def defaults(function: FunctionType) -> dict[str, Any]:
-    parameters = inspect.signature(function, follow_wrapped=False).parameters.values()
-    return {p.name: p.default for p in parameters if p.default is not p.empty}
+class Snapshot:
+    """The memory lasts as long as this does. Raises Misfit if an object is of a new kind."""
 
-
-def reads(function: FunctionType) -> dict[Path, Any]:
-    """The present value of each outside name in `function`. Undefined ones are left out."""
-    values = {}
-    for path, _ in mentions(function.__code__):
+    def __init__(self, heap: Heap, roots: Sequence[tuple[Any, Kind, Any]]) -> None:
+        self._heap, self._strings = heap, dict(heap.strings)
+        self._kept: list[Any] = []
+        self._addresses: dict[Layout, dict[int, int]] = {}
+        self._waiting: list[tuple[Layout, list[Any], np.ndarray]] = []
         try:
-            value, used = look_up(function, path[0]), 1
-            while used < len(path) and not isinstance(value, (*_NATIVE, Knob)):
-                value, used = getattr(value, path[used]), used + 1
-        except (NameError, AttributeError):
-            continue
-        values[path[:used]] = value
-    return values
+            words = [self._encode(kind, [value], (place, 0)) for value, kind, place in roots]
+            for batch in self._waiting:  # which grows as it is read
+                self._fill(*batch)
+        except (NeedsIdentity, OverflowError):
+            raise Misfit from None
+        self.roots = np.hstack(words)[0]
+        del self._waiting, self._addresses, self._heap
 
+    def _keep(self, array: np.ndarray) -> int:
+        self._kept.append(array)
+        return array.ctypes.data
 
-def _knob_type(knob: Knob, whole_knobs: bool) -> structs.Record:
-    if whole_knobs and isinstance(knob.value, Integral):
-        return structs.WHOLE_KNOB
-    return structs.VECTOR_KNOB if knob.holds_vector else structs.NUMBER_KNOB
+    def _encode(self, kind: Kind, values: Sequence[Any], place: Place) -> np.ndarray:
+        """A row of words for each value."""
+        rows = np.zeros((len(values), len(kind.types)), np.int64)
+        options = {option.family: option for option in kind.options}
+        for form, (indices, members) in self._heap.groups(values, place).items():
+            option = options.get(form if isinstance(form, Shape) else form.family)
+            if option is None or (isinstance(form, Kind) and join(option, form) is not option):
+                raise Misfit
+            places: Sequence[int] = range(len(option.types))
+            if isinstance(kind, Union):
+                rows[indices, 0], places = self._heap.tag(option), kind.places(option.types)
+            for where, words in zip(places, self._columns(option, members, place), strict=True):
+                rows[indices, where] = words
+        return rows
 
+    def _columns(self, kind: Kind, values: Sequence[Any], place: Place) -> list[Any]:
+        if isinstance(kind, Number):
+            words = [np.array(values, np.int64 if kind.real is False else float).view(np.int64)]
+            for bit, cls in (kind.real, (float, np.floating)), (kind.numpy, np.generic):
+                if bit is None:
+                    words.append(np.array([isinstance(value, cls) for value in values]))
+            return words
+        if isinstance(kind, Boolean | Narrow):
+            return [values]
+        if isinstance(kind, Symbol):
+            codes = {value: self._heap.symbol(value, self._strings) for value in set(values)}
+            return [list(map(codes.__getitem__, values))]
+        if isinstance(kind, Array):
+            return list(np.array([[self._array(each), 0, *each.shape] for each in values]).T)
+        if isinstance(kind, Record):
+            return [
+                words
+                for name, field in zip(kind.shape.names, kind.fields, strict=True)
+                for words in self._encode(field, classes.column(kind.cls, name, values), place).T
+            ]
+        return [self._place(kind, values)] if isinstance(kind, Layout) else []
 
-class _Identity:
-    """Equal only for the same object, which it keeps alive so that its id is not used again."""
+    def _array(self, array: np.ndarray) -> int:
+        """One that cannot change is not copied."""
+        copy = True if array.flags.writeable else None
+        return self._keep(np.array(array, array.dtype.type, order="C", copy=copy))
 
-    def __init__(self, value: Any) -> None:
-        self.value = value
+    def _place(self, layout: Layout, objects: Sequence[Any]) -> list[int]:
+        known = self._addresses.setdefault(layout, {})
+        if new := {id(each): each for each in objects if id(each) not in known}:
+            rows = np.zeros((len(new), layout.size), np.int64)
+            start = self._keep(rows)
+            known.update(zip(new, range(start, start + rows.nbytes, 8 * layout.size), strict=True))
+            self._waiting.append((layout, list(new.values()), rows))
+        return list(map(known.__getitem__, map(id, objects)))
 
-    def __hash__(self) -> int:
-        return id(self.value)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Identity) and other.value is self.value
-
-
-def fingerprint(root: Any, whole_knobs: bool) -> Hashable:
-    """A key that is equal for two values only if they compile to the same code."""
-    seen: dict[FunctionType, int] = {}
-
-    def key(value: Any) -> Hashable:
-        if function := own_function(value):
-            if function in seen:
-                return "again", seen[function]
-            seen[function] = len(seen)
-            inputs = *defaults(function).items(), *reads(function).items()
-            return function.__code__, *((name, key(item)) for name, item in inputs)
-        if isinstance(value, tuple | list):
-            return type(value), *map(key, value)
-        if isinstance(value, np.ndarray):
-            return value.dtype, value.shape, hashlib.blake2b(value.tobytes()).digest()
-        if isinstance(value, Number):
-            return type(value), repr(value)  # unlike ==, this holds for NaN and tells -0.0 from 0.0
-        if isinstance(value, Knob):
-            return _Identity(value), _knob_type(value, whole_knobs)
-        if isinstance(value, str | Vec3 | Ray | Sphere | Camera) or inspect.isroutine(value):
-            return value
-        return _Identity(value)
-
-    return key(root)
-
-
-def clone(
-    function: FunctionType, compiled: Callable[[FunctionType], Any], whole_knobs: bool
-) -> FunctionType:
-    """A copy of `function` that reads frozen values, and `compiled(helper)` for each helper."""
-
-    def freeze(value: Any) -> Any:
-        if helper := own_function(value):
-            return compiled(helper)
-        if value is math.sin or value is math.cos:
-            return getattr(trigonometry, value.__name__)
-        if isinstance(value, tuple | list):
-            return getattr(value, "_make", tuple)(map(freeze, value))
-        if isinstance(value, np.ndarray):
-            return value.copy()
-        if isinstance(value, Knob):
-            return Pinned(_knob_type(value, whole_knobs), value)
-        if isinstance(value, Sphere | Scene):
-            return Pinned(structs.SPHERE if isinstance(value, Sphere) else structs.SCENE, value)
-        if isinstance(value, ModuleType) or value is print:
-            return object()  # which does not compile: these would slip past the fingerprint
-        return value
-
-    values = reads(function)
-    names: dict[str, Any] = {"__name__": __name__}
-    for path, value in values.items():
-        if not any(path[:length] in values for length in range(1, len(path))):
-            holder = names
-            for name in path[:-1]:
-                holder = vars(holder.setdefault(name, ModuleType(name)))
-            holder[path[-1]] = freeze(value)
-
-    code = bytecode.simplified(function.__code__, silence=values.get(("print",)) is print)
-    cells = tuple(CellType(names.get(name, object())) for name in code.co_freevars)
-    copy = FunctionType(code, names, closure=cells)
-    copy.__defaults__ = freeze(function.__defaults__)
-    copy.__kwdefaults__ = {k: freeze(v) for k, v in (function.__kwdefaults__ or {}).items()}
-    return copy
+    def _fill(self, layout: Layout, objects: list[Any], rows: np.ndarray) -> None:
+        for name, fact in layout.fields.items():
+            words = self._encode(fact.kind, *self._heap.column(layout, name, objects))
+            if layout.sequence and name == ITEM:
+                lengths = np.array(list(map(len, objects)))
+                rows[:, LENGTH] = rows[:, CAPACITY] = lengths
+                starts = np.cumsum(lengths) - lengths
+                rows[:, ITEMS] = self._keep(words) + 8 * words.shape[1] * starts
+            else:
+                first = layout.offset(name)
+                rows[:, first : first + words.shape[1]] = words

@@ -1,0 +1,329 @@
+"""Loops, unpacking and the built-in iterators.
+
+A loop holds a cursor: a value whose `step` gives the next item with the next cursor, or None. An
+iterator that anything but a loop can get at must remember its place, and so is a generator.
+"""
+
+import inspect
+import itertools
+import operator
+from collections.abc import Sequence
+from enum import EnumMeta
+from functools import partial
+from types import FunctionType
+from typing import Any
+
+from rtedu.engine.fallback import Cause
+from rtedu.engine.jit import sequences
+from rtedu.engine.jit.builder import NATIVES, Builder, intrinsic, native, stands_for
+from rtedu.engine.jit.calls import invoke, special
+from rtedu.engine.jit.flow import Paused
+from rtedu.engine.jit.kinds import INT, NONE, Array, Shape
+from rtedu.engine.jit.numbers import as_word, is_number
+from rtedu.engine.jit.values import MISSING, Value, record, tuple_of, whole
+
+
+class Cursor:
+    __slots__ = ()
+
+
+class _Counting(Cursor):
+    __slots__ = "at", "stop", "by"
+
+    def __init__(self, at: int, stop: int, by: int) -> None:
+        self.at, self.stop, self.by = at, stop, by
+
+    def step(self) -> Any:
+        if self.at < self.stop if self.by > 0 else self.at > self.stop:
+            return self.at, _Counting(self.at + self.by, self.stop, self.by)
+        return None
+
+
+class _Indexing(Cursor):
+    __slots__ = "items", "at", "by"
+
+    def __init__(self, items: Any, at: int, by: int) -> None:
+        self.items, self.at, self.by = items, at, by
+
+    def step(self) -> Any:
+        if 0 <= self.at < _count(self.items):
+            return _item(self.items, self.at), _Indexing(self.items, self.at + self.by, self.by)
+        return None
+
+
+class _Zipping(Cursor):
+    """The items are tuples, each made by adding one item to those of `inner`."""
+
+    __slots__ = "inner", "last", "strict"
+
+    def __init__(self, inner: Any, last: Any, strict: bool) -> None:
+        self.inner, self.last, self.strict = inner, last, strict
+
+    def step(self) -> Any:
+        first = ((), None) if self.inner is None else step(self.inner)
+        if first is None:
+            if self.strict and step(self.last) is not None:
+                raise ValueError
+            return None
+        second = step(self.last)
+        if second is None:
+            if self.strict and self.inner is not None:
+                raise ValueError
+            return None
+        return (*first[0], second[0]), _Zipping(first[1], second[1], self.strict)
+
+
+def _underlying(ir: Builder, thing: Value) -> Value:
+    """What `thing` gives its items from, once any `__iter__` has been called."""
+    if isinstance(thing.known, EnumMeta):
+        return tuple_of(*map(ir.constant, thing.known))
+    if isinstance(thing.known, str) and thing.kind.cls is str:
+        return tuple_of(*map(ir.constant, thing.known))
+    if method := special(ir, thing, "__iter__"):
+        result = ir.apply(method, thing)
+        return result if result.kind.cls is thing.kind.cls else underlying(ir, result)
+    return thing
+
+
+@intrinsic
+def underlying(ir: Builder, thing: Value) -> Value:
+    return ir.split(thing, partial(_underlying, ir))
+
+
+@intrinsic
+def start(ir: Builder, thing: Value) -> Value:
+    def one(thing: Value) -> Value:
+        cls = thing.kind.cls or float
+        if cls is Paused or issubclass(cls, Cursor):
+            return thing
+        if cls is range:
+            return ir.apply(_Counting, *thing.fields)
+        if sequences.is_sequence(thing) or isinstance(thing.kind, Array):
+            return ir.apply(_Indexing, thing, 0, 1)
+        return ir.fail() if thing.kind is NONE or is_number(thing) else ir.refuse(thing, "__iter__")
+
+    return ir.split(underlying(ir, thing), one)
+
+
+@intrinsic
+def step(ir: Builder, cursor: Value) -> Value:
+    def one(cursor: Value) -> Value:
+        if cursor.kind.cls is Paused:
+            return invoke(ir, cursor.kind.shape.tag, [cursor], resumes=True)
+        return ir.apply(cursor.kind.cls.step, cursor)
+
+    return ir.split(cursor, one)
+
+
+@intrinsic
+def _count(ir: Builder, items: Value) -> Value:
+    """The length and the items of a tuple are its own, whatever a subclass says."""
+    return ir.split(items, lambda x: ir.apply(list.__len__ if sequences.is_sequence(x) else len, x))
+
+
+@intrinsic
+def _item(ir: Builder, items: Value, index: Value) -> Value:
+    def one(items: Value) -> Value:
+        function = list.__getitem__ if sequences.is_sequence(items) else operator.getitem
+        return ir.apply(function, items, index)
+
+    return ir.split(items, one)
+
+
+# Unpacking
+
+
+def unpack(ir: Builder, thing: Value, count: int) -> Sequence[Value]:
+    def one(thing: Value) -> Value:
+        if (items := sequences.static_items(ir, thing)) is not None:
+            return tuple_of(*items) if len(items) == count else ir.fail()
+        cursor, items = start(ir, thing), []
+        for _ in range(count):
+            item, cursor = ir.apply(_must_step, cursor).fields
+            items.append(item)
+        rest = step(ir, cursor)
+        ir.fail_if(ir.is_among(rest, [o for o in rest.kind.options if o is not NONE]).part)
+        return tuple_of(*items)
+
+    return ir.split(underlying(ir, thing), one).fields
+
+
+def _must_step(cursor: Any) -> Any:
+    result = step(cursor)
+    if result is None:
+        raise ValueError
+    return result
+
+
+def unpack_around(ir: Builder, thing: Value, before: int, after: int) -> Sequence[Value]:
+    """`first, *middle, last = thing`."""
+    items = ir.apply(list, thing)
+    ir.fail_if(ir.apply(operator.lt, ir.apply(len, items), before + after).part)
+    middle = ir.apply(slice, before, -after or None)
+    places = *range(before), middle, *range(-after, 0)
+    return [ir.apply(operator.getitem, items, place) for place in places]
+
+
+def call_spread(ir: Builder, function: Value, args: Value, keywords: dict[str, Value]) -> Value:
+    def one(args: Value) -> Value:
+        if (items := sequences.static_items(ir, args)) is not None:
+            return ir.apply(function, *items, **keywords)
+        listed = args if sequences.is_sequence(args) else ir.apply(sequences.collected, list, args)
+
+        def with_count(count: int) -> Value:
+            items = [ir.apply(list.__getitem__, listed, index) for index in range(count)]
+            return ir.apply(function, *items, **keywords)
+
+        cases = {count: partial(with_count, count) for count in _likely_counts(function)}
+        length = sequences.length(ir, listed).part
+        return ir.switch(length, dict(cases), lambda: ir.fail(Cause.STATEMENT, "*"))
+
+    return ir.split(underlying(ir, args), one)
+
+
+def _likely_counts(function: Value) -> Sequence[int]:
+    """How many arguments to compile a call for, when that is known only at run time."""
+    if isinstance(function.known, type | FunctionType):
+        try:
+            parameters = inspect.signature(function.known).parameters.values()
+        except ValueError:
+            parameters = ()  # type: ignore[assignment]
+        if parameters and all(p.kind is not p.VAR_POSITIONAL for p in parameters):
+            least = sum(p.default is p.empty for p in parameters)
+            return range(least or min(3, len(parameters)), len(parameters) + 1)
+    return 1, 2, 3, 4
+
+
+# The built-ins
+
+
+def _remembering(cursor: Any) -> Any:
+    for item in cursor:  # noqa: UP028
+        yield item
+
+
+def _iterator(function: Any) -> Any:
+    """Register a maker of a cursor, whose place is remembered unless a loop takes it at once."""
+
+    def register(make: Any) -> Any:
+        def handler(ir: Builder, /, *args: Value, **keywords: Value) -> Value:
+            fresh, cursor = ir.fresh, make(ir, *args, **keywords)
+            return cursor if fresh else ir.apply(_remembering, cursor)
+
+        NATIVES[function] = handler
+        return make
+
+    return register
+
+
+@native(iter)
+def _iter(ir: Builder, thing: Value, /) -> Value:
+    fresh, thing = ir.fresh, underlying(ir, thing)
+    if fresh or all(option.cls is Paused for option in thing.kind.options):
+        return thing
+    return ir.apply(_remembering, thing)
+
+
+@_iterator(zip)
+def _zip(ir: Builder, /, *things: Value, strict: Value | bool = False) -> Value:
+    cursor: Any = None if things else start(ir, tuple_of())
+    for thing in things:
+        cursor = ir.apply(_Zipping, cursor, start(ir, thing), strict)
+    return cursor
+
+
+@_iterator(enumerate)
+def _enumerate(ir: Builder, iterable: Value, start: Value | int = 0) -> Value:
+    return _zip(ir, ir.apply(range, start, 2**62), iterable)
+
+
+@_iterator(reversed)
+def _reversed(ir: Builder, items: Value, /) -> Value:
+    def one(items: Value) -> Value:
+        if items.kind.cls is dict or isinstance(special(ir, items, "__reversed__"), FunctionType):
+            ir.refuse(items, "__reversed__")
+        return ir.apply(_Indexing, items, ir.apply(operator.sub, _count(ir, items), 1), -1)
+
+    return ir.split(items, one)
+
+
+@stands_for(map)
+def _map(function: Any, /, *things: Any) -> Any:
+    return (function(*items) for items in zip(*things))  # noqa: B905
+
+
+@stands_for(filter)
+def _filter(function: Any, items: Any, /) -> Any:
+    return (item for item in items if (item if function is None else function(item)))
+
+
+@stands_for(itertools.chain)
+def _chain(*things: Any) -> Any:
+    return (item for items in things for item in items)
+
+
+@stands_for(itertools.count)
+def _count_on(start: Any = 0, step: Any = 1) -> Any:
+    while True:
+        yield start
+        start += step
+
+
+@native(itertools.product)
+def _product(ir: Builder, /, *things: Value, repeat: Value | None = None) -> Value:
+    count = repeat.known if repeat else 1
+    if type(count) is not int or count * len(things) > 8:
+        ir.fail(Cause.CALL, "product")
+    rows = tuple_of(tuple_of())
+    for items in [ir.apply(tuple, thing) for thing in things] * count:
+        rows = ir.apply(_lengthened, rows, items)
+    return rows
+
+
+def _lengthened(rows: Any, items: Any) -> Any:
+    return ((*row, item) for row in rows for item in items)
+
+
+@native(next)
+def _next(ir: Builder, iterator: Value, default: Value = MISSING, /) -> Value:
+    if any(option.cls is not Paused for option in iterator.kind.options):
+        ir.refuse(iterator, "__next__")
+
+    def one(result: Value) -> Value:
+        if result.kind is not NONE:
+            return result.fields[0]
+        return ir.fail() if default is MISSING else default
+
+    return ir.split(step(ir, iterator), one)
+
+
+def _collect(cls: type, ir: Builder, things: Value | None = None, /) -> Value:
+    def one(thing: Value) -> Value:
+        if (items := sequences.static_items(ir, thing)) is not None:
+            return sequences.filled(ir, cls, items)
+        return ir.apply(sequences.collected, cls, thing)
+
+    return ir.split(underlying(ir, things or tuple_of()), one)
+
+
+NATIVES[list], NATIVES[tuple] = partial(_collect, list), partial(_collect, tuple)
+
+
+@native(range)
+def _range(ir: Builder, first: Value, /, *rest: Value) -> Value:
+    bounds = [whole(0), first] if not rest else [first, *rest]
+    bounds = [Value(INT, [as_word(ir, bound)]) for bound in (*bounds, whole(1))[:3]]
+    ir.fail_if(ir.let(f"icmp eq i64 {bounds[2].part}, 0") if len(rest) == 2 else "false")
+    return record(Shape(range, ("start", "stop", "step")), bounds) if len(rest) < 3 else ir.fail()
+
+
+@stands_for(range.__len__)
+def _range_length(span: range, /) -> int:
+    return max(0, -((span.start - span.stop) // span.step))
+
+
+@stands_for(range.__getitem__)
+def _range_item(span: range, index: int, /) -> int:
+    if not -len(span) <= operator.index(index) < len(span):
+        raise IndexError
+    return span.start + span.step * int(index + len(span) if index < 0 else index)

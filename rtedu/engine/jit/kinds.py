@@ -1,0 +1,236 @@
+"""What the compiler knows of a value before it runs, and which machine words it takes.
+
+Equal kinds are the same object. A kind never changes the meaning of a value: where two paths
+meet, `join` gives a kind that holds either one and can still tell which it is.
+"""
+
+from collections.abc import Hashable, Iterable
+from types import CodeType
+from typing import Any, NamedTuple
+from weakref import WeakValueDictionary
+
+import numpy as np
+
+BIT, WORD, DOUBLE, POINTER = SCALARS = "i1", "i64", "double", "ptr"
+
+
+class _Interned(type):
+    # Keys hold ids, so that the table keeps nothing alive.
+    table: "WeakValueDictionary[Hashable, Any]" = WeakValueDictionary()
+
+    def __call__(cls, *args: Any) -> Any:
+        if not getattr(cls, "interned", True):
+            return super().__call__(*args)
+        key = cls, *(arg if type(arg) is Shape else id(arg) for arg in args)
+        if (made := cls.table.get(key)) is None:
+            made = cls.table[key] = super().__call__(*args)
+        return made
+
+
+class Source(metaclass=_Interned):
+    """A function without its closure and its defaults."""
+
+    def __init__(self, code: CodeType, names: dict[str, Any]) -> None:
+        self.code, self.globals = code, names
+
+    def __str__(self) -> str:
+        return f"{self.code.co_qualname}:{self.code.co_firstlineno}"
+
+
+class Shape(NamedTuple):
+    """A class and the names of its fields. Those of a tuple are 0, 1, 2; of a dict, its keys."""
+
+    cls: Any
+    names: tuple[Any, ...]
+    tag: Any = ""  # tells closures apart, and bound methods
+
+
+class Kind(metaclass=_Interned):
+    types: tuple[str, ...] = ()  # of the machine words
+    cls: Any = None  # the Python class
+    order = ""  # sorts kinds the same way in every process, so that their code can be cached
+    depth = 0  # of records within records
+    unfinished: Any = None  # the class of an `Unfinished` within it
+
+    @property
+    def options(self) -> tuple["Kind", ...]:
+        return (self,)
+
+    @property
+    def family(self) -> Hashable:
+        """Kinds of one family join into one kind, and others into a `Union`."""
+        return self
+
+
+class Constant(Kind):
+    """One particular object, such as None, a function, a class or a module."""
+
+    def __init__(self, value: Any) -> None:
+        self.value, self.cls = value, type(value)
+        self.order = f"constant {getattr(value, '__qualname__', self.cls.__name__)}"
+
+
+class Opaque(Kind):
+    """An object of which only the class is known. It can be passed round, and no more."""
+
+    def __init__(self, cls: type) -> None:
+        self.cls, self.order = cls, f"opaque {cls.__qualname__}"
+
+
+class Boolean(Kind):
+    types = (BIT,)
+
+    def __init__(self, cls: type) -> None:
+        self.cls, self.order = cls, f"boolean {cls.__module__}"
+
+
+class Number(Kind):
+    """An int or a float (`real`), of Python or of NumPy. For None, a bit says so at run time."""
+
+    order = "number"
+
+    def __init__(self, real: bool | None, numpy: bool | None) -> None:
+        self.real, self.numpy = real, numpy
+        self.types = (WORD if real is False else DOUBLE, *[BIT] * [real, numpy].count(None))
+        classes = {(0, 0): int, (1, 0): float, (0, 1): np.int64, (1, 1): np.float64}
+        self.cls = classes.get((real, numpy))  # type: ignore[arg-type]
+
+    @property
+    def family(self) -> Hashable:
+        return Number
+
+    @property
+    def flavours(self) -> list["Number"]:
+        return [
+            Number(real, numpy)
+            for real in (False, True)
+            for numpy in (False, True)
+            if self.real in (real, None) and self.numpy in (numpy, None)
+        ]
+
+
+class Narrow(Kind):
+    """One of NumPy's integers of under 64 bits."""
+
+    types = (WORD,)
+
+    def __init__(self, cls: type) -> None:
+        self.cls, self.order = cls, f"narrow {cls.__name__}"
+
+
+class Symbol(Kind):
+    """A string or a member of an enum, as a number."""
+
+    types = (WORD,)
+
+    def __init__(self, cls: type) -> None:
+        self.cls, self.order = cls, f"symbol {cls.__qualname__}"
+
+
+class Array(Kind):
+    """A contiguous NumPy array: its address, whether it may be written, and its shape."""
+
+    cls = np.ndarray
+
+    def __init__(self, item: type, rank: int, triple: bool) -> None:
+        self.item, self.rank, self.triple = item, rank, triple  # triple: the last axis is 3 long
+        self.types, self.order = (POINTER, BIT, *[WORD] * rank), f"array {item.__name__} {rank}"
+
+    @property
+    def family(self) -> Hashable:
+        return self.item, self.rank
+
+
+class Record(Kind):
+    """An object that nothing changes or asks the identity of, and so is just its fields."""
+
+    def __init__(self, shape: Shape, *fields: Kind) -> None:
+        self.shape, self.cls, self.fields = shape, shape.cls, fields
+        self.types = tuple(scalar for field in fields for scalar in field.types)
+        self.depth = 1 + max((field.depth for field in fields), default=0)
+        self.unfinished = next((field.unfinished for field in fields if field.unfinished), None)
+        self.order = f"record {shape.cls.__qualname__} {len(fields)} {shape.tag}"
+
+    @property
+    def family(self) -> Hashable:
+        return self.shape
+
+
+class Unfinished(Kind):
+    """`self` during `__init__`. Its fields so far travel beside it, as a record."""
+
+    def __init__(self, cls: type) -> None:
+        self.cls = self.unfinished = cls
+        self.order = "unfinished"
+
+
+class Union(Kind):
+    """One of several kinds: a tag, and then words that the options share."""
+
+    def __init__(self, *options: Kind) -> None:
+        self._options = options
+        room = {s: max((o.types.count(s) for o in options), default=0) for s in SCALARS}
+        self.types = (WORD, *(s for s in SCALARS for _ in range(room[s]))) if options else ()
+        self.depth = max((option.depth for option in options), default=0)
+        self.unfinished = next((o.unfinished for o in options if o.unfinished), None)
+
+    @property
+    def options(self) -> tuple[Kind, ...]:
+        return self._options
+
+    def places(self, types: Iterable[str]) -> list[int]:
+        """Where an option's words lie among those of the union."""
+        last = dict.fromkeys(SCALARS, 0)
+        found = []
+        for scalar in types:
+            last[scalar] = self.types.index(scalar, last[scalar] + 1)
+            found.append(last[scalar])
+        return found
+
+
+class Unset:
+    """Stands in a variable or a field that has no value."""
+
+
+NEVER: Kind = Union()
+NONE, UNSET = Constant(None), Constant(Unset)
+BOOL, NUMPY_BOOL = Boolean(bool), Boolean(np.bool_)
+INT, FLOAT, INT_OR_FLOAT = Number(False, False), Number(True, False), Number(None, False)
+STRING, TEXT = Symbol(str), Opaque(str)  # TEXT is only good for printing
+
+SCALAR_KINDS: dict[type, Kind] = {
+    bool: BOOL,
+    int: INT,
+    float: FLOAT,
+    np.bool_: NUMPY_BOOL,
+    np.int64: Number(False, True),
+    np.float64: Number(True, True),
+    np.float32: Number(True, True),
+    **{c: Narrow(c) for c in (np.int8, np.int16, np.int32, np.uint8, np.uint16, np.uint32)},
+}
+
+
+def one_of(options: Iterable[Kind]) -> Kind:
+    """The kind with these options, which are all of different families."""
+    ordered = sorted(options, key=lambda option: option.order)
+    return ordered[0] if len(ordered) == 1 else Union(*ordered)
+
+
+def join(a: Kind, b: Kind) -> Kind:
+    """The narrowest kind that holds the values of both."""
+    if a is b or b is NEVER:
+        return a
+    options = {option.family: option for option in a.options}
+    for new in b.options:
+        options[new.family] = _join_family(options.get(new.family, new), new)
+    return one_of(options.values())
+
+
+def _join_family(a: Any, b: Any) -> Kind:
+    if a is b:
+        return a
+    if isinstance(a, Number):
+        return Number(*(x if x == y else None for x, y in [(a.real, b.real), (a.numpy, b.numpy)]))
+    if isinstance(a, Array):
+        return Array(a.item, a.rank, False)
+    return Record(a.shape, *map(join, a.fields, b.fields))

@@ -1,0 +1,88 @@
+"""Say why a tracer runs in the interpreter, what that costs, and how to get the speed back."""
+
+from rtedu.engine.errors import where
+from rtedu.engine.fallback import Cause, Failure
+
+
+def about_slowness(failure: Failure, seconds_per_sample: float) -> str:
+    cause, rewrite = _explain(failure)
+    lines = [cause, about_cost(seconds_per_sample), rewrite]
+    if failure.code is not None:
+        place = where(failure.code.co_filename, failure.code.co_name, failure.line)
+        lines.insert(0, f"Cannot compile {place}")
+    return "\n".join(lines)
+
+
+def about_cost(seconds_per_sample: float) -> str:
+    return (
+        "The picture is the same, but the interpreter is some hundreds of times slower: "
+        f"about {seconds_per_sample * 1e6:.0f} s for each million samples."
+    )
+
+
+def _explain(failure: Failure) -> tuple[str, str]:
+    """The cause, and the rewrite."""
+    name = failure.subject
+    match failure.cause, name.partition(".")[0]:
+        case Cause.FAULT, _:
+            return (
+                f"The compiler is at fault, and not your code: {name}",
+                "Installing rtedu again may help. Set RTEDU_DEBUG=1 to see the whole error.",
+            )
+        case Cause.DISAGREES, _:
+            return (
+                "Compiled code gave other colours than Python does, so Python decides.",
+                "Look for whole numbers of over 64 bits, or noise that is made from rounding "
+                "errors. If there is neither, the compiler is at fault, and not your code.",
+            )
+        case Cause.CHANGE, _:
+            return (
+                f"It changes `{name}`, which was there before this sample and which others share.",
+                "Make the object inside the tracer, or return the value in place of storing it.",
+            )
+        case Cause.CALL, _:
+            return (
+                f"This call of `{name}` has no compiled form.",
+                "Write it out with arithmetic and `math`, or make a table of it before the render.",
+            )
+        case Cause.MEMORY, _:
+            return (
+                "One sample makes more lists, arrays and objects than there is room for.",
+                "Make large tables once, outside the tracer.",
+            )
+        case Cause.TOO_VARIED, _:
+            return (
+                "Its values are nested ever more deeply, or keep changing their types.",
+                "Keep what grows in a list, or in objects of a class of your own.",
+            )
+        case Cause.RAISES | Cause.NAN, _:
+            return (
+                "In many samples this raises an exception, or takes a path that only Python can.",
+                "Test for the case with `if` beforehand, in place of `try` and `except`.",
+            )
+        case Cause.OBJECT, "dict":
+            return (
+                "A dict compiles only with a few keys that are all known before the render.",
+                "Keep the values in a list or an array, and work out an index.",
+            )
+        case Cause.OBJECT, "str":
+            return (
+                "Text compiles only where it is printed, or compared as it stands.",
+                "Work with numbers, or with an enum.",
+            )
+        case Cause.OBJECT, "ndarray":
+            return (
+                f"This use of an array, `{name}`, has no compiled form.",
+                "Write it as a loop over the elements.",
+            )
+        case (Cause.OBJECT, "set") | (Cause.STATEMENT, "build_set"):
+            return "A set has no compiled form.", "Use a list."
+        case Cause.OBJECT, _:
+            return (
+                f"`{name}` has no compiled form.",
+                "Copy what you need of it into numbers, lists or plain objects before the render.",
+            )
+    return (
+        "This kind of statement has no compiled form.",
+        "Move classes and imports out of the tracer, and write the rest with `if` and `for`.",
+    )

@@ -1,0 +1,18 @@
+"""SplitMix64: step a counter by an odd constant, then scramble it with shifts and multiplies."""
+
+STEP = 0x9E3779B97F4A7C15
+ROUNDS = ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1))
+_MASK = 2**64 - 1
+
+# Both have a twin in the compiler, whose integers wrap round by themselves.
+
+
+def step(state: int, count: int) -> int:
+    return state + count * STEP & _MASK
+
+
+def scramble(bits: int, drop: int) -> int:
+    """64 well-mixed bits, less the lowest `drop` of them."""
+    for shift, multiplier in ROUNDS:
+        bits = (bits ^ bits >> shift) * multiplier & _MASK
+    return bits >> drop
