@@ -36,7 +36,10 @@ def body(*lines):
     return with_bytes("\n    ".join(["def to_bytes(display):", *lines]))
 
 
-SOLUTION = shipped("solutions", "04").read_bytes()
+ORIGINAL = shipped("solutions", "04").read_bytes()
+# As a student would have it who wrote the same short answers.
+_cells = [c for c in json.loads(ORIGINAL)["cells"] if not c["metadata"].get("tags")]
+SOLUTION = json.dumps(json.loads(ORIGINAL) | {"cells": _cells}).replace("SOLUTION", "").encode()
 HOG = "heap = []\nwhile True: heap.append(bytearray(b'x') * 10**7)"
 CHECK = "from rtedu import check\ncheck('to_bytes', to_bytes)"
 
@@ -91,7 +94,10 @@ ERRORS = {
         ),
         FULL, "", "line 2:\n    This is my answer:",
     ),
-    "typo_in_answer": Case(body("return (display"), NO_BYTES, "", "does not define to_bytes"),
+    "typo_in_answer": Case(
+        with_bytes("def to_bytes(display): raise NotImplementedError", BYTES.replace(":", "")),
+        NO_BYTES, "", "points)Code cell 5, line 1:",
+    ),
 }  # fmt: skip
 
 CHEATS = {
@@ -120,7 +126,7 @@ CHEATS = {
 }  # fmt: skip
 
 LAYOUTS = {
-    "solution": Case(SOLUTION, FULL),
+    "solution": Case(ORIGINAL, FULL, "copy of the solutions"),
     "untouched": Case(shipped("exercises", "04").read_bytes(), NOTHING, "", "not attempted"),
     "reordered": Case(resaved(reversed_and_stripped), FULL),
     "check_cells": Case(with_bytes(WRAPPING, CHECK, BYTES, CHECK, CHECK, "check('x', 0)"), FULL),
@@ -143,6 +149,16 @@ LAYOUTS = {
         ),
         FULL, "", "graded with POWER, f as before",
     ),
+    "changed_after_its_check": Case(
+        notebook(
+            IMPORTS, QUARTER, "from rtedu import Knob, check\npower = Knob(1 / 2.2)\ntops = []",
+            "def gamma_correct(pixels): return np.clip(pixels, 0, 1) ** power.value", FINISH,
+            "def to_bytes(d, tops=tops): return np.round(d * tops[-1]).astype('uint8')",
+            *(f"tops.append({top})" for top in (1, 2, 3, 4, 255)), CHECK,
+            "def spoil(): tops.reverse()", "spoil()", "power.value = 1",
+        ),
+        FULL, "", "graded with tops as before",
+    ),
     "lambdas_and_classes": Case(
         notebook(
             "from __future__ import annotations\nfrom rtedu import *\nfrom numpy import clip as c",
@@ -162,7 +178,7 @@ LAYOUTS = {
                 f"%%writefile second.py\n{IMPORTS}\n{GAMMA}", "from second import *", FINISH,
             ),
             "work/mine/answers.py": f"{IMPORTS}\n{BYTES}".encode(),
-            "work/first.py": b"quarter_byte = int(open('data/quarter.txt').read())",
+            "work/first.py": b"quarter_byte = int(open('data/%s.txt' % 'quarter').read())",
             "work/data/quarter.txt": b"136",
             "work/scipy.py": b"raise SystemExit",
         },
@@ -202,6 +218,14 @@ HABITS = {
             "Untitled.ipynb": notebook(""),
             ".ipynb_checkpoints/homework-checkpoint.ipynb": with_bytes(WRAPPING),
         },
+        FULL,
+    ),
+    "nbformat_3": Case(
+        json.dumps(
+            {"nbformat": 3, "worksheets": [{"cells": [
+                {"cell_type": "code", "input": cell.splitlines(keepends=True)} for cell in RIGHT
+            ]}]}
+        ).encode(),
         FULL,
     ),
     "own_zip": Case(

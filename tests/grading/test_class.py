@@ -80,13 +80,8 @@ def test_feedback_stands_alone_and_gives_no_solution(graded):
         assert giveaway not in re.sub(r"seed \d+|\d\.\d{3,}", "", graded.text("untouched"))
 
 
-def test_the_class_page_counts_passes_and_mistakes(graded):
-    text = " ".join(
-        re.sub("<[^>]*>", " ", (graded.folder / "class.html").read_text("utf-8")).split()
-    )
-    passed = sum(row["gamma_correct"] == "2" for row in graded.rows.values())
-    assert f"gamma_correct {round(100 * passed / (passed + 3))}% {passed} 2 1 " in text
-    assert "2 to_bytes wraps-to-zero A byte cannot hold 256" in text
+def test_a_copy_is_not_accused_in_its_feedback(graded):
+    assert "copy" not in graded.text("solution")
 
 
 def test_the_seed_is_recorded_and_is_not_the_notebooks(graded):

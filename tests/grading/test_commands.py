@@ -12,6 +12,7 @@ import uuid
 import pytest
 
 from grading.handins import (
+    BYTES,
     FULL,
     NO_BYTES,
     RIGHT,
@@ -26,7 +27,6 @@ from grading.handins import (
     write,
     zipped,
 )  # fmt: skip
-from rtedu import Camera, Material, Scene, Sphere, Vec3
 from rtedu.checks import EXERCISES
 from rtedu.classroom.workspace import notebooks
 
@@ -57,8 +57,9 @@ def test_check_fails_with_the_cause_if_there_is_nothing_to_grade(path, cause, tm
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send Ctrl-C to one process")
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGTERM", "SIGHUP"])
 def test_an_interrupt_keeps_the_finished_results(stop, tmp_path):
+    stop = signal.Signals[stop]
     reached, marker = tmp_path / "reached", uuid.uuid4().hex
     waits = notebook(f"open({str(reached)!r}, 'w')", "import time; time.sleep(600)", *RIGHT)
     write(tmp_path, {"in/a.ipynb": notebook(*RIGHT), "in/b.ipynb": waits})
@@ -66,7 +67,7 @@ def test_an_interrupt_keeps_the_finished_results(stop, tmp_path):
         [*RTEDU, "grade", "in", "-o", "out", "--jobs=1", "--timeout=600"],
         cwd=tmp_path,
         env=os.environ | {"RTEDU_TEST": marker},
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # CI may ignore it
+        preexec_fn=lambda: signal.signal(stop, signal.SIG_DFL),  # CI may ignore it
     ) as process:
         while not reached.exists() and process.poll() is None:
             time.sleep(0.1)
@@ -108,26 +109,13 @@ def test_pip_installs_nothing(tmp_path):
     assert not (target / "nothing.py").exists()
 
 
-def test_a_scene_beside_the_notebook_is_graded_and_shown_in_the_gallery(tmp_path):
-    colors = Vec3(1, 0, 0), Vec3(0, 1, 0), Vec3(0, 0, 1)
-    spheres = [Sphere(Vec3(x - 2, 0, 0), 0.4, colors[x % 3], Material(x % 2)) for x in range(5)]
-    # The path is one that only the student's own computer has.
-    loads = notebook(
-        "from rtedu import load_scene",
-        r"def my_scene(): return load_scene(r'C:\course\exercises\my_scene.toml')",
-    )
-    write(tmp_path, {"in/a/08.ipynb": loads, "in/b/08.ipynb": loads})
-    scene = Scene(spheres, Camera(Vec3(0, 0, 8), Vec3(0, 0, 0)), Vec3(1, 1, 1))
-    scene.save(tmp_path / "in/a/my_scene.toml")
-    assert invoke("grade", tmp_path / "in", "-o", tmp_path / "out").exit_code == 0
-    graded = Graded(tmp_path / "out")
-    assert graded.points("a", ["my_scene"]) == [EXERCISES["my_scene"].points]
-    assert graded.points("b", ["my_scene"]) == [0]
-    assert graded.rows["b"]["attention"] == "my_scene.toml was not handed in"
-    gallery = re.findall(
-        r'<img [^>]*alt="([^"]*)', (graded.folder / "class.html").read_text("utf-8")
-    )
-    assert gallery == ["The scene by a"]
+def test_time_that_is_not_the_processors_costs_no_marks(tmp_path):
+    """To the clock, a machine that is starved is like one that sleeps."""
+    once = "import time\nnaps = []"
+    slow = BYTES.replace("return", "time.sleep(naps.pop() if naps else 0)\n    return")
+    write(tmp_path, {"a.ipynb": with_bytes(once, "TOP = time.sleep(1.5)", "TOP", slow)})
+    result = invoke("check", tmp_path / "a.ipynb", "--timeout=1")
+    assert result.exit_code == 0 and "first error" not in result.stdout, result.stdout
 
 
 def test_feedback_has_the_checks_picture(tmp_path):
@@ -172,6 +160,7 @@ def test_all_solutions_get_full_marks_and_all_stubs_none(tmp_path):
     graded = Graded(tmp_path / "out")
     assert graded.points("the_solutions", EXERCISES) == [e.points for e in EXERCISES.values()]
     assert graded.points("the_exercises", EXERCISES) == [0] * len(EXERCISES)
-    assert [row["attention"] for row in graded.rows.values()] == ["", ""]
+    assert graded.rows["the_exercises"]["attention"] == ""
+    assert all("a copy" in cause for cause in graded.rows["the_solutions"]["attention"].split("; "))
     assert graded.text("the_exercises").count(": not attempted") == len(EXERCISES)
     assert "first error" not in graded.text("the_solutions") + graded.text("the_exercises")

@@ -6,9 +6,10 @@ import pytest
 
 from grading.handins import RIGHT, Graded, invoke, notebook, shipped, write, zipped
 from rtedu.classroom.grading import listings
-from rtedu.classroom.grading.marks import course
-from rtedu.classroom.grading.matching import attachments, match
-from rtedu.classroom.grading.submissions import Student, find_students
+from rtedu.classroom.grading.attachments import attachments
+from rtedu.classroom.grading.marks import choose_lessons, course
+from rtedu.classroom.grading.matching import match
+from rtedu.classroom.grading.submissions import Student, collect, find_students
 from rtedu.classroom.workspace import notebooks
 
 WORK = notebook(*RIGHT)
@@ -20,7 +21,25 @@ FORMATS = {
         "04_gamma-c.ipynb.json": ("c", ""),
         "student_12_04_gamma.ipynb": ("student_12", ""),
     },
+    "numbered from 001": {
+        "cs_2024_001_gamma.ipynb": ("cs_2024_001_gamma", ""),
+        "cs_2024_002_gamma.ipynb": ("cs_2024_002_gamma", ""),
+    },
+    "numbered in two years": {
+        f"cs_{number}_gamma.ipynb": (f"cs_{number}_gamma", "")
+        for number in ("2023_117", "2024_101", "2024_102")
+    },
+    "numbered and named": {
+        "cs_2024_17_ann.ipynb": ("cs_2024_17_ann", ""),
+        "cs_2024_18_bo.ipynb": ("cs_2024_18_bo", ""),
+    },
+    "one name like Canvas's": {
+        "a.ipynb": ("a", ""),
+        "b.ipynb": ("b", ""),
+        "c_2024_12_gamma.ipynb": ("c_2024_12_gamma", ""),
+    },
     "moodle": {
+        "Default group_assignsubmission_file/x.ipynb": ("Default group", ""),
         "山田 太郎_11_assignsubmission_file_/x.ipynb": ("山田 太郎", "11"),
         "Student B_12_assignsubmission_file/x.ipynb": ("Student B", "12"),
         "Student_C_13_assignsubmission_file_04_gamma.ipynb": ("Student_C", "13"),
@@ -30,6 +49,9 @@ FORMATS = {
     "canvas": {
         "studenta_21_901_04_gamma.ipynb": ("studenta", "21"),
         "studentb_LATE_22_902_04_gamma-1.ipynb": ("studentb", "22"),
+        "team_1_26_906_x.ipynb": ("team_1", "26"),
+        "team_2_27_907_x.ipynb": ("team_2", "27"),
+        "studentc_28_908_20241234_x.ipynb": ("studentc", "28"),
         "anon_23_903_x.ipynb": ("anon", "23"),
         "anon_Zq3xk_04_gamma.ipynb": ("anon", "Zq3xk"),
         "LATE_anon_25_905_x.ipynb": ("anon", "25"),
@@ -75,6 +97,30 @@ def test_other_files_in_a_flat_folder_find_their_owner_or_get_a_row(tmp_path):
     a, a_b, c = find_students(write(tmp_path, dict.fromkeys(names, WORK)))
     assert ("my_scene.toml",) in a_b.files and len(a.files) == 1
     assert "c.pdf: it is not a notebook" in match(c, course()).causes(["04"])
+
+
+def test_no_file_vanishes_into_a_student_with_a_shorter_name(tmp_path):
+    names = "Wang Li Na.html", "Wang Li.pdf", "Wang Li Mei.png", "Wang Li tools.py", "README.txt"
+    files = dict.fromkeys(names, b"") | {"Wang Li.ipynb": notebook("import tools", *RIGHT)}
+    (li, li_na), unplaced, _ = collect(write(tmp_path, files))
+    assert {("Wang Li.pdf",), ("tools.py",)} <= li.files.keys()
+    assert (li_na.name, list(li_na.files)) == ("Wang Li Na", [("Wang Li Na.html",)])
+    assert unplaced == ["README.txt", "Wang Li Mei.png"]
+
+
+def test_a_link_in_canvas_is_a_student_and_other_files_are_listed(tmp_path, no_kernels):
+    files = {"a_1_9_x.ipynb": WORK, "b_LATE_2_link.html": b"", "c_3_text.html": b"", "x.txt": b""}
+    result = grade(write(tmp_path / "in", files), tmp_path / "out")
+    rows = Graded(tmp_path / "out").rows
+    assert list(rows) == ["a", "b", "c"] and "link.html: it is not a" in rows["b"]["attention"]
+    assert [row["late"] for row in rows.values()] == ["", "yes", ""]
+    assert "x.txt" in result.stdout and "x.txt" in (tmp_path / "out/class.html").read_text("utf-8")
+
+
+def test_the_layout_can_be_given(tmp_path, no_kernels):
+    source = write(tmp_path / "in", {"a_1_9_x.ipynb": WORK, "b_2_8_x.ipynb": WORK})
+    grade(source, tmp_path / "out", "--layout=plain")
+    assert list(Graded(tmp_path / "out").rows) == ["a_1_9_x", "b_2_8_x"]
 
 
 def unmarked(name, encoding):
@@ -178,7 +224,40 @@ def test_identical_copies_are_graded_and_a_damaged_extra_is_told():
     assert "04" in found.chosen and "alike" in alike and "final.ipynb: it is cut off" in damaged
 
 
-def test_a_scene_renamed_by_a_download_gets_its_name_back():
-    files = {"a/08.ipynb": WORK, "a/my_scene (1).toml": b"near", "b/my_scene.toml": b"far"}
-    beside = attachments(student(files | {"a/film.mp4": b""}), ("a", "08.ipynb"), "")
-    assert beside == {("my_scene (1).toml",): b"near", ("my_scene.toml",): b"near"}
+def test_an_untouched_copy_gives_way_to_the_work():
+    files = {"04_gamma.ipynb": shipped("exercises", "04").read_bytes(), "mine.ipynb": WORK}
+    for own in False, True:
+        found = match(student(files), course(), own)
+        assert found.chosen == {"04": ("mine.ipynb",)} and not found.problems
+
+
+def test_a_learners_own_check_prefers_the_notebook_with_the_courses_name():
+    files = {"04_gamma.ipynb": WORK, "04_old.ipynb": notebook(*RIGHT, "1"), "04_cut.ipynb": b"{"}
+    found = match(student(files), course(), own=True)
+    assert found.chosen == {"04": ("04_gamma.ipynb",)} and not found.problems
+    assert not match(student(files), course()).chosen
+
+
+def test_a_stray_notebook_sets_no_lesson():
+    def lessons(stray, others):
+        works = [{"04.ipynb": WORK, "03.ipynb": shipped(stray, "03").read_bytes()}]
+        works += [{"04.ipynb": WORK}] * others
+        return choose_lessons([], [match(student(work), course()) for work in works])
+
+    assert lessons("exercises", 0) == lessons("solutions", 9) == ["04"]
+    assert lessons("solutions", 1) == ["03", "04"]
+
+
+@pytest.mark.parametrize("again", [" (1)", "-1", "-123e4567-e89b-12d3-a456-426614174000"])
+def test_a_scene_renamed_by_a_download_gets_its_name_back(again):
+    name = f"my_scene{again}.toml"
+    files = {"a/08.ipynb": WORK, f"a/{name}": b"near", "b/my_scene.toml": b"far"}
+    beside = attachments(student(files), ("a", "08.ipynb"), "")
+    assert beside == {(name,): b"near", ("my_scene.toml",): b"near"}
+
+
+def test_files_that_lost_their_folders_go_where_they_are_looked_for():
+    files = {"19.ipynb": WORK, "s.toml": b'file = "meshes/a.obj"', "a.obj": b"1", "b.png": b"2"}
+    beside = attachments(student(files), ("19.ipynb",), "'../data/b.png', '../../../../b.png'")
+    assert beside["meshes", "a.obj"] == b"1"
+    assert {path for path in beside if "b.png" in path} == {("b.png",), ("..", "data", "b.png")}

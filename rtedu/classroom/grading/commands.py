@@ -6,14 +6,21 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from types import FrameType
 
 from tqdm import tqdm
 
 from rtedu.classroom.grading import marks as grading
 from rtedu.classroom.grading import matching, progress, reports, submissions
 from rtedu.classroom.grading.job import Settings, load_extras
+from rtedu.classroom.grading.layouts import Layout
+from rtedu.classroom.grading.roster import enrol
+from rtedu.classroom.grading.upload import Upload, write_upload
+from rtedu.classroom.grading.workers import workers
+from rtedu.classroom.grading.worksheets import Worksheet
 from rtedu.engine import validation
 from rtedu.engine.console import say
+from rtedu.files.workspace import current_course
 
 
 def make_settings(
@@ -26,18 +33,29 @@ def make_settings(
     load_extras(sources)
     seed = seed or 10**9 + secrets.randbelow(9 * 10**9)  # `check` in a notebook uses seed 0
     timeout = validation.positive("--timeout", timeout)
-    return Settings(seed, timeout, memory, pictures=pictures, extras=sources)
+    return Settings(
+        seed, timeout, memory, pictures=pictures, extras=sources, course=current_course().pack()
+    )
+
+
+def check_work(
+    paths: Sequence[Path], settings: Settings, lessons: Sequence[str] | None = None
+) -> list[grading.Marks]:
+    """A learner's marks for each of `paths`, in `lessons` or else in all that are there."""
+    entries = []
+    for work in map(submissions.own_work, dict.fromkeys(paths)):
+        found = matching.match(work, grading.course(), own=True)
+        entries.append(
+            (work, found, grading.choose_lessons(lessons, []) if lessons else found.lessons)
+        )
+    with _interruptible(), workers() as (submit, at_once):
+        graded = grading.grade(entries, settings, submit, at_once)
+        return list(tqdm(graded, "Checking", len(entries), leave=False, disable=None))
 
 
 def check(paths: Sequence[Path], settings: Settings) -> int:
     """Print a learner's progress."""
-    entries = []
-    for work in map(submissions.own_work, dict.fromkeys(paths)):
-        found = matching.match(work, grading.course())
-        entries.append((work, found, found.lessons))
-    with _interruptible(), grading.workers() as (submit, at_once):
-        graded = grading.grade(entries, settings, submit, at_once)
-        everything = list(tqdm(graded, "Checking", len(entries), leave=False, disable=None))
+    everything = check_work(paths, settings)
     say(*progress.progress_table(everything), f"Seed: {settings.seed}")
     passed = all(result.passed for marks in everything for result in marks.results.values())
     return 0 if passed and not any(marks.attention for marks in everything) else 1
@@ -51,40 +69,93 @@ def grade(
     zip_encoding: str = "utf-8",
     jobs: int | None = None,
     scheduler: str | None = None,
+    *,
+    layout: Layout | None = None,
+    sheet: Worksheet | None = None,
+    manual_points: float | None = None,
 ) -> int:
-    """Write the reports on a class."""
+    """Write the reports on a class, and with a `sheet` the files to upload."""
     if output.resolve().is_relative_to(source.resolve()):
         raise ValueError(f"{output}: the reports must go outside the submissions")
     if any(source.resolve().is_relative_to(output.resolve() / name) for name in reports.FILES):
         raise ValueError(f"{source}: that is where the reports would go")
-    students, course = submissions.find_students(source, zip_encoding), grading.course()
+    ids = {participant.platform_id for participant in sheet.participants} if sheet else ()
+    handed_in = submissions.collect(source, zip_encoding, sheet.system if sheet else layout, ids)
+    students, course = handed_in.students, grading.course()
+    roster = enrol(sheet, students) if sheet else {}
     matches = [matching.match(student, course) for student in students]
     lessons = grading.choose_lessons(asked, matches)
     entries = [(s, found, lessons) for s, found in zip(students, matches, strict=True)]
     names = [name for lesson in lessons for name in course[lesson]]
-    with _interruptible(), grading.workers(jobs, scheduler) as (submit, at_once):
+    showpieces = [
+        (student, name)
+        for student, found, _ in entries
+        for lesson in found.chosen.keys() & set(lessons)
+        for name in grading.showpieces(lesson)
+    ]
+    carried = reports.Carried.read(output, names, manual_points)
+    say(f"Lessons to grade: {', '.join(lessons)}. Layout: {handed_in.layout}.")
+    for student, found, _ in entries if not asked else ():
+        for lesson in sorted(set(found.lessons) - found.untouched - set(lessons)):
+            cause = f"lesson {lesson} was not graded, since few handed it in; --lesson chooses"
+            student.remarks.append(cause)
+    with _interruptible(), workers(jobs, scheduler) as (submit, at_once):
         if earlier := reports.set_aside(output):
             say(f"The earlier reports are now in {earlier}")
-        written = reports.Reports(output, students, names, settings)
+        written = reports.Reports(output, handed_in, names, settings, carried, showpieces)
         graded = grading.grade(entries, settings, submit, at_once)
         with suppress(KeyboardInterrupt):
             for marks in tqdm(graded, "Grading", len(students), unit=" students"):
                 written.add(marks)
-        written.finish()
-    done, flagged = len(written.rows), sum(bool(row.attention) for row in written.rows)
-    say(f"Graded {done} of {len(students)} students with seed {settings.seed}.")
-    say(f"Needing attention: {flagged}. See {output / 'class.html'}")
-    if done < len(students):
-        print("rtedu: interrupted; the finished results are kept", file=sys.stderr)
-        return 130
-    return 0
+        written.write_grades()
+        upload, complete = None, len(written.rows) == len(students)
+        if sheet and complete:
+            possible = written.possible, written.manual_possible
+            upload = write_upload(output, sheet, roster, written.rows, *possible)
+        absent = [student.name for student in students if student.handed_in_nothing]
+        written.finish(absent + [row.name for row, work in roster.items() if not work], upload)
+    with suppress(OSError):  # after a hang-up there is no terminal
+        _summarise(written, upload)
+        if not complete:
+            print("rtedu: interrupted; the finished results are kept", file=sys.stderr)
+    return 0 if complete else 130
+
+
+def _summarise(written: reports.Reports, upload: Upload | None) -> None:
+    students, unplaced, _ = written.handed_in
+    flagged = sum(bool(row.attention) for row in written.rows)
+    say(f"Graded {len(written.rows)} of {len(students)} students with seed {written.seed}.")
+    lists = {
+        "Unplaced files, which belong to no student": unplaced,
+        "Late": [student.name for student in students if student.late],
+        "Manual marks that now fit no student": written.manual.without_owner(students),
+    }
+    for heading, names in (lists | (upload.omissions if upload else {})).items():
+        if names:
+            say(f"{heading} ({len(names)}): {'; '.join(names)}")
+    if written.grades_path.stem != "grades":
+        say(f"grades.csv is open in another program, so the marks are in {written.grades_path}")
+    if upload:
+        say(f"Marks filled in: {upload.marked}. Upload {upload.path}, and feedback.zip beside it.")
+    say(f"Needing attention: {flagged}. See {written.folder / 'class.html'}")
 
 
 @contextmanager
 def _interruptible() -> Iterator[None]:
-    """Treat a request to terminate as Ctrl-C, so that kernels are stopped and reports written."""
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    """Treat termination and a hang-up as Ctrl-C, so that kernels end and reports are written."""
+    names = [name for name in ("SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
+    previous = {stop: signal.getsignal(stop) for stop in (getattr(signal, name) for name in names)}
+
+    def interrupt(number: int, frame: FrameType | None) -> None:
+        for stop in previous:  # a closing terminal and its shell both send one
+            signal.signal(stop, signal.SIG_IGN)
+        raise KeyboardInterrupt
+
+    for stop, handler in previous.items():
+        if handler is not signal.SIG_IGN:  # as under nohup
+            signal.signal(stop, interrupt)
     try:
         yield
     finally:
-        signal.signal(signal.SIGTERM, previous)
+        for stop, handler in previous.items():
+            signal.signal(stop, handler)

@@ -4,9 +4,12 @@ import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from rtedu.engine.errors import summary
+
+PICTURE_SUFFIXES = ".png", ".jpg", ".jpeg", ".gif", ".webp", ".ppm"
+FOLDERS_ABOVE = 3  # the notebook's own, in which there may be files for it
 
 
 @dataclass(frozen=True)
@@ -14,11 +17,12 @@ class Settings:
     """What is the same for a whole class."""
 
     seed: int
-    timeout: float = 10  # seconds for one statement, or for one step of a check
+    timeout: float = 10  # seconds of processor time for one statement, or for one step of a check
     memory: int = 2000  # MB for a kernel and its children
     grace: float = 40  # more seconds for work that is not the student's: imports, compiling
     pictures: bool = True
     extras: dict[str, str] = field(default_factory=dict)  # a lecturer's modules: file name, source
+    course: dict[str, bytes] = field(default_factory=dict)  # as `Course.pack` gives it
 
 
 @dataclass(frozen=True)
@@ -28,16 +32,48 @@ class Job:
     files: dict[tuple[str, ...], bytes]  # by the parts of their paths, from the notebook's folder
     settings: Settings
     untouched: list[str] = field(default_factory=list)  # exercises that are as they were handed out
+    showpieces: list[str] = field(default_factory=list)  # exercises whose answers go in the gallery
+    # All that the student is marked on. A slip in one costs nothing in another that calls it.
+    marked: list[str] = field(default_factory=list)
+
+
+class Step(NamedTuple):
+    """A piece of a job that has a time limit, and can be left out."""
+
+    kind: Literal["statement", "check", "explanation", "portrait"]
+    subject: int | str  # a statement's index, or an exercise's id
+
+
+class Portrait(NamedTuple):
+    """A student's picture for the gallery. The pictures are in base64."""
+
+    # Whether they handed it in, or else whose tracer has rendered it.
+    origin: Literal["handed in", "own tracer", "library", "own tracer failed"]
+    tracer: str
+    title: str
+    validation: str
+    is_jpeg: bool  # or else the picture at full size is a PNG
+    full: str
+    preview: str  # a JPEG, for the feedback
+    thumbnail: str  # a JPEG, for the class's page
 
 
 @dataclass
 class Outcome:
     verdicts: dict[str, dict[str, Any]] = field(default_factory=dict)  # a Result's fields, by id
-    scenes: dict[str, str] = field(default_factory=dict)  # a JPEG in base64, by exercise id
-    stopped: dict[str, str] = field(default_factory=dict)  # the cause, by step
-    missing: set[str] = field(default_factory=set)  # scene files that were not handed in
+    portraits: dict[str, Portrait | None] = field(default_factory=dict)  # by exercise id
+    stopped: dict[Step, str] = field(default_factory=dict)  # with the cause
+    missing: set[str] = field(default_factory=set)  # files that were not handed in
+    # Why a notebook that passed on the student's computer may have failed here.
+    doubts: list[str] = field(default_factory=list)
     error: str = ""  # the first, among the notebook's statements
     failure: str = ""  # why grading could not be finished
+
+    def left_of(self, job: Job) -> list[Step]:
+        """The checks and the portraits that are still to do."""
+        steps = [Step("check", name) for name in job.exercises if name not in self.verdicts]
+        steps += [Step("portrait", name) for name in job.showpieces if name not in self.portraits]
+        return [step for step in steps if step not in self.stopped]
 
 
 def load_extras(extras: dict[str, str]) -> None:

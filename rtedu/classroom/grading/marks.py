@@ -1,29 +1,37 @@
-"""Turn students' files into marks, on all of this machine's cores or on a Dask cluster."""
+"""Turn students' files into marks."""
 
 import base64
-import sys
-import threading
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 from typing import Any
 
 from rtedu.checks import EXERCISES, Part, Result
-from rtedu.classroom.grading.job import Job, Outcome, Settings
-from rtedu.classroom.grading.matching import Match, attachments, code_cells
+from rtedu.classroom.grading.attachments import attachments
+from rtedu.classroom.grading.cells import code_cells, read_cells
+from rtedu.classroom.grading.copies import copied
+from rtedu.classroom.grading.job import Job, Outcome, Portrait, Settings, Step
+from rtedu.classroom.grading.matching import Match
 from rtedu.classroom.grading.starters import untouched
 from rtedu.classroom.grading.submissions import Student
-from rtedu.engine.workers import cores
+from rtedu.classroom.grading.workers import Submit
+from rtedu.engine.errors import summary
 
+STRAY = 5  # a lesson was not set if this many times as many students worked on another
 # Diagnoses that a person should look at before the marks go out.
 FLAGGED = {
-    "library-function": "is or calls the library's own function",
-    "timeout": "timed out",
-    "crash": "broke off its check",
+    "library-function": "{name} is or calls the library's own function",
+    "timeout": "{name} timed out",
+    "crash": "{name} broke off its check",
 }
+# An answer that raises one of these may well have worked on the student's own computer.
+FROM_SURROUNDINGS = {
+    "FileNotFoundError", "PermissionError", "OSError", "SceneError", "ImportError",
+    "ModuleNotFoundError", "EOFError",
+}  # fmt: skip
 
 
 @dataclass
@@ -34,7 +42,9 @@ class Marks:
     attention: list[str]
     results: dict[str, Result] = field(default_factory=dict)
     errors: dict[str, str] = field(default_factory=dict)  # a notebook's first, by lesson
-    scenes: dict[str, str] = field(default_factory=dict)
+    portraits: dict[str, Portrait] = field(default_factory=dict)
+    whole: bool = True  # False if some of the work that was handed in got no verdict
+    confidential: list[str] = field(default_factory=list)  # like `attention`, but not for feedback
 
     def points(self, name: str) -> float:
         result = self.results.get(name)
@@ -49,19 +59,38 @@ class Marks:
         for name in names:
             if name in outcome.verdicts:
                 self.results[name] = result = _result(name, **outcome.verdicts[name])
-                self.attention += [f"{name} {FLAGGED[d]}" for d in result.diagnoses if d in FLAGGED]
-            elif cause := outcome.stopped.get(name):
+                flags = (FLAGGED[d] for d in result.diagnoses if d in FLAGGED)
+                self.attention += [flag.format(name=name) for flag in flags]
+            elif cause := outcome.stopped.get(Step("check", name)):
                 self.results[name] = _result(name, ["stopped"], f"It was stopped: {cause}.")
                 self.attention.append(f"{name} was stopped: {cause}")
-        skipped = [cause for step, cause in outcome.stopped.items() if step.startswith("statement")]
-        if outcome.failure:
-            self.attention.append(f"lesson {lesson} could not be graded: {outcome.failure}")
+            if portrait := outcome.portraits.get(name):
+                self.portraits[name] = portrait
+            elif cause := outcome.stopped.get(Step("portrait", name)):
+                self.attention.append(f"the picture of {name} was not made: {cause}")
+        skipped = [cause for step, cause in outcome.stopped.items() if step.kind == "statement"]
+        if not all(name in self.results for name in names):
+            self.fail(lesson, outcome.failure)
         elif not all(self.results[name].passed for name in names):  # these may be why
             self.attention += [f"{file} was not handed in" for file in sorted(outcome.missing)]
+            self.attention += outcome.doubts[:3]
             if skipped:
                 self.attention.append(f"a statement in lesson {lesson} was left out: {skipped[0]}")
         self.errors[lesson] = outcome.error
-        self.scenes |= outcome.scenes
+
+    def fail(self, lesson: str, cause: str) -> None:
+        self.attention.append(f"lesson {lesson} could not be graded: {cause}")
+        self.whole = False
+
+    def flag_copy(self, lesson: str, answers: Sequence[str] | None) -> None:
+        if answers:
+            self.confidential.append(
+                f"lesson {lesson} looks like a copy of the solutions, in {', '.join(answers)}"
+            )
+        elif answers is not None:
+            self.confidential.append(
+                f"lesson {lesson} looks like a copy of the solutions, whose own text is in it"
+            )
 
 
 def _result(name: str, diagnoses: Sequence[str], evidence: str, **fields: Any) -> Result:
@@ -74,8 +103,9 @@ def _result(name: str, diagnoses: Sequence[str], evidence: str, **fields: Any) -
         figure = partial(Picture, base64.b64decode(png), alt, int(width))
     parts = tuple(Part(*part) for part in fields.get("parts", [("the check", False, 1)]))
     score = min(max(float(fields.get("score", 0)), 0), 1)
-    hints, notes = tuple(fields.get("hints", ())), tuple(fields.get("notes", ()))
-    return Result(name, parts, score, tuple(diagnoses), hints, evidence, notes, figure)
+    rest = {key: tuple(fields.get(key, ())) for key in ("hints", "notes")}
+    more: dict[str, Any] = rest | {"figure": figure}
+    return Result(name, parts, score, tuple(diagnoses), evidence=evidence, **more)
 
 
 def course() -> dict[str, list[str]]:
@@ -86,44 +116,21 @@ def course() -> dict[str, list[str]]:
     return lessons
 
 
+def showpieces(lesson: str) -> list[str]:
+    """The exercises that may give a scene or a project, since they take no arguments."""
+    return [name for name in course()[lesson] if EXERCISES[name].takes == ""]
+
+
 def choose_lessons(asked: Sequence[str], matches: Sequence[Match]) -> list[str]:
-    """Those asked for, as 3, 03 or 03_mirror; or else all that anybody handed in."""
+    """Those asked for, as 3, 03 or 03_mirror; or else those that the class has worked on."""
     known = course()
     wanted = {name if name in known else name.partition("_")[0].zfill(2) for name in asked}
     if unknown := wanted - set(known):
         raise ValueError(f"there is no lesson {min(unknown)}; there are {', '.join(known)}")
-    wanted = wanted or {lesson for found in matches for lesson in found.lessons}
+    counts = Counter(each for m in matches for each in m.lessons if each not in m.untouched)
+    counts = counts or Counter(lesson for found in matches for lesson in found.lessons)
+    wanted = wanted or {each for each, n in counts.items() if n * STRAY > max(counts.values())}
     return [lesson for lesson in known if lesson in wanted] or list(known)
-
-
-Submit = Callable[[Job], "Future[Outcome]"]
-
-
-@contextmanager
-def workers(count: int | None = None, scheduler: str | None = None) -> Iterator[tuple[Submit, int]]:
-    """A way to start a job, and how many can run at once."""
-    # nbformat's validator would spend seconds on loading this optional parser of URLs.
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
-    from rtedu.classroom.grading import runner
-
-    if scheduler:
-        try:
-            from distributed import Client
-        except ImportError:
-            raise ValueError('--scheduler needs Dask: pip install "rtedu[dask]"') from None
-        with Client(scheduler, set_as_default=False) as client:
-            client.wait_for_workers(1, timeout=60)
-            executor = client.get_executor(pure=False)
-            yield partial(executor.submit, runner.run), count or sum(client.nthreads().values())
-        return
-    # Threads are enough, since each only watches a kernel.
-    count, cancelled = count or cores(), threading.Event()
-    pool = ThreadPoolExecutor(count)
-    try:
-        yield (lambda job: pool.submit(runner.run, job, cancelled)), count
-    finally:
-        cancelled.set()
-        pool.shutdown(cancel_futures=True)
 
 
 def grade(
@@ -139,24 +146,31 @@ def grade(
     lessons_of = course()
     unfinished: dict[int, tuple[Marks, set[str]]] = {}
     for index, (student, found, lessons) in enumerate(entries):
-        marks = Marks(student, [*student.problems, *found.causes(lessons)])
+        marks = Marks(student, [*student.problems, *found.causes(lessons), *student.remarks])
+        absent = set(lessons) - set(found.chosen)
+        marks.whole = found.is_whole(lessons) and not (absent and student.problems)
         if gradable := set(lessons) & set(found.chosen):
             unfinished[index] = marks, gradable
         else:
             yield marks
 
     def start(index: int, lesson: str) -> "Future[Outcome]":
-        student, found, _ = entries[index]
+        student, found, lessons = entries[index]
         notebook = found.chosen[lesson]
         try:
             cells = code_cells(student.files[notebook])
+            unfinished[index][0].flag_copy(
+                lesson, copied(read_cells(student.files[notebook]), lesson)
+            )
         except ValueError as error:  # it has gone since it was matched
             failed: Future[Outcome] = Future()
             failed.set_result(Outcome(failure=str(error)))
             return failed
         files = attachments(student, notebook, "\n".join(cells))
         ids = lessons_of[lesson]
-        return submit(Job(ids, cells, files, settings, untouched(ids, cells)))
+        shown = showpieces(lesson) if settings.pictures else []
+        marked = [name for each in lessons for name in lessons_of[each]]
+        return submit(Job(ids, cells, files, settings, untouched(ids, cells), shown, marked))
 
     waiting = iter([(i, lesson) for i, (_, left) in unfinished.items() for lesson in sorted(left)])
     running: dict[Future[Outcome], tuple[int, str]] = {}
@@ -169,7 +183,7 @@ def grade(
             try:
                 marks.add(lesson, future.result())
             except Exception as error:  # a lost worker, say, which must not end the batch
-                marks.attention.append(f"lesson {lesson} could not be graded: {error!r}")
+                marks.fail(lesson, summary(error))
             left.remove(lesson)
             if not left:
                 yield unfinished.pop(index)[0]

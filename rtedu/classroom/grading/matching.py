@@ -4,14 +4,16 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from pathlib import PureWindowsPath
+from typing import NamedTuple
 
-from rtedu.classroom.grading.cells import MAX_CODE, code_cells
+from rtedu.classroom.grading import starters
+from rtedu.classroom.grading.cells import code_cells
+from rtedu.classroom.grading.layouts import NOTEBOOK
 from rtedu.classroom.grading.listings import Parts
-from rtedu.classroom.grading.submissions import NOTEBOOK, Student
-from rtedu.classroom.workspace import notebooks
+from rtedu.classroom.grading.submissions import Student
+from rtedu.files.course import Course as CourseFolder
+from rtedu.files.workspace import current_course
 
-MAX_ATTACHED = 50 * 10**6  # bytes
 _DEFINITION = r"""(?m)^[ \t]*def +(\w+)|^(\w+) *[:=]|check\(\s*["'](\w+)"""
 
 Course = Mapping[str, Sequence[str]]  # each lesson's exercise ids
@@ -24,41 +26,55 @@ class Match:
     chosen: dict[str, Parts] = field(default_factory=dict)
     problems: dict[str, list[str]] = field(default_factory=dict)  # by lesson; "" if that is unknown
     strays: list[str] = field(default_factory=list)  # worth a word only if a notebook is missing
+    untouched: set[str] = field(default_factory=set)  # lessons that are as they were handed out
 
     @property
     def lessons(self) -> list[str]:
         """Those that the student meant to hand in."""
         return [lesson for lesson in self.chosen | self.problems if lesson]
 
+    def is_whole(self, lessons: Sequence[str]) -> bool:
+        """Whether no work on these lessons is lost to a damaged file, or to two candidates."""
+        missing = [lesson for lesson in lessons if lesson not in self.chosen]
+        return not missing or not any(lesson in self.problems for lesson in [*missing, ""])
+
     def causes(self, lessons: Sequence[str]) -> list[str]:
         """What a person should look at, if these lessons were set."""
         causes = [cause for lesson in [*lessons, ""] for cause in self.problems.get(lesson, [])]
         missing = [lesson for lesson in lessons if lesson not in self.lessons]
-        if missing or not lessons:
-            which = f"for lesson {', '.join(missing)}" if missing else "of exercises"
-            causes += [f"no notebook {which}", *self.strays[:3]]
+        if missing:
+            causes += [f"no notebook for lesson {', '.join(missing)}", *self.strays[:3]]
+        elif not lessons:
+            causes += ["no notebook of exercises", *self.strays[:3]]
         return causes
 
 
-def match(student: Student, course: Course) -> Match:
-    """Look into each notebook that `student` handed in."""
+class Candidate(NamedTuple):
+    parts: Parts
+    code: int  # its hash
+    untouched: bool
+
+
+def match(student: Student, course: Course, own: bool = False) -> Match:
+    """Look into each notebook that `student` handed in, or that is a learner's `own`."""
     found, blank = Match(), {}
     # A notebook that is meant for a lesson goes before one that only happens to answer it.
-    meant: dict[str, dict[Parts, int]] = {}
-    also: dict[str, dict[Parts, int]] = {}
+    meant: dict[str, list[Candidate]] = {}
+    also: dict[str, list[Candidate]] = {}
     for parts in _notebooks(student):
-        name = "/".join(parts)
-        numbers = re.findall(r"(?<!\d)\d+", parts[-1])
-        named = next((lesson for lesson in course if lesson in numbers), "")
+        name, words = "/".join(parts), re.findall(r"\d+|[^\W\d_]+", parts[-1])
+        named = next((lesson for lesson in course if lesson in words), "")
         try:
-            code = "\n".join(code_cells(student.files[parts]))
+            code = "\n".join(cells := code_cells(student.files[parts]))
         except ValueError as error:
             found.problems.setdefault(named, []).append(f"{name}: {error}")
             continue
         first, others = _lessons(code, named, course)
         for candidates, lessons in (meant, first), (also, others):
             for lesson in lessons:
-                candidates.setdefault(lesson, {})[parts] = hash(code)
+                untouched = set(starters.untouched(course[lesson], cells)) >= set(course[lesson])
+                untouched &= not _imports_own_module(code, student)
+                candidates.setdefault(lesson, []).append(Candidate(parts, hash(code), untouched))
         if not first and not others:
             cause = "it defines none of the exercises" if code.strip() else "it is empty"
             if _is_lesson(code):
@@ -66,18 +82,41 @@ def match(student: Student, course: Course) -> Match:
             found.strays.append(f"{name}: {cause}")
             blank[named] = found.strays[-1]
     for lesson, versions in (also | meant).items():
-        alike = len(set(versions.values())) == 1
-        if alike:
-            found.chosen[lesson] = next(iter(versions))
-        if len(versions) > 1:
-            names = ", ".join(map("/".join, versions))
-            fate = "they are alike, and one was graded" if alike else "none was graded"
-            cause = f"{len(versions)} candidates for lesson {lesson}: {names} ({fate})"
-            found.problems.setdefault(lesson, []).append(cause)
+        # An untouched copy never stands in the way of work.
+        worked = [c for c in versions if not c.untouched]
+        worked = worked or [c for c in also.get(lesson, ()) if not c.untouched]
+        _choose(found, lesson, worked or versions[:1], own)
     found.problems |= {k: [cause] for k, cause in blank.items() if k and k not in found.lessons}
     if student.files and not _notebooks(student):
         found.strays = [f"{parts[-1]}: it is not a notebook" for parts in student.files]
     return found
+
+
+def _choose(found: Match, lesson: str, versions: list[Candidate], own: bool) -> None:
+    # A learner is told to rename a notebook that they have spoilt, to get a fresh one.
+    file = f"{current_course().lessons.get(lesson)}.ipynb"
+    if own and (proper := [each for each in versions if each.parts[-1] == file]):
+        versions = proper
+        found.problems.pop(lesson, None)
+    alike = len({each.code for each in versions}) == 1
+    if alike:
+        found.chosen[lesson] = versions[0].parts
+        if versions[0].untouched:
+            found.untouched.add(lesson)
+    if len(versions) > 1:
+        count, names = len(versions), ", ".join("/".join(each.parts) for each in versions)
+        found.problems.setdefault(lesson, []).append(
+            f"{count} candidates for lesson {lesson}: {names} (they are alike, and one was graded)"
+            if alike
+            else f"{count} candidates for lesson {lesson}: {names} (none was graded)"
+        )
+
+
+def _imports_own_module(code: str, student: Student) -> bool:
+    """Answers from a module may take the place of stubs that are still there."""
+    modules = {parts[-1][:-3] for parts in student.files if parts[-1].endswith(".py")}
+    lines = re.findall(r"(?m)^\s*(?:from|import|%run)\s.*", code)
+    return not modules.isdisjoint(re.findall(r"\w+", " ".join(lines)))
 
 
 def _notebooks(student: Student) -> list[Parts]:
@@ -87,9 +126,13 @@ def _notebooks(student: Student) -> list[Parts]:
     return [parts for parts in found if not given.intersection(parts)] or found
 
 
-@cache
 def _lesson_lines() -> list[set[str]]:
-    texts = ("\n".join(code_cells(path.read_bytes)) for path in notebooks("lessons"))
+    return _lines_in(current_course())
+
+
+@cache
+def _lines_in(course: CourseFolder) -> list[set[str]]:
+    texts = ("\n".join(code_cells(path.read_bytes)) for path in course.notebooks("lessons"))
     return [set(filter(None, text.splitlines())) for text in texts]
 
 
@@ -113,30 +156,3 @@ def _lessons(code: str, named: str, course: Course) -> tuple[list[str], list[str
         return [best], complete
     # The answers may all be imported.
     return [], [named] if set(re.findall(r"\w+", code)) & set(course.get(named, ())) else []
-
-
-def attachments(student: Student, notebook: Parts, code: str) -> dict[Parts, bytes]:
-    """The files to put beside `notebook`: scenes, modules, and others that its `code` names."""
-    home, files, size = notebook[:-1], dict[Parts, bytes](), 0
-    nearest = sorted(student.files, key=lambda parts: (parts[:-1] != home, len(parts)))
-    text = code.encode(errors="replace")
-    # Modules go first, since they may name files too.
-    for parts in sorted(nearest, key=lambda parts: not parts[-1].endswith(".py")):
-        name = parts[-1]
-        original = re.sub(r"( ?\(\d+\)|-\d+)(?=\.\w+$)", "", name)  # before a second download
-        named = any(each.encode(errors="replace") in text for each in (name, original))
-        wanted = named or name.lower().endswith((".toml", ".py"))
-        if not wanted or any(PureWindowsPath(part).name != part for part in parts):
-            continue
-        try:
-            contents = student.files[parts]()
-        except Exception:  # the answer that needs it will say that it is missing
-            continue
-        if size + len(contents) <= MAX_ATTACHED:
-            size += len(contents)
-            text += contents if name.endswith(".py") and len(text) < MAX_CODE else b""
-            below = [parts[len(home) :]] if parts[: len(home)] == home else []
-            files |= {path: contents for path in (*below, (name,)) if path not in files}
-            if (*parts[:-1], original) not in student.files:
-                files.setdefault((original,), contents)
-    return files

@@ -8,6 +8,10 @@ from typing import Annotated
 import typer
 
 from rtedu.classroom.grading.job import Settings
+from rtedu.classroom.grading.layouts import Layout
+from rtedu.classroom.workspace import CourseOption, chosen
+from rtedu.engine import validation
+from rtedu.files.workspace import current_course
 
 Timeout = Annotated[
     float, typer.Option(help="Seconds of processor time for a statement, or a step of a check.")
@@ -35,8 +39,20 @@ def grade(
     ],
     output: Annotated[Path, typer.Option("--output", "-o", help="The folder for the reports.")],
     lesson: Annotated[
-        list[str] | None, typer.Option(help="As in 03; may be repeated. Default: all handed in.")
+        list[str] | None, typer.Option(help="As in 03; may be repeated. Default: those worked on.")
     ] = None,
+    course: CourseOption = None,
+    worksheet: Annotated[
+        Path | None, typer.Option(help="Moodle's grading worksheet, or Canvas's gradebook.")
+    ] = None,
+    assignment: Annotated[str | None, typer.Option(help="Its title in the gradebook.")] = None,
+    grade_column: Annotated[
+        str | None, typer.Option(help="Its header, in a worksheet in another language.")
+    ] = None,
+    manual_points: Annotated[
+        float | None, typer.Option(help="The most that you give by hand, in grades.csv.")
+    ] = None,
+    layout: Annotated[Layout | None, typer.Option(help="Default: told from the names.")] = None,
     timeout: Timeout = Settings.timeout,
     memory: Memory = Settings.memory,
     seed: Seed = None,
@@ -50,9 +66,22 @@ def grade(
     This runs the students' code with your rights. It contains accidents, and is no sandbox.
     """
     from rtedu.classroom.grading import commands
+    from rtedu.classroom.grading.worksheets import read_worksheet
 
-    with plain_errors():
+    with plain_errors(), chosen(course):
+        if (assignment or grade_column) and not worksheet:
+            raise ValueError("--assignment and --grade-column go with --worksheet FILE")
+        if manual_points is not None:
+            validation.number("--manual-points", manual_points, 0, 10**6)
+        if current_course().is_released:
+            typer.echo(
+                "This is a students' copy: its private parts are missing and its inputs are "
+                "known. Grade with the course's own folder.",
+                err=True,
+            )
+        sheet = read_worksheet(worksheet, assignment, grade_column) if worksheet else None
         settings = commands.make_settings(seed, timeout, memory, extras or [])
+        arguments = source, output, lesson or [], settings, zip_encoding, jobs, scheduler
         raise typer.Exit(
-            commands.grade(source, output, lesson or [], settings, zip_encoding, jobs, scheduler)
+            commands.grade(*arguments, layout=layout, sheet=sheet, manual_points=manual_points)
         )

@@ -1,25 +1,31 @@
-"""What a lecturer gets: grades.csv, a feedback page for each student, and a page for the class."""
+"""What a lecturer gets: grades.csv, a feedback page for each student, and pages for the class."""
 
-import csv
 import json
 import re
-from collections import Counter
+import shutil
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from importlib.metadata import version
 from itertools import count
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import jinja2
 
 from rtedu.checks import EXERCISES
+from rtedu.classroom.grading import grades
+from rtedu.classroom.grading.gallery import Gallery
+from rtedu.classroom.grading.grades import Row
 from rtedu.classroom.grading.job import Settings
 from rtedu.classroom.grading.marks import Marks
-from rtedu.classroom.grading.submissions import Student
+from rtedu.classroom.grading.submissions import Student, Submissions
+from rtedu.classroom.grading.tallies import Tallies
+from rtedu.classroom.grading.upload import Upload
+from rtedu.files.writing import write_whole
 
-FILES = "grades.csv", "class.html", "feedback", "run.json"
-# These say that an answer is missing or wrong, but not what was misunderstood.
-NOT_MISTAKES = {"not-attempted", "not-defined", "mismatch", "stopped", "crash"}
+FILES = "class.html", "feedback", "feedback.zip", "gallery", "gallery.html", "run.json"
+TABLES = "grades", "upload"
 
 _PAGES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).with_name("pages")),
@@ -29,100 +35,126 @@ _PAGES = jinja2.Environment(
 _PAGES.filters["g"] = "{:g}".format
 
 
-class Row(NamedTuple):
-    """The little that is remembered of a student once their feedback is written."""
+@dataclass
+class Carried:
+    """What a run takes over from earlier ones on the same exercises."""
 
-    name: str
-    platform_id: str
-    page: str
-    points: list[float]
-    total: float
-    attention: str
-    scenes: list[str]
+    manual: grades.ManualMarks
+    manual_possible: float | None  # None if the lecturer has never asked for the column
+    numbers: dict[str, int]  # in the gallery
+
+    @classmethod
+    def read(cls, folder: Path, names: Sequence[str], manual_possible: float | None) -> "Carried":
+        try:
+            record = json.loads((folder / "run.json").read_bytes())
+        except (OSError, ValueError):
+            record = {}
+        if not set(names) & set(record.get("exercises", ())):
+            record = {}
+        if manual_possible is None:
+            manual_possible = record.get("manual_points")
+        manual = grades.read_manual(folder, names, manual_possible or 0)
+        return cls(manual, manual_possible, record.get("gallery", {}))
 
 
 class Reports:
     """Each student's row and page are on disk as soon as they are added."""
 
     def __init__(
-        self, folder: Path, students: Sequence[Student], names: Sequence[str], settings: Settings
+        self,
+        folder: Path,
+        handed_in: Submissions,
+        names: Sequence[str],
+        settings: Settings,
+        carried: Carried,
+        showpieces: Sequence[tuple[Student, str]],
     ) -> None:
-        self.folder, self.settings, self.expected = folder, settings, len(students)
+        self.folder, self.handed_in, self.names, self.seed = folder, handed_in, names, settings.seed
         self.exercises = [EXERCISES[name] for name in names]
-        self.pages = _page_names(students)
-        self.has_ids = any(student.platform_id for student in students)
+        self.manual, self.manual_possible = carried.manual, carried.manual_possible or 0
+        self.possible = sum(exercise.points for exercise in self.exercises) + self.manual_possible
+        self.pages = _page_names(handed_in.students)
         self.rows: list[Row] = []
-        self.tally: Counter[tuple[str, str]] = Counter()  # by exercise and how it went
-        self.mistakes: Counter[tuple[str, str]] = Counter()  # by exercise and diagnosis
-        self.hints: dict[tuple[str, str], str] = {}
+        self.tallies, self.gallery = (
+            Tallies(),
+            Gallery(folder / "gallery", showpieces, carried.numbers),
+        )
+        manual = (
+            bool(showpieces) or carried.manual.has_column or carried.manual_possible is not None
+        )
+        wanted = {
+            "platform_id": any(student.platform_id for student in handed_in.students),
+            "late": any(student.late for student in handed_in.students),
+            grades.POINTS: manual,
+            grades.COMMENT: manual,
+        }
+        self.columns = [column for column in wanted if wanted[column]]
 
         (folder / "feedback").mkdir(parents=True, exist_ok=True)
-        self._write_grades([], "w")
-        record = {"rtedu": version("rtedu"), "exercises": list(names)} | {
-            key: getattr(settings, key) for key in ("seed", "timeout", "memory")
+        self.grades_path = grades.write_grades(folder, names, [], self.columns)
+        record = {
+            "rtedu": version("rtedu"),
+            "exercises": list(names),
+            **{key: getattr(settings, key) for key in ("seed", "timeout", "memory")},
+            "manual_points": carried.manual_possible,
+            "gallery": self.gallery.numbers,
         }
-        (folder / "run.json").write_text(json.dumps(record, indent=2) + "\n")
+        write_whole(folder / "run.json", json.dumps(record, indent=2) + "\n")
 
     def add(self, marks: Marks) -> None:
-        student, attention = marks.student, "; ".join(marks.attention)
-        page = self.pages[student.name, student.platform_id]
-        self._write_page("feedback.html", f"feedback/{page}", marks=marks)
-        points, scenes = [marks.points(e.id) for e in self.exercises], list(marks.scenes.values())
-        row = Row(student.name, student.platform_id, page, points, marks.total, attention, scenes)
+        student, points = marks.student, [marks.points(name) for name in self.names]
+        attention, graded = (
+            marks.attention + marks.confidential,
+            marks.whole and bool(marks.results),
+        )
+        row = Row(
+            student, self.pages[student.key], points, self.manual.of(student), attention, graded
+        )
+        self._write_page("feedback.html", f"feedback/{row.page}", marks=marks, row=row)
+        for name, portrait in marks.portraits.items():
+            self.gallery.add(row, name, portrait)
+        for result in marks.results.values():
+            self.tallies.add(row, result)
         self.rows.append(row)
-        self._write_grades([row], "a")
-        for name, result in marks.results.items():
-            state = "passed" if result.passed else "wrong" if result.attempted else "not attempted"
-            self.tally[name, state] += 1
-            # Hints come in the order of their diagnoses, but a diagnosis may have none.
-            paired = len(result.hints) == len(result.diagnoses)
-            for place, diagnosis in enumerate(result.diagnoses):
-                if diagnosis not in NOT_MISTAKES:
-                    self.mistakes[name, diagnosis] += 1
-                    if paired:
-                        hint = re.sub(r" See lesson \S+$", "", result.hints[place])
-                        self.hints.setdefault((name, diagnosis), hint)
+        self.write_grades()
 
-    def finish(self) -> None:
-        """Put the rows in order, and write the class's page."""
-        self.rows.sort(key=lambda row: (row.name.casefold(), row.platform_id))
-        self._write_grades(self.rows, "w")
-        commonest = sorted(self.mistakes.items(), key=lambda item: (-item[1], item[0]))[:15]
-        self._write_page("class.html", "class.html", reports=self, commonest=commonest)
+    def write_grades(self) -> None:
+        self.rows.sort(key=lambda row: (row.student.name.casefold(), row.student.platform_id))
+        before = self.grades_path
+        self.grades_path = grades.write_grades(self.folder, self.names, self.rows, self.columns)
+        if before != self.grades_path and before.stem != "grades":  # grades.csv is free again
+            with suppress(OSError):
+                before.unlink()
 
-    def _write_grades(self, rows: Sequence[Row], mode: str) -> None:
-        header = ["student", *(e.id for e in self.exercises), "total", "attention", "platform_id"]
-        lines = [header] * (mode == "w")
-        for row in rows:
-            numbers = [f"{number:g}" for number in (*row.points, row.total)]
-            lines.append([_text(row.name), *numbers, _text(row.attention), row.platform_id])
-        # The byte-order mark is how Excel knows UTF-8.
-        path = self.folder / "grades.csv"
-        with path.open(mode, encoding="utf-8-sig", errors="replace", newline="") as file:
-            csv.writer(file).writerows(line if self.has_ids else line[:-1] for line in lines)
+    def finish(self, absent: Sequence[str], upload: Upload | None) -> None:
+        """Write the pages for the class. `absent` has those who handed in nothing."""
+        exhibits = sorted(self.gallery.exhibits, key=lambda exhibit: exhibit.number)
+        self._write_page(
+            "class.html", "class.html", exhibits=exhibits, absent=absent, upload=upload
+        )
+        if exhibits:
+            self._write_page("gallery.html", "gallery.html", exhibits=exhibits)
+            self._write_page("vote.html", "gallery/index.html", exhibits=exhibits)
 
     def _write_page(self, template: str, path: str, **values: Any) -> None:
-        possible = sum(exercise.points for exercise in self.exercises)
-        page = _PAGES.get_template(template).render(
-            exercises=self.exercises, possible=possible, seed=self.settings.seed, **values
-        )
-        (self.folder / path).write_text(page, encoding="utf-8", errors="replace")
+        page = _PAGES.get_template(template).render(reports=self, **values)
+        write_whole(self.folder / path, page)
 
 
 def set_aside(folder: Path) -> Path | None:
     """Move an earlier run's reports, which may have been edited, into a new subfolder."""
-    if not (present := [folder / name for name in FILES if (folder / name).exists()]):
+    present = [path for stem in TABLES for path in grades.table_files(folder, stem)]
+    present += [folder / name for name in FILES if (folder / name).exists()]
+    if not present:
         return None
     earlier = next(path for n in count(1) if not (path := folder / f"earlier-{n}").exists())
     earlier.mkdir()
     for path in present:
-        path.rename(earlier / path.name)
+        try:
+            path.rename(earlier / path.name)
+        except PermissionError:  # Windows will not move what a program has open
+            (shutil.copytree if path.is_dir() else shutil.copy2)(path, earlier / path.name)
     return earlier
-
-
-def _text(cell: str) -> str:
-    """A spreadsheet would run these as formulas, and Japanese Excel their wide forms too."""
-    return "'" + cell if cell.lstrip().startswith(tuple("=+-@＝＋－＠")) else cell
 
 
 def _page_names(students: Sequence[Student]) -> dict[tuple[str, str], str]:

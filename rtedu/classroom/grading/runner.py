@@ -21,8 +21,8 @@ from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_notebook
 
-from rtedu.classroom.grading.job import Job, Outcome
-from rtedu.classroom.grading.watchdog import START_SECONDS, Journal, kill_all, watch
+from rtedu.classroom.grading.job import FOLDERS_ABOVE, Job, Outcome, Step
+from rtedu.classroom.grading.watchdog import START_SECONDS, Journal, backstop, kill_all, watch
 from rtedu.engine.errors import summary
 
 RESTARTS = 6  # besides one for each exercise
@@ -68,11 +68,11 @@ def run(job: Job, cancelled: threading.Event | None = None) -> Outcome:
             try:
                 step, cause = asyncio.run(_attempt(job, outcome, Path(folder).resolve(), cancelled))
             except Exception as error:
-                step, cause = "", summary(error)
+                step, cause = None, summary(error)
         if step and cause:
             outcome.stopped[step] = cause
         outcome.failure = "" if step else cause
-        if not step or all(name in outcome.verdicts | outcome.stopped for name in job.exercises):
+        if not step or not outcome.left_of(job):
             return outcome
     outcome.failure = "too many of its statements had to be stopped"
     return outcome
@@ -80,10 +80,10 @@ def run(job: Job, cancelled: threading.Event | None = None) -> Outcome:
 
 async def _attempt(
     job: Job, outcome: Outcome, folder: Path, cancelled: threading.Event | None
-) -> tuple[str, str]:
+) -> tuple[Step | None, str]:
     """Add to `outcome` what one kernel gets done. Returns its last step and why it was stopped."""
     (folder / "job").write_bytes(pickle.dumps((job, outcome)))
-    (work := folder / "work").mkdir()
+    (work := folder.joinpath(*["work"] * (FOLDERS_ABOVE + 1))).mkdir(parents=True)
     for parts, contents in job.files.items():
         with suppress(OSError):  # a name that this system does not allow
             work.joinpath(*parts[:-1]).mkdir(parents=True, exist_ok=True)
@@ -92,9 +92,10 @@ async def _attempt(
     if os.name == "posix" and len(bytes(folder)) < 90:  # kernels started at once race for ports
         manager.transport, manager.ip = "ipc", str(folder / "socket")
     cell = new_code_cell(
-        f"from rtedu.classroom.grading.examiner import examine\nexamine({str(folder)!r})"
+        f"from rtedu.classroom.grading.kernel.examiner import examine\nexamine({str(folder)!r})"
     )
-    client = _Client(new_notebook(cells=[cell]), manager, log=_QUIET, startup_timeout=START_SECONDS)
+    patience = int(backstop(START_SECONDS))
+    client = _Client(new_notebook(cells=[cell]), manager, log=_QUIET, startup_timeout=patience)
     environment = os.environ | ENVIRONMENT | dict.fromkeys(("IPYTHONDIR", "TMPDIR"), str(folder))
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), DEVNULL)
     await client.async_start_new_kernel(cwd=str(work), env=environment, **streams)
@@ -116,4 +117,6 @@ async def _attempt(
                 client.kc.stop_channels()
             await manager.shutdown_kernel(now=True)
         journal.catch_up()
-    return ("", "") if journal.finished else (journal.step * (cause != "interrupted"), cause)
+    if journal.finished:
+        return None, ""
+    return None if cancelled and cancelled.is_set() else journal.step, cause

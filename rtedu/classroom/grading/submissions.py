@@ -1,26 +1,22 @@
-"""Whose files are whose, in a folder or in a zip from Moodle or Canvas."""
+"""Whose files are whose. Each belongs to one student, or is listed as unplaced."""
 
 import re
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
-from rtedu.classroom.grading import listings
-from rtedu.classroom.grading.listings import Files, Listing, Parts, Read, parts_of
-from rtedu.classroom.workspace import notebooks
+from rtedu.checks import EXERCISES
+from rtedu.classroom.grading import layouts, listings
+from rtedu.classroom.grading.cells import code_cells
+from rtedu.classroom.grading.layouts import NOTEBOOK, Layout
+from rtedu.classroom.grading.listings import Files, Listing, Parts, Read
 
 WORKSPACE = {"lessons", "exercises", "solutions"}
-NOTEBOOK = r"(?i)\.ipynb(\.json|\.txt)?$"  # some browsers add the second suffix
-# In a flat folder, such a file is somebody's attempt to hand in, and must not go unseen.
+# In a flat folder, such a file may be somebody's attempt to hand in, and must not go unseen.
 _INSTEAD = r"(?i)\.(py|pdf|html?|docx?|rar|7z|json)$"
-
-_LESSON = "|".join(re.escape(path.stem) for path in notebooks("exercises"))
-_MOODLE = r"(?P<name>[^/]+?)_(?P<id>\d+)_assignsubmission_[a-z]+(?:_?/|_|$)(?P<file>.*)"
-_NUMBER = rf"(?!{_LESSON})\d+"  # the 03 of 03_mirror is nobody's id
-_CANVAS = (
-    rf"(?:LATE_)?(?P<name>anon)_(?:LATE_)?(?P<id>[^\W_]+)_(?:{_NUMBER}_)?(?P<file>[^/]+)",
-    rf"(?P<name>[^/]*?)(?:_LATE|_late)?_(?P<id>{_NUMBER})_{_NUMBER}_(?P<file>[^/]+)",
-)
 
 
 @dataclass
@@ -29,6 +25,17 @@ class Student:
     platform_id: str = ""
     files: Files = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)  # for attention, though nothing is lost
+    late: str = ""  # by how much, in the platform's words, or just "yes"
+    attachment: str = ""  # Canvas's id of their notebook, to which feedback is addressed
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.name, self.platform_id
+
+    @property
+    def handed_in_nothing(self) -> bool:
+        return not self.files and not self.problems
 
     def add(self, parts: Parts, read: Read) -> None:
         if parts and parts[-1].lower().endswith(".zip"):
@@ -48,38 +55,50 @@ class Student:
         self.files[(f"upload {len(self.files) + 1}", *parts) if taken else parts] = read
 
 
-def find_students(source: Path, zip_encoding: str = "utf-8") -> list[Student]:
-    """Everyone who has a folder or a file in `source`, by name."""
+class Submissions(NamedTuple):
+    students: list[Student]  # by name
+    unplaced: list[str]  # files that are nobody's
+    layout: Layout
+
+
+def collect(
+    source: Path,
+    zip_encoding: str = "utf-8",
+    layout: Layout | None = None,
+    known_ids: Collection[str] = (),
+) -> Submissions:
+    """Share out all that is in `source`, a folder or a zip."""
     if not source.exists():
         raise FileNotFoundError(f"{source}: no such file or folder")
     zipped = not source.is_dir()
     listing = listings.list_zip(source, zip_encoding) if zipped else listings.list_folder(source)
     while inside := _unwrapped(listing, source.stem, zipped):
         listing = inside
+    layout, owners = layouts.owners(listing, layout, known_ids)
     students: dict[tuple[str, str], Student] = {}
     loose: dict[str, Read] = {}
     for parts, read in listing.items():
-        if owner := _owner(parts, read is None):
+        if owner := owners.get(parts):
             student = students.setdefault(owner[:2], Student(*owner[:2]))
+            if owner.late:
+                student.late = "yes"
+            if owner.attachment and (not student.attachment or layouts.is_work(parts[-1])):
+                student.attachment = owner.attachment
             if read:
-                student.add(owner[2], read)
+                student.add(owner.path, read)
         elif read:
             loose[parts[0]] = read
-    # In a flat folder, alice_my_scene.toml is Alice's. The longest name that fits wins.
-    handed_in = list(students.values())
-    for file, read in loose.items():
-        owners = [s for s in handed_in if re.match(re.escape(s.name) + "[-_ .]", file)]
-        if student_of_file := max(owners, key=lambda s: len(s.name), default=None):
-            unprefixed = re.sub(f"^{re.escape(student_of_file.name)}[-_ ]+", "", file)
-            student_of_file.files |= {(file,): read, (unprefixed,): read}
-        elif re.search(_INSTEAD, file) and not any(s.platform_id for s in handed_in):
-            name = _flat_name(file)
-            students.setdefault((name, ""), Student(name)).add((file,), read)
-        elif len(handed_in) == 1:
-            handed_in[0].add((file,), read)
+    if layout is Layout.PLAIN:
+        _add_attempts(students, loose)
+    unplaced = [file for file, read in loose.items() if not _place(file, read, students.values())]
     if not students:
         raise ValueError(f"{source}: there are no notebooks and no students' folders in it")
-    return [students[key] for key in sorted(students)]
+    return Submissions([students[key] for key in sorted(students)], unplaced, layout)
+
+
+def find_students(source: Path, zip_encoding: str = "utf-8") -> list[Student]:
+    """Everyone who has a folder or a file in `source`, by name."""
+    return collect(source, zip_encoding).students
 
 
 def own_work(path: Path) -> Student:
@@ -100,30 +119,55 @@ def own_work(path: Path) -> Student:
 def _unwrapped(listing: Listing, stem: str, zipped: bool) -> Listing:
     """What is inside, if zipping or unzipping has put one folder round a whole class."""
     tops = {parts[0] for parts in listing}
-    if len(tops) != 1 or re.fullmatch(_MOODLE, min(tops)):
+    if len(tops) != 1 or layouts.owners(listing)[0] is Layout.MOODLE:
         return {}
     inside = {parts[1:]: read for parts, read in listing.items() if len(parts) > 1}
-    owners = {o[:2] for parts, read in inside.items() if (o := _owner(parts, read is None))}
+    layout, owners = layouts.owners(inside)
     # One student's folder holds a workspace, or notebooks that are named for their lessons.
-    people = {o for o in owners if o[0] not in WORKSPACE and not re.match(_LESSON, o[0])}
-    from_platform = any(platform_id for _, platform_id in people)
-    a_class = from_platform or (people and tops == {stem}) or (zipped and len(people) > 1)
-    return inside if a_class else {}
+    names, lesson = {owner.name for owner in owners.values()}, layouts.lesson_pattern()
+    people = {name for name in names - WORKSPACE if not re.match(lesson, name)}
+    a_class = (people and tops == {stem}) or (zipped and len(people) > 1)
+    return inside if a_class or layout is not Layout.PLAIN else {}
 
 
-def _owner(parts: Parts, is_folder: bool) -> tuple[str, str, Parts] | None:
-    """The student's name, their platform's id, and the path within their work."""
-    for pattern in (_MOODLE, *(() if is_folder else _CANVAS)):
-        if match := re.fullmatch(pattern, "/".join(parts)):
-            return match["name"] or match["id"], match["id"], parts_of(match["file"])
-    if is_folder or len(parts) > 1:
-        return parts[0], "", parts[1:]
-    if re.search(NOTEBOOK, parts[0]) or parts[0].lower().endswith(".zip"):
-        return _flat_name(parts[0]), "", parts
+def _add_attempts(students: dict[tuple[str, str], Student], loose: dict[str, Read]) -> None:
+    """Somebody who handed in a PDF or a script in place of a notebook is a student too."""
+    handed_in, lesson = list(students.values()), layouts.lesson_pattern()
+    for file in loose:
+        if re.search(_INSTEAD, file) and not _bearer(file, handed_in):
+            name = layouts.flat_name(file, lesson)
+            students.setdefault((name, ""), Student(name))
+
+
+def _place(file: str, read: Read, students: Collection[Student]) -> bool:
+    """Give a loose file to its student, if it has one."""
+    if student := _bearer(file, list(students)):
+        student.files[file,] = read
+        if re.match(re.escape(student.name) + "[-_ ]", file):
+            student.files.setdefault((file[len(student.name) :].lstrip("-_ "),), read)
+    elif len(students) == 1:
+        next(iter(students)).add((file,), read)
+    return bool(student) or len(students) == 1
+
+
+def _bearer(file: str, students: Sequence[Student]) -> Student | None:
+    """ann_my_scene.toml is Ann's. But "Wang Li Na.html" need not be Wang Li's."""
+    name = layouts.flat_name(file, layouts.lesson_pattern())
+    for student in sorted(students, key=lambda student: -len(student.name)):
+        if student.name == name:
+            return student
+        if match := re.fullmatch(re.escape(student.name) + "([-_ ]+)(.+)", file):
+            rest = PurePosixPath(match[2]).stem
+            plainly_data = match[1] != " " and not re.search(_INSTEAD, file)
+            if plainly_data or rest in EXERCISES or _mentions(student, rest, Path(file).stem):
+                return student
     return None
 
 
-def _flat_name(file: str) -> str:
-    """The file's name without its suffix and its lesson, unless that leaves nothing."""
-    stem = re.sub(r"(?i)(\.ipynb)?\.\w+$", "", file)
-    return re.sub(rf"[-_ ]*({_LESSON})( ?\(\d+\)|-Copy\d+)?[-_ ]*", " ", stem).strip() or stem
+def _mentions(student: Student, *words: str) -> bool:
+    pattern = rf"\b({'|'.join(map(re.escape, words))})\b"
+    for parts, read in student.files.items():
+        with suppress(ValueError):
+            if re.search(NOTEBOOK, parts[-1]) and re.search(pattern, "\n".join(code_cells(read))):
+                return True
+    return False

@@ -13,9 +13,14 @@ from typing import BinaryIO
 
 import psutil
 
-from rtedu.classroom.grading.job import Outcome
+from rtedu.classroom.grading.job import Outcome, Portrait, Step
 
 START_SECONDS = 180
+
+
+def backstop(seconds: float) -> float:
+    """Limits are on processor time, which a busy machine does not use up. This ends a wait."""
+    return 10 * seconds + 30
 
 
 class Journal:
@@ -23,7 +28,9 @@ class Journal:
 
     def __init__(self, file: BinaryIO, outcome: Outcome) -> None:
         self.file, self.outcome, self.unfinished_line = file, outcome, b""
-        self.step, self.seconds, self.began = "", START_SECONDS, time.monotonic()
+        self.step: Step | None = None
+        self.seconds: float = START_SECONDS
+        self.announcements = 0  # each of which starts the step's time again
         self.finished = False
 
     def catch_up(self) -> None:
@@ -31,11 +38,14 @@ class Journal:
         for line in lines:
             match json.loads(line):
                 case {"step": step, "seconds": seconds}:
-                    self.step, self.seconds, self.began = step, seconds, time.monotonic()
+                    self.step, self.seconds = Step(*step), seconds
+                    self.announcements += 1
                 case {"id": name, "verdict": verdict}:
                     self.outcome.verdicts[name] = verdict
-                case {"id": name, "scene": scene}:
-                    self.outcome.scenes[name] = scene
+                case {"id": name, "portrait": fields}:
+                    self.outcome.portraits[name] = Portrait(*fields) if fields else None
+                case {"doubt": doubt} if doubt not in self.outcome.doubts:
+                    self.outcome.doubts.append(doubt)
                 case {"missing": file}:
                     self.outcome.missing.add(file)
                 case {"error": error}:
@@ -53,26 +63,45 @@ async def watch(
 ) -> str:
     """Wait until the kernel has finished, or return the reason to stop it."""
     family, counted = [kernel], time.monotonic()
+    announcements, began, processor_before = -1, 0.0, 0.0
     while True:
         await asyncio.wait([running], timeout=0.1)
         journal.catch_up()
         if journal.finished:
             return ""
         if cancelled and cancelled.is_set():
-            return "interrupted"
-        used = 0
-        with suppress(psutil.Error):
-            if time.monotonic() > counted + 1:  # looking for children is slow
+            return "grading was interrupted"
+        if time.monotonic() > counted + 1:  # looking for children is slow
+            with suppress(psutil.Error):
                 family, counted = [kernel, *kernel.children(recursive=True)], time.monotonic()
-            for process in family:
-                used += process.memory_info().rss
+        used, processor = _usage(family)
         if used > memory * 10**6:
             return f"it used over {memory:,} MB of memory"
-        if time.monotonic() > journal.began + journal.seconds:
+        if announcements != journal.announcements:
+            announcements, began, processor_before = (
+                journal.announcements,
+                time.monotonic(),
+                processor,
+            )
+        elapsed = time.monotonic() - began
+        # On many cores, processor time runs faster than the clock. That is no reason to stop.
+        if min(elapsed, processor - processor_before) > journal.seconds:
             return f"it timed out, still running after {journal.seconds:g} s"
+        if elapsed > backstop(journal.seconds):
+            return f"it timed out, still waiting after {backstop(journal.seconds):g} s"
         if running.done():
             said = str(running.exception()).strip().splitlines() or [""]
             return "the kernel died" if journal.step else f"the kernel did not start: {said[-1]}"
+
+
+def _usage(family: list[psutil.Process]) -> tuple[int, float]:
+    """Bytes of memory, and seconds of processor time with those of children that have ended."""
+    memory, seconds = 0, 0.0
+    for process in family:
+        with suppress(psutil.Error):
+            memory += process.memory_info().rss
+            seconds += sum(process.cpu_times()[:4])
+    return memory, seconds
 
 
 def kill_all(kernel: psutil.Process, folder: Path) -> None:

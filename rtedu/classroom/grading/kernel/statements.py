@@ -89,7 +89,7 @@ def _names(statement: ast.stmt) -> tuple[set[str], set[str], set[str]]:
             case (
                 ast.Expr(ast.Call(ast.Attribute(ast.Name(name))))
                 | ast.Attribute(ast.Name(name), _, ast.Store())
-                | ast.Subscript(ast.Name(name), _, ast.Store())
+                | ast.Subscript(ast.Name(name), _, ast.Store() | ast.Del())
             ):
                 changes.add(name)
             case ast.Constant("run" | "writefile"):  # as magics, these may define anything

@@ -5,18 +5,21 @@ import __future__
 import ast
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from types import FunctionType, ModuleType
 from typing import Any
 
 from rtedu.checks import Exercise
-from rtedu.classroom.grading import statements
-from rtedu.classroom.grading.job import Job
-from rtedu.classroom.grading.standins import Magics
+from rtedu.checks.references import is_reference
+from rtedu.classroom.grading.job import Job, Step
+from rtedu.classroom.grading.kernel import statements
+from rtedu.classroom.grading.kernel.snapshots import Snapshot, State
+from rtedu.classroom.grading.kernel.standins import Magics
 from rtedu.engine.errors import is_library, summary
 
 Values = dict[str, Any]
+EARLIER_STATES = 3  # of an answer's globals, that are tried if the last state fails
 _STUB_NAMES = ("NotImplementedError",)  # all that an untouched stub mentions
 
 
@@ -27,8 +30,8 @@ class Replay:
         self,
         job: Job,
         exercises: Sequence[Exercise],
-        stopped: dict[str, str],
-        begin: Callable[[str, float], None],
+        stopped: dict[Step, str],
+        begin: Callable[[Step, float], None],
     ) -> None:
         self.settings, self.stopped, self.begin = job.settings, stopped, begin
         self.statements = list(statements.split(job.cells))
@@ -43,20 +46,22 @@ class Replay:
         self.namespace, magics = vars(main), Magics(vars(main))
         self.namespace["get_ipython"] = lambda: magics
         self.definitions: Values = {}  # the last of each function and each prediction
-        self.history: list[Values] = []  # the watched globals, after each statement
+        self.history: list[tuple[statements.Statement, State]] = []  # the watched globals after it
         self.defined_at: dict[str, int] = {}  # a function's place in the history
+        self.versions: list[tuple[str, Any, int]] = []  # every definition, with its place
         self.errors: dict[int, str] = {}
+        self.error_types: dict[int, type[BaseException]] = {}
         self.lacked_a_name: set[int] = set()
         self.index: int | None = None  # of the running statement
         self.flags = 0
 
     def run(self) -> None:
         needed = statements.leading_to(self.ids, self.statements)
-        hurry = time.monotonic() + 3 * self.settings.timeout + self.settings.grace
+        hurry = time.process_time() + 3 * self.settings.timeout + self.settings.grace
         for index in range(len(self.statements)):
             # A notebook that keeps hanging is cut down to what its answers depend on.
-            patient = len(self.stopped) < 2 and time.monotonic() < hurry
-            if patient or index in needed or f"statement {index}" in self.stopped:
+            patient = len(self.stopped) < 2 and time.process_time() < hurry
+            if patient or index in needed or Step("statement", index) in self.stopped:
                 self._execute(index)
         # With cells out of order, a name that was missing may be there by now.
         for _ in range(3):
@@ -66,6 +71,11 @@ class Replay:
                 if not any(binds & s.binds for i, s in later if i not in self.errors):
                     self._execute(index)
         self.index = None
+        # A cell that registers an exercise defines its reference, under the answer's name.
+        for name in [name for name in self.ids if is_reference(self.definitions.get(name))]:
+            for defined, value, place in self.versions:
+                if defined == name and not is_reference(value):
+                    self.definitions[name], self.defined_at[name] = value, place
         # A name that was used again for a number goes back to its function.
         self.namespace.update(self.definitions)
 
@@ -73,8 +83,9 @@ class Replay:
         return self.index is None or self.index in self.measuring
 
     def _execute(self, index: int) -> None:
-        self.index, statement, step = index, self.statements[index], f"statement {index}"
+        self.index, statement, step = index, self.statements[index], Step("statement", index)
         self.errors.pop(index, None)
+        self.error_types.pop(index, None)
         self.lacked_a_name.discard(index)
         if step in self.stopped:
             self.errors[index] = f"It was left out, because {self.stopped[step]}."
@@ -91,7 +102,7 @@ class Replay:
         except NotImplementedError:
             pass  # a stub is reported with its exercise
         except BaseException as error:
-            self.errors[index] = summary(error)
+            self.errors[index], self.error_types[index] = summary(error), type(error)
             if isinstance(error, NameError):
                 self.lacked_a_name.add(index)
         self._remember(statement, before)
@@ -109,33 +120,62 @@ class Replay:
             answered = name in self.ids and _is_own(last) and not (stub and name in statement.binds)
             if not (answered and statement.is_import and not _is_own(value)):
                 self.definitions[name], self.defined_at[name] = value, len(self.history)
-        self.history.append(self._values(self.watched))
+                self.versions.append((name, value, len(self.history)))
+        last_state = self.history[-1][1] if self.history else {}
+        state = {
+            name: Snapshot.of(value, last_state.get(name))
+            for name, value in self._values(self.watched).items()
+        }
+        self.history.append((statement, state))
 
     def _values(self, names: set[str]) -> Values:
         return {name: self.namespace[name] for name in names if name in self.namespace}
 
-    def earlier_globals(self, name: str) -> Iterator[Values]:
+    def earlier_globals(self, name: str) -> list[State]:
         """Each other state of the helpers and constants of function `name`, since it was defined.
 
-        A notebook may use `f` or `offset` again further down, for something else.
+        A notebook may use `f` again further down, or add to a list. The states in which the
+        student checked the function come first, and the last of those before the others.
         """
-        reads, seen = statements.read_by([name], self.statements), {frozenset[Any]()}
-        for state in self.history[self.defined_at[name] :] if name in self.defined_at else ():
+        if name not in self.defined_at:
+            return []
+        reads, since = statements.read_by([name], self.statements), self._since(name)
+        checked = [entry for entry in reversed(since) if {"check", name} <= entry[0].reads]
+        final, states = self.history[-1][1], []
+        for _, state in checked + since:
             changed = {
-                key: value
-                for key, value in state.items()
-                if key in reads and value is not self.namespace.get(key)
+                key: then
+                for key, then in state.items()
+                if key in reads
+                and (then.value is not self.namespace.get(key) or then != final.get(key))
             }
-            if (identity := frozenset((k, id(v)) for k, v in changed.items())) not in seen:
-                seen.add(identity)
-                yield changed
+            if changed and changed not in states:
+                states.append(changed)
+                if len(states) > EARLIER_STATES:
+                    break
+        return states
 
-    def first_error(self, binding: str | None = None) -> str:
-        """With its place; of all statements, or of those that were to define `binding`."""
-        for index, error in sorted(self.errors.items()):
-            if binding is None or binding in self.statements[index].binds:
-                return f"{self.statements[index].place}\n{error}"
-        return ""
+    def lost_globals(self, name: str) -> set[str]:
+        """The globals of function `name` that a later statement changed, and that have no copy."""
+        reads = statements.read_by([name], self.statements)
+        return {
+            key
+            for statement, state in self._since(name)[1:]
+            for key in (statement.touches - statement.binds) & reads & state.keys()
+            if state[key].is_lost
+        }
+
+    def _since(self, name: str) -> list[tuple[statements.Statement, State]]:
+        return self.history[self.defined_at.get(name, len(self.history)) :]
+
+    def failed_definition(self, name: str) -> int | None:
+        """The index of the last statement that was to define `name`, if that one failed."""
+        last = max((i for i, s in enumerate(self.statements) if name in s.binds), default=None)
+        return last if last in self.errors else None
+
+    def report(self, index: int | None) -> str:
+        """A statement's error, with its place."""
+        return "" if index is None else f"{self.statements[index].place}\n{self.errors[index]}"
 
 
 def _is_own(value: Any) -> bool:

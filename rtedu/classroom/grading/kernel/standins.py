@@ -1,13 +1,11 @@
 """While a notebook is graded, whatever only shows, waits or installs is switched off."""
 
 import builtins
-import math
 import os
 import shlex
 import sys
 import unicodedata
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
 from pathlib import Path, PureWindowsPath
 from types import ModuleType
 from typing import Any
@@ -19,7 +17,10 @@ import rtedu
 from rtedu import checks, renderer
 from rtedu.files import scenefile
 
-FUNCTIONS = "check", "evaluate", "inspect_pixel", "inspect_rays", "listing", "live", "show"
+FUNCTIONS = (
+    "check", "evaluate", "inspect_pixel", "inspect_rays", "listing", "live", "save_animation",
+    "show",
+)  # fmt: skip
 MODULES = "demos", "figures", "figures.targets", "inspector", "widgets"
 
 
@@ -65,12 +66,19 @@ def switch_off(render_matters: Callable[[], bool], missing: Callable[[str], None
     `missing` is told of each scene file that is asked for and was not handed in.
     """
     real_render, real_load, home = renderer.render, scenefile.load_scene, Path.cwd()
+    real_save, greys = rtedu.Image.save, list[rtedu.Image]()
 
     def render(*args: Any, **options: Any) -> rtedu.Image:
         if render_matters():
             return real_render(*args, **options)
         width, height = renderer.picture_size(options.get("width"), options.get("height"))
-        return rtedu.Image(np.broadcast_to(0.5, (height, width, 3)))
+        greys[:] = [rtedu.Image(np.broadcast_to(0.5, (height, width, 3)))]
+        return greys[0]
+
+    def save(image: rtedu.Image, *args: Any, **options: Any) -> None:
+        """A grey render, however it was toned, must not pass for the student's picture."""
+        if not greys or (image.pixels != image.pixels[:1, :1]).any():
+            real_save(image, *args, **options)
 
     def load_scene(source: Any) -> rtedu.Scene:
         """A path that only the student's computer has leads to the file that they handed in."""
@@ -90,6 +98,7 @@ def switch_off(render_matters: Callable[[], bool], missing: Callable[[str], None
     def no_input(prompt: str = "") -> str:
         raise EOFError("nobody can type an input() during grading")
 
+    rtedu.Image.save = save  # type: ignore[assignment]
     vars(renderer).update(render=render)
     vars(rtedu).update(dict.fromkeys(FUNCTIONS + MODULES, OFF))
     vars(rtedu).update(render=render, load_scene=load_scene)
@@ -101,27 +110,3 @@ def switch_off(render_matters: Callable[[], bool], missing: Callable[[str], None
         vars(shell).update(system=OFF, run_line_magic=OFF)
         vars(shell.display_pub).update(publish=OFF, clear_output=OFF)
     sys.stdout = sys.stderr = open(os.devnull, "w", encoding="utf-8", errors="replace")
-
-
-@contextmanager
-def checks_restored() -> Iterator[None]:
-    """Undo what this block does to the checker, its tools, the folder and the recursion limit."""
-    modules = [
-        m for name, m in sys.modules.items() if name.startswith(("rtedu.checks", "rtedu_course_"))
-    ]
-    classes = [
-        value
-        for module in modules
-        for value in vars(module).values()
-        if isinstance(value, type) and value.__module__ == module.__name__
-    ]
-    saved = [(owner, dict(vars(owner))) for owner in [*modules, *classes, math, np]]
-    folder, depth = os.getcwd(), sys.getrecursionlimit()
-    yield
-    sys.setrecursionlimit(depth)
-    with suppress(OSError):
-        os.chdir(folder)
-    for owner, attributes in saved:
-        for name, value in attributes.items():
-            if vars(owner).get(name) is not value:
-                setattr(owner, name, value)

@@ -1,0 +1,28 @@
+"""What a learner hands in as a project, for its check and for the class's gallery."""
+
+from dataclasses import dataclass
+from os import PathLike
+
+import PIL.Image
+
+from rtedu import tracers
+from rtedu.scene import Scene
+
+PICTURE_FORMATS = "PNG", "JPEG", "GIF", "WEBP", "PPM"
+
+
+@dataclass(frozen=True)
+class Project:
+    """A scene, the tracer that draws it, the finished picture, and why it can be trusted."""
+
+    scene: Scene
+    tracer: tracers.Tracer = tracers.path
+    picture: str | PathLike[str] | None = None  # a file beside the notebook
+    title: str = ""
+    validation: str = ""  # a few lines on how you know that the picture is right
+
+    def open_picture(self) -> PIL.Image.Image:
+        """Raises OSError if there is none, or if it is not a picture."""
+        if self.picture is None:
+            raise FileNotFoundError("the project names no picture")
+        return PIL.Image.open(self.picture, formats=PICTURE_FORMATS)

@@ -1,0 +1,77 @@
+"""Which rows of a worksheet each submission is for: one student's, or a whole group's."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+
+from rtedu.classroom.grading.layouts import Layout
+from rtedu.classroom.grading.submissions import Student
+from rtedu.classroom.grading.worksheets import Participant, Worksheet
+
+Roster = dict[Participant, list[Student]]  # for each row, the submissions that are for it
+
+
+def enrol(sheet: Worksheet, students: Sequence[Student]) -> Roster:
+    """Also notes in each student how late Moodle says they were."""
+    roster: Roster = {participant: [] for participant in sheet.participants}
+    by_id = {participant.platform_id: participant for participant in sheet.participants}
+    column = _group_column(sheet, students)
+    groups = defaultdict(list)
+    for participant in sheet.participants if column else ():
+        groups[_as_file_name(participant.cells[column or 0])].append(participant)
+    for student in students:
+        own = by_id.get(student.platform_id)
+        # A group's folder has the group's id, which may happen to be some participant's too.
+        # Before Moodle 4.1, each member had a folder, as "Group-Name" with their own id.
+        name = _as_file_name(student.name)
+        if own and column and _as_file_name(own.name) not in name:
+            own = own if name.startswith(_as_file_name(own.cells[column]) + "-") else None
+        for participant in groups.get(name) or ([own] if own else []):
+            roster[participant].append(student)
+            if sheet.system is Layout.MOODLE:
+                student.late = student.late or _lateness(participant.cells[1 : sheet.column])
+    if not any(roster.values()):
+        raise ValueError(
+            f"{sheet.path}: none of the submissions has an id that is in it. Download both from "
+            "the same assignment, keep the files' names, and in Canvas turn anonymous grading off"
+        )
+    return roster
+
+
+def _group_column(sheet: Worksheet, students: Sequence[Student]) -> int | None:
+    """Known by holding the submissions' names, so that its header may be in any language."""
+    if sheet.system is not Layout.MOODLE:
+        return None
+    # It comes after the identifier and the status, and the names of individuals are in column 1.
+    by_id = {participant.platform_id: participant for participant in sheet.participants}
+    names = {
+        _as_file_name(student.name)
+        for student in students
+        if student.platform_id not in by_id
+        or _as_file_name(by_id[student.platform_id].name) != _as_file_name(student.name)
+    }
+    for column in reversed(range(2, sheet.column)):
+        if names & {_as_file_name(participant.cells[column]) for participant in sheet.participants}:
+            return column
+    headers = sheet.table.rows[0][: sheet.column]
+    return headers.index("Group") if "Group" in headers else None
+
+
+def _as_file_name(name: str) -> str:
+    """Without what Moodle changes or drops when it names a folder."""
+    name = re.sub(r"""amp;|[&<>"`|':\\/]""", "", unicodedata.normalize("NFC", name))
+    return " ".join(name.replace("_", " ").split())
+
+
+def _lateness(cells: Sequence[str]) -> str:
+    """The status is as in "Submitted for grading - 2 hours 5 mins late - Graded".
+
+    In any language, the lateness is its second part, and has a length of time but no year.
+    """
+    for cell in cells:
+        rest = cell.partition(" - ")[2]
+        second = rest.partition(" - ")[0].strip()
+        if re.search(r"\d \w", second) and not re.search(r"\d{4}", second):
+            return second
+    return ""

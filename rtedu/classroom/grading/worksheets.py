@@ -1,0 +1,138 @@
+"""Read Moodle's grading worksheet or Canvas's gradebook: who is in it, and where marks go."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from pathlib import Path
+
+from rtedu.classroom.grading.layouts import Layout
+from rtedu.classroom.grading.tables import Table, number, read_table
+
+# Moodle's header for the maximum, by language. Whatever the language, the identifier is the first
+# column, and the grade is the one before the maximum.
+MAXIMUM = "maximum grade", "最大評点"
+SCALE, STATUS = "scale", ("status", "ステータス")
+
+
+@dataclass(frozen=True, eq=False)
+class Participant:
+    """One person's row."""
+
+    platform_id: str
+    name: str
+    cells: list[str]  # the table's own list
+    maximum: float
+
+
+@dataclass(frozen=True)
+class Worksheet:
+    path: Path
+    system: Layout
+    table: Table
+    column: int  # of the marks
+    participants: list[Participant]
+    decimal_comma: bool
+
+
+def read_worksheet(
+    path: Path, assignment: str | None = None, column: str | None = None
+) -> Worksheet:
+    """`assignment` is a title in Canvas's gradebook, and `column` the header of Moodle's grades."""
+    table = read_table(path)
+    header = [_plain(cell) for cell in table.rows[0]]
+    try:
+        if header[:2] == ["student", "id"] or header[:3] == ["lastname", "firstname", "id"]:
+            sheet = _canvas(path, table, header.index("id"), assignment or column)
+        else:
+            sheet = _moodle(path, table, column)
+        if not sheet.participants:
+            raise ValueError("there are no students in it")
+        seen = set()
+        for participant in sheet.participants:
+            if participant.platform_id in seen:
+                raise ValueError(f"the id {participant.platform_id} has two rows")
+            seen.add(participant.platform_id)
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
+    return sheet
+
+
+def _plain(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def _maximum(cell: str) -> float:
+    if not (maximum := number(cell)) or maximum < 0:
+        raise ValueError(f"the maximum must be a number of points above 0, and is {cell!r:.60}")
+    return maximum
+
+
+def _moodle(path: Path, table: Table, asked: str | None) -> Worksheet:
+    header, *rows = table.rows
+    names, listed = [_plain(cell) for cell in header], ", ".join(header)
+    # An identifier is "Participant 17", with the first word in the lecturer's language.
+    ids = [re.fullmatch(r"\D+(\d+)\s*", row[0]) for row in rows]
+    if rows and not any(ids):
+        raise ValueError(
+            'this is neither the "grading worksheet" of a Moodle assignment, which begins with '
+            "the participants' identifiers, nor a Canvas gradebook, which begins with Student and "
+            f"ID. Its columns are: {listed}"
+        )
+    if SCALE in names:
+        raise ValueError("the assignment is graded on a scale. Set its grade's type to points")
+    if asked and _plain(asked) not in names[:-1]:
+        raise ValueError(f"there is no column {asked!r} with a maximum after it, among: {listed}")
+    known = [place - 1 for place, name in enumerate(names) if name in MAXIMUM]
+    if not asked and not known:
+        raise ValueError(
+            "the language of its headers is not known. Name the column for the marks, as in "
+            f"--grade-column NAME. Its columns are: {listed}"
+        )
+    column = names.index(_plain(asked)) if asked else known[0]
+    if not asked and "grade" in names and names[column] != "grade":
+        raise ValueError("its columns have been moved. Download it again")
+    participants = []
+    for row, match in zip(rows, ids, strict=True):
+        if not match:
+            raise ValueError(f"{row[0]!r:.60} is not a participant's identifier")
+        if any(cell.strip() for cell in row[len(header) :]):
+            raise ValueError(f"the row of {row[0]} has more cells than the header")
+        # With blind marking there are no names, and the status follows the identifier.
+        blind = column <= 2 or names[1] in STATUS
+        name = row[0] if blind else row[1]
+        participants.append(Participant(match[1], name, row, _maximum(row[column + 1])))
+    comma = any("," in row[column + 1] for row in rows)
+    return Worksheet(path, Layout.MOODLE, table, column, participants, comma)
+
+
+def _canvas(path: Path, table: Table, id_column: int, title: str | None) -> Worksheet:
+    header, *rows = table.rows
+    # An assignment's header ends in its id. Totals and custom columns have none.
+    titles = {
+        place: match[1]
+        for place, cell in enumerate(header)
+        if (match := re.fullmatch(r"(?s)(.*) \(\d+\)\s*", cell))
+    }
+    fitting = [
+        p for p in titles if not title or _plain(title) in map(_plain, (titles[p], header[p]))
+    ]
+    if len(fitting) != 1:
+        listed = "; ".join(header[place] for place in fitting or titles) or "none"
+        raise ValueError(
+            "choose one assignment with --assignment TITLE, adding its id in brackets if two have "
+            f"the same title. There are: {listed}"
+        )
+    (column,) = fitting
+    limits = [row[column] for row in rows if _plain(row[0]) == "points possible"]
+    if not limits:
+        raise ValueError('it has no row "Points Possible", to scale the marks to. Export it again')
+    maximum, participants = _maximum(limits[0]), []
+    for row in rows:
+        name, platform_id = " ".join(row[:id_column]).strip(), row[id_column].strip()
+        if platform_id.isdecimal():
+            if any(cell.strip() for cell in row[len(header) :]):
+                raise ValueError(f"the row of {name} has more cells than the header")
+            participants.append(Participant(platform_id, name, row, maximum))
+        elif name and _plain(row[0]) != "points possible":
+            raise ValueError(f"the ID of {name} must be a whole number, not {platform_id!r:.60}")
+    return Worksheet(path, Layout.CANVAS, table, column, participants, "," in limits[0])
