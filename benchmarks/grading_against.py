@@ -23,6 +23,7 @@ def grade(checkout: Path, folder: Path) -> tuple[float, list[str]]:
     """The seconds that it takes, and the totals."""
     command = [sys.executable, "-m", "rtedu", "grade", "in", "-o", "out", "--seed=1"]
     began, environment = time.perf_counter(), os.environ | {"PYTHONPATH": str(checkout.resolve())}
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
     subprocess.run(command, cwd=folder, env=environment, check=True, capture_output=True)
     seconds = time.perf_counter() - began
     with (folder / "out" / "grades.csv").open(encoding="utf-8-sig") as file:
@@ -34,9 +35,9 @@ def race(other: Path, lesson: str, students: int, folder: Path) -> bool:
     for number in range(students):
         source = other / ("exercises" if number % 4 == 3 else "solutions")
         shutil.copy(next(source.glob(f"{lesson}_*.ipynb")), folder / "in" / f"s{number}.ipynb")
-    # In the order A B B A, so that a machine that speeds up or slows down favours neither.
+    # After a run each to warm up, in the order A B B A, which is fair if the machine slows down.
     here = Path(__file__).parents[1]
-    runs = [grade(checkout, folder) for checkout in (other, here, here, other)]
+    runs = [grade(checkout, folder) for checkout in (other, here, other, here, here, other)][2:]
     theirs, ours = (runs[0][0] + runs[3][0]) / 2, (runs[1][0] + runs[2][0]) / 2
     agree = runs[0][1] == runs[1][1]
     print(f"| {lesson} | {theirs:.1f} | {ours:.1f} | {ours / theirs:.2f} | {agree} |", flush=True)

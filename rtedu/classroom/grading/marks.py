@@ -118,7 +118,7 @@ def course() -> dict[str, list[str]]:
 
 def showpieces(lesson: str) -> list[str]:
     """The exercises that may give a scene or a project, since they take no arguments."""
-    return [name for name in course()[lesson] if EXERCISES[name].takes == ""]
+    return [each.id for each in EXERCISES.values() if each.lesson == lesson and each.takes == ""]
 
 
 def choose_lessons(asked: Sequence[str], matches: Sequence[Match]) -> list[str]:

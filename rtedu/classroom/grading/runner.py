@@ -33,8 +33,9 @@ ENVIRONMENT = {
     "PIP_NO_INDEX": "1",
     "PYTHONBREAKPOINT": "0",
 }
-# Nobody debugs these kernels, and the debugger is slow to load.
-LAUNCH = """import sys; sys.modules["debugpy"] = None
+# Nobody debugs these kernels, and the debugger is slow to load. Imports leave no garbage, so
+# the collector is off until the examiner begins.
+LAUNCH = """import gc, sys; gc.disable(); sys.modules["debugpy"] = None
 from ipykernel.kernelapp import launch_new_instance; launch_new_instance()"""
 KERNEL_OPTIONS = (
     "-f",

@@ -5,6 +5,7 @@ kernel, the runner therefore knows which step to leave out when it starts again.
 """
 
 import base64
+import gc
 import json
 import os
 import pickle
@@ -49,7 +50,10 @@ def examine(folder: str) -> None:
     sys.path.append(os.getcwd())
     use_course(Course.unpack(job.settings.course, Path.cwd().parent))
     load_extras(job.settings.extras)
-    Examiner(job, so_far, Path(folder, "journal")).run()
+    examiner = Examiner(job, so_far, Path(folder, "journal"))
+    gc.freeze()
+    gc.enable()
+    examiner.run()
 
 
 class Examiner:
