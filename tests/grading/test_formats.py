@@ -30,6 +30,7 @@ FORMATS = {
         for number in ("2023_117", "2024_101", "2024_102")
     },
     "numbered and named": {
+        "cs_2023_16_cy.ipynb": ("cs_2023_16_cy", ""),
         "cs_2024_17_ann.ipynb": ("cs_2024_17_ann", ""),
         "cs_2024_18_bo.ipynb": ("cs_2024_18_bo", ""),
     },

@@ -127,6 +127,10 @@ def _is_canvas(found: dict[Parts, Owner], files: list[str]) -> bool:
     # Canvas gives an id one name, and adds -1 to the second upload of a file.
     if len(ids) < len(people) or len(works) - len(set(works)) > len(ids) / 4:
         return False
-    # With a single id, as in cs_2024_17_ann and cs_2024_18_bo, the names must be the lessons'.
-    lesson = lesson_pattern()
-    return len(ids) > 1 or len(works) < 2 or all(re.match(lesson, path[0]) for _, path in works)
+    # In cs_2024_17_ann and cs_2024_18_bo, everybody has one name and the id is a year. A class
+    # that really is so small has notebooks that are named for their lessons.
+    names = {name for name, _ in people}
+    if len(names) == 1 and names != {"anon"} and len(works) > len(ids):
+        lesson = lesson_pattern()
+        return all(re.match(lesson, path[0]) for _, path in works)
+    return True

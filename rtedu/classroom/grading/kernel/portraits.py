@@ -25,7 +25,7 @@ from rtedu.engine.settings import MAX_SIDE
 PREVIEW, THUMBNAIL = 1024, 400  # the longer side, in pixels
 MAX_ANIMATION = 10**8  # pixels in all frames; of a longer one, the first frame is shown
 # The width, the most samples, and the seconds of processor time that a render aims at.
-SCENE_RENDER, PROJECT_RENDER = (640, 8, 1.0), (960, 256, 8.0)
+SCENE_RENDER, PROJECT_RENDER = (640, 32, 2.0), (960, 256, 8.0)
 PROBE = 32, 24
 
 Files = Mapping[tuple[str, ...], bytes]
