@@ -6,15 +6,19 @@ from typing import TYPE_CHECKING, Any
 from rtedu import tracers
 from rtedu.camera import Camera
 from rtedu.engine import moved
+from rtedu.engine.triangles import Triangles
+from rtedu.environment import Environment
 from rtedu.files.scenefile import SceneError, load_scene, scene_names
-from rtedu.geometry import Hit, Material, Ray, Sphere, hit_sphere
+from rtedu.geometry import Hit, Material, Quad, Ray, Sphere, hit_sphere, hit_triangle
 from rtedu.image import Image, gamma_correct, load_image, save_animation
 from rtedu.knob import Knob
+from rtedu.mesh import Mesh
 from rtedu.optics import reflect, refract
 from rtedu.renderer import render, trace_pixel
 from rtedu.rng import Rng
 from rtedu.sampling import cosine_hemisphere, orthonormal_basis, random_hemisphere
 from rtedu.scene import LIGHT, Scene
+from rtedu.shape import Shape
 from rtedu.vector import Vec3, cross, dot, length, normalize
 
 if TYPE_CHECKING:
@@ -35,11 +39,12 @@ _LAZY = {
 }
 
 __all__ = [
-    "LIGHT", "Camera", "Hit", "Image", "Knob", "Material", "Ray", "Rng", "Scene", "SceneError",
-    "Sphere", "Vec3", "check", "cosine_hemisphere", "cross", "dot", "evaluate", "gamma_correct",
-    "hit_sphere", "inspect_pixel", "inspect_rays", "length", "listing", "live", "load_image",
-    "load_scene", "normalize", "orthonormal_basis", "random_hemisphere", "reflect", "refract",
-    "render", "save_animation", "scene_names", "show", "trace_pixel", "tracers",
+    "LIGHT", "Camera", "Environment", "Hit", "Image", "Knob", "Material", "Mesh", "Quad", "Ray",
+    "Rng", "Scene", "SceneError", "Shape", "Sphere", "Triangles", "Vec3", "check",
+    "cosine_hemisphere", "cross", "dot", "evaluate", "gamma_correct", "hit_sphere", "hit_triangle",
+    "inspect_pixel", "inspect_rays", "length", "listing", "live", "load_image", "load_scene",
+    "normalize", "orthonormal_basis", "random_hemisphere", "reflect", "refract", "render",
+    "save_animation", "scene_names", "show", "trace_pixel", "tracers",
 ]  # fmt: skip
 
 moved.install()

@@ -4,8 +4,19 @@ import math
 from dataclasses import dataclass
 
 from rtedu.engine import validation
-from rtedu.geometry import Ray
+from rtedu.rays import Ray
+from rtedu.rng import Rng
+from rtedu.sampling import random_in_disc
 from rtedu.vector import Vec3, cross, length, normalize
+
+
+@dataclass(frozen=True, slots=True)
+class Lens:
+    """A thin lens. All rays of one pixel meet again on the sharp plane, wherever they cross it."""
+
+    right: Vec3  # from its middle to its rim
+    up: Vec3
+    focus: float  # how far ahead the sharp plane is
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,20 +27,33 @@ class Viewport:
     corner: Vec3  # from the eye to the top left corner
     across: Vec3  # one pixel to the right
     down: Vec3  # one pixel down
+    lens: Lens | None = None
 
     def ray(self, x: float, y: float) -> Ray:
         """The ray through (x, y), in pixels from the top left. Pixel centres are at halves."""
         return Ray(self.eye, normalize(self.corner + x * self.across + y * self.down))
 
+    def lens_ray(self, x: float, y: float, rng: Rng) -> Ray:
+        """The ray for (x, y) that starts from a random point of the lens, if there is one."""
+        lens = self.lens
+        if lens is None:
+            return self.ray(x, y)
+        sharp = lens.focus * (self.corner + x * self.across + y * self.down)
+        a, b = random_in_disc(rng)
+        start = a * lens.right + b * lens.up
+        return Ray(self.eye + start, normalize(sharp - start))
+
 
 @dataclass(frozen=True, slots=True)
 class Camera:
-    """A pinhole camera in right-handed space. `fov` is the vertical field of view, in degrees."""
+    """A camera in right-handed space. `fov` is the vertical field of view, in degrees."""
 
     position: Vec3 = Vec3(0, 0, 0)
     look_at: Vec3 = Vec3(0, 0, -1)
     fov: float = 45.0
     up: Vec3 = Vec3(0, 1, 0)
+    aperture: float = 0.0  # the radius of the lens; 0 is a pinhole
+    focus: float | None = None  # the distance to the sharp plane, if not that to `look_at`
 
     def __post_init__(self) -> None:
         validation.settle(
@@ -38,6 +62,8 @@ class Camera:
             look_at=validation.vector("look_at", self.look_at),
             fov=validation.number("fov", self.fov),
             up=validation.vector("up", self.up),
+            aperture=validation.number("aperture", self.aperture, low=0),
+            focus=None if self.focus is None else validation.positive("focus", self.focus),
         )
         if not 0 < self.fov < 180:
             raise ValueError(f"fov must be between 0 and 180 degrees, not {self.fov:g}")
@@ -60,7 +86,9 @@ class Camera:
         right, up, forward = self.axes()
         pixel = 2 * math.tan(math.radians(self.fov) / 2) / height
         corner = forward - width / 2 * pixel * right + height / 2 * pixel * up
-        return Viewport(self.position, corner, pixel * right, -pixel * up)
+        focus = self.focus or length(self.look_at - self.position)
+        lens = Lens(self.aperture * right, self.aperture * up, focus) if self.aperture else None
+        return Viewport(self.position, corner, pixel * right, -pixel * up, lens)
 
     def ray(self, x: float, y: float, width: int, height: int) -> Ray:
         """The ray through the centre of the pixel in column `x` and row `y`."""

@@ -1,7 +1,11 @@
-"""Random directions round a normal."""
+"""Random directions, random points of a disc, and random places in a table."""
 
 import math
 
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rtedu.engine.arrays import read_only
 from rtedu.rng import Rng
 from rtedu.vector import Vec3, cross, dot, normalize
 
@@ -30,3 +34,37 @@ def random_hemisphere(normal: Vec3, rng: Rng) -> Vec3:
 def cosine_hemisphere(normal: Vec3, rng: Rng) -> Vec3:
     """A direction on the side of `normal`. The pdf per solid angle is cos(theta) / pi."""
     return direction_about(normal, math.sqrt(rng.random()), 2 * math.pi * rng.random())
+
+
+def random_direction(rng: Rng) -> Vec3:
+    """Any direction. The pdf per solid angle is 1 / (4 pi)."""
+    return direction_about(Vec3(0, 1, 0), 1 - 2 * rng.random(), 2 * math.pi * rng.random())
+
+
+def random_in_disc(rng: Rng) -> tuple[float, float]:
+    """A point of the disc of radius 1. The pdf per area is 1 / pi."""
+    radius, phi = math.sqrt(rng.random()), 2 * math.pi * rng.random()
+    return radius * math.cos(phi), radius * math.sin(phi)
+
+
+class Distribution:
+    """Picks a place in a table, with chances in proportion to its `weights`."""
+
+    def __init__(self, weights: ArrayLike) -> None:
+        sums = np.cumsum(weights, dtype=float)
+        if not (len(sums) and 0 < sums[-1] < math.inf and np.min(weights) >= 0):
+            raise ValueError("the weights must be finite, none below 0, and some above 0")
+        self.sums = read_only(np.append(0, sums / sums[-1]))  # place k owns sums[k] to sums[k + 1]
+        # The answers for evenly spaced numbers tell where to start looking for any other.
+        evenly = np.arange(len(sums)) / len(sums) * (1 - 1e-15)
+        self.guide = read_only(np.searchsorted(self.sums, evenly, side="right") - 1, np.int32)
+
+    def pick(self, u: float) -> int:
+        """The place that owns `u`, a number from [0, 1)."""
+        place = int(self.guide[int(u * len(self.guide))])
+        while self.sums[place + 1] <= u:
+            place += 1
+        return place
+
+    def chance(self, place: int) -> float:
+        return float(self.sums[place + 1] - self.sums[place])

@@ -1,23 +1,26 @@
-"""Everything that a tracer can see: spheres, a camera and the sky."""
+"""Everything that a tracer can see: shapes, a camera and the sky."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from os import PathLike
+from typing import Any
 
 from rtedu.camera import Camera
 from rtedu.engine import validation
-from rtedu.engine.hierarchy import Hierarchy
+from rtedu.engine.hierarchy import Hierarchy, sort_shapes
+from rtedu.environment import Environment
 from rtedu.files.scene_writer import save_scene
-from rtedu.geometry import Hit, Ray, Sphere, hit_sphere
+from rtedu.fog import Fog
+from rtedu.lamps import Lamps, lamp_for
+from rtedu.rays import Hit, Ray
+from rtedu.shape import Shape
 from rtedu.vector import Vec3, dot, normalize
 
 # The direction towards the distant light of lessons 02 to 04.
 LIGHT = normalize(Vec3(1, 1, 1))
 
-MAX_SPHERES = 200_000
-FEW = 6  # up to this many spheres, it is quickest to try them one by one
 # A sky this bright already burns out the picture, so anything above it is a 0-255 colour.
 BRIGHTEST_SKY = 16
 
@@ -33,22 +36,29 @@ def refuse_nan(ray: Ray) -> None:
 
 @dataclass(frozen=True, repr=False)
 class Scene:
-    """Spheres under a sky of constant radiance. Make a changed copy with `dataclasses.replace`."""
+    """Shapes of any kinds under a sky. Make a changed copy with `dataclasses.replace`."""
 
-    spheres: Sequence[Sphere] = ()
+    spheres: Sequence[Any] = ()  # give all the shapes here; those that are not spheres move on
     camera: Camera = Camera()
-    sky: Vec3 = Vec3(0, 0, 0)
+    sky: Vec3 = Vec3(0, 0, 0)  # constant radiance. With an environment, this becomes its average
+    _: KW_ONLY
+    environment: Environment | None = None
+    others: Sequence[Shape] = ()  # quads, then meshes, then any other shapes
 
     def __post_init__(self) -> None:
-        sky = validation.color("sky", self.sky, BRIGHTEST_SKY)
-        validation.settle(self, spheres=tuple(self.spheres), sky=sky)
-        if len(self.spheres) > MAX_SPHERES:
-            raise ValueError(f"{len(self.spheres):,} spheres are over the limit, {MAX_SPHERES:,}")
-        for index, sphere in enumerate(self.spheres):
-            if not isinstance(sphere, Sphere):
-                raise TypeError(f"spheres[{index}] must be a Sphere, not {type(sphere).__name__}")
-        if not isinstance(self.camera, Camera):
-            raise TypeError(f"camera must be a Camera, not {type(self.camera).__name__}")
+        validation.instance("camera", self.camera, Camera)
+        if self.environment is None:
+            sky = validation.color("sky", self.sky, BRIGHTEST_SKY)
+        else:
+            validation.instance("environment", self.environment, Environment)
+            sky = Vec3(*(min(channel, BRIGHTEST_SKY) for channel in self.environment.average))
+        spheres, others = sort_shapes(self.spheres, self.others)
+        validation.settle(self, spheres=spheres, others=others, sky=sky)
+
+    @cached_property
+    def shapes(self) -> tuple[Any, ...]:
+        """The spheres and then the others, as `hit.index` counts them."""
+        return (*self.spheres, *self.others)
 
     @cached_property
     def lights(self) -> tuple[int, ...]:
@@ -56,34 +66,50 @@ class Scene:
         return tuple(i for i, sphere in enumerate(self.spheres) if max(sphere.emission) > 0)
 
     @cached_property
+    def lamps(self) -> Lamps | None:
+        """The glowing shapes of every kind that can be aimed at."""
+        lamps = [lamp_for(shape) for shape in self.shapes]
+        return Lamps(lamps) if any(lamps) else None
+
+    @cached_property
+    def fog(self) -> Fog | None:
+        fog = Fog(self.shapes)
+        return fog if fog.shapes else None
+
+    @cached_property
     def hierarchy(self) -> Hierarchy:
-        return Hierarchy(self.spheres)
+        return Hierarchy(self.shapes)
 
     def intersect(self, ray: Ray) -> Hit | None:
-        """The nearest hit in front of the ray's origin, or None if the ray escapes."""
-        nearest, index = math.inf, -1
-        if len(self.spheres) > FEW:
-            nearest, index, _ = self.hierarchy.search(ray)
-        else:
-            for i, sphere in enumerate(self.spheres):
-                t = hit_sphere(ray, sphere.center, sphere.radius)
-                if t < nearest:
-                    nearest, index = t, i
+        """The nearest surface in front of the ray's origin, or None. Fog has no surface."""
+        t, index, part, _ = self.hierarchy.nearest(ray, math.inf, False)
         if index < 0:
             if math.isnan(dot(ray.origin, ray.direction)):
                 refuse_nan(ray)
             return None
+        return self.shapes[index].hit(ray, t, index, part)
 
-        sphere = self.spheres[index]
-        position = ray.at(nearest)
-        outward = (position - sphere.center) * (1 / sphere.radius)
-        inside = dot(outward, ray.direction) > 0
-        return Hit(nearest, position, -outward if inside else outward, inside, sphere, index)
+    def blocked(self, ray: Ray, distance: float = math.inf) -> bool:
+        """Whether any surface is nearer than `distance`. The search stops at the first it finds."""
+        if type(self).intersect is not Scene.intersect:  # a subclass has geometry of its own
+            hit = self.intersect(ray)
+            return hit is not None and hit.t < distance
+        return self.hierarchy.nearest(ray, distance, True)[1] >= 0
+
+    def background(self, direction: Vec3) -> Vec3:
+        """The radiance that a ray finds if it escapes along `direction`."""
+        environment = self.environment
+        return self.sky if environment is None else environment.radiance(direction)
+
+    def with_shapes(self, shapes: Iterable[Shape]) -> "Scene":
+        """A copy that has these shapes in place of all of its own."""
+        return replace(self, spheres=tuple(shapes), others=())
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the scene as a TOML file that `load_scene` reads."""
         save_scene(self, path)
 
     def __repr__(self) -> str:
-        count = f"{len(self.spheres)} sphere{'' if len(self.spheres) == 1 else 's'}"
-        return f"Scene(<{count}>, {self.camera}, sky={self.sky})"
+        noun = "shape" if self.others else "sphere"
+        count = f"{len(self.shapes)} {noun}{'' if len(self.shapes) == 1 else 's'}"
+        return f"Scene(<{count}>, {self.camera}, {self.environment or f'sky={self.sky}'})"

@@ -71,3 +71,25 @@ def settle(frozen: Any, **values: Any) -> None:
     """Store checked values in a frozen dataclass that is being built."""
     for name, value in values.items():
         object.__setattr__(frozen, name, value)
+
+
+def scale(value: Any) -> Vec3 | float:
+    """One factor for all three axes, or one for each. None may be zero."""
+    several = isinstance(value, Vec3 | tuple | list | np.ndarray)
+    factors = vector("scale", value) if several else number("scale", value)
+    if np.abs(factors).min() < 1 / LARGEST_NUMBER:
+        raise ValueError(f"scale {brief(value)} would leave nothing of the shape")
+    return factors
+
+
+def flag(name: str, value: Any) -> bool:
+    """`value`, if it is True or False."""
+    if not isinstance(value, bool | np.bool_):
+        raise ValueError(f"{name} must be true or false, without quotes, not {brief(value)}")
+    return bool(value)
+
+
+def instance(name: str, value: Any, kind: type) -> None:
+    """Refuse a `value` that is not of this `kind`."""
+    if not isinstance(value, kind):
+        raise TypeError(f"{name} must be of the class {kind.__name__}, not {type(value).__name__}")

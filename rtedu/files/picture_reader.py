@@ -9,12 +9,14 @@ from contextlib import contextmanager, redirect_stdout
 from importlib import import_module
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import PIL.Image
 import PIL.ImageOps
 
-from rtedu.files.reading import SceneError, reading
+from rtedu.engine.arrays import read_only
+from rtedu.files.reading import SceneError, reading, shared
 
 MAX_PIXELS = 16384 * 8192
 
@@ -26,6 +28,17 @@ def read_picture(name: str | PathLike[str]) -> np.ndarray:
             start = file.read(2)
         read = {b"v/": _exr, b"#?": _radiance, b"\x93N": _npy}.get(start, _pillow)
         return as_texels(read(path))
+
+
+def texels_from(source: Any) -> tuple[np.ndarray, Path | None]:
+    """The locked texels of a file, an Image or an array, and the file if there is one."""
+    if isinstance(source, str | PathLike):
+        return read_only(shared(read_picture, source)), Path(source).expanduser().resolve()
+    pixels = np.asarray(source)
+    if pixels.dtype.kind not in "fiub" or pixels.ndim == 0:
+        raise ValueError(f"a picture must be a file name, an Image or an array, not {source!r:.60}")
+    is_encoded = pixels.dtype in (np.uint8, np.uint16)
+    return read_only(as_texels(undo_gamma(pixels) if is_encoded else pixels)), None
 
 
 def as_texels(pixels: np.ndarray) -> np.ndarray:

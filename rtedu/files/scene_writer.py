@@ -1,32 +1,119 @@
 """Write a scene as the TOML that `scenefile` reads."""
 
+import hashlib
+import json
+import os
 from dataclasses import fields
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
-from rtedu.camera import Camera
-from rtedu.files.writing import write_whole
-from rtedu.geometry import Material, Sphere
+from rtedu.engine.triangles import Triangles
+from rtedu.files.picture_writer import save_exr
+from rtedu.files.writing import ensure_writable, write_whole
+from rtedu.geometry import Material, Quad, Sphere
+from rtedu.mesh import Mesh
+from rtedu.textures import ImageTexture
 from rtedu.vector import Vec3
 
-VERSION = 1
+VERSION = 2
+SHAPES: dict[str, Any] = {"sphere": Sphere, "quad": Quad, "mesh": Mesh}
+# What version 1 does not have, besides quads, meshes, fog and an environment.
+NEW_KEYS = {"aperture", "focus", "texture", "roughness", "density"}
 
 
 def save_scene(scene: Any, path: str | PathLike[str]) -> None:
-    """Write `scene` so that it loads back equal. A sphere's default values are left out."""
-    lines = [f"version = {VERSION}", f"sky = {_toml(scene.sky)}", "", "[camera]"]
-    lines += [f"{f.name} = {_toml(getattr(scene.camera, f.name))}" for f in fields(Camera)]
-    for sphere in scene.spheres:
-        lines += ["", "[[sphere]]"]
-        for field in fields(Sphere):
-            if (value := getattr(sphere, field.name)) != field.default:
-                lines.append(f"{field.name} = {_toml(value)}")
+    """Write `scene` so that it loads back equal, in the oldest version that can hold it.
+
+    Meshes and pictures that have no file yet are written to a folder beside the scene.
+    """
+    headings = {kind: f"[[{name}]]" for name, kind in SHAPES.items()}
+    tables = [("[camera]", _keys(scene.camera, always=("position", "look_at", "fov", "up")))]
+    if scene.environment is not None:
+        tables.append(("[environment]", _keys(scene.environment)))
+    for shape in scene.shapes:
+        kind = next((kind for kind in headings if _is_plain(shape, kind)), None)
+        if kind is None:
+            raise _only_in_python(shape)
+        tables.append((headings[kind], _keys(shape, kind)))
+    is_new = any(
+        heading not in ("[camera]", "[[sphere]]")
+        or not NEW_KEYS.isdisjoint(keys)
+        or keys.get("material") is Material.FOG
+        for heading, keys in tables
+    )
+
+    ensure_writable(path)
+    lines = [f"version = {VERSION if is_new else 1}"]
+    if scene.environment is None:
+        lines.append(f"sky = {_toml(scene.sky)}")
+    names: dict[int, str] = {}
+    for heading, keys in tables:
+        lines += ["", heading]
+        for key, value in keys.items():
+            if isinstance(value, Triangles | ImageTexture):
+                if id(value) not in names:
+                    names[id(value)] = _file_for(value, Path(path).expanduser())
+                value = names[id(value)]
+            lines.append(f"{key} = {_toml(value)}")
     write_whole(path, "\n".join(lines) + "\n")
 
 
-def _toml(value: Vec3 | Material | float) -> str:
+def _is_plain(shape: Any, kind: Any) -> bool:
+    """Whether `shape` is a `kind`, or of a subclass that looks no different."""
+    methods = ("intersect", "normal_at", "uv_at", "nearest", "shading_normal")
+    return isinstance(shape, kind) and all(
+        getattr(type(shape), name) is getattr(kind, name) for name in methods
+    )
+
+
+def _keys(part: Any, kind: Any = None, always: tuple[str, ...] = ()) -> dict[str, Any]:
+    """The fields that are not at their defaults, with a shape's geometry before its surface."""
+    keys = {}
+    for field in sorted(fields(kind or part), key=lambda field: bool(field.kw_only)):
+        value = getattr(part, field.name)
+        if field.init and (field.name in always or value != field.default):
+            if not isinstance(value, int | float | Vec3 | Triangles | ImageTexture):
+                raise _only_in_python(value)
+            keys[field.name] = value
+    return keys
+
+
+def _only_in_python(thing: Any) -> ValueError:
+    return ValueError(
+        f"a scene file cannot hold a {type(thing).__name__}, which is Python code: "
+        "keep the code that builds this scene"
+    )
+
+
+def _file_for(data: Triangles | ImageTexture, scene_path: Path) -> str:
+    """The name of a file that holds `data`, as seen from the scene file."""
+    path = data.path
+    if path is None or not path.is_file():
+        # Named after its contents, it can never replace a file that another scene needs.
+        arrays = [data.pixels] if isinstance(data, ImageTexture) else _tables(data)
+        digest = hashlib.sha256(repr([array.shape for array in arrays]).encode())
+        for array in arrays:
+            digest.update(array.tobytes())
+        folder = scene_path.with_name(f"{scene_path.stem}_files")
+        folder.mkdir(exist_ok=True)
+        if isinstance(data, ImageTexture):
+            save_exr(path := folder / f"picture-{digest.hexdigest()[:10]}.exr", data.pixels)
+        else:
+            data.save(path := folder / f"mesh-{digest.hexdigest()[:10]}.obj")
+    path, home = path.resolve(), scene_path.parent.resolve()
+    return Path(os.path.relpath(path, home) if path.anchor == home.anchor else path).as_posix()
+
+
+def _tables(triangles: Triangles) -> list[Any]:
+    return [triangles.corners, triangles.uvs, triangles.normals]
+
+
+def _toml(value: Any) -> str:
     if isinstance(value, Material):
         return f'"{value.name.lower()}"'
     if isinstance(value, Vec3):
         return f"[{', '.join(map(_toml, value))}]"
+    if isinstance(value, str | bool):
+        return json.dumps(value, ensure_ascii=False)
     return repr(value).removesuffix(".0")

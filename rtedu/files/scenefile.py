@@ -1,4 +1,4 @@
-"""Scenes as TOML files, whose keys are the field names of Scene, Camera and Sphere."""
+"""Scenes as TOML files, whose keys are the field names of Scene and of its parts."""
 
 import difflib
 import re
@@ -8,23 +8,25 @@ from collections.abc import Collection
 from dataclasses import MISSING, fields
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
+from rtedu.assets.scenes import MADE_BY_CODE
 from rtedu.camera import Camera
+from rtedu.engine.hierarchy import MAX_SHAPES
+from rtedu.environment import Environment
 from rtedu.files.reading import SceneError
-from rtedu.files.scene_writer import VERSION
-from rtedu.geometry import Sphere
-from rtedu.scene import MAX_SPHERES, Scene
+from rtedu.files.scene_writer import SHAPES, VERSION
+from rtedu.scene import Scene
 
 MAX_BYTES = 64_000_000
 BUILT_IN = Path(__file__).parent / "scenes"
 
-Part = TypeVar("Part", Camera, Sphere)
+FILE_KEYS = {"file", "texture", "image"}  # relative to the scene file
 
 
 def scene_names() -> list[str]:
     """The names of the built-in scenes."""
-    return sorted(path.stem for path in BUILT_IN.glob("*.toml"))
+    return sorted([*(path.stem for path in BUILT_IN.glob("*.toml")), *MADE_BY_CODE])
 
 
 def load_scene(source: str | PathLike[str]) -> Scene:
@@ -34,9 +36,11 @@ def load_scene(source: str | PathLike[str]) -> Scene:
         if str(source) not in scene_names():
             names = ", ".join(scene_names())
             raise SceneError(f"{source}: no such file, and the built-in scenes are {names}")
+        if str(source) in MADE_BY_CODE:
+            return MADE_BY_CODE[str(source)]()
         path = BUILT_IN / f"{source}.toml"
     try:
-        return _scene(_read(path))
+        return _scene(_read(path), path.parent)
     except (ValueError, OSError) as error:
         raise SceneError(f"{source}: {error}") from None
 
@@ -49,8 +53,8 @@ def _read(path: Path) -> dict[str, Any]:
     except UnicodeDecodeError:
         raise ValueError("the file is not UTF-8 text; save it again as UTF-8") from None
     # Parsing a file of that many would take far longer than counting.
-    if len(re.findall(r"(?m)^[ \t]*\[\[ *sphere *\]\]", text)) > MAX_SPHERES:
-        raise ValueError(f"the number of spheres is over the limit, {MAX_SPHERES:,}")
+    if len(re.findall(r"(?m)^[ \t]*\[\[ *\w+ *\]\]", text)) > MAX_SHAPES:
+        raise ValueError(f"the number of shapes is over the limit, {MAX_SHAPES:,}")
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
@@ -70,34 +74,45 @@ def _quote_line(text: str, message: str) -> str:
     return f" in {line.strip()[:60]!r}{note}"
 
 
-def _scene(data: dict[str, Any]) -> Scene:
+def _scene(data: dict[str, Any], folder: Path) -> Scene:
     if not data:
         raise ValueError("the file is empty, or holds only comments")
     version = data.get("version", VERSION)
-    if version != VERSION:
-        raise ValueError(f"version is {version!r}, but this rtedu reads version {VERSION}")
-    _refuse_unknown(data, ("version", "sky", "camera", "sphere"))
-    tables = data.get("sphere", [])
-    if not isinstance(tables, list):
-        raise ValueError("start each sphere with [[sphere]], in double brackets")
-    spheres = [_part(Sphere, table, f"sphere {n}") for n, table in enumerate(tables, start=1)]
-    camera = _part(Camera, data.get("camera", {}), "camera")
-    return Scene(spheres, camera, data.get("sky", Scene.sky))
+    if version not in (1, VERSION):
+        raise ValueError(f"version is {version!r}, but this rtedu reads versions 1 and {VERSION}")
+    _refuse_unknown(data, ("version", "sky", "camera", "environment", *SHAPES))
+    shapes = []
+    for name, kind in SHAPES.items():
+        tables = data.get(name, [])
+        if not isinstance(tables, list):
+            raise ValueError(f"start each {name} with [[{name}]], in double brackets")
+        shapes += [_part(kind, table, f"{name} {n}", folder) for n, table in enumerate(tables, 1)]
+    camera = _part(Camera, data.get("camera", {}), "camera", folder)
+    environment = None
+    if "environment" in data:
+        environment = _part(Environment, data["environment"], "environment", folder)
+    return Scene(shapes, camera, data.get("sky", Scene.sky), environment=environment)
 
 
-def _part(kind: type[Part], table: Any, place: str) -> Part:
-    """Build a sphere or the camera from its table."""
+def _part(kind: Any, table: Any, place: str, folder: Path) -> Any:
+    """Build a shape, the camera or the environment from its table."""
     try:
         if not isinstance(table, dict):
             raise ValueError("expected lines of key = value, under [camera] or [[sphere]]")
         if "sky" in table:
             raise ValueError("sky belongs at the top of the file, above the first [ ] heading")
-        _refuse_unknown(table, [field.name for field in fields(kind)])
-        for field in fields(kind):
+        keys = [field for field in fields(kind) if field.init]
+        _refuse_unknown(table, [field.name for field in keys])
+        for field in keys:
             if field.default is MISSING and field.name not in table:
                 raise ValueError(f"{field.name} is missing")
+        for key in FILE_KEYS & table.keys():
+            if not isinstance(table[key], str):
+                raise ValueError(f"{key} must be a file's name, in quotes")
+            # A scene that was written on Windows opens anywhere.
+            table[key] = folder / Path(table[key].replace("\\", "/")).expanduser()
         return kind(**table)
-    except ValueError as error:
+    except (ValueError, TypeError) as error:
         raise ValueError(f"{place}: {error}") from None
 
 

@@ -2,7 +2,7 @@
 
 import math
 
-from rtedu.geometry import OFFSET, Ray
+from rtedu.geometry import OFFSET, Hit, Ray
 from rtedu.lights import cone_pdf, mis_weight, towards_sphere
 from rtedu.rng import Rng
 from rtedu.sampling import cosine_hemisphere
@@ -18,21 +18,35 @@ def direct(
     if hit is None:
         return scene.sky
     total = Vec3(0, 0, 0) if hit.inside else hit.sphere.emission
-    point = hit.position + OFFSET * hit.normal
     for index in scene.lights:
-        lamp = scene.spheres[index]
-        for aiming in (False, True):
-            if aiming and aim:
-                direction = towards_sphere(point, lamp, rng)
-            elif bounce and not aiming:
-                direction = cosine_hemisphere(hit.normal, rng)
-            else:
-                continue
-            cosine = dot(direction, hit.normal)
-            found = scene.intersect(Ray(point, direction))
-            if cosine > 0 and found is not None and found.index == index and not found.inside:
-                aim_pdf, bounce_pdf = aim * cone_pdf(point, lamp), bounce * cosine / math.pi
-                pdf, other_pdf = (aim_pdf, bounce_pdf) if aiming else (bounce_pdf, aim_pdf)
-                brdf = hit.sphere.color / math.pi
-                total += mis_weight(pdf, other_pdf) * brdf * lamp.emission * cosine / pdf
+        if bounce:
+            total += by_bouncing(scene, hit, index, rng, shared=aim)
+        if aim:
+            total += by_aiming(scene, hit, index, rng, shared=bounce)
     return total
+
+
+def by_bouncing(scene: Scene, hit: Hit, index: int, rng: Rng, shared: bool = False) -> Vec3:
+    """Bounce at random, and hope to meet lamp number `index`. `shared` adds the MIS weight."""
+    lamp, point = scene.spheres[index], hit.position + OFFSET * hit.normal
+    direction = cosine_hemisphere(hit.normal, rng)
+    found = scene.intersect(Ray(point, direction))
+    cosine = dot(direction, hit.normal)
+    if cosine <= 0 or found is None or found.index != index or found.inside:
+        return Vec3(0, 0, 0)
+    pdf = cosine / math.pi
+    weight = mis_weight(pdf, cone_pdf(point, lamp)) if shared else 1.0
+    return weight * (hit.sphere.color / math.pi) * lamp.emission * cosine / pdf
+
+
+def by_aiming(scene: Scene, hit: Hit, index: int, rng: Rng, shared: bool = False) -> Vec3:
+    """Aim at lamp number `index`, and hope that nothing is in the way."""
+    lamp, point = scene.spheres[index], hit.position + OFFSET * hit.normal
+    direction = towards_sphere(point, lamp, rng)
+    found = scene.intersect(Ray(point, direction))
+    cosine = dot(direction, hit.normal)
+    if cosine <= 0 or found is None or found.index != index or found.inside:
+        return Vec3(0, 0, 0)
+    pdf = cone_pdf(point, lamp)
+    weight = mis_weight(pdf, cosine / math.pi) if shared else 1.0
+    return weight * (hit.sphere.color / math.pi) * lamp.emission * cosine / pdf

@@ -1,12 +1,12 @@
-"""The full path tracer: diffuse, mirror and glass spheres, lit by the sky and by each other."""
+"""The full path tracer: any shape and material, lit by lamps and the sky, through fog."""
 
 import math
+from typing import Any
 
-from rtedu.geometry import Hit, Material, Ray
-from rtedu.lights import cone_pdf, mis_weight, towards_sphere
-from rtedu.optics import fresnel, reflect, refract
+from rtedu.lights import mis_weight
+from rtedu.materials import bounce, cosine_factor
+from rtedu.rays import Hit, Ray
 from rtedu.rng import Rng
-from rtedu.sampling import cosine_hemisphere
 from rtedu.scene import Scene
 from rtedu.vector import Vec3, dot
 
@@ -19,30 +19,22 @@ def path(scene: Scene, ray: Ray, rng: Rng, depth: int = 0) -> Vec3:
     """One sample of the radiance that arrives along `ray`."""
     radiance = Vec3(0, 0, 0)
     throughput = Vec3(1, 1, 1)  # the share of light found from here on that reaches the eye
-    pdf = 0.0  # of the diffuse bounce that made this ray, if one did
+    pdf = 0.0  # of the bounce that made this ray, or 0 if aiming could not have made it too
     for _ in range(depth, MAX_DEPTH + 1):
         hit = scene.intersect(ray)
+        if scene.fog is not None:
+            hit = scene.fog.collide(ray, hit, rng)
         if hit is None:
-            return radiance + throughput * scene.sky
-        sphere = hit.sphere
+            return radiance + throughput * sky_by_chance(scene, ray, pdf)
+        radiance += throughput * lamp_by_chance(scene, ray, hit, pdf)
 
-        # Light found by chance. After a diffuse bounce, light sampling has had its share of it.
-        if max(sphere.emission.x, sphere.emission.y, sphere.emission.z) > 0 and not hit.inside:
-            light_pdf = cone_pdf(ray.origin, sphere) / len(scene.lights)
-            radiance += throughput * sphere.emission * (mis_weight(pdf, light_pdf) if pdf else 1)
-
-        if sphere.material == Material.DIFFUSE:
-            # BRDF × cosine / pdf is (color / pi) × cosine / (cosine / pi): the colour alone.
-            throughput *= sphere.color
-            origin = hit.position + OFFSET * hit.normal
-            if scene.lights:
-                radiance += throughput * sample_light(scene, origin, hit.normal, rng)
-            ray = Ray(origin, cosine_hemisphere(hit.normal, rng))
-            pdf = dot(ray.direction, hit.normal) / math.pi
-        else:
-            ray, weight = smooth_bounce(ray, hit, rng)
-            throughput *= weight
-            pdf = 0.0
+        material, outgoing = hit.shape.bsdf, -ray.direction
+        if not hasattr(material, "scatter"):
+            radiance += throughput * aim_at_light(scene, hit, material, outgoing, rng)
+        incoming, weight, pdf = bounce(material, hit, outgoing, rng)
+        throughput *= weight
+        side = math.copysign(OFFSET, dot(incoming, hit.normal))
+        ray = Ray(hit.position + side * hit.normal, incoming)
 
         # Russian roulette: end dim paths early, and let the survivors count for those ended.
         survival = max(throughput.x, throughput.y, throughput.z) / DIM
@@ -53,32 +45,54 @@ def path(scene: Scene, ray: Ray, rng: Rng, depth: int = 0) -> Vec3:
     return radiance
 
 
-def sample_light(scene: Scene, point: Vec3, normal: Vec3, rng: Rng) -> Vec3:
-    """One sample of the lamplight that a white diffuse surface reflects, with its MIS weight."""
-    count = len(scene.lights)
-    index = scene.lights[int(count * rng.random()) if count > 1 else 0]
-    light = scene.spheres[index]
-    light_pdf = cone_pdf(point, light) / count
-    if light_pdf > 0:
-        direction = towards_sphere(point, light, rng)
-        cosine = dot(direction, normal)
-        hit = scene.intersect(Ray(point, direction)) if cosine > 0 else None
-        if hit is not None and hit.index == index:
-            share = mis_weight(light_pdf, cosine / math.pi)
-            return light.emission * (share * cosine / (math.pi * light_pdf))
-    return Vec3(0, 0, 0)
+def sky_by_chance(scene: Scene, ray: Ray, pdf: float) -> Vec3:
+    """The light that an escaping ray finds, less the share that aiming has had."""
+    environment = scene.environment
+    if environment is None:
+        return scene.sky
+    share = mis_weight(pdf, environment.pdf(ray.direction)) if pdf else 1.0
+    return share * environment.radiance(ray.direction)
 
 
-def smooth_bounce(ray: Ray, hit: Hit, rng: Rng) -> tuple[Ray, Vec3]:
-    """The ray that leaves a mirror or glass, and its weight."""
-    sphere, normal = hit.sphere, hit.normal
-    if sphere.material == Material.GLASS:
-        eta = sphere.ior if hit.inside else 1 / sphere.ior
-        through = refract(ray.direction, normal, eta)
-        if through is not None:
-            # Choosing each way as often as light takes it cancels the Fresnel factor.
-            if rng.random() >= fresnel(-dot(ray.direction, normal), -dot(through, normal), eta):
-                # Refraction squeezes or spreads a beam, which scales its radiance by eta².
-                weight = sphere.transparency * eta * eta * sphere.color
-                return Ray(hit.position - OFFSET * normal, through), weight
-    return Ray(hit.position + OFFSET * normal, reflect(ray.direction, normal)), sphere.color
+def lamp_by_chance(scene: Scene, ray: Ray, hit: Hit, pdf: float) -> Vec3:
+    """The light that the surface at `hit` gives off, less the share that aiming has had."""
+    emission = hit.shape.emission
+    if emission.x + emission.y + emission.z == 0 or hit.inside:
+        return Vec3(0, 0, 0)
+    if pdf and scene.lamps is not None:
+        return mis_weight(pdf, scene.lamps.pdf(ray.origin, hit)) * emission
+    return emission
+
+
+def aim_at_light(scene: Scene, hit: Hit, material: Any, outgoing: Vec3, rng: Rng) -> Vec3:
+    """One sample of the light that `hit` sends on from a lamp, and one from the environment."""
+    total = Vec3(0, 0, 0)
+    point = hit.position + OFFSET * hit.normal
+    if scene.lamps is not None:
+        lamp, chance = scene.lamps.choose(point, rng)
+        incoming, distance, pdf = lamp.aim(point, rng)
+        share = sent_on(scene, hit, material, outgoing, incoming, distance, chance * pdf)
+        total += share * lamp.shape.emission
+    if scene.environment is not None:
+        incoming, light, pdf = scene.environment.sample(rng)
+        total += sent_on(scene, hit, material, outgoing, incoming, math.inf, pdf) * light
+    return total
+
+
+def sent_on(
+    scene: Scene, hit: Hit, material: Any, outgoing: Vec3, incoming: Vec3, far: float, pdf: float
+) -> Vec3:
+    """BRDF × cosine × visibility × MIS weight / pdf, for light from the distance `far`."""
+    cosine = cosine_factor(material, hit, incoming)
+    if cosine == 0 or pdf == 0:
+        return Vec3(0, 0, 0)
+    shadow_ray = Ray(hit.position + OFFSET * hit.normal, incoming)
+    if dot(incoming, hit.normal) < 0:  # from behind, so step through the surface first
+        step = 2 * OFFSET / cosine
+        shadow_ray, far = Ray(shadow_ray.at(step), incoming), far - step
+    if scene.blocked(shadow_ray, far - OFFSET):
+        return Vec3(0, 0, 0)
+    share = mis_weight(pdf, material.pdf(hit, outgoing, incoming)) * cosine / pdf
+    if scene.fog is not None:
+        share *= scene.fog.transmittance(shadow_ray, far)
+    return share * material.evaluate(hit, outgoing, incoming)

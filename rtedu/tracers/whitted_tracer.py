@@ -1,6 +1,6 @@
 """Lesson 09: a classical ray tracer in the manner of Whitted. Nothing in it is random."""
 
-from rtedu.geometry import Hit, Material, Ray, hit_sphere
+from rtedu.geometry import Hit, Material, Ray
 from rtedu.optics import reflect, refract
 from rtedu.rng import Rng
 from rtedu.scene import Scene
@@ -45,14 +45,28 @@ def direct_light(scene: Scene, hit: Hit) -> Vec3:
         cosine = dot(hit.normal, normalize(light.center - hit.position))
         if cosine > 0 and sees_light(scene, hit.position + OFFSET * hit.normal, index):
             total += cosine * light.emission
-    return total
+    return total + light_from_other_shapes(scene, hit)
 
 
 def sees_light(scene: Scene, point: Vec3, index: int) -> bool:
-    """Whether no other sphere lies between `point` and the centre of sphere number `index`."""
+    """Whether no other shape lies between `point` and the centre of sphere number `index`."""
     to_light = scene.spheres[index].center - point
     shadow_ray, distance = Ray(point, normalize(to_light)), length(to_light)
-    for other, sphere in enumerate(scene.spheres):
-        if other != index and hit_sphere(shadow_ray, sphere.center, sphere.radius) < distance:
+    for other, shape in enumerate(scene.shapes):
+        is_solid = shape.material != Material.FOG
+        if other != index and is_solid and shape.intersect(shadow_ray) < distance:
             return False
     return True
+
+
+def light_from_other_shapes(scene: Scene, hit: Hit) -> Vec3:
+    """The same for glowing quads and meshes, which shine from the middle of their boxes."""
+    total, point = Vec3(0, 0, 0), hit.position + OFFSET * hit.normal
+    if scene.lamps is not None and scene.others:
+        for place in range(len(scene.lights), len(scene.lamps.all)):
+            direction = normalize(scene.lamps.centers[place] - point)
+            cosine = dot(hit.normal, direction)
+            found = scene.intersect(Ray(point, direction)) if cosine > 0 else None
+            if found is not None and not found.inside and scene.lamps.places[found.index] == place:
+                total += cosine * found.sphere.emission
+    return total

@@ -1,0 +1,25 @@
+"""Arrays that compiled code can use where they lie."""
+
+from typing import Any
+
+import numpy as np
+
+CACHE_LINE = 64
+
+
+def read_only(values: np.ndarray, dtype: Any = None) -> np.ndarray:
+    """`values`, contiguous and locked. Pass an array that nobody else holds."""
+    array = np.ascontiguousarray(values, dtype)
+    array.flags.writeable = False
+    return array
+
+
+def aligned(values: np.ndarray, dtype: Any) -> np.ndarray:
+    """A locked copy that starts a cache line, so that no row of eight numbers straddles two."""
+    size = values.size * np.dtype(dtype).itemsize
+    memory = np.empty(size + CACHE_LINE, np.uint8)
+    start = -memory.ctypes.data % CACHE_LINE
+    array = memory[start : start + size].view(dtype).reshape(values.shape)
+    array[...] = values
+    memory.flags.writeable = False
+    return read_only(array)

@@ -1,0 +1,23 @@
+"""The grid by which an environment's directions are drawn."""
+
+import numpy as np
+import PIL.Image
+
+from rtedu.engine.arrays import read_only
+
+FEWEST_ROWS, MOST_ROWS = 32, 512  # a finer grid would not stay in the processor's cache
+FLOOR = 1e-3  # of the mean brightness, so that every direction can be drawn
+
+
+def brightness_table(pixels: np.ndarray) -> np.ndarray:
+    """For each cell, a weight in proportion to the light that comes from it."""
+    grey = pixels @ np.full(3, 1 / 3, np.float32)
+    # Blending spreads an eighth of each texel's light over each of its neighbours.
+    grey = 0.75 * grey + 0.125 * np.roll(grey, 1, axis=1) + 0.125 * np.roll(grey, -1, axis=1)
+    padded = np.pad(grey, ((1, 1), (0, 0)), mode="edge")
+    grey = 0.75 * grey + 0.125 * padded[2:] + 0.125 * padded[:-2]
+    rows = min(max(grey.shape[0], FEWEST_ROWS), MOST_ROWS)
+    columns = min(max(grey.shape[1], 2 * FEWEST_ROWS), 2 * MOST_ROWS)
+    cells = np.array(PIL.Image.fromarray(grey).resize((columns, rows), PIL.Image.Resampling.BOX))
+    sines = np.sin((np.arange(rows) + 0.5) * np.pi / rows)[:, None]
+    return read_only((cells + FLOOR * (cells.mean(dtype=float) or 1)) * sines)

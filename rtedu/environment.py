@@ -1,0 +1,88 @@
+"""A picture of the whole sky, as the background and as a lamp."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from rtedu.engine import validation
+from rtedu.engine.sky_table import brightness_table
+from rtedu.rng import Rng
+from rtedu.sampling import Distribution
+from rtedu.textures import ImageTexture
+from rtedu.vector import Vec3
+
+
+@dataclass(frozen=True)
+class Environment:
+    """The picture's top row is straight up, and its middle looks along -z."""
+
+    image: Any  # a file, an Image or an array, which becomes an ImageTexture
+    strength: float = 1.0
+    rotate: float = 0.0  # degrees about y
+
+    def __post_init__(self) -> None:
+        validation.settle(
+            self,
+            strength=validation.number("strength", self.strength, low=0),
+            rotate=validation.number("rotate", self.rotate),
+            image=self.image if isinstance(self.image, ImageTexture) else ImageTexture(self.image),
+        )
+
+    def place(self, direction: Vec3) -> tuple[float, float]:
+        """Where `direction` is in the picture, as shares of its width and height from top left."""
+        x = 0.5 + math.atan2(direction.x, -direction.z) / (2 * math.pi) + self.rotate / 360
+        return x - math.floor(x), math.acos(min(max(direction.y, -1.0), 1.0)) / math.pi
+
+    def direction(self, x: float, y: float) -> Vec3:
+        """The opposite of `place`."""
+        phi, theta = 2 * math.pi * (x - 0.5 - self.rotate / 360), math.pi * y
+        ring = math.sin(theta)
+        return Vec3(ring * math.sin(phi), math.cos(theta), -ring * math.cos(phi))
+
+    def radiance(self, direction: Vec3) -> Vec3:
+        """The light that a ray finds if it escapes along `direction`."""
+        x, y = self.place(direction)
+        return self.radiance_at(x, y)
+
+    def radiance_at(self, x: float, y: float) -> Vec3:
+        image = self.image
+        row = min(max(y * image.height, 0.5), image.height - 0.5)  # the poles do not wrap round
+        return self.strength * image.bilinear(x * image.width, row)
+
+    @cached_property
+    def table(self) -> np.ndarray:
+        """How much light comes from each cell of a grid: its brightness times its solid angle."""
+        return brightness_table(self.image.pixels)
+
+    @cached_property
+    def cells(self) -> Distribution:
+        return Distribution(self.table.ravel())
+
+    def sample(self, rng: Rng) -> tuple[Vec3, Vec3, float]:
+        """A random direction, most often a bright one, with its radiance and its pdf."""
+        rows, columns = self.table.shape
+        cell = self.cells.pick(rng.random())
+        row, column = divmod(cell, columns)
+        x, y = (column + rng.random()) / columns, (row + rng.random()) / rows
+        return self.direction(x, y), self.radiance_at(x, y), self._pdf(cell, math.sin(math.pi * y))
+
+    def pdf(self, direction: Vec3) -> float:
+        """The density of `sample`, per solid angle."""
+        (rows, columns), (x, y) = self.table.shape, self.place(direction)
+        cell = min(int(y * rows), rows - 1) * columns + min(int(x * columns), columns - 1)
+        return self._pdf(cell, math.sqrt(direction.x**2 + direction.z**2))
+
+    def _pdf(self, cell: int, sin_theta: float) -> float:
+        rows, columns = self.table.shape
+        solid_angle = (2 * math.pi / columns) * (math.pi / rows) * max(sin_theta, 1e-12)
+        return self.cells.chance(cell) / solid_angle
+
+    @cached_property
+    def average(self) -> Vec3:
+        """The mean radiance over all directions."""
+        pixels = self.image.pixels
+        bands = -np.diff(np.cos(np.linspace(0, math.pi, len(pixels) + 1))) / 2
+        return self.strength * Vec3(*bands @ np.einsum("ijk->ik", pixels)) / pixels.shape[1]

@@ -1,0 +1,144 @@
+"""Aim at any glowing shape, and choose which one to aim at.
+
+A lamp's `aim(point, rng)` gives a direction, the distance to the lamp that way, and the pdf per
+solid angle, which is 0 if no light comes that way. Its `pdf(point, hit)` is that same density.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from rtedu.engine.triangles import area_vectors
+from rtedu.geometry import Sphere
+from rtedu.lights import cone_pdf, towards_sphere
+from rtedu.mesh import Mesh, corners
+from rtedu.rays import Hit
+from rtedu.rng import Rng
+from rtedu.sampling import Distribution
+from rtedu.shape import Shape
+from rtedu.vector import Vec3, dot, length
+
+MANY = 32  # beyond this many lamps, weighing each one at every bounce costs more than it saves
+
+
+def solid_angle_pdf(area: float, distance: float, cosine: float) -> float:
+    """The pdf per solid angle of an evenly random point of a lamp, seen at this cosine."""
+    return distance * distance / (area * cosine) if cosine > 0 else 0.0
+
+
+class SphereLamp:
+    """Draws from the cone of directions that a sphere fills."""
+
+    def __init__(self, shape: Sphere) -> None:
+        self.shape, self.area = shape, 4 * math.pi * shape.radius**2
+
+    def aim(self, point: Vec3, rng: Rng) -> tuple[Vec3, float, float]:
+        sphere = self.shape
+        direction, offset = towards_sphere(point, sphere, rng), sphere.center - point
+        middle = dot(offset, direction)
+        half = math.sqrt(max(sphere.radius**2 - dot(offset, offset) + middle * middle, 0.0))
+        return direction, middle - half, cone_pdf(point, sphere)
+
+    def pdf(self, point: Vec3, hit: Hit) -> float:
+        return cone_pdf(point, self.shape)
+
+
+class AreaLamp:
+    """Draws an evenly random point of a shape that has `area` and `sample`."""
+
+    def __init__(self, shape: Any) -> None:
+        self.shape, self.area = shape, float(shape.area())
+
+    def sample(self, rng: Rng) -> tuple[Vec3, Vec3]:
+        return self.shape.sample(rng)
+
+    def aim(self, point: Vec3, rng: Rng) -> tuple[Vec3, float, float]:
+        target, normal = self.sample(rng)
+        distance = length(target - point)
+        direction = (target - point) * (1 / max(distance, 1e-300))
+        return direction, distance, solid_angle_pdf(self.area, distance, -dot(direction, normal))
+
+    def pdf(self, point: Vec3, hit: Hit) -> float:
+        normal = self.shape.outward(hit.position, hit.part)
+        return solid_angle_pdf(self.area, hit.t, dot(point - hit.position, normal) / hit.t)
+
+
+class MeshLamp(AreaLamp):
+    """Draws a triangle by its area, and then a point of it."""
+
+    def __init__(self, shape: Mesh) -> None:
+        placed = shape.triangles.corners @ shape.transform.forward.array().T
+        areas = np.linalg.norm(area_vectors(placed), axis=1) / 2
+        self.shape, self.area, self.by_area = shape, float(areas.sum()), Distribution(areas)
+
+    def sample(self, rng: Rng) -> tuple[Vec3, Vec3]:
+        mesh, u, v = self.shape, rng.random(), rng.random()
+        if u + v > 1:  # fold the far half of the parallelogram back
+            u, v = 1 - u, 1 - v
+        part = self.by_area.pick(rng.random())
+        a, b, c = corners(mesh.triangles.corners, part)
+        point = mesh.transform.to_world(a + u * (b - a) + v * (c - a))
+        return point, mesh.outward(point, part)
+
+
+def lamp_for(shape: Shape) -> Any:
+    """The way to aim at `shape`, or None if it is dark or can only be found by chance."""
+    if max(shape.emission) == 0:
+        return None
+    if isinstance(shape, Mesh):
+        return MeshLamp(shape)
+    if hasattr(shape, "sample") and hasattr(shape, "area"):
+        return AreaLamp(shape)
+    round_ = isinstance(shape, Sphere) and type(shape).intersect is Sphere.intersect
+    return SphereLamp(shape) if round_ else None  # type: ignore[arg-type]
+
+
+class Lamps:
+    """The lamps of a scene. One that is bright or near is chosen more often."""
+
+    def __init__(self, lamps: Sequence[Any]) -> None:
+        """`lamps` has what `lamp_for` gave for each shape."""
+        self.all = tuple(filter(None, lamps))
+        places = np.cumsum([lamp is not None for lamp in lamps]) - 1
+        self.places = np.where([lamp is None for lamp in lamps], -1, places)  # by shape, in `all`
+        self.powers = np.array([sum(lamp.shape.emission) * lamp.area for lamp in self.all]) + 1e-200
+        self.by_power = Distribution(self.powers / self.powers.mean() + 0.25)
+        boxes = np.array([lamp.shape.bounds() for lamp in self.all]).clip(-1e9, 1e9)
+        self.centers = tuple(Vec3(*box.mean(axis=0)) for box in boxes)
+        self.sizes = np.ptp(boxes, axis=1).max(axis=1) ** 2 / 4 + 1e-12
+
+    def weight(self, place: int, point: Vec3) -> float:
+        """The root of a guess at the light from a lamp: a guess knows nothing of shadows."""
+        offset = self.centers[place] - point
+        return math.sqrt(self.powers[place] / max(dot(offset, offset), float(self.sizes[place])))
+
+    def total_weight(self, point: Vec3) -> float:
+        total = 0.0
+        for place in range(len(self.all)):
+            total += self.weight(place, point)
+        return total
+
+    def choose(self, point: Vec3, rng: Rng) -> tuple[Any, float]:
+        """A lamp to light `point` with, and the chance that it had."""
+        if len(self.all) == 1:
+            return self.all[0], 1.0
+        if len(self.all) > MANY:
+            place = self.by_power.pick(rng.random())
+            return self.all[place], self.by_power.chance(place)
+        total = self.total_weight(point)
+        place, left = 0, rng.random() * total
+        while (weight := self.weight(place, point)) <= left and place < len(self.all) - 1:
+            place, left = place + 1, left - weight
+        return self.all[place], weight / total
+
+    def pdf(self, point: Vec3, hit: Hit) -> float:
+        """The density with which `choose` and `aim` together lead from `point` to `hit`."""
+        place = int(self.places[hit.index]) if 0 <= hit.index < len(self.places) else -1
+        if place < 0:
+            return 0.0
+        pdf = self.all[place].pdf(point, hit)
+        if len(self.all) > MANY:
+            return pdf * self.by_power.chance(place)
+        return pdf * self.weight(place, point) / self.total_weight(point)

@@ -1,0 +1,75 @@
+"""A ray, and what it finds."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from rtedu.engine import validation
+from rtedu.vector import Vec3
+
+# How far off a surface a new ray starts, so that rounding cannot put it underneath.
+OFFSET = 0.001
+
+
+@dataclass(frozen=True, slots=True)
+class Ray:
+    """The half-line origin + t * direction, for t > 0. The direction is a unit vector."""
+
+    origin: Vec3
+    direction: Vec3
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.origin, Vec3) and isinstance(self.direction, Vec3)):
+            validation.settle(self, origin=Vec3(*self.origin), direction=Vec3(*self.direction))
+
+    def at(self, t: float) -> Vec3:
+        """The point at distance `t` along the ray."""
+        return self.origin + t * self.direction
+
+
+@dataclass(frozen=True, slots=True)
+class Painted:
+    """One point of a textured shape. It answers as the shape does, but with the colour there."""
+
+    shape: Any
+    color: Vec3
+
+    material = property(lambda self: self.shape.material)
+    emission = property(lambda self: self.shape.emission)
+    ior = property(lambda self: self.shape.ior)
+    transparency = property(lambda self: self.shape.transparency)
+    roughness = property(lambda self: self.shape.roughness)
+    center = property(lambda self: self.shape.center)
+    radius = property(lambda self: self.shape.radius)
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    """Where a ray met a shape."""
+
+    t: float  # the distance along the ray
+    position: Vec3
+    normal: Vec3  # a unit vector, turned to face the ray
+    inside: bool  # whether the ray came from within the shape, or from behind a flat one
+    sphere: Any  # the surface, under its name from the lessons where every shape is a sphere
+    index: int  # the shape's place in scene.shapes, which start with scene.spheres
+    part: int = 0  # which triangle, if the shape is a mesh
+
+    @property
+    def surface(self) -> Any:
+        """What has the `color`, `material` and `emission` here, with any texture looked up."""
+        return self.sphere
+
+    @property
+    def color(self) -> Vec3:
+        return self.sphere.color
+
+    @property
+    def shape(self) -> Any:
+        """The object in the scene."""
+        surface = self.sphere
+        return surface.shape if isinstance(surface, Painted) else surface
+
+    @property
+    def uv(self) -> tuple[float, float]:
+        """The texture coordinates."""
+        return self.shape.coordinates(self.position, self.part)
