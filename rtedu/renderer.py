@@ -22,8 +22,11 @@ def pixel_loop(
         for x in range(width):
             for sample in range(samples):
                 rng = Rng(seed, y * width + x, sample)
-                dx, dy = (rng.random(), rng.random()) if samples > 1 else (0.5, 0.5)
-                pixels[y, x] += tracer(scene, viewport.ray(x + dx, y + dy), rng)
+                if samples > 1:
+                    ray = viewport.lens_ray(x + rng.random(), y + rng.random(), rng)
+                else:
+                    ray = viewport.ray(x + 0.5, y + 0.5)
+                pixels[y, x] += tracer(scene, ray, rng)
     return Image(pixels / samples)
 
 

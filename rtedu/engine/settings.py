@@ -36,7 +36,7 @@ def picture_size(width: int | None, height: int | None) -> tuple[int, int]:
 def camera_ray(viewport: Viewport, x: int, y: int, jitter: bool, rng: Rng) -> Ray:
     """The ray through a random point of the pixel, or through its centre."""
     if jitter:
-        return viewport.ray(x + rng.random(), y + rng.random())
+        return viewport.lens_ray(x + rng.random(), y + rng.random(), rng)
     return viewport.ray(x + 0.5, y + 0.5)
 
 

@@ -158,7 +158,7 @@ def _widen(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Fold a binary tree into nodes of eight, by opening the largest child again and again."""
     openable = np.append(np.where(lefts < 0, -1, _half_area(bounds)), -1)
-    number = np.zeros(len(lefts) + 1, int)  # as a child in the wide tree
+    number = np.full(len(lefts) + 1, -1)  # as a child in the wide tree; -1 is a harmless leaf
     levels, tops, made = [], np.array([0]), 0
     while len(tops):
         number[tops] = made + np.arange(len(tops))

@@ -31,7 +31,7 @@ class Tree:
             t, item, part, tests = self.test_leaf(0, ray, limit, any_hit)
             return (t, item, part, tests) if t < limit else (limit, -1, 0, tests)
         nearest, found, found_part, tests = limit, -1, 0, 0
-        stack, size = new_stack(), 1
+        stack, size = new_stack(), -1  # -1: the walk has not begun
         while True:
             leaf, size, nodes = next_leaf(self.boxes, self.children, stack, size, ray, nearest)
             tests += WIDE * nodes
@@ -86,7 +86,7 @@ def next_leaf(
     return -1, 0, opened
 
 
-class _Alike(Tree):
+class AlikeTree(Tree):
     """Some of a scene's shapes, all of one kind, with a row of numbers that describes each."""
 
     def __init__(
@@ -107,7 +107,7 @@ class _Alike(Tree):
         return nearest, found, 0, WIDE
 
 
-class SphereTree(_Alike):
+class SphereTree(AlikeTree):
     def __init__(self, shapes: Sequence[Any], indices: list[int]) -> None:
         spheres = (shapes[index] for index in indices)
         rows = np.array([(s.center.x, s.center.y, s.center.z, s.radius) for s in spheres])
@@ -115,7 +115,7 @@ class SphereTree(_Alike):
         super().__init__(shapes, indices, rows, (centers - radii, centers + radii))
 
 
-class QuadTree(_Alike):
+class QuadTree(AlikeTree):
     def __init__(self, shapes: Sequence[Any], indices: list[int]) -> None:
         quads = [shapes[index] for index in indices]
         rows = np.array([(*q.corner, *q.normal, *q.rulers[0], *q.rulers[1]) for q in quads])

@@ -6,18 +6,20 @@ program, builder, memory        a program's functions, and writing LLVM text for
 bytecode, flow, steps           read a function, and walk through it
 calls, attributes, operators    Python's object model
 numbers ... randomness          what each built-in class and function does
-lanes, trigonometry             twins of what would be too slow as it is written
+lanes, leaves, traversal        twins of the search for a hit, eight at a time
+trigonometry                    twins of what would be too slow as it is written
 linker, machine, store, kernel  from there to machine code, its cache, and running it
 """
 
 from rtedu.engine.fallback import Uncompilable
 from rtedu.engine.jit import (  # noqa: F401  (importing registers what they compile)
     attributes,
-    lanes,
+    leaves,
     numerical,
     operators,
     randomness,
     standard,
+    traversal,
 )
 from rtedu.engine.jit.kernel import Kernel
 
