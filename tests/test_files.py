@@ -73,14 +73,14 @@ def test_a_scene_loads_as_people_type_it(load, contents):
         ("[1, 0.5, 0]", "[255, 128, 0]", "sphere 2: color [255, 128, 0] is too bright"),
         ("[1, 0.5, 0]", '"#ff8000"', "sphere 2: color must be three numbers"),
         ("[1, 1, 1]", "[135, 206, 235]", "divide a 0-255 colour by 255"),
-        ("Mirror", "metal", 'sphere 2: material must be "diffuse", "mirror" or "glass"'),
+        ("Mirror", "metal", 'sphere 2: material must be "diffuse", "mirror", "glass" or "fog"'),
         ("[0, 0, 5]", "[0, 0, 0]", "camera: look_at is the same as position"),
         ("[camera]", "[camera]\nfov = 180", "camera: fov must be between 0 and 180"),
         ("[camera]", "[camera]\nsky = [1, 1, 1]", "sky belongs at the top"),
         ("[camera]", "[[camera]]", "camera: expected lines of key = value"),
         ("radius = 8", "radius\u3000= 8", "IDEOGRAPHIC SPACE"),
         ("radius = 8", "radius = 0,5", "line 10"),
-        ("# 鏡の球", "version = 2", "version is 2, but this rtedu reads version 1"),
+        ("# 鏡の球", "version = 3", "version is 3, but this rtedu reads versions 1 and 2"),
         ("[1, 1, 1]", "[" * 5000, "nested too deeply"),
     ],
 )
@@ -116,7 +116,7 @@ def triples(low, high):
 
 sizes = st.floats(1e-9, 1e9)
 spheres = st.builds(
-    Sphere, triples(-1e9, 1e9), sizes, triples(0, 1), st.sampled_from(Material), triples(0, 99),
+    Sphere, triples(-1e9, 1e9), sizes, triples(0, 1), st.integers(0, 2), triples(0, 99),
     sizes, st.floats(0, 1),
 )  # fmt: skip
 

@@ -22,7 +22,7 @@ def surface(
     u, v = np.meshgrid(np.linspace(0, 1, columns + 1), np.linspace(0, 1, rows + 1))
     points = np.stack(np.broadcast_arrays(*place(u, v)), axis=-1).reshape(-1, 3)  # type: ignore[misc]
     low = np.arange(u.size).reshape(u.shape)[:-1, :-1].reshape(-1, 1)
-    faces = (low + [0, 1, columns + 2, 0, columns + 2, columns + 1]).reshape(-1, 3)
+    faces = (low + np.array([0, 1, columns + 2, 0, columns + 2, columns + 1])).reshape(-1, 3)
     keys = np.rint(points * 2**30).astype(np.int64).view("V24").ravel()
     _, first, joined = np.unique(keys, return_index=True, return_inverse=True)
     uvs = np.column_stack([u.ravel(), v.ravel()])[faces]

@@ -132,16 +132,16 @@ def marbles() -> Scene:
 
 @_built_in
 def foggy_room() -> Scene:
-    """A room full of thin fog, in which a lamp behind slats makes shafts of light."""
+    """A room full of thin fog, in which a lamp above a roof of slats makes shafts of light."""
     slats = [
-        Quad(V(0.2 * k - 1, 1.55, -1), V(0.12, 0, 0), V(0, 0, 2), color=V(0.2, 0.2, 0.2))
-        for k in range(10)
+        Quad(V(0.33 * k - 1, 2.001, -1), V(0.19, 0, 0), V(0, 0, 2), color=BLACK) for k in range(6)
     ]
-    air = Mesh(meshes.box(), 2, translate=V(0, 1, 0), material="fog", density=0.35)
+    air = Mesh(meshes.box(), 2, translate=V(0, 1, 0), material="fog", density=0.3)
     cloud = Sphere(V(-0.45, 0.4, 0.1), 0.4, V(0.35, 0.6, 0.95), "fog", density=9)
     ball = Sphere(V(0.45, 0.33, 0.2), 0.33, COPPER, "mirror", roughness=0.2)
-    lamp = Sphere(V(0.3, 1.9, 0), 0.025, BLACK, emission=V(4200, 3500, 2500))
-    return Scene([cloud, ball, lamp, *_walls(), *slats, air], ROOM_CAMERA)
+    lamp = Sphere(V(0.5, 3, 0.3), 0.04, BLACK, emission=V(4200, 3500, 2500))
+    floor, _, *walls = _walls()
+    return Scene([cloud, ball, lamp, floor, *walls, *slats, air], ROOM_CAMERA)
 
 
 @_built_in

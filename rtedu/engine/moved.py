@@ -47,6 +47,11 @@ MODULES = {
 
 # By a module's old name: what it has lost, and where that is now.
 MEMBERS = {
+    "rtedu.hierarchy": {
+        "ALL": "rtedu.engine.moved:_ALL",
+        "PADDING": "rtedu.engine.tree_builder:PADDING",
+        "WIDE": "rtedu.engine.tree_builder:WIDE",
+    },
     "rtedu.lights": {"cone_depth": "rtedu.lights:one_minus_cosine"},
     "rtedu.notices": {
         "Discard": "rtedu.engine.console:Discard",
@@ -62,9 +67,18 @@ MEMBERS = {
         "render_until_interrupted": "rtedu.engine.progress:render_until_interrupted",
     },
     "rtedu.rng": {"ROUNDS": "rtedu.engine.splitmix:ROUNDS", "STEP": "rtedu.engine.splitmix:STEP"},
+    "rtedu.scene": {
+        "FEW": "rtedu.engine.tree_builder:WIDE",
+        "MAX_SPHERES": "rtedu.engine.hierarchy:MAX_SHAPES",
+    },
     "rtedu.scenefile": {"save_scene": "rtedu.files.scene_writer:save_scene"},
     "rtedu.shot": {"Shot": "rtedu.engine.settings:RenderSettings"},
+    "rtedu.tracers.path_tracer": {
+        "sample_light": "rtedu.tracers.mis_tracer:sample_light",
+        "smooth_bounce": "rtedu.tracers.mis_tracer:smooth_bounce",
+    },
 }
+_ALL = 0xFF  # the set of all eight children of a node
 
 
 def _member(module: str, name: str) -> Any:

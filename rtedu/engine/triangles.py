@@ -47,7 +47,7 @@ class Triangles:
         self.vertices = read_only(points[used], np.float32)
         renumbered = (np.cumsum(used) - 1).astype(np.int32)[index]
         corners = self.vertices.take(renumbered, axis=0)
-        kept = area_vectors(corners).any(axis=1)
+        kept: Any = area_vectors(corners).any(axis=1)
         if not kept.any():
             raise ValueError("none of the triangles has any area")
         self.faces = read_only(renumbered.compress(kept, axis=0))
@@ -62,7 +62,7 @@ class Triangles:
     @cached_property
     def smooth_normals(self) -> np.ndarray:
         """A unit normal at each corner: the one given, or else a blend of the triangles there."""
-        given = self.normals.any(axis=2, keepdims=True)
+        given: Any = self.normals.any(axis=2, keepdims=True)
         if len(given) and given.all():
             return read_only(_unit(self.normals))
         blend = self._blended_normals()
