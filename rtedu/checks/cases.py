@@ -1,37 +1,31 @@
 """A check for a function with nothing random in it, on chosen inputs and on drawn ones."""
 
-import copy
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
-from rtedu.checks.exercise import Mistake, Wrong
+from rtedu.checks import evidence
+from rtedu.checks.evidence import named
+from rtedu.checks.exercise import Law, Mistake, Wrong
+from rtedu.checks.laws import outputs, rays
+from rtedu.checks.models import best_fit
 from rtedu.checks.trial import Trial
-from rtedu.checks.values import malformed, same, table
+from rtedu.checks.values import Args, attempt, fresh, is_broken, malformed, same
+from rtedu.scene import Scene
 
-Args = tuple[Any, ...]
+__all__ = ["Args", "Case", "Cases", "Inputs", "Seen", "attempt", "fresh", "named"]
+
 Inputs = Sequence[Args] | Callable[[np.random.Generator], Sequence[Args]]
 
 MISFITS = 0.03  # where rounding and offsets matter, the share of failures that a model may miss
 MOST_OVERFLOWS = 5  # each overflow of the stack is slow, and a few tell as much as many
-
-
-def fresh(args: Args) -> Args:
-    """Copies of the arguments that a function could change."""
-    return tuple(copy.copy(a) if isinstance(a, np.ndarray | list) else a for a in args)
-
-
-def attempt(function: Callable[..., Any], args: Args) -> Any:
-    """What a model returns, or the exception that it raises."""
-    try:
-        return function(*fresh(args))
-    except Exception as error:
-        return error
+FRESH_DRAWS = 2  # of each drawn part, on which a cause must hold as well
+WATCHED = 9  # failing inputs whose rays are looked at
 
 
 @dataclass(eq=False)
@@ -69,7 +63,9 @@ class Cases:
     also_right: Sequence[Callable[..., Any]] = ()  # inputs on which these differ do not count
     probes: Sequence[Args] = ()  # inputs that only serve to tell mistakes apart
     keeps_input: bool = False  # whether the answer must leave its arguments as they were
+    redundant: Collection[str] = ()  # arguments that a right answer can do without
     strays = 0.0  # the share of cases that may be wrong
+    exact = True
 
     @property
     def names(self) -> list[str]:
@@ -87,16 +83,53 @@ class Cases:
         try:
             for name in self.parts:
                 parts.append(self._observe(trial, self.cases(name, trial.rng)))
-        except Wrong as wrong:
-            ended = wrong
+        except Wrong as ending:
+            ended = ending
         failures = [self._failures(seen) for seen in parts]
-        mistake = None
-        if any(failures) and not ended:
-            mistake = self.diagnose(trial, sum(failures, []), sum(parts, []))
+        cause = None
+        if any(failures) and not ended and trial.explain:
+            cause = self.diagnose(trial, sum(failures, []), sum(parts, []))
         for seen, failed in zip(parts, failures, strict=True):
-            yield self.report(trial, seen, failed).because(mistake) if failed else None
+            wrong = self.report(trial, seen, failed) if failed else None
+            # That a result is of the wrong sort says more than any law that it then breaks.
+            plain = wrong and wrong.diagnosis != "mismatch" and isinstance(cause, Law)
+            yield wrong and (wrong if plain else wrong.because(cause))
         if ended:
             raise ended
+
+    def screen(self, trial: Trial) -> bool:
+        """The inputs that failed the last edit come first, since they mostly fail the next."""
+        if self not in trial.memory:
+            trial.memory[self] = self._shuffled(trial)
+        queue: list[tuple[Case, int, float]] = trial.memory[self]
+        failures: dict[int, list[int]] = {}
+        for place in range(trial.effort(len(queue), (8, 80, len(queue)))):
+            case, part, allowed = queue[place]
+            got = self.read(trial.call(*(args := fresh(case.args))))
+            changed = self.keeps_input and _change(case.args, args)
+            if not changed and same(got, case.expected, self.tolerance):
+                continue
+            if (fatal := changed or is_broken(got, case.expected)) or not case.disputed:
+                failures.setdefault(part, []).append(place)
+                if fatal or len(failures[part]) > allowed:
+                    for failing in failures[part]:
+                        queue.insert(0, queue.pop(failing))
+                    return False
+        return True
+
+    def _shuffled(self, trial: Trial) -> list[tuple[Case, int, float]]:
+        """The check's own inputs and fresh ones, each with its part and that part's strays."""
+        drawn = [self.cases(name, trial.rng) for name in self.parts]
+        keyed = [
+            (rank / len(cases), (cases[place], part, self.strays * len(cases)))
+            for part, cases in enumerate(drawn + self._fresh(trial, 1))
+            for rank, place in enumerate(trial.rng.permutation(len(cases)))
+        ]
+        return [entry for _, entry in sorted(keyed, key=lambda pair: pair[0])]
+
+    def _fresh(self, trial: Trial, draws: int) -> list[list[Case]]:
+        drawn = [name for name, inputs in self.parts.items() if callable(inputs)]
+        return [self.cases(name, trial.rng) for name in drawn * draws]
 
     def _observe(self, trial: Trial, cases: list[Case]) -> Seen:
         seen: Seen = []
@@ -106,8 +139,8 @@ class Cases:
                 for case in cases[first : first + step]:
                     args = fresh(case.args)
                     seen.append((case, outcome := self.read(trial.call(*args))))
-                    if self.keeps_input:
-                        _refuse_changes(case.args, args)
+                    if self.keeps_input and (change := _change(case.args, args)):
+                        raise change
                     overflows += isinstance(outcome, RecursionError)
                     if overflows == MOST_OVERFLOWS:
                         return seen
@@ -115,89 +148,75 @@ class Cases:
 
     def _failures(self, seen: Seen) -> Seen:
         differing = [(c, got) for c, got in seen if not same(got, c.expected, self.tolerance)]
-        broken = [(c, got) for c, got in differing if _broken(got, c.expected)]
-        failed = [(c, got) for c, got in differing if not (_broken(got, c.expected) or c.disputed)]
+        broken = [(c, got) for c, got in differing if is_broken(got, c.expected)]
+        failed = [
+            (c, got) for c, got in differing if not (is_broken(got, c.expected) or c.disputed)
+        ]
         return broken + failed if broken or len(failed) > self.strays * len(seen) else []
 
-    def diagnose(self, trial: Trial, failed: Seen, seen: Seen) -> Mistake | None:
-        """The mistake whose model best does what the answer did, right and wrong alike."""
+    def diagnose(self, trial: Trial, failed: Seen, seen: Seen) -> Mistake | Law | None:
+        """A model that does all that the answer does, or else a law that the answer breaks."""
+        with suppress(Wrong):
+            for cases in self._fresh(trial, FRESH_DRAWS):
+                more = self._observe(trial, cases)
+                failed, seen = failed + self._failures(more), seen + more
         probed = []
         for args in self.probes:
             with suppress(Wrong):  # a probe that the answer cannot take tells nothing
-                probed.append((Case(self, args), self.read(trial.value(*fresh(args)))))
+                probed.append((args, self.read(trial.value(*fresh(args)))))
         # Failures first, and shuffled, so that a model that does not fit is soon dropped.
-        ordered = [failed[i] for i in trial.rng.permutation(len(failed))]
-        ordered = list((dict(ordered) | dict(seen)).items())
+        failed = [failed[i] for i in trial.rng.permutation(len(failed))]
+        ordered = list((dict(failed) | dict(seen)).items())
         allowed = int(MISFITS * len(failed)) if self.strays or self.also_right else 0
+        traced = [c.args for c, _ in failed if any(isinstance(a, Scene) for a in c.args)][:WATCHED]
 
-        def misses(model: Callable[..., Any]) -> float:
-            if not all(same(got, attempt(model, c.args), self.tolerance) for c, got in probed):
-                return math.inf
-            count = 0
-            for case, got in ordered:
-                if not same(got, attempt(model, case.args), self.tolerance):
-                    count += not case.disputed
-                    if count > allowed or _broken(got, case.expected):
-                        return math.inf
-            return count
+        def answer(*args: Any) -> Any:
+            return self.read(trial.value(*args))
 
-        best = None
-        for mistake in self.mistakes:
-            if allowed >= 0 and (count := misses(mistake.model)) <= allowed:
-                best, allowed = mistake, int(count) - 1  # a later one must fit better
-        return best
+        confirms = partial(rays.same_rays, answer, inputs=traced)
+        mistake = best_fit(self.mistakes, ordered, probed, self.tolerance, allowed, confirms)
+        if mistake or any(isinstance(got, BaseException) for _, got in failed):
+            return mistake
+        wrong = dict(failed)
+        calls = [outputs.Call(c.args, c.expected, got, c in wrong) for c, got in seen]
+        return rays.broken(answer, self.reference, traced) or self.law(trial, answer, calls)
+
+    def law(
+        self, trial: Trial, answer: Callable[..., Any], calls: list[outputs.Call]
+    ) -> Law | None:
+        count = min(len(call.args) for call in calls)
+        names = dict(enumerate(trial.parameters[:count]))
+        names = {place: name for place, name in names.items() if name not in self.redundant}
+        law = outputs.of_results(calls, self.tolerance)
+        if law and law.name == "constant":
+            return law
+        return outputs.of_arguments(calls, answer, self.reference, names, self.tolerance) or law
 
     def report(self, trial: Trial, seen: Seen, failed: Seen) -> Wrong:
         """What was seen, with no guess at the cause."""
         case, got = failed[0]
         optional = any(c.expected is None for c, _ in seen)
-        wrong = Wrong("mismatch", _tally(seen, failed))
+        tally = f"It is wrong for {len(failed)} of the {len(seen)} inputs in one part, such as:"
+        wrong = Wrong("mismatch", tally if len(seen) > 1 else "It is wrong for this input:")
         if isinstance(got, BaseException):
             wrong = trial.blame(got)
         elif got is not None or not optional or all(outcome is None for _, outcome in seen):
             wrong = malformed(got, case.expected) or wrong
         if wrong.diagnosis != "mismatch":
             wrong.evidence += "\nThat is for this input:"
-        wrong.evidence += table(named(trial, case.args) | {"expected": case.expected, "yours": got})
+        wrong.evidence += evidence.comparison(named(trial, case.args), case.expected, got)
+        wrong.given = fresh(case.args)
         return wrong
 
 
-def _tally(seen: Seen, failed: Seen) -> str:
-    count = f"{len(failed)} of the {len(seen)} inputs in one part, such as"
-    return f"{scaling(failed)}It is wrong for {count if len(seen) > 1 else 'this input'}:"
-
-
-def scaling(failed: Seen) -> str:
-    """A sentence to say so, if every wrong result is the same multiple of the right one."""
-    if any(case.expected is None or _broken(got, case.expected) for case, got in failed):
-        return ""
-    pairs = ((got, case.expected) for case, got in failed)
-    yours, right = (
-        np.concatenate([np.ravel(v) for v in side]) * 1.0 for side in zip(*pairs, strict=True)
-    )
-    factor = yours @ right / (right @ right)
-    if len(failed) < 2 or not 0 < abs(factor) < math.inf or abs(factor - 1) < 0.01:
-        return ""
-    even = np.allclose(yours / factor, right, rtol=0, atol=0.005 * np.abs(right).max())
-    return f"Each wrong result is {factor:.3g}× the right one. " if even else ""
-
-
-def _broken(outcome: Any, expected: Any) -> bool:
-    return isinstance(outcome, BaseException) or malformed(outcome, expected) is not None
-
-
-def named(trial: Trial, args: Args) -> dict[str, Any]:
-    """The arguments of a call, by the names that the exercise gives them."""
-    names = [name.partition("=")[0].strip() for name in (trial.exercise.takes or "").split(",")]
-    return {name: value for name, value in zip(names, args, strict=False) if name != "rng"}
-
-
-def _refuse_changes(before: Args, after: Args) -> None:
+def _change(before: Args, after: Args) -> Wrong | None:
     for old, new in zip(before, after, strict=True):
         if isinstance(old, np.ndarray) and not np.array_equal(old, new):
-            raise Wrong(
+            shown = evidence.comparison({}, old, new, ("before", "after"))
+            return Wrong(
                 "input-changed",
-                f"It changes the array that it is given:{table({'before': old, 'after': new})}",
+                f"It changes the array that it is given:{shown}",
                 "The caller still needs its own values. Assigning into an array, `**=` and "
                 "`out=` all write over them; make a new array instead.",
             )
+    return None

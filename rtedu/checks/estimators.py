@@ -2,17 +2,20 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
 from rtedu.checks import figures
-from rtedu.checks.cases import Args, named
-from rtedu.checks.exercise import Mistake, Wrong
+from rtedu.checks.evidence import named
+from rtedu.checks.exercise import Law, Mistake, Wrong
+from rtedu.checks.laws import points
+from rtedu.checks.laws.points import Count
 from rtedu.checks.sampling import UNSEEDED
 from rtedu.checks.trial import Trial
-from rtedu.checks.values import describe, malformed, table
+from rtedu.checks.values import Args, Text, describe, malformed, multiple, table
 
 FLOOR = 0.001  # a bias below this share of the integral is forgiven
 VAGUEST = 0.25  # a mean that is less sure than this share of the integral confirms nothing
@@ -63,6 +66,8 @@ class Estimator:
     """A function of (*args, n, rng) that must estimate `integral(*args)` for each of `problems`.
 
     Each mistake's model takes the same args, and gives the value that such estimates centre on.
+    For a volume found by counting points, `box(*args)` is that of the usual box round it. A model
+    may then give a `Count`, and is not named if the answer's points count for something else.
     """
 
     integral: Callable[..., float]
@@ -70,12 +75,15 @@ class Estimator:
     problems: Sequence[Args] = ((),)
     sizes: tuple[int, int] = (64, 4096)
     runs: int = 64
+    source: str = "the integral"  # what a verdict calls the true value
+    box: Callable[..., float] | None = None
     names = ("a random estimate", "centred on the integral", "error shrinks as 1/√n")
 
     def run(self, trial: Trial) -> Iterator[Wrong | None]:
         measured = self._measure(trial)
         first = measured[0]
         trial.figure = first.wrong(trial, "", "").figure
+        trial.evidence = self._agreement(trial, first)
         # Some integrands are constant, so one problem whose estimates vary is enough.
         varying = [runs for runs in measured if runs.varies]
         off = next((runs for runs in measured if not runs.centred_on(runs.truth)), None)
@@ -101,26 +109,47 @@ class Estimator:
             yield None
         yield slow
 
-    def _measure(self, trial: Trial) -> list[Runs]:
-        def estimate(args: Args, n: int, seed: int) -> float:
-            value = trial.call(*args, n, np.random.default_rng(seed))
-            if isinstance(value, BaseException):
-                raise trial.blame(value)
-            if wrong := malformed(value, 0.0):
-                raise wrong
-            if math.isinf(value):
-                raise Wrong("nan", f"One estimate is {value}.", "Does it divide by zero?")
-            return float(value)
+    def screen(self, trial: Trial) -> bool:
+        few, many = self.sizes
+        n, runs = trial.effort(many + 1, (few, 4 * few, many // 2)), trial.effort(64, (10, 12, 12))
+        varies = False
+        for args in self.problems:
+            truth, values = self._truth(trial, args), list[float]()
+            for _ in range(runs):
+                values.append(_estimate(trial, args, n))
+                if len(values) == 3 and not 0.2 < sum(values) / 3 / (truth or math.inf) < 5:
+                    if max(values) - min(values) < abs(sum(values) / 3 - truth):
+                        return False
+            spread = np.std(values, ddof=1)
+            if abs(np.mean(values) - truth) > 4.2 * spread / math.sqrt(runs) + FLOOR * abs(truth):
+                return False
+            if spread > VAGUEST * abs(truth) * math.sqrt(many / n):
+                return False
+            varies |= bool(spread > 1e-12 * abs(truth))
+        return varies
 
+    def _truth(self, trial: Trial, args: Args) -> float:
+        if (key := (id(self), id(args))) not in trial.memory:
+            trial.memory[key] = self.integral(*args)
+        return float(trial.memory[key])
+
+    def _agreement(self, trial: Trial, runs: Runs) -> str:
+        error = runs.many.std(ddof=1)
+        digits = max(0, 1 - math.floor(math.log10(error))) if 0 < error < math.inf else 6
+        rows = {
+            "your estimate": Text(f"{runs.many[0]:.{digits}f} ± {error:.{digits}f}"),
+            self.source: Text(f"{runs.truth:.{digits + 1}f}"),
+        }
+        return f"With n = {self.sizes[1]:,}, and one standard error:" + table(
+            named(trial, runs.args) | rows
+        )
+
+    def _measure(self, trial: Trial) -> list[Runs]:
+        estimate = partial(_estimate, trial)
         rounds: list[list[list[float]]] = []
         while len(rounds) < self.runs and (len(rounds) < FEWEST_RUNS or trial.sampling_time() > 0):
             with trial.timed():
-                rounds.append(
-                    [
-                        [estimate(args, n, trial.new_seed()) for n in self.sizes]
-                        for args in self.problems
-                    ]
-                )
+                rounds.append([[estimate(args, n) for n in self.sizes] for args in self.problems])
         with trial.timed():
             again = [estimate(self.problems[0], self.sizes[1], 0) for _ in range(2)]
         if again[0] != again[1]:
@@ -152,21 +181,58 @@ class Estimator:
         mean, n = off.many.mean(), self.sizes[1]
         evidence = (
             f"With n = {n:,} the estimates average {mean:.5g}, but the integral is "
-            f"{off.truth:.5g}. Yours is {mean / off.truth:.3f}× that, too far off to be chance."
+            f"{off.truth:.5g}. That is too far off to be chance."
         )
-        summed = Mistake(
-            "sum-not-mean",
-            "The estimate grows in step with n, as a sum does. It should be an average.",
-            lambda *args: n * self.integral(*args),
-        )
-        fitting = [
-            mistake
-            for mistake in (*self.mistakes, summed)
-            if all(runs.centred_on(mistake.model(*runs.args)) for runs in measured)
-        ]
+        if off.truth:
+            evidence += f" Yours is {multiple(mean / off.truth)}× the integral."
+        wrong = off.wrong(trial, "mismatch", evidence)
+        with suppress(Wrong):  # it cannot take some other n or integrand, which tells nothing
+            return wrong.because(self._cause(trial, measured, off)) if trial.explain else wrong
+        return wrong
+
+    def _cause(self, trial: Trial, measured: list[Runs], off: Runs) -> Mistake | Law | None:
+        def estimate(args: Args, n: int) -> float:
+            with trial.timed():
+                return _estimate(trial, args, n)
+
+        if law := points.of_size(self.sizes, off.few, off.many):
+            return law
+        count = None
+        with suppress(Wrong):
+            count = points.counted(estimate, off.args, off.many.mean()) if self.box else None
+
+        def fits(mistake: Mistake, every: list[Runs]) -> bool:
+            predicted = mistake.model(*off.args)
+            if count and isinstance(predicted, Count):
+                if not math.isclose(predicted.worth, count.worth, rel_tol=1e-6):
+                    return False
+            return all(runs.centred_on(float(mistake.model(*runs.args))) for runs in every)
+
+        fitting = [mistake for mistake in self.mistakes if fits(mistake, measured)]
         # Noisy estimates fit many a value by chance.
-        sure = len({mistake.name for mistake in fitting}) == 1 and off.margin <= VAGUEST * abs(mean)
-        return off.wrong(trial, "mismatch", evidence).because(fitting[0] if sure else None)
+        if len({m.name for m in fitting}) == 1 and off.margin <= VAGUEST * abs(off.many.mean()):
+            more = np.array([estimate(off.args, 2 * self.sizes[1] + 1) for _ in range(FEWEST_RUNS)])
+            if fits(fitting[0], [replace(off, many=more, alpha=0.002)]):
+                return fitting[0]
+        if count and self.box:
+            box = self.box(*off.args)
+            return points.of_count(count, Count(box, off.truth / box), off.margin)
+        return points.of_points(estimate, off.args, self.sizes[1])
+
+
+def _estimate(trial: Trial, args: Args, n: int, seed: int | None = None) -> float:
+    if trial.screening:  # making a generator takes longer than most estimates do
+        rng = trial.rng
+    else:
+        rng = np.random.default_rng(trial.new_seed() if seed is None else seed)
+    value = trial.call(*args, n, rng)
+    if isinstance(value, BaseException):
+        raise trial.blame(value)
+    if wrong := malformed(value, 0.0):
+        raise wrong
+    if math.isinf(value):
+        raise Wrong("nan", f"One estimate is {value}.", "Does it divide by zero?")
+    return float(value)
 
 
 def _spreads(runs: Runs) -> str:

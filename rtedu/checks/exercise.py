@@ -1,7 +1,7 @@
 """What an exercise is made of: tests, their named parts, and the mistakes that they know."""
 
 import itertools
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
@@ -22,6 +22,25 @@ class Mistake(NamedTuple):
     name: str
     hint: str
     model: Any
+
+
+class Law(NamedTuple):
+    """A law that an answer was measured to break. Its `hint` says what was measured."""
+
+    name: str
+    hint: str
+    figure: Drawing | None = None
+
+
+def together(laws: Iterable[Law | None]) -> Law | None:
+    """Several broken laws as one, with the first of each name."""
+    distinct: dict[str, Law] = {}
+    for law in filter(None, laws):
+        distinct.setdefault(law.name, law)
+    if not distinct:
+        return None
+    figure = next((law.figure for law in distinct.values() if law.figure), None)
+    return Law("+".join(distinct), "\n".join(law.hint for law in distinct.values()), figure)
 
 
 def slips(model: Callable[..., Any], hints: Mapping[str, str], most: int = 2) -> list[Mistake]:
@@ -46,14 +65,25 @@ class Wrong(Exception):
     ) -> None:
         super().__init__(evidence)
         self.diagnosis, self.evidence, self.hint, self.figure = diagnosis, evidence, hint, figure
+        self.exception = ""  # the class of the exception that the answer raised, if it did
+        self.given: tuple[Any, ...] | None = None  # the arguments of the call, if it is one's
 
-    def because(self, mistake: Mistake | None) -> "Wrong":
-        """The same evidence, put down to `mistake` if there is one."""
-        return Wrong(mistake.name, self.evidence, mistake.hint, self.figure) if mistake else self
+    def because(self, cause: "Mistake | Law | None") -> "Wrong":
+        """The same evidence, put down to `cause` if there is one."""
+        if cause is None:
+            return self
+        figure = cause.figure if isinstance(cause, Law) else None
+        wrong = Wrong(cause.name, self.evidence, cause.hint, figure or self.figure)
+        wrong.exception = self.exception
+        return wrong
 
 
 class Test(Protocol):
-    """A kind of check, filled in for one exercise."""
+    """A kind of check, filled in for one exercise.
+
+    The search for a line runs it on many edits of the answer. A slow test may add a method
+    `screen(trial) -> bool`, which says from a quick look whether an edit could pass.
+    """
 
     @property
     def names(self) -> Sequence[str]:
@@ -76,6 +106,9 @@ class Exercise:
     # Parts that earn nothing, and without which nothing else does: in a bug hunt, those that the
     # starter code already passes. The other parts share the points equally.
     required: Sequence[str] = ()
+    section: str = ""  # the heading in the lesson that a wrong answer is sent to
+    solution: Any = None  # a right answer, where neither `library` nor a test's reference is one
+    seed: int | None = None  # if set, the only draw that it is ever checked with
 
     def __post_init__(self) -> None:
         names = self.part_names
@@ -89,6 +122,13 @@ class Exercise:
     @property
     def part_names(self) -> list[str]:
         return [name for test in self.tests for name in test.names]
+
+    @property
+    def right_answer(self) -> Any:
+        """What can stand in for a learner's answer that another one calls, or None."""
+        namesakes = (f for f in self.library if f.__name__ == self.id)
+        references = (getattr(test, "reference", None) for test in self.tests)
+        return next(filter(callable, (self.solution, *namesakes, *references)), None)
 
     @property
     def is_prediction(self) -> bool:

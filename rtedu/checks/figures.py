@@ -102,6 +102,22 @@ def estimates(sizes: Sequence[int], runs: Sequence[np.ndarray], reference: float
     return _finish(figure, "Your estimates from repeated runs, round the true value")
 
 
+def weighting(cosines: np.ndarray, weights: np.ndarray, paths: int, gain: float) -> "Picture":
+    """The light that one bounce gathers from each band of cos θ, against BRDF × cosine."""
+    figure, (left, right) = _panels(2, 2.4)
+    counts, edges = np.histogram(cosines, 12, (0, 1))
+    left.stairs(12 * counts / len(cosines), edges, fill=True, color=BLUE)
+    left.set(title="where your new rays go", xlabel="cos θ", ylabel="density")
+    light = np.histogram(cosines, edges, weights=weights)[0]
+    right.stairs(12 * light / paths, edges, fill=True, color=BLUE, label="yours")
+    right.plot([0, 1], [0, 2 * gain], color=ORANGE, label="expected")
+    right.set(title="weight × density", xlabel="cos θ")
+    right.legend(frameon=False, loc="upper left")
+    return _finish(
+        figure, "The density of your new rays, and weight × density beside the right one"
+    )
+
+
 def thumbnail(pixels: np.ndarray) -> "Picture":
     from rtedu.engine.display import show
 

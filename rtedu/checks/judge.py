@@ -1,62 +1,106 @@
-"""`evaluate` and `check`: run an exercise's tests on an answer, and add up the marks."""
+"""`evaluate` and `check`: the verdict on an answer, and then the lines to look at."""
 
 import difflib
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection
+from dataclasses import replace
 from typing import Any
 
-from rtedu.checks.exercise import Exercise, Wrong
-from rtedu.checks.registry import EXERCISES
-from rtedu.checks.result import CheckFailed, Part, Result
-from rtedu.checks.trial import Trial, sealed
-from rtedu.checks.values import describe
+from rtedu.checks.blame import Blame
+from rtedu.checks.exercise import Exercise
+from rtedu.checks.registry import EXERCISES, register
+from rtedu.checks.result import CheckFailed, Result
+from rtedu.checks.search.lines import Search
+from rtedu.checks.search.source import listing
+from rtedu.checks.trial import sealed
+from rtedu.checks.verdict import NO_CREDIT, verdict
 from rtedu.engine import validation
 from rtedu.engine.console import say
+from rtedu.files.record import note_check
 
-NO_CREDIT = {"not-attempted", "library-function"}
+__all__ = ["check", "evaluate", "find_lines", "register"]
 
-
-def register(exercise: Exercise) -> Exercise:
-    """Make an exercise of your own known by its id. A later one with that id replaces it."""
-    if not isinstance(exercise, Exercise):
-        raise TypeError(f"expected an Exercise, not {describe(exercise)}")
-    EXERCISES[exercise.id] = exercise
-    return exercise
+PATIENCE = 10
 
 
 def evaluate(
-    exercise: str | Exercise, answer: Any, *, seed: int | None = None, patience: float = 10
+    exercise: str | Exercise,
+    answer: Any,
+    *,
+    seed: int | None = None,
+    patience: float = PATIENCE,
+    search: bool = True,
+    right_helpers: Collection[str] = (),
 ) -> Result:
     """Judge `answer`. A wrong one never raises: the result says what is wrong with it.
 
     Without a `seed` the draw is always the same. The answer is stopped if one step of the check
-    takes longer than `patience` seconds.
+    takes longer than `patience` seconds. Without `search`, no line is looked for. If it calls
+    a wrong answer to one of the exercises in `right_helpers`, a right one is put in its place.
     """
     exercise = _find(exercise)
-    seed = validation.whole("seed", 0 if seed is None else seed, 0, 2**63 - 1)
-    trial = Trial(exercise, answer, seed, validation.positive("patience", patience))
+    seed = _seed(exercise, seed)
+    blame = Blame(EXERCISES, seed, validation.positive("patience", patience))
+    result = blame.judge(exercise, answer, right_helpers)
+    return find_lines(exercise, answer, result, seed=seed) if search else result
+
+
+def find_lines(
+    exercise: str | Exercise, answer: Any, result: Result, *, seed: int | None = None
+) -> Result:
+    """`result`, with the lines at which a small edit makes `answer` pass, if there are any."""
+    exercise = _find(exercise)
+    seed = _seed(exercise, seed)
+    if result.passed or result.diagnosis in NO_CREDIT or exercise.is_prediction:
+        return result
+    blame, failed = Blame(EXERCISES, seed, PATIENCE), result
+    if result.diagnoses == ("wrong-helper",):
+        if len(result.blamed) > 1:  # no one edit fixes two helpers
+            return result
+        # The helper's own check is the quicker and the stricter one.
+        [name] = result.blamed
+        exercise, answer = EXERCISES[name], blame.helpers(exercise, answer)[name]
+        failed = verdict(exercise, answer, seed, PATIENCE)
+    elif result.diagnosis == "wrong-helper":
+        return result
+    elif result.blamed:
+        answer = blame.repaired(answer, result.blamed)
+    if failed.diagnosis in NO_CREDIT:
+        return result
     with sealed(seed):
-        verdicts = list(_verdicts(trial))
-    if verdicts[-1] and verdicts[-1].diagnosis in NO_CREDIT:
-        verdicts = verdicts[-1:]
-    return _result(trial, verdicts)
+        places = Search(exercise, answer, failed, seed, blame.helpers(exercise, answer)).places()
+    return replace(result, lines=tuple(p.line for p in places), listing=listing(places))
 
 
 def check(exercise: str | Exercise, answer: Any) -> None:
     """Show the verdict on `answer`, and raise an AssertionError unless it passes."""
     __tracebackhide__ = True
-    result = evaluate(exercise, answer)
+    result = evaluate(exercise, answer, search=False)
+    note_check(result.exercise, result.passed, result.attempted)
     ipython = sys.modules.get("IPython")
     if ipython and ipython.get_ipython():
         from IPython.display import display
 
-        with sealed(0):
-            page = result._repr_html_()
-        display({"text/plain": result.message, "text/html": page}, raw=True)
+        # The verdict does not wait for the search, which adds to it in place.
+        shown = display(_bundle(result), raw=True, display_id=not result.passed or None)
+        if (result := find_lines(exercise, answer, result)).lines and shown:
+            shown.update(_bundle(result), raw=True)
     else:
         say(result.message)
+        if (result := find_lines(exercise, answer, result)).lines:
+            say(result.marked_source)
     if not result.passed:
         raise CheckFailed(result.message)
+
+
+def _bundle(result: Result) -> dict[str, str]:
+    with sealed(0):
+        return {"text/plain": result.message, "text/html": result._repr_html_()}
+
+
+def _seed(exercise: Exercise, seed: int | None) -> int:
+    seed = validation.whole("seed", 0 if seed is None else seed, 0, 2**63 - 1)
+    return seed if exercise.seed is None else exercise.seed
 
 
 def _find(exercise: str | Exercise) -> Exercise:
@@ -69,62 +113,3 @@ def _find(exercise: str | Exercise) -> Exercise:
         advice = f"Did you mean {close[0]!r}?" if close else f"There are: {', '.join(EXERCISES)}."
         raise ValueError(f"There is no exercise {exercise!r}. {advice}")
     return EXERCISES[exercise]
-
-
-def _verdicts(trial: Trial) -> Iterator[Wrong | None]:
-    """A verdict for each part, up to the first that ends the check."""
-    exercise, answer = trial.exercise, trial.answer
-    try:
-        if answer is ... or answer is None:
-            raise Wrong("not-attempted", f"Give `{exercise.id}` your answer, and run this again.")
-        if not exercise.is_prediction and not callable(answer):
-            raise Wrong(
-                "wrong-type",
-                f"The answer must be a function, but it is {describe(answer)}.",
-                f'Give the function, with no brackets: check("{exercise.id}", {exercise.id})',
-            )
-        trial.refuse_library()
-        verdicts = (wrong for test in exercise.tests for wrong in test.run(trial))
-        for name, wrong in zip(exercise.part_names, verdicts, strict=True):
-            yield wrong
-            if wrong and name in exercise.required:
-                return
-    except Wrong as wrong:
-        yield wrong
-
-
-def _result(trial: Trial, verdicts: list[Wrong | None]) -> Result:
-    exercise = trial.exercise
-    names = exercise.part_names
-    earning = len(names) - len(exercise.required)
-    outcomes = [(wrong is None, wrong.diagnosis if wrong else None) for wrong in verdicts]
-    outcomes += [(None, None)] * (len(names) - len(verdicts))  # type: ignore[list-item]
-    parts = tuple(
-        Part(name, passed, 0 if name in exercise.required else 1 / earning, diagnosis)
-        for name, (passed, diagnosis) in zip(names, outcomes, strict=True)
-    )
-    entitled = all(part.passed for part in parts if not part.share)
-    score = entitled * sum(bool(part.passed and part.share) for part in parts) / earning
-
-    notes = tuple(sorted(trial.notes))
-    wrongs = [wrong for wrong in verdicts if wrong]
-    if not wrongs:
-        return Result(exercise.id, parts, score, notes=notes, figure=trial.figure)
-    # One failure is shown in full, and a known cause is worth more than a bare mismatch.
-    wrongs.sort(key=lambda wrong: wrong.diagnosis == "mismatch")
-    first = wrongs[0]
-    explained = [first, *(wrong for wrong in wrongs if wrong.hint)]
-    diagnoses = dict.fromkeys(name for wrong in explained for name in wrong.diagnosis.split("+"))
-    hints = list(dict.fromkeys(line for wrong in explained for line in wrong.hint.splitlines()))
-    if hints and first.diagnosis not in NO_CREDIT:
-        hints[-1] += f" See lesson {exercise.lesson}."
-    return Result(
-        exercise.id,
-        parts,
-        score,
-        tuple(diagnoses),
-        tuple(hints),
-        first.evidence,
-        notes,
-        first.figure,
-    )

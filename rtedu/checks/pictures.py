@@ -1,5 +1,6 @@
 """A check for tracers with nothing random in them: every pixel of a few small pictures."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -7,16 +8,23 @@ from typing import Any
 import numpy as np
 
 from rtedu.checks import figures
-from rtedu.checks.cases import Case, Cases, Seen, scaling
-from rtedu.checks.exercise import Mistake, Wrong
+from rtedu.checks.cases import Case, Cases, Seen
+from rtedu.checks.exercise import Law, Mistake, Wrong, together
+from rtedu.checks.laws import outputs
 from rtedu.checks.trial import Trial
 from rtedu.checks.values import grey, malformed, numbers, same, table
-from rtedu.geometry import Hit, Ray
+from rtedu.geometry import Hit, Material, Ray
 from rtedu.rng import Rng
 from rtedu.scene import Scene
 from rtedu.vector import Vec3
 
 ROUNDING = 1e-9  # far more than real rounding, and far less than any offset
+FEWEST_PIXELS = 10  # wrong ones, before they are said to have anything in common
+ONLY = {
+    None: Law("wrong-sky", "Only rays that hit nothing get a wrong colour."),
+    Material.MIRROR: Law("wrong-mirror", "Only rays that hit a mirror get a wrong colour."),
+    Material.GLASS: Law("wrong-glass", "Only rays that hit glass get a wrong colour."),
+}
 
 
 @dataclass(frozen=True, repr=False)
@@ -67,12 +75,19 @@ class Pictures(Cases):
     def read(self, outcome: Any) -> Any:
         return grey(outcome)
 
-    def diagnose(self, trial: Trial, failed: Seen, seen: Seen) -> Mistake | None:
+    def diagnose(self, trial: Trial, failed: Seen, seen: Seen) -> Mistake | Law | None:
         # Too many mistakes end in a black picture for it to tell them apart.
         if all(same(got, Vec3(0, 0, 0), 0) for _, got in seen):
             hint = "Every ray comes back black. Follow one with `trace_pixel`, printing as it goes."
-            return Mistake("all-black", hint, None)
+            return Law("all-black", hint)
         return super().diagnose(trial, failed, seen)
+
+    def law(
+        self, trial: Trial, answer: Callable[..., Any], calls: list[outputs.Call]
+    ) -> Law | None:
+        failed = [call for call in calls if call.failed]
+        where = _what_they_show(failed) if len(failed) >= FEWEST_PIXELS else None
+        return together([outputs.of_results(calls, self.tolerance), where])
 
     def report(self, trial: Trial, seen: Seen, failed: Seen) -> Wrong:
         width, height = self.size
@@ -87,10 +102,25 @@ class Pictures(Cases):
         if wrong.diagnosis == "mismatch":
             case, got = failed[len(failed) // 2]
             y, x = divmod([c for c, _ in seen].index(case), width)
-            wrong.evidence = scaling(failed)
-            wrong.evidence += f"{len(failed)} of {len(seen)} pixels are wrong, such as ({x}, {y}):"
+            wrong.evidence = f"{len(failed)} of {len(seen)} pixels are wrong, such as ({x}, {y}):"
             wrong.evidence += table({"ray": case.args[1], "expected": case.expected, "yours": got})
         wrong.figure = partial(
             figures.comparison, *np.reshape([yours, expected], (2, height, width, 3))
         )
         return wrong
+
+
+def _what_they_show(failed: list[outputs.Call]) -> Law | None:
+    """What all of the wrong pixels have in common."""
+    if not all(isinstance(call.args[0], Scene) for call in failed):
+        return None
+    hits = (call.args[0].intersect(call.args[1]) for call in failed)
+    shown = [hit and hit.sphere.material for hit in hits]
+    black = Vec3(0, 0, 0)
+    if law := next((ONLY[key] for key in ONLY if all(each is key for each in shown)), None):
+        return law
+    if all(same(call.expected, black, 0) for call in failed):
+        return Law("lit-in-the-dark", "It is wrong only where the picture should be black.")
+    if all(same(call.got, black, 0) for call in failed):
+        return Law("black-in-the-light", "Every wrong pixel is black, where there should be light.")
+    return None

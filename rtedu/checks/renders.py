@@ -1,6 +1,7 @@
 """A check for noisy tracers: scenes with known answers, then a picture region by region."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
@@ -8,73 +9,52 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rtedu.checks import figures, sampling
-from rtedu.checks.exercise import Mistake, Wrong
+from rtedu.checks.exercise import Exercise, Law, Mistake, Wrong
+from rtedu.checks.laws.transport import Transport
+from rtedu.checks.means import REGION, Means
 from rtedu.checks.sampling import HEIGHT, WIDTH
 from rtedu.checks.trial import Trial
-from rtedu.checks.values import grey, malformed, table
-from rtedu.engine.film import Film
+from rtedu.checks.values import grey, malformed, multiple, table
 from rtedu.rng import Rng
 from rtedu.scene import Scene
 from rtedu.vector import Vec3
 
-REGION = 16  # pixels along a side
 FLOOR = 0.003  # the share of a mean that offsets and depth limits may take or add
-MODEL_FLOOR = 0.02  # a model stands for many spellings of a mistake, so it gets more room
-FEWEST_SURVIVORS, MORE_LAYERS = 1000, (96, 24)
-REFERENCE_LAYERS, MODEL_LAYERS = 192, 16
+MODEL_FLOOR, MODEL_ALPHA = 0.01, 0.001  # a model stands for many spellings of a mistake
+FEWEST_SURVIVORS, MORE_SAMPLES = 1000, (96, 24)
+REFERENCE_SAMPLES, MODEL_SAMPLES = 192, 16  # per pixel
+REFERENCE_SECONDS = 5  # which only an interpreted reference runs out of
 VAGUEST = 0.25  # a mean that is less sure than this share of itself confirms nothing
 CAP = 30  # times the exact colour
 
 
-class View(NamedTuple):
-    """A scene to render. `exact` is the colour of every pixel, where mathematics gives one."""
-
+class _View(NamedTuple):
     scene: Scene
     subject: str  # what the picture shows, as in "the lone ball"
     exact: Vec3 | None = None
-    layers: tuple[int, int] = (32, 4)  # samples for each pixel: compiled, and interpreted
-    never_black: bool = False  # whether only roulette can make a sample black
+    samples_per_pixel: tuple[int, int] = (32, 4)  # compiled, and interpreted
+    never_black: bool = False  # accepted, and no longer needed: ended paths are watched
 
 
-class Means(NamedTuple):
-    """The mean colour of a whole picture, then of each region, and the variance of each mean."""
+class View(_View):
+    """A scene to render. `exact` is the colour of every pixel, where mathematics gives one."""
 
-    value: np.ndarray
-    variance: np.ndarray
-    picture: np.ndarray
-    pixels: int  # in one region
+    __slots__ = ()
 
-    @classmethod
-    def of(cls, samples: np.ndarray, regions: bool) -> "Means":
-        count, height, width, _ = samples.shape
-        side = REGION * width // WIDTH
+    def __new__(cls, *fields: Any, **named: Any) -> "View":
+        return super().__new__(cls, *fields, **_renamed(named))
 
-        def averages(pixels: np.ndarray) -> np.ndarray:
-            blocks = pixels.reshape(height // side, side, width // side, side, 3)
-            each = blocks.mean(axis=(1, 3)).reshape(-1, 3)
-            return np.vstack([each.mean(axis=0), *(each if regions else [])])
+    def _replace(self, **named: Any) -> "View":
+        return super()._replace(**_renamed(named))
 
-        picture = samples.mean(axis=0)
-        variance = averages(samples.var(axis=0, ddof=1)) / count
-        variance[0] /= width * height
-        variance[1:] /= side**2
-        full_size = picture.repeat(WIDTH // width, axis=0).repeat(WIDTH // width, axis=1)
-        return cls(averages(picture), variance, full_size, side**2)
+    @property
+    def layers(self) -> tuple[int, int]:
+        """The name that `samples_per_pixel` was released under."""
+        return self.samples_per_pixel
 
-    def margin(self, other: "Means", alpha: float) -> np.ndarray:
-        """How far noise may part each pair of means, with `alpha` shared among them all."""
-        from scipy import stats
 
-        # A region's variance has at least one degree of freedom from each of its pixels.
-        t = stats.t.isf(alpha / 2 / self.value.size, self.pixels)
-        # A run that misses some rare bright samples is both too dark and too sure of itself.
-        shortfall = np.maximum(1, other.value / np.where(self.value > 0, self.value, np.inf))
-        return t * np.sqrt(shortfall * self.variance + other.variance)
-
-    def excess(self, other: "Means", alpha: float, floor: float) -> np.ndarray:
-        """Each difference, as a multiple of what is allowed."""
-        allowed = self.margin(other, alpha) + floor * np.abs(other.value) + 1e-6
-        return np.abs(self.value - other.value) / allowed
+def _renamed(named: dict[str, Any]) -> dict[str, Any]:
+    return {"samples_per_pixel" if key == "layers" else key: named[key] for key in named}
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,12 +62,15 @@ class Renders:
     """A random tracer whose pictures must converge to those of `reference`. A part is a `View`.
 
     Each mistake's model is a function of no arguments that returns a tracer with that mistake.
+    If none fits, the answer is measured against `laws`, unless `reference` breaks them too.
     """
 
     reference: Callable[..., Any]
     parts: Mapping[str, View]
     mistakes: Sequence[Mistake] = ()
-    _known: dict[tuple[str, Mistake | None], Means] = field(default_factory=dict, init=False)
+    laws: Transport | None = Transport()
+    _lawful: dict[None, bool] = field(default_factory=dict, init=False)
+    _known: dict[tuple[str, int | None], Means] = field(default_factory=dict, init=False)
 
     @property
     def names(self) -> list[str]:
@@ -102,18 +85,72 @@ class Renders:
             for name, view in self.parts.items():
                 samples = self._sample(trial, name)
                 seen[name] = Means.of(samples, view.exact is None)
-                wrongs.append(self._compare(name, seen[name], samples, alpha))
+                if (
+                    failure := self._compare(name, seen[name], samples, alpha)
+                ) and not trial.explain:
+                    raise failure
+                wrongs.append(failure)
         except Wrong as wrong:
             ended = wrong
         # Later views inherit the first fault, so only that one is explained.
         first = next(filter(None, wrongs), None)
-        if first and first.diagnosis == "mismatch":
-            first = first.because(self._diagnose(seen, wrongs.index(first), alpha))
         if first and not ended and (last := wrongs[-1]):
             first.figure = last.figure  # a known answer is one flat colour, and dull to look at
+        if first and first.diagnosis == "mismatch":
+            mistake = None if ended else self._model(trial, seen, wrongs.index(first), alpha)
+            first = first.because(mistake or self._law(trial))
         yield from (first if wrong else None for wrong in wrongs)
         if ended:
             raise ended
+
+    def screen(self, trial: Trial) -> bool:
+        """A few evenly spread samples of each view, starting with the one that failed last."""
+        failed = trial.memory.get("failed parts", ())
+        order = trial.memory.setdefault(self, sorted(self.parts, key=lambda n: n not in failed))
+        count = trial.effort(WIDTH * HEIGHT, (16, 64, 512))
+        for place, name in enumerate(order[: trial.effort(len(order), (1, 9, 9))]):
+            if not self._near(trial, name, count if name in failed else min(count, 128)):
+                order.insert(0, order.pop(place))
+                return False
+        return True
+
+    def _near(self, trial: Trial, name: str, count: int) -> bool:
+        scene, picture = self.parts[name].scene, self._means(name).picture
+        pixels, colors = sampling.camera_rays(scene.camera), []
+        for index in range(count):
+            colors.append(tuple(sampling.quick_sample(trial, scene, trial.answer, index)))
+            if (n := index + 1) >= 8 and not n & index:  # at each power of two
+                right = np.array([picture[y, x] for x, y, _ in pixels[:n]])
+                errors = np.array(colors) - right
+                # So few samples may miss the bright ones, and then seem surer than they are.
+                allowed = 3 * errors.std(axis=0) / n**0.5 + (0.01 + 5 / n) * right.mean(axis=0)
+                if (np.abs(errors.mean(axis=0)) > allowed + 1e-6).any():
+                    return False
+        return True
+
+    def prepare(self) -> None:
+        """Render the reference and the models now, so that they are never called again."""
+        for name in self.parts:
+            for place in None, *range(len(self.mistakes)):
+                self._means(name, place)
+        self._is_lawful()
+
+    def _is_lawful(self) -> bool:
+        if not self._lawful and self.laws:
+            exercise = Exercise("reference", "", "scene, ray, rng", [self])
+            self._lawful[None] = not self._broken(Trial(exercise, self.reference, 0, 10))
+        return self._lawful.get(None, False)
+
+    def _broken(self, trial: Trial) -> Law | None:
+        scenes = [view.scene for view in self.parts.values()]
+        return self.laws.broken(trial, scenes) if self.laws else None
+
+    def _law(self, trial: Trial) -> Law | None:
+        law = self._broken(trial)
+        if law is None or not self._is_lawful():
+            return None
+        trial.confirmations.clear()  # the interpreter has just seen it go wrong
+        return law
 
     def _sample(self, trial: Trial, name: str) -> np.ndarray:
         view = self.parts[name]
@@ -121,24 +158,25 @@ class Renders:
         first = grey(trial.value(view.scene, ray, Rng(trial.new_seed())))
         if (wrong := malformed(first, Vec3(0, 0, 0))) and wrong.diagnosis != "nan":
             raise wrong
-        to_come = [v.layers[1] for v in self.parts.values()][self.names.index(name) :]
+        to_come = [v.samples_per_pixel[1] for v in self.parts.values()][self.names.index(name) :]
         share = to_come[0] / sum(to_come)
-        samples = sampling.take(trial, view.scene, trial.answer, view.layers, share)
+        samples = sampling.take(trial, view.scene, trial.answer, view.samples_per_pixel, share)
         # Harsh roulette leaves few paths alive. Fresh samples keep this choice out of the test.
         if np.count_nonzero(samples.any(axis=3)) < min(FEWEST_SURVIVORS, samples[..., 0].size / 4):
-            samples = sampling.take(trial, view.scene, trial.answer, MORE_LAYERS, share)
+            samples = sampling.take(trial, view.scene, trial.answer, MORE_SAMPLES, share)
         return samples
 
-    def _means(self, name: str, mistake: Mistake | None = None) -> Means:
-        """What the reference gives in a view, or what the model of a mistake does."""
+    def _means(self, name: str, mistake: int | None = None) -> Means:
+        """What the reference gives in a view, or what the mistake with that index does."""
         view, key = self.parts[name], (name, mistake)
         if key not in self._known:
             if mistake is None and view.exact is not None:
                 samples = np.broadcast_to(np.asarray(view.exact), (2, HEIGHT, WIDTH, 3))
             else:
-                tracer = mistake.model() if mistake else self.reference
-                film = Film(view.scene, tracer, WIDTH, HEIGHT)
-                samples = sampling.layers(film, MODEL_LAYERS if mistake else REFERENCE_LAYERS)
+                tracer = self.reference if mistake is None else self.mistakes[mistake].model()
+                film = sampling.new_film(view.scene, tracer, WIDTH, HEIGHT)
+                count = REFERENCE_SAMPLES if mistake is None else MODEL_SAMPLES
+                samples = sampling.each_sample(film, count, REFERENCE_SECONDS)
             self._known[key] = Means.of(samples, view.exact is None)
         return self._known[key]
 
@@ -156,43 +194,46 @@ class Renders:
 
         place = int(excess.max(axis=1).argmax())
         mine, right = yours.value[place], expected.value[place]
-        row, column = divmod(place - 1, WIDTH // REGION)
-        where = f", round pixel ({(column + 0.5) * REGION:.0f}, {(row + 0.5) * REGION:.0f}),"
-        evidence = (
-            f"{view.subject.capitalize()}{where if place else ''} is "
-            f"{mine.sum() / right.sum():.2f}× as bright as it should be:"
-        ) + table({"expected": Vec3(*right.round(3)), "yours": Vec3(*mine.round(3))})
+        rows: dict[str, Any] = {"expected": Vec3(*right.round(4)), "yours": Vec3(*mine.round(4))}
+        if place:
+            row, column = divmod(place - 1, WIDTH // REGION)
+            rows = {
+                "round pixel": (REGION * column + REGION // 2, REGION * row + REGION // 2)
+            } | rows
+        return Wrong("mismatch", _how_far(view.subject, mine, right) + table(rows), figure=figure)
 
-        lost = 1 - samples.any(axis=3).mean()
-        if view.exact is not None and 0.01 < lost < 0.99:
-            unweighted = np.allclose(mine / (1 - lost), right, rtol=0.03, atol=0)
-            if unweighted or (view.never_black and (mine < right).all()):
-                hint = (
-                    f"{lost:.0%} of the paths come back black, and the rest do not make up for "
-                    "them. Are some dropped, by Russian roulette or for pointing into the surface?"
-                )
-                return Wrong("survivors-not-weighted", evidence, hint, figure)
-        return Wrong("mismatch", evidence, figure=figure)
+    def _model(
+        self, trial: Trial, seen: dict[str, Means], failed: int, alpha: float
+    ) -> Mistake | None:
+        """The one mistake that gives every one of these pictures, and then fresh ones too."""
 
-    def _diagnose(self, seen: dict[str, Means], failed: int, alpha: float) -> Mistake | None:
-        """The one mistake that gives these pictures, as far as the first wrong one at least."""
-        suspects = list(self.mistakes)
-        for place, (name, yours) in enumerate(seen.items()):
-            suspects = [
-                mistake
-                for mistake in suspects
-                if yours.excess(self._means(name, mistake), alpha, MODEL_FLOOR).max() <= 1
-            ]
-            if place == failed:  # a model that is right here explains nothing
-                right = self._means(name)
-                suspects = [
-                    mistake
-                    for mistake in suspects
-                    if self._means(name, mistake).excess(right, alpha, FLOOR).max() > 1
-                ]
-            if place >= failed and len({mistake.name for mistake in suspects}) == 1:
-                return suspects[0]
+        def fits(place: int, name: str, yours: Means) -> bool:
+            return yours.excess(self._means(name, place), MODEL_ALPHA, MODEL_FLOOR).max() <= 1
+
+        name = self.names[failed]
+        suspects = [
+            place
+            for place in range(len(self.mistakes))
+            if all(fits(place, *view) for view in seen.items())
+            # A model that is right where the answer is first wrong explains nothing.
+            and self._means(name, place).excess(self._means(name), alpha, FLOOR).max() > 1
+        ]
+        if len({self.mistakes[place].name for place in suspects}) != 1:
+            return None
+        with suppress(Wrong):
+            again = Means.of(self._sample(trial, name), self.parts[name].exact is None)
+            return self.mistakes[suspects[0]] if fits(suspects[0], name, again) else None
         return None
+
+
+def _how_far(subject: str, yours: np.ndarray, right: np.ndarray) -> str:
+    subject = subject[:1].upper() + subject[1:]
+    if not right.any():
+        return f"{subject} should be black:"
+    ratio = yours.sum() / right.sum()
+    if np.abs(yours - ratio * right).max() > abs(ratio - 1) * right.max():
+        return f"{subject} has the wrong colour:"
+    return f"{subject} is {multiple(ratio)}× as bright as it should be:"
 
 
 def _overflows(view: View, samples: np.ndarray, expected: Means, alpha: float) -> bool:

@@ -2,7 +2,10 @@
 
 import html
 import re
+import textwrap
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from rtedu.checks.exercise import Drawing
@@ -21,6 +24,16 @@ class Part(NamedTuple):
     diagnosis: str | None = None
 
 
+class SourceLine(NamedTuple):
+    """A line of the learner's code, as a verdict shows it."""
+
+    file: str
+    function: str  # "" outside any function
+    number: int
+    text: str
+    marked: bool  # whether a small edit here makes the answer pass
+
+
 @dataclass(frozen=True, repr=False)
 class Result:
     """How an answer did. It displays itself."""
@@ -33,6 +46,13 @@ class Result:
     evidence: str = ""
     notes: tuple[str, ...] = ()  # remarks that cost nothing
     figure: Drawing | None = field(default=None, compare=False)
+    lines: tuple[int, ...] = ()  # up to three, at each of which a small edit makes the answer pass
+    listing: tuple[SourceLine, ...] = ()  # those lines, among their neighbours
+    blamed: tuple[str, ...] = ()  # other exercises, whose wrong answers this one calls
+    exception: str = ""  # the class of the exception that the answer raised, if that is its fault
+    lesson: str = ""  # where to read up; "" for a pass and for a slip of Python
+    section: str = ""
+    link: str = ""  # to that section, from the folder of exercises
 
     @property
     def passed(self) -> bool:
@@ -59,8 +79,47 @@ class Result:
     def message(self) -> str:
         """The whole verdict, as plain text."""
         parts = [f"  {_WORDS[part.passed]:9} {part.name}" for part in self._listed()]
-        lines = self.headline, self.evidence, *self.hints, *parts, *self.notes
+        said = self.headline, self.evidence, *self.hints
+        lines = *said, self.marked_source, self._pointer(), *parts, *self.notes
         return "\n".join(filter(None, lines))
+
+    def _pointer(self) -> str:
+        if self.section:
+            return f'See lesson {self.lesson}, "{self.section}".'
+        return f"See lesson {self.lesson}." if self.lesson else ""
+
+    def _invitation(self) -> str:
+        if sum(line.marked for line in self.listing) > 1:
+            return "A small change to any one of the marked lines makes it pass."
+        return "A small change to the marked line makes it pass."
+
+    def _excerpts(self) -> Iterator[tuple[str, list[tuple[str, bool]]]]:
+        """For each function, a title and its numbered lines, each with whether it is marked."""
+        for (_, function), group in groupby(self.listing, lambda line: line[:2]):
+            lines = list(group)
+            texts = textwrap.dedent("\n".join(line.text for line in lines)).split("\n")
+            rows = [
+                (f"  {'>' if line.marked else ' '}{line.number:4}  {text}".rstrip(), line.marked)
+                for line, text in zip(lines, texts, strict=True)
+            ]
+            yield f"In `{function}`:" if function else "Outside the functions:", rows
+
+    @property
+    def marked_source(self) -> str:
+        """The listing as plain text, or "" if no line was found."""
+        lines = [self._invitation()] if self.listing else []
+        for title, rows in self._excerpts():
+            lines += [title, *(text for text, _ in rows)]
+        return "\n".join(lines)
+
+    def _marked_html(self) -> Iterator[str]:
+        if self.listing:
+            yield _prose(self._invitation())
+        for title, rows in self._excerpts():
+            yield _prose(title) + "".join(
+                _code(text, f"background:{ORANGE}38;font-weight:bold" if marked else "opacity:.7")
+                for text, marked in rows
+            )
 
     def _listed(self) -> tuple[Part, ...]:
         return self.parts if self.attempted and len(self.parts) > 1 else ()
@@ -72,6 +131,11 @@ class Result:
         mark, color = MARKS[self.passed if self.attempted else None]
         rows = [f'<b><span style="color:{color}">{mark}</span> {html.escape(self.headline)}</b>']
         rows += map(_paragraph, filter(None, (self.evidence, *self.hints)))
+        rows += self._marked_html()
+        pointer = html.escape(self._pointer())
+        style = "color:var(--jp-content-link-color,#1976d2)"
+        link = f'<a href="{html.escape(self.link)}" style="{style}">{pointer}</a>'
+        rows.append(link if self.link else pointer)
         if self.figure:
             bundle: Any = self.figure()._repr_mimebundle_()
             rows.append(bundle["text/html"])
@@ -92,13 +156,15 @@ def _prose(text: str) -> str:
     return re.sub(r"`([^`]+)`", r"<code>\1</code>", html.escape(text))
 
 
+def _code(line: str, style: str = "") -> str:
+    font = "font-family:var(--jp-code-font-family,monospace);white-space:pre-wrap"
+    return f'<div style="overflow-wrap:anywhere;{font};{style}">{html.escape(line)}</div>'
+
+
 def _paragraph(text: str) -> str:
     """Indented lines are code or values, and keep their layout."""
-    code = "font-family:var(--jp-code-font-family,monospace);white-space:pre-wrap"
     return "".join(
-        f'<div style="overflow-wrap:anywhere;{code}">{html.escape(line)}</div>'
-        if line.startswith(" ")
-        else f"<div>{_prose(line)}</div>"
+        _code(line) if line.startswith(" ") else f"<div>{_prose(line)}</div>"
         for line in text.splitlines()
     )
 

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
-from rtedu.checks.cases import Inputs, fresh, named
+from rtedu.checks.cases import Inputs
+from rtedu.checks.evidence import named
 from rtedu.checks.exercise import Wrong
 from rtedu.checks.trial import Trial
-from rtedu.checks.values import table
+from rtedu.checks.values import fresh, table
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,21 @@ class Rules:
                 wrong = trial.blame(got) if isinstance(got, BaseException) else rule(got, *args)
                 if wrong:
                     wrong.evidence += table(named(trial, args) | {"yours": got}) if args else ""
+                    wrong.given = fresh(args)
                     return wrong
             return None
 
         yield from map(first_breach, self.rules.values())
+
+    def screen(self, trial: Trial) -> bool:
+        """One input at a time, starting with the one that failed the last edit."""
+        if id(self) not in trial.memory:
+            inputs = self.inputs(trial.rng) if callable(self.inputs) else self.inputs
+            trial.memory[id(self)] = list(inputs)
+        queue = trial.memory[id(self)]
+        for place, args in enumerate(queue):
+            got = trial.call(*fresh(args))
+            if isinstance(got, BaseException) or any(r(got, *args) for r in self.rules.values()):
+                queue.insert(0, queue.pop(place))
+                return False
+        return True

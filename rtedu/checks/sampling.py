@@ -1,64 +1,101 @@
 """Take many independent samples from a learner's code, compiled if it can be."""
 
-import time
 from collections.abc import Callable
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 
+from rtedu.camera import Camera
+from rtedu.checks import quasi
 from rtedu.checks.exercise import Wrong
-from rtedu.checks.trial import Trial
-from rtedu.checks.values import NAN_HINT
+from rtedu.checks.trial import Stopwatch, Trial
+from rtedu.checks.values import NAN_HINT, grey, malformed
 from rtedu.engine import notices
+from rtedu.engine.errors import learners_line
 from rtedu.engine.film import Film
+from rtedu.engine.settings import RenderSettings
+from rtedu.geometry import Ray
 from rtedu.scene import NotANumber, Scene
+from rtedu.vector import Vec3
 
 WIDTH, HEIGHT = 64, 48
-SLOWEST_LAYER = 1.2  # seconds
+SLOWEST_PASS = 1.2  # seconds for one sample in each pixel
+REPLAYED = 40  # compiled samples that the interpreter takes again before they fail an answer
 UNSEEDED = "Draw from the `rng` that is given, and a seed will repeat a result."
 INTERPRETED = "This answer runs only in the interpreter, so it was judged on fewer samples."
 
 
-def layers(
-    film: Film, count: int, seconds: float = np.inf, timeout: float | None = None
+def new_film(scene: Scene, tracer: Any, width: int, height: int, **options: Any) -> Film:
+    """A film, in the interpreter if anything at all goes wrong with the compiler."""
+    try:
+        return Film(scene, tracer, width, height, **options)
+    except Exception:
+        options["interpret"] = True
+        return Film(scene, tracer, width, height, **options)
+
+
+def each_sample(
+    film: Film, count: int, seconds: float = np.inf, add: Callable[[], Any] | None = None
 ) -> np.ndarray:
     """`count` one-sample pictures, stacked; fewer, but at least two, if `seconds` run out."""
-    totals, began = [film.total.copy()], time.monotonic()
-    while len(totals) <= count and (len(totals) <= 2 or time.monotonic() - began < seconds):
-        film.add(1, timeout=timeout)
+    totals, watch, compiled = [film.total.copy()], Stopwatch(), film.compiled
+    while len(totals) <= count and (len(totals) <= 2 or watch.seconds() < seconds):
+        add() if add else film.add(1)
+        if film.compiled != compiled:  # it has taken every sample again, in the interpreter
+            totals, compiled = [], film.compiled
         totals.append(film.total.copy())
     return np.diff(totals, axis=0)
 
 
 def _film(trial: Trial, scene: Scene, tracer: Callable[..., Any]) -> Film:
     """A film of full size, or with its sides halved once or twice if the tracer is very slow."""
-    film = Film(scene, tracer, WIDTH, HEIGHT, seed=trial.new_seed())
+    seed = trial.new_seed()
+    film = new_film(scene, tracer, WIDTH, HEIGHT, seed=seed, interpret=trial.interpret)
     if film.compiled:
         return film
-    pixels, began = range(0, WIDTH * HEIGHT, 97), time.monotonic()
+    pixels, watch = range(0, WIDTH * HEIGHT, 97), Stopwatch()
     with trial.timed():
         film.settings.run(pixels, range(1), np.zeros_like(film.total))
-    seconds = (time.monotonic() - began) / len(pixels) * WIDTH * HEIGHT
-    shrink = next((k for k in (1, 2) if seconds / k**2 < SLOWEST_LAYER), 4)
-    return Film(scene, tracer, WIDTH // shrink, HEIGHT // shrink, seed=film.settings.seed)
+    seconds = watch.seconds() / len(pixels) * WIDTH * HEIGHT
+    shrink = next((k for k in (1, 2) if seconds / k**2 < SLOWEST_PASS), 4)
+    return Film(scene, tracer, WIDTH // shrink, HEIGHT // shrink, seed=seed, interpret=True)
 
 
 def take(
     trial: Trial, scene: Scene, tracer: Callable[..., Any], counts: tuple[int, int], share: float
 ) -> np.ndarray:
-    """Samples of shape (layers, height, width, 3), in `share` of the time that is left.
+    """Samples of shape (samples per pixel, height, width, 3), in `share` of the time that is left.
 
-    `counts` gives the number of layers for compiled code, then for interpreted code.
+    `counts` gives the samples per pixel for compiled code, then for interpreted code.
     """
+    if trial.screening:
+        count = trial.effort(WIDTH * HEIGHT, (2, 48, 384))
+        colors = [quick_sample(trial, scene, tracer, index) for index in range(count)]
+        return np.array([tuple(color) for color in colors]).reshape(2, 1, -1, 3)
+
+    def add() -> None:
+        if film.compiled:
+            film.add(1, timeout=trial.patience)
+        else:
+            with trial.timed():
+                film.add(1)
+
+    compiled = False
     try:
         film = _film(trial, scene, tracer)
-        count = counts[0] if film.compiled else counts[1] * (WIDTH // film.settings.width) ** 2
-        samples = layers(film, count, share * trial.sampling_time(), trial.patience)
+        compiled = film.compiled
+        count = counts[0] if compiled else counts[1] * (WIDTH // film.settings.width) ** 2
+        samples = each_sample(film, count, share * trial.sampling_time(), add)
     except Wrong:
         raise
     except (Exception, SystemExit) as error:
+        if compiled and not learners_line(error):
+            trial.confirmations.append(lambda: False)
         raise trial.blame(error) from None
-    if not film.compiled:
+    if film.compiled:
+        trial.confirmations.append(partial(_replays, trial, film, samples))
+    else:
         trial.notes.add(INTERPRETED)
     if "random" in notices.about_code(film.settings):
         trial.notes.add(UNSEEDED)
@@ -69,7 +106,49 @@ def take(
     y, x = divmod(film.first_bad[0], film.settings.width)
     try:  # Compiled code carries NaN along, where the interpreter may stop at the guilty line.
         with trial.timed():
-            film.settings.trace(x, y, film.first_bad[1])
+            confirmed = not np.isfinite(film.settings.trace(x, y, film.first_bad[1])).all()
     except (NotANumber, ArithmeticError, ValueError, TypeError) as error:
         evidence += f"\nThe first was taken again in plain Python. {trial.blame(error).evidence}"
+        confirmed = True
+    trial.confirmations[:] = [lambda: confirmed or not film.compiled]
     raise Wrong("nan", evidence, NAN_HINT)
+
+
+def _replays(trial: Trial, film: Film, samples: np.ndarray) -> bool:
+    """Whether the interpreter takes the same samples: the extreme ones, and some at random."""
+    sums = samples.sum(axis=3)
+    chosen = np.random.default_rng(0).integers(sums.size, size=REPLAYED)
+    try:
+        with trial.timed():
+            for place in sums.argmax(), sums.argmin(), *chosen:
+                sample, y, x = map(int, np.unravel_index(place, sums.shape))
+                # Each sample is the difference of two totals, and is no more exact than they are.
+                rounding = 1e-6 + 1e-12 * np.abs(film.total[y, x]).max()
+                again = film.settings.trace(x, y, sample)
+                if not np.allclose(again, samples[sample, y, x], 1e-5, rounding):
+                    return False
+    except (Exception, SystemExit):
+        return False
+    return True
+
+
+@lru_cache(maxsize=64)
+def camera_rays(camera: Camera) -> list[tuple[int, int, Ray]]:
+    """Evenly spread pixels, each with a ray through it."""
+    settings = RenderSettings(Scene(camera=camera), print, WIDTH, HEIGHT)
+    places = (quasi.place_in_picture(index) for index in range(quasi.COUNT // 2))
+    pixels = [(int(x * WIDTH), int(y * HEIGHT)) for x, y in places]
+    return [(x, y, settings.start(x, y, 0)[0]) for x, y in pixels]
+
+
+def quick_sample(trial: Trial, scene: Scene, tracer: Callable[..., Any], index: int) -> Vec3:
+    """One of a series of evenly spread samples, in the interpreter."""
+    with trial.through(tracer):
+        color = grey(trial.call(scene, camera_rays(scene.camera)[index][2], quasi.Listed(index)))
+    if type(color) is not Vec3:
+        if isinstance(color, BaseException) or malformed(color, Vec3(0, 0, 0)):
+            raise Wrong("wrong-type", "")
+        color = Vec3(*color)
+    if not abs(color.x + color.y + color.z) < 1e100:
+        raise Wrong("nan", "")
+    return color

@@ -1,12 +1,14 @@
 """One run of a learner's answer: kept quiet, seeded, timed, and watched for borrowed work."""
 
 import inspect
+import math
 import random
 import sys
 import time
 import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
+from functools import cached_property
 from types import FrameType, FunctionType
 from typing import Any
 from unittest import mock
@@ -15,6 +17,7 @@ import numpy as np
 
 import rtedu
 from rtedu.checks.exercise import Drawing, Exercise, Wrong
+from rtedu.checks.frames import running_loop
 from rtedu.engine.console import Discard
 from rtedu.engine.deadline import time_limit
 from rtedu.engine.errors import learners_line, summary
@@ -25,26 +28,93 @@ SAMPLING_SECONDS = 20  # after this long, a statistical test makes do with the s
 WATCHED_EVENTS = 5000  # watching calls slows an answer down, so only its first ones are watched
 
 
-class Trial:
-    """What a test needs: the answer, random numbers, and its share of the false-alarm budget."""
+def busy_time() -> float:
+    """Processor time, which a starved machine does not use up. Waiting counts for a tenth."""
+    return time.process_time() + time.monotonic() / 10
 
-    def __init__(self, exercise: Exercise, answer: Any, seed: int, patience: float) -> None:
+
+class Stopwatch:
+    """Busy time, but never more than the clock shows: other threads may be busy too."""
+
+    def __init__(self) -> None:
+        self._began = time.monotonic(), busy_time()
+
+    def seconds(self) -> float:
+        return min(time.monotonic() - self._began[0], busy_time() - self._began[1])
+
+
+class Trial:
+    """What a test needs: the answer, random numbers, and its share of the false-alarm budget.
+
+    Without `explain`, only passing matters, and a test may skip the search for a cause.
+    """
+
+    screening = False  # whether this is a quick look at an edit of the answer
+
+    def __init__(
+        self, exercise: Exercise, answer: Any, seed: int, patience: float, explain: bool = True
+    ) -> None:
         self.exercise, self.answer, self.patience = exercise, answer, patience
-        self.rng = np.random.default_rng(seed)
+        self.seed, self.explain = seed, explain
         self.alpha = FALSE_ALARMS / len(exercise.tests)
         self.notes: set[str] = set()
         self.figure: Drawing | None = None  # shown if the answer passes
-        self._began = self._deadline = time.monotonic()
-        self._library = {function.__code__: function for function in exercise.library}
+        self.evidence = ""  # and so is this
+        self.interpret = False  # whether samples must be taken without the compiler
+        self.confirmations: list[Callable[[], bool]] = []  # each asks the interpreter if it agrees
+        self.gave_none: tuple[Any, ...] | None = None  # the arguments of the last call that did
+        self.memory: dict[Any, Any] = {}  # what a test keeps from one edit to the next
+        self._age = self._step = Stopwatch()
+        self._deadline, self._sampling_seconds = math.inf, float(SAMPLING_SECONDS)
+        self._library = {
+            id(function.__code__): function
+            for function in exercise.library
+            if hasattr(function, "__code__")
+        }
+        self._whole = answer
         self._borrowed: Any = None
-        self._events = WATCHED_EVENTS if self._library else 0
+        self._events = WATCHED_EVENTS if self._library and explain else 0
+
+    @cached_property
+    def rng(self) -> np.random.Generator:
+        return np.random.default_rng(self.seed)
+
+    @property
+    def parameters(self) -> list[str]:
+        """The names of the arguments that `call` takes."""
+        if self.answer is not self._whole:
+            with suppress(TypeError, ValueError):
+                return list(inspect.signature(self.answer).parameters)
+        return [name.partition("=")[0].strip() for name in (self.exercise.takes or "").split(",")]
 
     def new_seed(self) -> int:
         return int(self.rng.integers(2**62))
 
     def sampling_time(self) -> float:
         """The seconds that are left for taking samples."""
-        return SAMPLING_SECONDS - (time.monotonic() - self._began)
+        return self._sampling_seconds - self._age.seconds()
+
+    def sample_for(self, seconds: float) -> None:
+        """Allow this long for taking samples, from now."""
+        self._sampling_seconds, self._age = seconds, Stopwatch()
+
+    def distrust_compiler(self) -> None:
+        """Take all further samples in the interpreter, with the time for them starting afresh."""
+        self.interpret = True
+        self.sample_for(SAMPLING_SECONDS)
+
+    def effort(self, whole: int, screens: tuple[int, int, int]) -> int:
+        """How many samples to take: `whole`, or fewer in each of three ever closer screens."""
+        return whole
+
+    @contextmanager
+    def through(self, function: Any) -> Iterator[None]:
+        """Let `function` stand for the answer in this block."""
+        answer, self.answer = self.answer, function
+        try:
+            yield
+        finally:
+            self.answer = answer
 
     def call(self, *args: Any) -> Any:
         """What the answer returns, or the exception that it raises. Use it within `timed`."""
@@ -58,10 +128,13 @@ class Trial:
         finally:
             if watching:
                 sys.setprofile(None)
-        if time.monotonic() > self._deadline:  # a bare `except:` may have swallowed the alarm
+        # A bare `except:` may have swallowed the alarm.
+        if time.monotonic() > self._deadline and self._step.seconds() > self.patience:
             raise self.blame(TimeoutError())
         if self._borrowed:
             raise _borrowing(self._borrowed)
+        if outcome is None:
+            self.gave_none = args
         if isinstance(outcome, NotImplementedError):
             raise self.blame(outcome)
         if isinstance(outcome, TypeError) and not _accepts(self.answer, args):
@@ -80,20 +153,24 @@ class Trial:
     @contextmanager
     def timed(self) -> Iterator[None]:
         """End the check if this block outlasts our patience."""
-        self._deadline = time.monotonic() + self.patience
+        self._step, self._deadline = Stopwatch(), time.monotonic() + self.patience
         try:
-            with time_limit(self.patience):
+            with time_limit(self.patience, busy_time):
                 yield
         except TimeoutError as error:
             raise self.blame(error) from None
 
     def blame(self, error: BaseException) -> Wrong:
         """The verdict on an answer that raised `error`, with the learner's own line."""
+        if not self.explain:
+            return Wrong("exception", "")
         line = learners_line(error)
         place = f" at {line}" if line else "."
         if isinstance(error, NotImplementedError):
             return Wrong("not-attempted", f"There is still a NotImplementedError{place}")
         if isinstance(error, TimeoutError):
+            line = running_loop(error, self.answer) or line
+            place = f" at {line}" if line else "."
             hint = "Can every loop end? If so, it has too much work to do."
             return Wrong("timeout", f"It was stopped after {self.patience:g} s{place}", hint)
         if isinstance(error, RecursionError):
@@ -102,7 +179,9 @@ class Trial:
         unbound = type(error) is NameError and error.name
         if unbound in rtedu.__all__ and unbound not in {f.__name__ for f in self.exercise.library}:
             evidence += f"\nFor the library's, add: from rtedu import {unbound}"
-        return Wrong("exception", evidence)
+        wrong = Wrong("exception", evidence)
+        wrong.exception = type(error).__name__
+        return wrong
 
     def refuse_library(self) -> None:
         """End the check if the answer names the library's own function, however indirectly."""
@@ -115,7 +194,7 @@ class Trial:
 
     def _watch(self, frame: FrameType, event: str, argument: Any) -> None:
         """See calls that no name gives away: through a local import, a method or a dict."""
-        self._borrowed = self._borrowed or self._library.get(frame.f_code)
+        self._borrowed = self._borrowed or self._library.get(id(frame.f_code))
         self._events -= 1
         if self._events <= 0:
             sys.setprofile(None)

@@ -1,5 +1,7 @@
 """Read what an answer returned, compare it, and put it into words."""
 
+import copy
+from collections.abc import Callable
 from numbers import Real
 from typing import Any
 
@@ -9,6 +11,22 @@ from rtedu.checks.exercise import Wrong
 from rtedu.geometry import Hit, Sphere
 from rtedu.scene import Scene
 from rtedu.vector import Vec3
+
+Args = tuple[Any, ...]
+_SCALARS = (float, int, bool)
+
+
+def fresh(args: Args) -> Args:
+    """Copies of the arguments that a function could change."""
+    return tuple(copy.copy(a) if isinstance(a, np.ndarray | list) else a for a in args)
+
+
+def attempt(function: Callable[..., Any], args: Args) -> Any:
+    """What a model returns, or the exception that it raises."""
+    try:
+        return function(*fresh(args))
+    except Exception as error:
+        return error
 
 
 def numbers(value: Any) -> np.ndarray | None:
@@ -45,6 +63,12 @@ def same(actual: Any, expected: Any, tolerance: float) -> bool:
             abs(a - e) <= tolerance * (1 + abs(e)) for a, e in zip(actual, expected, strict=True)
         ):
             return True
+    if (
+        type(actual) in _SCALARS
+        and type(expected) in _SCALARS
+        and abs(expected) < 1e300 > abs(actual)
+    ):
+        return bool(abs(actual - expected) <= tolerance * (1 + abs(expected)))
     if actual is None or expected is None:
         return actual is expected
     if isinstance(actual, BaseException) or isinstance(expected, BaseException):
@@ -66,12 +90,23 @@ def malformed(actual: Any, expected: Any) -> Wrong | None:
         hint = "Does every path through the function end in a `return`?"
         return Wrong("no-return", f"It returns None, where {sort} is needed.", hint)
     if a is None or a.shape != e.shape:
-        with_error = e.ndim == 0 and isinstance(actual, tuple) and len(actual) == 2
-        hint = "If that is a value and its error, as scipy gives, return the first." * with_error
+        hint = ""
+        if e.ndim == 0 and isinstance(actual, tuple) and len(actual) == 2:
+            hint = "If that is a value and its error, as scipy gives, return the first."
         return Wrong("wrong-type", f"It gives {describe(actual)}, where {sort} is needed.", hint)
     if np.isnan(a).any():
         return Wrong("nan", "It gives NaN, which is not a number.", NAN_HINT)
     return None
+
+
+def is_broken(outcome: Any, expected: Any) -> bool:
+    return isinstance(outcome, BaseException) or malformed(outcome, expected) is not None
+
+
+def multiple(ratio: float) -> str:
+    """A ratio to three figures, or to as many more as it takes to tell it from 1."""
+    figures = next((n for n in range(3, 8) if abs(ratio - 1) >= 10.0 ** (2 - n)), 8)
+    return f"{ratio:.{figures}g}"
 
 
 NAN_HINT = "NaN comes of such things as a negative square root, 0 / 0 or a normalised zero vector."
@@ -90,9 +125,12 @@ def describe(value: Any) -> str:
     if isinstance(value, float | np.floating):
         return f"{value + 0:.6g}"
     if isinstance(value, np.ndarray):
-        if value.size > 48:
-            return f"an array of shape {value.shape}"
-        text = np.array2string(value, precision=5, separator=", ", suppress_small=True)
+        if value.size > 48 and value.dtype.kind in "biuf":
+            first = describe(value[(0,) * (value.ndim - 1)][:4])
+            return f"an array of shape {value.shape} that starts {first}"
+        text = np.array2string(
+            value, precision=5, separator=", ", suppress_small=True, threshold=48
+        )
         return " ".join(text.split())
     if type(value) in (list, tuple) and not any(item is value for item in value):
         items = ", ".join([*map(describe, value[:6]), *["..."] * (len(value) > 6)])
@@ -103,6 +141,12 @@ def describe(value: Any) -> str:
         return f"{value!r:.200}"
     except Exception:
         return f"a {type(value).__name__}"
+
+
+class Text(str):
+    """What `describe` shows as it is, with no quotation marks."""
+
+    __repr__ = str.__str__
 
 
 def written(formula: str, function: Any) -> Any:

@@ -40,7 +40,7 @@ ANGLE = "Draw the triangle of the point, the centre and a ray that just touches 
 SURFACE = "They aim at random points of the surface, which do not look evenly spread from here."
 CONE_MISTAKES = [
     Mistake(
-        "centre-only", "Every direction leads to the very centre.", lambda a: a.depths.max() < 1e-6
+        "centre-only", "Every direction leads to the very centre.", lambda a: a.rings.max() < 1e-6
     ),
     Mistake(
         "axis-reversed", "The cone leads away from the sphere.", lambda a: a.round(-a.drawn.normal)
@@ -113,6 +113,6 @@ CONE_MISTAKES = [
     Mistake(
         "one-random-number",
         hemispheres.CURVE,
-        lambda a: hemispheres.on_a_curve(a.depths, a.drawn.azimuths),
+        lambda a: hemispheres.on_a_curve(a.rings, a.drawn.azimuths),
     ),
 ]

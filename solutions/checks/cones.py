@@ -10,8 +10,17 @@ import numpy as np
 
 from rtedu.camera import Camera
 from rtedu.checks import figures
-from rtedu.checks.exercise import Mistake, Wrong
-from rtedu.checks.samplers import NORMALS, Directions, accepts, draw, not_unit
+from rtedu.checks.exercise import Law, Mistake, Wrong
+from rtedu.checks.laws import spread
+from rtedu.checks.samplers import (
+    NORMALS,
+    Directions,
+    accepts,
+    confirmed_model,
+    draw,
+    not_unit,
+    strict,
+)
 from rtedu.checks.trial import Trial
 from rtedu.checks.values import describe, table
 from rtedu.geometry import Ray, Sphere
@@ -22,6 +31,10 @@ from rtedu.vector import Vec3, length
 POINT = Vec3(1, -2, 0.5)
 # For each of NORMALS, a radius and a distance. No cone is so narrow that rejection is too slow.
 LAMPS = [(2, 3), (0.5, 2), (3.8, 4), (0.25, 0.5), (3, 10), (4, 5), (1, 2.5), (45, 50)]
+SCENES = [
+    Scene([Sphere(POINT + far * axis, radius)], Camera(POINT, POINT + far * axis))
+    for axis, (radius, far) in zip(NORMALS, LAMPS, strict=True)
+]
 RINGS, SECTORS = 10, 16
 
 
@@ -42,17 +55,23 @@ class Aimed:
         return self.sphere.radius / length(self.sphere.center - POINT)
 
     @property
-    def depths(self) -> np.ndarray:
+    def rings(self) -> np.ndarray:
         """0 at the centre and 1 on the outline. Equal steps hold equal solid angles."""
         return (1 - self.drawn.cosines).clip(0) / (1 - rim(self.sine))
 
     @property
     def misses(self) -> float:
-        return float(np.mean(self.depths > 1 + 1e-4))
+        return float(np.mean(self.rings > 1 + 1e-4))
+
+    def density(self, cosine: np.ndarray) -> np.ndarray:
+        return 1.0 * (cosine > rim(self.sine))
+
+    def strict(self) -> "Aimed":
+        return replace(self, drawn=strict(self.drawn))
 
     def counts(self) -> np.ndarray:
         bins, limits = (RINGS, SECTORS), ((0, 1), (0, 2 * math.pi))
-        return np.histogram2d(self.depths.clip(0, 1), self.drawn.azimuths, bins, limits)[0]
+        return np.histogram2d(self.rings.clip(0, 1), self.drawn.azimuths, bins, limits)[0]
 
     @property
     def even(self) -> bool:
@@ -69,7 +88,7 @@ class Aimed:
         )
 
     def figure(self) -> Any:
-        spots = np.sqrt(self.depths) * np.exp(1j * self.drawn.azimuths)
+        spots = np.sqrt(self.rings) * np.exp(1j * self.drawn.azimuths)
         return partial(figures.aims, spots)
 
     def round(self, axis: Vec3) -> bool:
@@ -99,17 +118,21 @@ class Cones:
 
         missing = next((aimed for aimed in every if aimed.misses), None)
         uneven = next((aimed for aimed in every if not aimed.even), None)
-        known = None
-        if missing or uneven:
-            known = next((m for m in self.mistakes if all(map(m.model, every))), None)
+        known: Mistake | Law | None = None
+        if (missing or uneven) and trial.explain:
+            known = confirmed_model(self.mistakes, every, partial(self._draw, trial), Aimed.strict)
+            known = known or spread.broken([a.drawn for a in every], [a.density for a in every])
 
         def wrong(evidence: str, aimed: Aimed) -> Wrong:
             evidence += table(aimed.given)
             return Wrong("mismatch", evidence, figure=aimed.figure()).because(known)
 
-        miss = "of the rays miss the sphere:"
-        yield wrong(f"{100 * missing.misses:.3g}% {miss}", missing) if missing else None
+        share = 100 * missing.misses if missing else 0
+        yield wrong(f"{share:.3g}% of the rays miss the sphere:", missing) if missing else None
         yield wrong(uneven.worst_patch(), uneven) if uneven else None
+
+    def screen(self, trial: Trial) -> bool:
+        return all(a.even and not (a.misses or not_unit(a.drawn, {})) for a in self._draw(trial))
 
     def _draw(self, trial: Trial) -> Iterator[Aimed]:
         sampler = trial.answer
@@ -117,8 +140,7 @@ class Cones:
         def tracer(scene: Scene, ray: Ray, rng: Rng) -> Vec3:
             return sampler(ray.origin, scene.spheres[0], rng)
 
-        for place, (radius, distance) in enumerate(LAMPS):
-            sphere = Sphere(POINT + distance * NORMALS[place], radius)
-            scene = Scene([sphere], Camera(POINT, sphere.center))
+        for place, scene in enumerate(SCENES):
+            [sphere] = scene.spheres
             subject = f"the point {POINT} and {describe(sphere)}"
             yield Aimed(sphere, draw(trial, place, (POINT, sphere), scene, tracer, subject))

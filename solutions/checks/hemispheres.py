@@ -35,13 +35,19 @@ def even(values: np.ndarray, alpha: float) -> bool:
 def from_cube(vectors: np.ndarray, alpha: float) -> bool:
     """Pushed back out to a cube that is square to the axes, they cover its faces evenly."""
     small, middle, large = np.sort(np.abs(vectors)).T
-    return even(small / middle, alpha) and even((middle / large) ** 2, alpha)
+    # They may have been flipped to one side, so each octant is counted with its opposite.
+    octants = np.bincount((vectors[:, :2] * vectors[:, 2:] > 0) @ (1, 2), minlength=4)
+    whole = accepts(octants, np.full(4, 1 / 4), alpha)
+    return whole and even(small / middle, alpha) and even((middle / large) ** 2, alpha)
 
 
 def normalised_cube(drawn: Directions) -> bool:
     """They come from a cube, which is square either to the axes or to the normal."""
     if from_cube(drawn.vectors, drawn.alpha):
         return True
+    sectors = np.histogram(drawn.azimuths, 8, (0, math.tau))[0].reshape(2, 4)
+    if not accepts(sectors, np.tile(sectors.sum(axis=0) / sectors.sum() / 2, (2, 1)), drawn.alpha):
+        return False  # a cube round the normal is the same after half a turn
 
     def density(cosine: np.ndarray) -> np.ndarray:  # averaged over φ, as the cube's turn is unknown
         sideways = np.sqrt(1 - cosine**2)[..., None] * np.cos(np.linspace(0.01, 0.775, 40))
@@ -54,7 +60,8 @@ def normal_plus_cube(drawn: Directions) -> bool:
     """They are the normal plus a point of a cube, which may have been normalised first."""
     normal = np.asarray(drawn.normal)
     # The sum of two unit vectors lies half way between them, so the second can be recovered.
-    if from_cube(2 * drawn.cosines[:, None] * drawn.vectors - normal, drawn.alpha):
+    added = 2 * drawn.cosines[:, None] * drawn.vectors - normal
+    if from_cube(added, drawn.alpha):
         return True
     sums = normal + np.random.default_rng(0).uniform(-1, 1, (20 * len(drawn.vectors), 3))
     return accepts(drawn.counts(), replace(drawn, vectors=sums).counts() / len(sums), drawn.alpha)

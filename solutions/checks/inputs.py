@@ -10,6 +10,7 @@ from rtedu.vector import Vec3, dot, normalize
 BLACK, WHITE = Vec3(0, 0, 0), Vec3(1, 1, 1)
 X, Y, Z = Vec3(1, 0, 0), Vec3(0, 1, 0), Vec3(0, 0, 1)
 AXES = [X, -X, Y, -Y, Z, -Z]
+BLUE = Vec3(0.25, 0.45, 0.8)  # a sky that is neither black nor white, nor any ball's colour
 TRACER = "scene, ray, rng, depth=0"
 
 

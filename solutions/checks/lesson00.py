@@ -145,6 +145,7 @@ EXERCISES = [
         "pixel_direction",
         "00",
         "x, y, width, height, fov",
+        section="What is the ray's direction?",
         library=[Camera.ray, Viewport.ray],
         tests=[
             Cases(
@@ -162,6 +163,7 @@ EXERCISES = [
         "hit_sphere",
         "00",
         "ray, center, radius",
+        section="Where does a ray meet a sphere?",
         library=[hit_sphere],
         tests=[
             Cases(
@@ -196,6 +198,7 @@ EXERCISES = [
         "nearest_sphere",
         "00",
         "ray, spheres",
+        section="Where does a ray meet a sphere?",
         library=[Scene.intersect],
         required=["one hit or none"],
         tests=[

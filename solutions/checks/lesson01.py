@@ -12,14 +12,23 @@ from rtedu.rng import Rng
 from rtedu.scene import Scene
 from rtedu.vector import Vec3
 
-from .inputs import BLACK, TRACER, WHITE, balls
+from .inputs import BLACK, BLUE, TRACER, WHITE, balls
 from .lesson00 import NEAREST_SLIPS, nearest_sphere
+
+SKY_SLIPS = {
+    "white-sky": "A ray that hits nothing comes back white, whatever the scene's sky is.",
+    "black-sky": "A ray that hits nothing comes back black, whatever the scene's sky is.",
+}
+
+
+def sky(scene: Scene, slips: Collection[str]) -> Vec3:
+    return WHITE if "white-sky" in slips else BLACK if "black-sky" in slips else scene.sky
 
 
 def flat(scene: Scene, ray: Ray, rng: Rng, slips: Collection[str] = ()) -> Vec3:
     index = nearest_sphere(ray, scene.spheres, slips)
     if index is None:
-        return WHITE if "white-sky" in slips else scene.sky
+        return sky(scene, slips)
     if "color-lost" in slips:
         return WHITE
     color = scene.spheres[0 if "always-first-sphere" in slips else index].color
@@ -29,7 +38,7 @@ def flat(scene: Scene, ray: Ray, rng: Rng, slips: Collection[str] = ()) -> Vec3:
 FLAT_SLIPS = {
     "color-lost": "Every sphere comes out white. The hit knows which sphere it struck.",
     "always-first-sphere": "Every hit gets the colour of sphere 0. Ask the hit for its sphere.",
-    "white-sky": "A ray that hits nothing comes back white, whatever the scene's sky is.",
+    **SKY_SLIPS,
     "color-in-bytes": "A tracer's colours run from 0 to 1. Bytes are made only for the file.",
     **{name: NEAREST_SLIPS[name] for name in ("first-hit", "last-hit", "farthest-hit")},
 }
@@ -38,7 +47,7 @@ FLAT_SLIPS = {
 def checker(scene: Scene, ray: Ray, rng: Rng, slips: Collection[str] = ()) -> Vec3:
     hit = scene.intersect(ray)
     if hit is None:
-        return scene.sky
+        return sky(scene, slips)
     whole = (
         int if "rounds-to-zero" in slips else round if "rounds-to-nearest" in slips else math.floor
     )
@@ -63,6 +72,7 @@ CHECKER_SLIPS = {
     "parity-swapped": "The dark and light squares have changed places.",
     "every-sphere": "The balls are chequered too. Which sphere did the ray hit?",
     "black-squares": "The dark squares are black. They should keep half of the floor's colour.",
+    **SKY_SLIPS,
 }
 
 EXERCISES = [
@@ -70,15 +80,17 @@ EXERCISES = [
         "flat_color",
         "01",
         TRACER,
+        section="Whose colour does the pixel get?",
         library=[tracers.flat],
         tests=[
-            Pictures(tracers.flat, {"balls on a floor": balls()}, slips(flat, FLAT_SLIPS)),
+            Pictures(tracers.flat, {"balls on a floor": balls(sky=BLUE)}, slips(flat, FLAT_SLIPS)),
         ],
     ),
     Exercise(
         "orange_under_cyan",
         "01",
         None,
+        section="A surface has no light of its own",
         points=1,
         tests=[
             Prediction(
@@ -113,8 +125,11 @@ EXERCISES = [
         "checker_color",
         "01",
         TRACER,
+        section="Whose colour does the pixel get?",
         tests=[
-            Pictures(checker, {"a chequered floor": balls()}, slips(checker, CHECKER_SLIPS)),
+            Pictures(
+                checker, {"a chequered floor": balls(sky=BLUE)}, slips(checker, CHECKER_SLIPS)
+            ),
         ],
     ),
 ]

@@ -11,6 +11,7 @@ from rtedu import tracers
 from rtedu.camera import Camera
 from rtedu.checks.cases import Args, Cases
 from rtedu.checks.exercise import Exercise, Mistake, slips
+from rtedu.checks.laws.rays import NO_OFFSET, OFFSET_INWARDS
 from rtedu.checks.pictures import Pictures, rounded
 from rtedu.checks.predictions import Prediction
 from rtedu.geometry import OFFSET, Hit, Ray
@@ -18,9 +19,10 @@ from rtedu.rng import Rng
 from rtedu.scene import LIGHT, Scene
 from rtedu.vector import Vec3, dot, normalize
 
-from .inputs import BLACK, TRACER, WHITE, Y, balls, point, unit
+from .inputs import BLACK, BLUE, TRACER, WHITE, Y, balls, point, unit
+from .lesson01 import SKY_SLIPS, sky
 
-OFFSETS = 1e-6, 2e-3  # anything between these is a right offset
+OFFSETS = 1e-6, 1.05e-2  # anything between these is a right offset
 
 
 def lifted(hit: Hit, slips: Collection[str], offset: float) -> Vec3:
@@ -32,11 +34,7 @@ def lifted(hit: Hit, slips: Collection[str], offset: float) -> Vec3:
     return hit.position + (-offset if "offset-inwards" in slips else offset) * hit.normal
 
 
-OFFSET_SLIPS = {
-    "no-offset": "New rays start on the surface itself. Rounding leaves some hit points just "
-    "under it, and those rays strike it from below.",
-    "offset-inwards": "New rays start under the surface. Which way does the normal point?",
-}
+OFFSET_SLIPS = {"no-offset": NO_OFFSET, "offset-inwards": OFFSET_INWARDS}
 
 
 def in_shadow(
@@ -92,7 +90,7 @@ def diffuse(
     scene: Scene, ray: Ray, rng: Rng, slips: Collection[str] = (), offset: float = OFFSET
 ) -> Vec3:
     hit = scene.intersect(ray)
-    return scene.sky if hit is None else shade(scene, hit, slips, offset)
+    return sky(scene, slips) if hit is None else shade(scene, hit, slips, offset)
 
 
 SHADING_SLIPS = SHADOW_SLIPS | {
@@ -101,6 +99,7 @@ SHADING_SLIPS = SHADOW_SLIPS | {
     "negative-cosine": "Surfaces that face away from the light get less than no light at all.",
     "absolute-cosine": "Surfaces that face away from the light are lit as if they faced it.",
     "light-not-unit": "A dot product is a cosine only if both vectors have length 1.",
+    **SKY_SLIPS,
 }
 
 
@@ -112,13 +111,14 @@ def dusk(rng: np.random.Generator) -> list[Args]:
     return [(rounded(Scene([ball])), Ray(normal, -normal), Rng()) for normal in normals]
 
 
-FROM_BEHIND = replace(balls(), camera=Camera(Vec3(-4.5, 3, 1), Vec3(0, 0.4, 0), 40))
+FROM_BEHIND = replace(balls(sky=BLUE), camera=Camera(Vec3(-4.5, 2, 1), Vec3(0, 0.6, 0), 42))
 
 EXERCISES = [
     Exercise(
         "brightness_at_60",
         "02",
         None,
+        section="How bright is a matte surface?",
         points=1,
         tests=[
             Prediction(
@@ -143,6 +143,7 @@ EXERCISES = [
         "in_shadow",
         "02",
         "scene, hit, light",
+        section="Can this point see the light?",
         tests=[
             Cases(
                 in_shadow,
@@ -161,6 +162,7 @@ EXERCISES = [
         "diffuse_color",
         "02",
         TRACER,
+        section="How bright is a matte surface?",
         points=3,
         library=[tracers.diffuse],
         tests=[

@@ -15,7 +15,8 @@ from rtedu.rng import Rng
 from rtedu.scene import Scene
 from rtedu.vector import Vec3, dot, normalize
 
-from .inputs import AXES, BLACK, TRACER, WHITE, Y, arrival, balls
+from .inputs import AXES, BLACK, BLUE, TRACER, WHITE, Y, arrival, balls
+from .lesson01 import sky
 from .lesson02 import OFFSET_SLIPS, OFFSETS, SHADING_SLIPS, lifted, shade
 
 
@@ -47,7 +48,7 @@ def mirror(
         return BLACK
     hit = scene.intersect(ray)
     if hit is None:
-        return scene.sky
+        return sky(scene, slips)
     if hit.sphere.material != Material.MIRROR or "mirror-ignored" in slips:
         return shade(scene, hit, [s for s in slips if s != "no-offset"], offset)
     if "black-mirror" in slips:
@@ -78,7 +79,7 @@ MIRROR_SLIPS = {
     "black-mirror": "Mirrors come out black. Does the reflected ray start above the surface, and "
     "lead away from it?",
     **{name: REFLECT_SLIPS[name] for name in ("two-missing", "componentwise-product")},
-    **{name: SHADING_SLIPS[name] for name in ("no-shadow-ray", "no-cosine")},
+    **{name: SHADING_SLIPS[name] for name in ("no-shadow-ray", "no-cosine", "black-sky")},
 }
 
 
@@ -126,6 +127,7 @@ EXERCISES = [
         "reflect",
         "03",
         "direction, normal",
+        section="Which way does the ray go on?",
         library=[reflect],
         tests=[
             Cases(
@@ -145,13 +147,14 @@ EXERCISES = [
         "mirror_color",
         "03",
         TRACER,
+        section="A function that asks itself",
         points=3,
         library=[tracers.mirror],
         tests=[
             Pictures(
                 mirror,
                 {
-                    "a tinted mirror": rounded(balls(Material.MIRROR)),
+                    "a tinted mirror": rounded(balls(Material.MIRROR, BLUE)),
                     "no speckle": rounded(balls(Material.MIRROR), sunk=0.5),
                     "facing mirrors": [(*corridor(bounces), Rng()) for bounces in (2, 5, 80, 170)],
                 },
@@ -165,6 +168,7 @@ EXERCISES = [
         "count_bounces",
         "03",
         "scene, ray, depth=0",
+        section="Does it always stop?",
         tests=[
             Cases(
                 count_bounces,

@@ -61,6 +61,10 @@ FINISH_SLIPS = {
 }
 
 
+def to_bytes(display: np.ndarray) -> np.ndarray:
+    return np.round(255 * display).astype(np.uint8)
+
+
 def bytes_wrong(got: Any, display: np.ndarray) -> Wrong | None:
     if wrong := malformed(got, display):
         return wrong
@@ -107,6 +111,7 @@ EXERCISES = [
         "quarter_byte",
         "04",
         None,
+        section="Undo it in advance",
         points=1,
         tests=[
             Prediction(
@@ -134,6 +139,7 @@ EXERCISES = [
         "gamma_correct",
         "04",
         "pixels",
+        section="Undo it in advance",
         library=[gamma_correct],
         tests=[
             Cases(
@@ -159,6 +165,8 @@ EXERCISES = [
         "to_bytes",
         "04",
         "display",
+        section="Once, and last",
+        solution=to_bytes,
         tests=[
             Rules(
                 [(np.linspace(0, 1, 3000).reshape(20, 50, 3),), (np.array([1, 0.5, 0]),)],
@@ -170,6 +178,7 @@ EXERCISES = [
         "finish_pixel",
         "04",
         "samples",
+        section="Trap 2: gamma before averaging",
         required=["samples that agree"],
         tests=[
             Cases(

@@ -2,6 +2,8 @@
 
 from rtedu import tracers
 from rtedu.checks.exercise import Exercise, Mistake
+from rtedu.checks.laws.bounce import Weighting
+from rtedu.checks.laws.transport import Transport
 from rtedu.checks.predictions import Prediction
 from rtedu.checks.renders import Renders
 from rtedu.checks.samplers import Sampler
@@ -11,11 +13,23 @@ from . import hemispheres, paths
 from .bases import Bases
 from .inputs import TRACER, WHITE
 
+FIRST_PATH_MISTAKES = [
+    Mistake(
+        "already-weighted",
+        "This is physically right, which is three lessons too soon. Here a bounce weighs only "
+        "cos θ × colour.",
+        Weighting(0, 2, 1),
+    ),
+    Mistake("cosine-weighted", "Here the directions must be uniform.", Weighting(1, 1, 1)),
+    *paths.common_mistakes(gain=0.5),
+]
+
 EXERCISES = [
     Exercise(
         "share_near_pole",
         "05",
         None,
+        section="A fair random direction",
         points=1,
         tests=[
             Prediction(
@@ -38,11 +52,19 @@ EXERCISES = [
             ),
         ],
     ),
-    Exercise("orthonormal_basis", "05", "normal", [Bases()], library=[orthonormal_basis]),
+    Exercise(
+        "orthonormal_basis",
+        "05",
+        "normal",
+        [Bases()],
+        section="Turning the dome to face the normal",
+        library=[orthonormal_basis],
+    ),
     Exercise(
         "random_hemisphere",
         "05",
         "normal, rng",
+        section="A fair random direction",
         points=3,
         library=[random_hemisphere],
         required=["unit length"],
@@ -54,27 +76,14 @@ EXERCISES = [
         "first_path_color",
         "05",
         TRACER,
+        section="The tracer",
         points=4,
         library=[tracers.first_path],
         tests=[
             Renders(
                 tracers.first_path,
                 paths.views(WHITE, gain=0.5),
-                [
-                    Mistake(
-                        "already-weighted",
-                        "This is physically right, which is three lessons too soon. "
-                        "Here a bounce weighs only cos θ × colour.",
-                        paths.model(),
-                    ),
-                    Mistake(
-                        "cosine-weighted",
-                        "The directions are drawn with a density of cos θ. Here they must "
-                        "be uniform.",
-                        paths.model(gain=0.5, lobe=1),
-                    ),
-                    *paths.common_mistakes(gain=0.5),
-                ],
+                laws=Transport(0.5, FIRST_PATH_MISTAKES),
             ),
             paths.Trapped(),
         ],

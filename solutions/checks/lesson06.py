@@ -63,6 +63,7 @@ EXERCISES = [
         "cap_solid_angle",
         "06",
         "half_angle",
+        section="How much sky is that?",
         tests=[
             Cases(
                 cap,
@@ -113,6 +114,7 @@ EXERCISES = [
         "skylight_radiance",
         "06",
         None,
+        section="Light from all directions",
         points=1,
         tests=[
             Prediction(
@@ -142,6 +144,7 @@ EXERCISES = [
         "reflected_radiance",
         "06",
         "albedo, incoming",
+        section="Light from all directions",
         points=3,
         tests=[
             Cases(

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -10,10 +10,12 @@ import numpy as np
 from rtedu import montecarlo
 from rtedu.checks.estimators import Estimator
 from rtedu.checks.exercise import Exercise, Mistake
+from rtedu.checks.laws.points import Count
 from rtedu.checks.predictions import Prediction
 from rtedu.checks.values import written
 from rtedu.montecarlo import Bounds, reference, reference_ball, volume
 
+SCIPY = "scipy.integrate"
 SQUARE = [(0, 1), (0, 1)]
 
 NO_VOLUME = "That is the mean of the function. Each sample must also be divided by its density."
@@ -29,43 +31,63 @@ def over_square(f: Callable[[float, float], float]) -> Callable[[], float]:
     return cache(lambda: reference(f, SQUARE))
 
 
+ball = cache(reference_ball)
+
+
+def cube(dimensions: int = 3) -> float:
+    return 2.0**dimensions
+
+
+def scaled(worth: Callable[[int], float], dimensions: int) -> Count:
+    """The right points count, but their share is multiplied by `worth(dimensions)`."""
+    return Count(worth(dimensions), ball(dimensions) / cube(dimensions))
+
+
 def ball_mistakes(default: int | None = None) -> list[Mistake]:
     """The mistakes in a ball's volume, as functions of its dimensions."""
 
-    def below_plane(d: int) -> float:  # the cube's share where the coordinates' sum is below 1
-        from scipy import stats
+    def below_plane(d: int) -> float:
+        """The cube's share where the coordinates' sum is below 1, by Irwin and Hall's formula."""
+        edge = (d + 1) / 2
+        terms = ((-1) ** k * math.comb(d, k) * (edge - k) ** d for k in range(int(edge) + 1))
+        return sum(terms) / math.factorial(d)
 
-        return 2**d * stats.irwinhall.cdf((d + 1) / 2, d)
+    def in_cube(volume: float, d: int) -> Count:
+        return Count(2**d, volume / 2**d)
 
-    table: list[tuple[str, str, Callable[[int], float]]] = [
-        ("no-volume", ONLY_A_SHARE, lambda d: reference_ball(d) / 2**d),
-        ("times-density", TIMES_DENSITY, lambda d: reference_ball(d) / 4**d),
+    table: list[tuple[str, str, Callable[[int], Count]]] = [
+        ("no-volume", ONLY_A_SHARE, partial(scaled, lambda d: 1)),
+        ("times-density", TIMES_DENSITY, partial(scaled, lambda d: 2**-d)),
         (
             "wrong-volume",
             "The cube runs from -1 to 1 in every dimension. How large is it?",
-            lambda d: reference_ball(d) / 2 ** (d - 2),
+            partial(scaled, lambda d: 4),
         ),
-        ("coordinate-reused", REUSED, lambda d: 2**d / math.sqrt(d)),
+        ("coordinate-reused", REUSED, lambda d: Count(2**d, 1 / math.sqrt(d))),
         (
             "coordinate-reused",
             REUSED,
-            lambda d: math.sqrt(2) * reference_ball(d - 1) if d > 1 else 2,
+            lambda d: in_cube(math.sqrt(2) * ball(d - 1) if d > 1 else 2, d),
         ),
-        ("square-dropped", "The coordinates are added without being squared.", below_plane),
+        (
+            "square-dropped",
+            "The coordinates are added without being squared.",
+            lambda d: Count(2**d, below_plane(d)),
+        ),
         (
             "square-dropped",
             "The coordinates' sizes are added without being squared.",
-            lambda d: 2**d / math.factorial(d),
+            lambda d: Count(2**d, 1 / math.factorial(d)),
         ),
         (
             "outside-counted",
             "This counts the points outside the ball.",
-            lambda d: 2**d - reference_ball(d),
+            lambda d: in_cube(2**d - ball(d), d),
         ),
         (
             "dimension-missing",
             "One coordinate is left out, which makes a cylinder.",
-            lambda d: 2 * reference_ball(d - 1),
+            lambda d: in_cube(2 * ball(d - 1), d),
         ),
     ]
     return [Mistake(name, hint, lambda d=default, f=f: f(d)) for name, hint, f in table]
@@ -83,6 +105,10 @@ def integral(f: Callable[..., Any], bounds: Bounds) -> float:
 
 
 _integral = cache(reference)
+
+
+def estimate_integral(f: Any, bounds: Bounds, n: int, rng: np.random.Generator) -> float:
+    return volume(bounds) * float(np.mean(f(*(rng.uniform(*pair, n) for pair in bounds))))
 
 
 def diagonal(f: Callable[..., Any], bounds: Bounds) -> float:
@@ -104,6 +130,7 @@ EXERCISES = [
         "rational_integral",
         "07",
         "n, rng",
+        section="The Monte Carlo estimator",
         points=3,
         required=["a random estimate"],
         tests=[
@@ -127,10 +154,11 @@ EXERCISES = [
                     ),
                     Mistake(
                         "wrong-volume",
-                        "That is 4 times too much. How large is this square?",
+                        "That is 4 times too much, as if the square were larger than it is.",
                         over_square(lambda x, y: 4 * x * y / (x + y + 1) ** 2),
                     ),
                 ],
+                source=SCIPY,
             ),
         ],
     ),
@@ -138,21 +166,18 @@ EXERCISES = [
         "ball_volume",
         "07",
         "n, rng",
+        section="The Monte Carlo estimator",
         points=3,
         required=["a random estimate"],
         tests=[
-            Estimator(
-                cache(reference_ball),
-                [
-                    *ball_mistakes(3),
-                ],
-            ),
+            Estimator(ball, ball_mistakes(3), source=SCIPY, box=cube),
         ],
     ),
     Exercise(
         "samples_needed",
         "07",
         None,
+        section="How wrong is it?",
         points=1,
         tests=[
             Prediction(
@@ -179,8 +204,10 @@ EXERCISES = [
         "estimate_integral",
         "07",
         "f, bounds, n, rng",
+        section="The Monte Carlo estimator",
         points=3,
         library=[montecarlo.estimate],
+        solution=estimate_integral,
         required=["a random estimate"],
         tests=[
             Estimator(
@@ -218,6 +245,7 @@ EXERCISES = [
                 INTEGRANDS,
                 sizes=(32, 1024),
                 runs=40,
+                source=SCIPY,
             ),
         ],
     ),
@@ -225,26 +253,29 @@ EXERCISES = [
         "ball_volume_in",
         "07",
         "dimensions, n, rng",
+        section="Then why use it?",
         required=["a random estimate"],
         tests=[
             Estimator(
-                cache(reference_ball),
+                ball,
                 [
                     *ball_mistakes(),
                     Mistake(
                         "fixed-volume",
                         "The cube's volume is taken for 8 in every dimension.",
-                        lambda d: 8 * reference_ball(d) / 2**d,
+                        partial(scaled, lambda d: 8),
                     ),
                     Mistake(
                         "wrong-volume",
                         "The cube's sides multiply. They do not add.",
-                        lambda d: 2 * d * reference_ball(d) / 2**d,
+                        partial(scaled, lambda d: 2 * d),
                     ),
                 ],
                 [(2,), (5,), (1,)],
+                box=cube,
                 sizes=(32, 1024),
                 runs=40,
+                source=SCIPY,
             ),
         ],
     ),

@@ -2,19 +2,22 @@
 
 import math
 from collections.abc import Collection
+from functools import partial
 
 import numpy as np
 
 from rtedu import tracers
 from rtedu.checks.cases import Args, Cases
-from rtedu.checks.exercise import Exercise, Mistake, slips
+from rtedu.checks.exercise import Exercise, Mistake
+from rtedu.checks.laws.bounce import Weighting
+from rtedu.checks.laws.transport import Transport
 from rtedu.checks.predictions import Prediction
 from rtedu.checks.renders import Renders
 from rtedu.vector import Vec3, dot
 
 from . import paths
-from .inputs import TRACER, Y, arrival
-from .substance import Substance
+from .inputs import TRACER, WHITE, Y, arrival
+from .own_scene import OwnScene
 
 SKY = Vec3(1.25, 0.75, 0.5)
 
@@ -28,14 +31,21 @@ def bounce_weight(color: Vec3, normal: Vec3, direction: Vec3, slips: Collection[
 
 WEIGHT_SLIPS = {
     "no-pi": (
-        "The BRDF is π times too large. The colour is the share sent into all directions together."
+        "There is a factor of π too many, as when the colour is taken for the BRDF. The colour is "
+        "the share sent into all directions together."
     ),
     "times-pdf": (
         "The pdf is on the wrong side. Should a rarely drawn direction count for more or for less?"
     ),
-    "no-pdf": "The pdf is left out, so one direction does not stand for the whole hemisphere.",
+    "no-pdf": (
+        "A factor of 2π is missing, as when the pdf is left out. One direction has to stand for "
+        "the whole hemisphere."
+    ),
     "no-cosine": "Light from the horizon counts as much as light from overhead.",
-    "whole-sphere": "That is the pdf for a whole sphere. The directions cover half of one.",
+    "whole-sphere": (
+        "There is a factor of 2 too many, as with the pdf of a whole sphere. The directions cover "
+        "half of one."
+    ),
 }
 
 
@@ -44,39 +54,37 @@ def bounces(rng: np.random.Generator) -> list[Args]:
     return [(paths.ALBEDO, Y, Y), *((Vec3(*rng.random(3)), n, -d) for d, n in arrivals)]
 
 
+def scaled(names: str) -> Mistake:
+    """A path tracer whose uniform bounces have these slips of `bounce_weight`."""
+    found = names.split("+")
+    factor = bounce_weight(WHITE, Y, Y, found).x
+    hint = "\n".join(WEIGHT_SLIPS[name] for name in found)
+    return Mistake(names, hint, Weighting(0, factor, "no-cosine" not in found))
+
+
+# Any two or three of these slips come to one factor, which a single other slip may give as well.
+# So only one at a time is named, or the pair that the bug hunt starts with.
+FACTORS = "no-pi", "no-pdf", "times-pdf", "whole-sphere", "no-pi+times-pdf"
+WITHOUT_COSINE = "no-pi+no-cosine", "no-pdf+no-cosine", "no-pi+times-pdf+no-cosine"
+WEIGHT_MISTAKES = [
+    Mistake(names, scaled(names).hint, partial(bounce_weight, slips=names.split("+")))
+    for names in ("no-cosine", *FACTORS, *WITHOUT_COSINE)
+]
 DISAGREE = "The directions are drawn with one density, and weighted as if they had another."
 PATH_MISTAKES = [
     Mistake(
         "no-brdf-or-pdf",
-        "That is what happens when the BRDF's 1/π and the pdf are both left out.",
-        paths.model(gain=0.5),
+        "That is half of the right weight, as when the BRDF's 1/π and the pdf are both left out.",
+        Weighting(0, 1, 1),
     ),
-    Mistake("no-pi", WEIGHT_SLIPS["no-pi"], paths.model(gain=math.pi)),
-    Mistake(
-        "no-pi+no-cosine",
-        f"{WEIGHT_SLIPS['no-pi']}\n{WEIGHT_SLIPS['no-cosine']}",
-        paths.model(gain=math.pi, cosine=0),
-    ),
-    Mistake("no-pdf", WEIGHT_SLIPS["no-pdf"], paths.model(gain=1 / (2 * math.pi))),
-    Mistake("times-pdf", WEIGHT_SLIPS["times-pdf"], paths.model(gain=1 / (2 * math.pi) ** 2)),
-    Mistake(
-        "no-pi+times-pdf",
-        f"{WEIGHT_SLIPS['no-pi']}\n{WEIGHT_SLIPS['times-pdf']}",
-        paths.model(gain=1 / (4 * math.pi)),
-    ),
-    Mistake("whole-sphere", WEIGHT_SLIPS["whole-sphere"], paths.model(gain=2)),
-    Mistake("sampler-and-pdf-disagree", DISAGREE, paths.model(lobe=1)),
-    Mistake("sampler-and-pdf-disagree", DISAGREE, paths.model(gain=0.5, cosine=0)),
+    *map(scaled, FACTORS + WITHOUT_COSINE),
+    Mistake("sampler-and-pdf-disagree", DISAGREE, Weighting(1, 2, 1)),
+    Mistake("sampler-and-pdf-disagree", DISAGREE, Weighting(0, 1, 0)),
     Mistake(
         "cosine-cubed",
-        "The directions follow cos³ θ, as when a point inside a ball is added to the "
-        "normal. A furnace cannot see that.",
-        paths.model(lobe=3, gain=0.5, cosine=0),
-    ),
-    Mistake(
-        "white-sky",
-        "A ray that escapes comes back white, whatever the scene's sky is.",
-        paths.model(sky=0),
+        "That is the density when a point inside a ball is added to the normal. A furnace cannot "
+        "see it.",
+        Weighting(3, 1, 0),
     ),
     *paths.common_mistakes(gain=1),
 ]
@@ -86,6 +94,7 @@ EXERCISES = [
         "furnace_pixel",
         "08",
         None,
+        section="How do we know that it is right?",
         points=1,
         tests=[
             Prediction(
@@ -113,11 +122,12 @@ EXERCISES = [
         "bounce_weight",
         "08",
         "color, normal, direction",
+        section="Put the two lessons together",
         tests=[
             Cases(
                 bounce_weight,
                 {"BRDF × cosine / pdf": bounces},
-                slips(bounce_weight, WEIGHT_SLIPS, most=3),
+                WEIGHT_MISTAKES,
                 tolerance=1e-4,
             ),
         ],
@@ -126,12 +136,21 @@ EXERCISES = [
         "path_color",
         "08",
         TRACER,
+        section="The tracer",
         points=4,
         library=[tracers.uniform_path, tracers.path],
         tests=[
-            Renders(tracers.path, paths.views(SKY, gain=1), PATH_MISTAKES),
+            Renders(tracers.path, paths.views(SKY, gain=1), laws=Transport(1, PATH_MISTAKES)),
             paths.Trapped(),
         ],
     ),
-    Exercise("my_scene", "08", "", [Substance()], points=3, required=["a picture of your own"]),
+    Exercise(
+        "my_scene",
+        "08",
+        "",
+        [OwnScene()],
+        section="Now play",
+        points=3,
+        required=["a picture of your own"],
+    ),
 ]

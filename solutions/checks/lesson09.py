@@ -43,7 +43,7 @@ def lamps(places: list[float | None], rng: np.random.Generator) -> list[Args]:
     """A point, a lamp and two other balls: one aside, and one at `place` times the way there."""
     cases = []
     for place in places * 6:
-        start, (way, _), far = point(rng), arrival(rng), rng.uniform(5, 20)
+        start, (way, _), far = point(rng), arrival(rng), 10 ** rng.uniform(-0.3, 1.3)
         aside = way.cross(unit(rng)).normalize()
         spheres = [
             Sphere(start + far * way, 0.1 * far, emission=WHITE),
@@ -70,6 +70,7 @@ EXERCISES = [
         "refract",
         "09",
         "direction, normal, eta",
+        section="Through the glass",
         library=[refract],
         points=3,
         tests=[
@@ -97,6 +98,7 @@ EXERCISES = [
         "fresnel_mix",
         "09",
         "direction, normal",
+        section="Reflection, refraction, and the mix between them",
         library=[fresnel_mix],
         tests=[
             Cases(
@@ -113,6 +115,7 @@ EXERCISES = [
         "sees_light",
         "09",
         "scene, point, index",
+        section="Hits, then shadows",
         library=[sees_light],
         tests=[
             Cases(
@@ -132,6 +135,7 @@ EXERCISES = [
         "09",
         TRACER,
         traps.TESTS,
+        section="Four traps",
         points=4,
         library=[tracers.whitted],
         required=["the five spheres", "the limit on depth"],

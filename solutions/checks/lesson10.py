@@ -2,6 +2,7 @@
 
 from rtedu import tracers
 from rtedu.checks.exercise import Exercise, Mistake
+from rtedu.checks.laws.transport import Transport
 from rtedu.checks.predictions import Prediction
 from rtedu.checks.renders import Renders
 from rtedu.checks.samplers import Sampler
@@ -15,6 +16,7 @@ EXERCISES = [
         "weighted_sample",
         "10",
         None,
+        section="We may choose any pdf",
         points=1,
         tests=[
             Prediction(
@@ -37,6 +39,7 @@ EXERCISES = [
         "cosine_hemisphere",
         "10",
         "normal, rng",
+        section="Follow the cosine",
         points=3,
         library=[cosine_hemisphere],
         required=["unit length"],
@@ -46,12 +49,14 @@ EXERCISES = [
         "roulette_color",
         "10",
         TRACER,
+        section="When should a path stop?",
         points=3,
         library=[tracers.path, tracers.uniform_path],
         required=roulette.EndsByChance.names,
         tests=[
             roulette.EndsByChance(),
-            Renders(tracers.path, roulette.views(), roulette.MISTAKES),
+            Renders(tracers.path, roulette.views(), laws=Transport(1, roulette.MISTAKES)),
+            roulette.FairWhereItStarts(),
         ],
     ),
 ]

@@ -60,6 +60,7 @@ EXERCISES = [
         "eleventh_point",
         "11",
         None,
+        section="Count, and mirror the digits",
         points=1,
         tests=[
             Prediction(
@@ -86,6 +87,7 @@ EXERCISES = [
         "radical_inverse",
         "11",
         "index, base",
+        section="Count, and mirror the digits",
         tests=[
             Cases(
                 radical_inverse,
@@ -106,5 +108,12 @@ EXERCISES = [
             ),
         ],
     ),
-    Exercise("stratified_points", "11", "k, rng", [Strata()], required=Strata.names[:1]),
+    Exercise(
+        "stratified_points",
+        "11",
+        "k, rng",
+        [Strata()],
+        section="Random is not even",
+        required=Strata.names[:1],
+    ),
 ]

@@ -105,6 +105,7 @@ EXERCISES = [
         "closed_furnace",
         "12",
         None,
+        section="Does it all add up?",
         points=1,
         tests=[
             Prediction(
@@ -129,6 +130,7 @@ EXERCISES = [
         "12",
         "point, sphere, rng",
         [Cones(CONE_MISTAKES)],
+        section="Aim at it",
         points=3,
         library=[lights.towards_sphere],
         required=["unit length"],
@@ -137,6 +139,7 @@ EXERCISES = [
         "mis_weight",
         "12",
         "pdf, other_pdf",
+        section="Use both, and share the credit",
         library=[lights.mis_weight],
         required=["the only strategy"],
         tests=[
@@ -155,6 +158,7 @@ EXERCISES = [
         "fresnel",
         "12",
         "cos_in, cos_out, eta",
+        section="Real glass",
         library=[optics.fresnel],
         tests=[
             Cases(
@@ -165,6 +169,7 @@ EXERCISES = [
                     "out of glass": partial(crossings, False),
                 },
                 FRESNEL_MISTAKES,
+                redundant=["cos_in", "cos_out", "eta"],  # by Snell's law, any two give the third
             ),
         ],
     ),

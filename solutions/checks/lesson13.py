@@ -113,6 +113,7 @@ EXERCISES = [
         "reflect_all",
         "13",
         "directions, normals",
+        section="1. NumPy: all rays and all spheres at once",
         tests=[
             Cases(
                 reflect_all,
@@ -129,6 +130,7 @@ EXERCISES = [
         "tree_levels",
         "13",
         None,
+        section="4. Do less",
         points=1,
         tests=[
             Prediction(
@@ -150,6 +152,7 @@ EXERCISES = [
         "hits_box",
         "13",
         "ray, low, high",
+        section="4. Do less",
         points=3,
         required=["boxes ahead"],
         tests=[

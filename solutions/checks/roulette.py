@@ -1,30 +1,30 @@
 """The scenes and the mistakes for a tracer that ends its paths by Russian roulette."""
 
-import math
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
-from types import SimpleNamespace
+from collections.abc import Iterator
+from dataclasses import replace
 
 from rtedu.camera import Camera
 from rtedu.checks.exercise import Mistake, Wrong
-from rtedu.checks.pictures import RoundedScene
+from rtedu.checks.laws import roulette
+from rtedu.checks.laws.bounce import Weighting
+from rtedu.checks.laws.rays import Trail, watched
+from rtedu.checks.pictures import rounded
 from rtedu.checks.renders import View
 from rtedu.checks.trial import Trial
 from rtedu.checks.values import grey, malformed
-from rtedu.geometry import OFFSET, Hit, Ray, Sphere
-from rtedu.knob import Knob
+from rtedu.geometry import Sphere
 from rtedu.rng import Rng
-from rtedu.sampling import direction_about
 from rtedu.scene import Scene
 from rtedu.vector import Vec3
 
 from . import paths
 from .inputs import AXES, BLACK, WHITE, Y, Z, balls
-from .lesson02 import OFFSET_SLIPS
-from .lesson08 import DISAGREE, SKY
+from .lesson08 import SKY
 
 GLOW = Vec3(0.4, 0.5, 0.7)
 WALL = Vec3(0.5, 0.4, 0.2)  # low, so that even harsh roulette has a bounded variance
+DARK = Vec3(0.2, 0.15, 0.1)  # for a chance that goes by the colour, and is 1 or more at WALL
+LONGEST = 102  # rays in a path that is followed
 PATHS = 300  # if a twentieth of them differ in length, none does so one time in five million
 
 
@@ -38,7 +38,7 @@ def views() -> dict[str, View]:
     dusk = balls(sky=0.3 * SKY)
     lamp = Sphere(5 * Y + Z, 2.5, WALL, emission=Vec3(2, 2, 2))
     return {
-        "the furnace": shared["the furnace"]._replace(layers=(40, 16)),
+        "the furnace": shared["the furnace"]._replace(samples_per_pixel=(40, 16)),
         "a glowing ball": View(glowing, "a glowing ball", GLOW + paths.ALBEDO * SKY, (16, 4)),
         "a half-hidden sky": shared["a half-hidden sky"],
         "a closed furnace": View(room, "a closed room of glowing walls", GLOW / (1 - WALL)),
@@ -46,15 +46,27 @@ def views() -> dict[str, View]:
     }
 
 
-@dataclass(frozen=True, repr=False)
-class CountingScene(RoundedScene):
-    """A scene that keeps the rays that it is asked about."""
+def lengths(trial: Trial, color: Vec3) -> Iterator[int]:
+    """The number of rays in each of many paths inside a closed ball."""
+    trail: Trail = []
+    scene = watched(rounded(roulette.closed_ball(color, WHITE)), trail)
+    for _ in range(trial.effort(PATHS, (12, 40, PATHS))):
+        trail.clear()
+        try:
+            seen = grey(trial.value(scene, roulette.RAY, Rng(trial.new_seed())))
+        except Wrong as wrong:
+            # Only a path that has gone on for long shows that nothing ends it.
+            if wrong.diagnosis in ("timeout", "endless-recursion") and len(trail) > 100:
+                raise Wrong("no-roulette", wrong.evidence, KEEP) from None
+            raise
+        if misshapen := malformed(seen, BLACK):
+            raise misshapen
+        yield len(trail)
+        if trial.sampling_time() < 0:
+            return
 
-    rays: list[Ray] = field(default_factory=list)
 
-    def intersect(self, ray: Ray) -> Hit | None:
-        self.rays.append(ray)
-        return super().intersect(ray)
+KEEP = "Keep the roulette: whether a path goes on must be left to chance."
 
 
 class EndsByChance:
@@ -63,106 +75,35 @@ class EndsByChance:
     names = ("paths end by chance",)
 
     def run(self, trial: Trial) -> Iterator[Wrong | None]:
-        hint = "Keep the roulette: whether a path goes on must be left to chance."
-        scene, lengths = CountingScene([Sphere(BLACK, 1, WALL)], sky=WHITE), set[int]()
-        for _ in range(PATHS):
-            scene.rays.clear()
-            try:
-                color = grey(trial.value(scene, Ray(BLACK, Z), Rng(trial.new_seed())))
-            except Wrong as wrong:
-                # Only a path that has gone on for long shows that nothing ends it.
-                if wrong.diagnosis in ("timeout", "endless-recursion") and len(scene.rays) > 100:
-                    raise Wrong("no-roulette", wrong.evidence, hint) from None
-                raise
-            if misshapen := malformed(color, BLACK):
-                raise misshapen
-            lengths.add(len(scene.rays))
-            if len(lengths) > 1 or trial.sampling_time() < 0:
-                break
-        evidence = f"Inside a closed ball, every path ends at ray number {len(scene.rays)}."
-        yield None if len(lengths) > 1 else Wrong("no-roulette", evidence, hint)
+        for color in DARK, WALL:
+            counts = lengths(trial, color)
+            first = next(counts)
+            if any(count != first for count in counts):
+                yield None
+                return
+        evidence = f"Inside a closed ball, every path ends at ray number {first}."
+        yield Wrong("no-roulette", evidence, KEEP)
 
 
-# One tracer stands for every mistake. Knobs set it, so that it is compiled only once.
-RIGHT = {
-    "gain": 1.0,  # the mean weight of a bounce, over the surface's colour
-    "spared": 0.0,  # the number of bounces before `gain` applies
-    "glow": 1.0,  # what emission is multiplied by, on average
-    "sky": 1.0,
-    "lobe": 1.0,  # directions have a density like cos^lobe
-    "cosine": 0.0,  # a bounce is also weighted by this power of the cosine
-    "limit": 40.0,
-    "offset": OFFSET,
-}
-knobs = SimpleNamespace(**{name: Knob(value) for name, value in RIGHT.items()})
+class FairWhereItStarts:
+    """Roulette that starts late touches too little of a picture's light to show there."""
+
+    names = ("fair where it starts",)
+
+    def run(self, trial: Trial) -> Iterator[Wrong | None]:
+        scene = roulette.closed_ball(WALL, WHITE)
+        counts = roulette.path_lengths(trial, scene, 30, LONGEST)
+        law = None
+        if len(counts) > 1:
+            # The shortest of a few paths is near the start. If all is not well, it is looked for.
+            law = roulette.at_depth(trial, scene, max(min(counts) - 1, 0), 1, trial.alpha)
+        if law and trial.explain:
+            start = min(roulette.path_lengths(trial, scene, PATHS, min(counts) + 1))
+            law = roulette.at_depth(trial, scene, max(start - 1, 0), 1, trial.alpha) or law
+        evidence = "Inside a closed ball, a bounce with roulette sends on the wrong share of light."
+        yield Wrong("mismatch", evidence).because(law) if law else None
 
 
-def _adjustable(scene: Scene, ray: Ray, rng: Rng) -> Vec3:
-    """It plays no roulette itself, since only a mistake's mean is compared."""
-    light, weight = BLACK, WHITE
-    for depth in range(int(knobs.limit.value) + 1):
-        hit = scene.intersect(ray)
-        if hit is None:
-            return light + weight * scene.sky * knobs.sky.value
-        light += weight * hit.sphere.emission * knobs.glow.value
-        cosine = rng.random() ** (1 / (knobs.lobe.value + 1))
-        weight *= hit.sphere.color * cosine**knobs.cosine.value
-        weight *= knobs.gain.value if depth >= knobs.spared.value else 1.0
-        direction = direction_about(hit.normal, cosine, rng.uniform(0, math.tau))
-        ray = Ray(hit.position + knobs.offset.value * hit.normal, direction)
-    return light
-
-
-def model(**settings: float) -> Callable[[], Callable[..., Vec3]]:
-    return paths.tuned(_adjustable, knobs, RIGHT | settings)
-
-
-def mistakes(q: float) -> list[Mistake]:
-    """Those of a roulette that paths survive with the chance `q`."""
-    unweighted = "Roulette ends some paths, and those that go on do not make up for them."
-    glow = "The glow is too bright. Is any of it lost when a path ends, and so to be made up for?"
-    sky = "The sky is too bright. No path is ended there, so there is nothing to make up for."
-    return [
-        *(Mistake("survivors-not-weighted", unweighted, model(gain=q, spared=n)) for n in range(4)),
-        # By the survivors, also where the answer has changed the chance.
-        *(Mistake("glow-divided", glow, model(glow=2 - chance)) for chance in (q, 0.5, 0.9)),
-        Mistake("glow-divided", glow, model(glow=1 / q)),  # by every path
-        Mistake(
-            "glow-dropped",
-            "The glow is too dim. A path that ends loses it, and no other makes up for that.",
-            model(glow=q),
-        ),
-        Mistake("sky-divided", sky, model(sky=1 / q)),
-        Mistake(
-            "sky-divided+survivors-not-weighted", f"{sky}\n{unweighted}", model(gain=q, sky=1 / q)
-        ),
-        Mistake(
-            "times-survival",
-            "The survivors count for less, when they should count for more.",
-            model(gain=q * q),
-        ),
-        Mistake("divided-twice", "The ended paths are made up for twice.", model(gain=1 / q)),
-    ]
-
-
-CHANCES = "The chance of ending and the chance of going on have changed places somewhere."
 MISTAKES = [
-    *mistakes(0.8),
-    Mistake("wrong-chance", CHANCES, model(gain=0.8 / 0.2)),
-    Mistake("wrong-chance", CHANCES, model(gain=0.2 / 0.8)),
-    Mistake(
-        "plus-the-ended-share",
-        "A fifth more is not enough. What must 80 paths count for, to stand for 100?",
-        model(gain=0.8 * 1.2),
-    ),
-    Mistake("no-glow", "A sphere's emission plays no part.", model(glow=0)),
-    Mistake("sampler-and-pdf-disagree", DISAGREE, model(lobe=0)),
-    Mistake("sampler-and-pdf-disagree", DISAGREE, model(gain=2, cosine=1)),
-    Mistake(
-        "cosine-twice",
-        "The cosine counts twice: in how directions are drawn, and again in the weight.",
-        model(cosine=1),
-    ),
-    Mistake("no-offset", OFFSET_SLIPS["no-offset"], model(offset=0)),
-    *(Mistake("limit-too-low", paths.TOO_SHORT, model(limit=limit)) for limit in range(1, 6)),
+    Mistake("cosine-twice", "The cosine counts twice.", Weighting(1, 1, 1)),
 ]

@@ -32,7 +32,7 @@ def chosen(entry):
 @pytest.mark.parametrize("entry", list(filter(chosen, CORPUS)), ids=str)
 def test_the_answer_gets_its_verdict(entry, capfd):
     answer = entry.answer()
-    result = evaluate(entry.exercise, answer)
+    result = evaluate(entry.exercise, answer, search=False)
 
     assert set(result.diagnoses) == entry.diagnoses, result.message
     assert result.passed == entry.right == (result.score == 1)

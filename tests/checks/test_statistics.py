@@ -9,10 +9,10 @@ import pytest
 from rtedu import tracers
 from rtedu.checks import EXERCISES
 from rtedu.checks.estimators import Runs
+from rtedu.checks.means import Means
 from rtedu.checks.registry import package_of
-from rtedu.checks.renders import Means
 from rtedu.checks.samplers import accepts, bin_shares
-from rtedu.checks.sampling import HEIGHT, WIDTH, layers
+from rtedu.checks.sampling import HEIGHT, WIDTH, each_sample
 from rtedu.engine.film import Film
 from rtedu.files.built_in import COURSE
 from rtedu.vector import Vec3
@@ -81,7 +81,7 @@ def test_the_tests_of_stratified_points_keep_their_rates(test):
 def test_the_known_answers_are_what_the_librarys_tracers_converge_to(tracer, views):
     for view in views.values():
         if view.exact:
-            mean = layers(Film(view.scene, tracer, WIDTH, HEIGHT), 100).mean(axis=(0, 1, 2))
+            mean = each_sample(Film(view.scene, tracer, WIDTH, HEIGHT), 100).mean(axis=(0, 1, 2))
             assert mean == pytest.approx(np.asarray(view.exact), rel=0.008)
 
 

@@ -13,9 +13,10 @@ from IPython.utils.capture import capture_output
 
 import rtedu
 from checks.corpus import define, find
-from rtedu import Vec3, check, evaluate
+from rtedu import Vec3, check
 from rtedu.checks import EXERCISES, Cases, Exercise
 
+evaluate = functools.partial(rtedu.evaluate, search=False)
 FUNCTIONS = [exercise.id for exercise in EXERCISES.values() if not exercise.is_prediction]
 
 
@@ -138,7 +139,7 @@ def test_each_part_that_passes_earns_its_share():
 
 
 def test_a_mismatch_shows_the_input_and_both_results_and_no_cause():
-    result = evaluate("cap_solid_angle", lambda half_angle: 7.25)
+    result = evaluate("cap_solid_angle", lambda a: 7.25 + math.cos(a))
     assert result.hints == ()
     assert re.search(r"half_angle: 1.5708\s+expected: 6.28319\s+yours: 7.25", result.message)
 
@@ -168,7 +169,7 @@ def test_the_learners_text_is_escaped():
     ("exercise", "label", "alt"),
     [
         ("diffuse_color", "no-offset", "their difference"),
-        ("first_path_color", "no-cosine", "their difference"),
+        ("first_path_color", "no-cosine", "weight × density"),
         ("random_hemisphere", "theta-uniform", "expected density"),
         ("ball_volume", "no-volume", "round the true value"),
         ("roulette_color", "glow-divided", "their difference"),
@@ -226,4 +227,4 @@ def test_the_manuals_own_exercise_works_as_it_says(monkeypatch):
     assert evaluate("luminance", lambda c: c.dot(Vec3(0.2126, 0.7152, 0.0722))).passed
     result = evaluate("luminance", lambda c: sum(c) / 3)
     assert (result.diagnosis, result.score) == ("plain-average", 0.5)
-    assert result.message in section
+    assert result.hints[0] in section

@@ -1,4 +1,4 @@
-"""A check for the learner's own scene. It asks for substance, and leaves taste to the lecturer."""
+"""A check for the learner's own scene. It asks for variety, and leaves taste to the lecturer."""
 
 from collections.abc import Iterator
 from functools import cache, partial
@@ -6,17 +6,16 @@ from functools import cache, partial
 import numpy as np
 
 from rtedu import tracers
-from rtedu.checks import figures
+from rtedu.checks import figures, sampling
 from rtedu.checks.exercise import Wrong
 from rtedu.checks.trial import Trial
 from rtedu.checks.values import describe
-from rtedu.engine.film import Film
 from rtedu.files.scenefile import load_scene, scene_names
 from rtedu.geometry import Ray, Sphere
 from rtedu.image import gamma_correct
 from rtedu.rng import Rng
 from rtedu.scene import Scene
-from rtedu.vector import Vec3
+from rtedu.vector import Vec3, length
 
 CLEARLY = 0.15  # how far apart two colours must be in some channel
 SPHERE_TESTS = 2e8  # camera rays times spheres: a scene of very many is drawn smaller
@@ -30,8 +29,8 @@ def _place(scene: Scene, ray: Ray, rng: Rng) -> Vec3:
 def _draw(scene: Scene, tracer: tracers.Tracer, width: int, samples: int) -> np.ndarray:
     affordable = (SPHERE_TESTS / (len(scene.spheres) + 1) / samples / 0.75) ** 0.5
     width = int(min(width, affordable))
-    film = Film(scene, tracer, width, width * 3 // 4, jitter=samples > 1)
-    film.add(samples)
+    film = sampling.new_film(scene, tracer, width, width * 3 // 4, jitter=samples > 1)
+    film.add(samples if film.compiled else min(samples, 2))
     return film.image().pixels
 
 
@@ -40,12 +39,23 @@ def _picture(scene: Scene) -> np.ndarray:
 
 
 @cache
-def _built_in() -> dict[str, tuple[set[Sphere], np.ndarray]]:
-    scenes = {name: load_scene(name) for name in scene_names()}
-    return {name: (set(s.spheres), gamma_correct(_picture(s))) for name, s in scenes.items()}
+def _stock_scene(name: str) -> Scene:
+    return load_scene(name)
 
 
-def _unoriginal(visible: list[Sphere], pixels: np.ndarray) -> Wrong | None:
+@cache
+def _stock_picture(name: str) -> np.ndarray:
+    return gamma_correct(_picture(_stock_scene(name)))
+
+
+def _looks_like(name: str, scene: Scene, shown: np.ndarray) -> bool:
+    if length(scene.camera.position - _stock_scene(name).camera.position) > 1:
+        return False  # which saves rendering most of them
+    stock = _stock_picture(name)
+    return shown.shape == stock.shape and bool(np.mean(np.abs(shown - stock) > 0.05) < 0.005)
+
+
+def _unoriginal(scene: Scene, visible: list[Sphere], pixels: np.ndarray) -> Wrong | None:
     shown = gamma_correct(pixels)
     if np.mean(np.abs(shown - np.median(shown, axis=(0, 1))).max(axis=2) > 0.05) < 0.002:
         hint = (
@@ -53,9 +63,9 @@ def _unoriginal(visible: list[Sphere], pixels: np.ndarray) -> Wrong | None:
             "spheres, from outside them?"
         )
         return Wrong("blank", "The picture is all one colour.", hint)
-    for name, (spheres, stock) in _built_in().items():
-        alike = shown.shape == stock.shape and np.mean(np.abs(shown - stock) > 0.05) < 0.005
-        if alike or spheres.issuperset(visible):
+    for name in scene_names():
+        stock = _stock_scene(name).spheres
+        if all(sphere in stock for sphere in visible) or _looks_like(name, scene, shown):
             return Wrong(
                 "built-in-scene",
                 f"This is the built-in scene {name!r}.",
@@ -73,7 +83,7 @@ def _colors(spheres: list[Sphere]) -> int:
     return 3 if (apart @ apart * apart).any() else 2 if apart.any() else len(colors[:1])
 
 
-class Substance:
+class OwnScene:
     names = ("a picture of your own", "five spheres in view", "three colours", "two materials")
 
     def run(self, trial: Trial) -> Iterator[Wrong | None]:
@@ -90,7 +100,7 @@ class Substance:
             evidence = f"{what} in view: {count}, where at least {least} are needed."
             return Wrong(diagnosis, evidence, hint, figure) if count < least else None
 
-        if wrong := _unoriginal(visible, pixels):
+        if wrong := _unoriginal(scene, visible, pixels):
             wrong.figure = figure
 
         yield wrong

@@ -1,0 +1,99 @@
+"""Tell whether an answer fails because of the learner's answer to an earlier exercise."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from itertools import takewhile
+from typing import Any
+
+from rtedu.checks.exercise import Exercise
+from rtedu.checks.result import Result
+from rtedu.checks.search.copies import MISSING, Copy
+from rtedu.checks.verdict import verdict
+
+CRASHES = {"exception", "library-function", "wrong-arguments", "wrong-type"}
+
+
+class Blame:
+    """Judges answers with right helpers in place of wrong ones. `known` is the course, in order."""
+
+    def __init__(self, known: Mapping[str, Exercise], seed: int, patience: float) -> None:
+        self.known, self.seed, self.patience = known, seed, patience
+
+    def judge(self, exercise: Exercise, answer: Any, excused: Collection[str]) -> Result:
+        """The verdict. The faults of the helpers in `excused` are left out of it."""
+        written = verdict(exercise, answer, self.seed, self.patience)
+        if written.passed or written.diagnosis == "library-function":
+            return written
+        wrong = [
+            name
+            for name, helper in self.helpers(exercise, answer).items()
+            if (name in excused if helper is MISSING else self._is_wrong(name, helper))
+        ]
+        own = self._with_right(wrong, exercise, answer) if wrong else written
+        if not _improves(own, written):
+            return written
+        for name in list(wrong) if len(wrong) > 1 else ():
+            others = [other for other in wrong if other != name]
+            if others and self._with_right(others, exercise, answer) == own:
+                wrong = others
+
+        pardoned = [name for name in wrong if name in excused]
+        notes = [f"It was judged with a right `{name}` in place of yours." for name in pardoned]
+        if pardoned == wrong:
+            return replace(own, blamed=tuple(wrong), notes=(*own.notes, *notes))
+        marks = self._with_right(pardoned, exercise, answer) if pardoned else written
+        charged = [name for name in wrong if name not in excused]
+        result = _charged(marks, own, charged)
+        return replace(result, blamed=tuple(wrong), notes=(*result.notes, *notes))
+
+    def helpers(self, exercise: Exercise, answer: Any) -> dict[str, Any]:
+        """The learner's answers to earlier exercises that this one names, in the course's order."""
+        named = Copy(answer).named
+        earlier = takewhile(lambda other: other.id != exercise.id, self.known.values())
+        return {
+            other.id: named[other.id]
+            for other in earlier
+            if other.id in named and named[other.id] is not answer and other.right_answer
+        }
+
+    def repaired(self, answer: Any, names: Collection[str]) -> Any:
+        """A copy of the answer, with right helpers of these names."""
+        return Copy(answer, stand_ins={name: self.known[name].right_answer for name in names}).value
+
+    def _with_right(self, names: Collection[str], exercise: Exercise, answer: Any) -> Result:
+        return verdict(exercise, self.repaired(answer, names), self.seed, self.patience)
+
+    def _is_wrong(self, name: str, helper: Any) -> bool:
+        """Whether it fails its own check, even with right helpers."""
+        exercise = self.known[name]
+        alone = self.repaired(helper, self.helpers(exercise, helper))
+        return not verdict(exercise, alone, self.seed, self.patience, explain=False).passed
+
+
+def _improves(own: Result, written: Result) -> bool:
+    """A function that only shares an exercise's name is not improved by that exercise's answer."""
+    if own.score != written.score:
+        return own.score > written.score
+    crashes = own.diagnosis in CRASHES and written.attempted and written.diagnosis not in CRASHES
+    return own.attempted and not crashes and own.evidence != written.evidence
+
+
+def _charged(marks: Result, own: Result, names: list[str]) -> Result:
+    """The marks as they stand, with the helpers named, and only the answer's own faults beside."""
+    causes = [f"This fails because of your `{name}`, which fails its own check." for name in names]
+    if own.passed:
+        causes.append("Fix that first. With that right, this answer passes as it is.")
+    else:
+        causes.append(f"Fix that first. With that right, this is left:\n{own.evidence}")
+    parts = tuple(
+        part._replace(diagnosis="wrong-helper") if part.passed is False else part
+        for part in marks.parts
+    )
+    return replace(
+        own,
+        parts=parts,
+        score=marks.score,
+        diagnoses=("wrong-helper", *own.diagnoses),
+        evidence="\n".join(causes),
+        figure=None if own.passed else own.figure,
+    )

@@ -1,0 +1,35 @@
+"""Show one input on which an answer is wrong, small enough to read."""
+
+from typing import Any
+
+import numpy as np
+
+from rtedu.checks.trial import Trial
+from rtedu.checks.values import Args, numbers, table
+
+FEW = 12  # an array of more numbers than this is shown by one element
+
+
+def named(trial: Trial, args: Args) -> dict[str, Any]:
+    """The arguments of a call, by the names that the exercise gives them."""
+    pairs = zip(trial.parameters, args, strict=False)
+    return {name: value for name, value in pairs if name != "rng"}
+
+
+def comparison(
+    given: dict[str, Any], expected: Any, got: Any, labels: tuple[str, str] = ("expected", "yours")
+) -> str:
+    """A table of the three. Of a large array it has the element or the row that is most wrong."""
+    right, yours = numbers(expected), numbers(got)
+    if right is None or yours is None or right.size <= FEW or yours.shape != right.shape:
+        return table(given | {labels[0]: expected, labels[1]: got})
+    error = np.where(yours == right, 0, np.nan_to_num(np.abs(yours - right), nan=np.inf))
+    index = tuple(map(int, np.unravel_index(error.argmax(), error.shape)))
+    if right.ndim > 1 and right.shape[-1] <= 4:  # a vector or a colour
+        index = index[:-1]
+    rows = {}
+    for name, value in (given | {labels[0]: right, labels[1]: yours}).items():
+        if isinstance(value, np.ndarray) and value.shape[: len(index)] == right.shape[: len(index)]:
+            name, value = f"{name}{list(index)}", value[index]
+        rows[name] = value
+    return table(rows)

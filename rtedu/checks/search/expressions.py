@@ -1,0 +1,307 @@
+"""The small edits of an expression. A cost says how unlikely each is, from 1 up."""
+
+import ast
+import difflib
+import math
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import combinations, permutations
+from types import FunctionType
+from typing import Any
+
+from rtedu.checks.search.copies import is_own
+from rtedu.checks.search.observed import fields
+from rtedu.checks.search.scope import Scope
+from rtedu.checks.search.trees import TOOLS, bare, build, changed, operation, regroupings, swapped
+
+# A template for `build`, a node, or a function that makes one when its turn comes.
+Offer = tuple[float, str | ast.AST | Callable[[], ast.AST]]
+
+OPERATORS: dict[Any, dict[Any, float]] = {
+    ast.Add: {ast.Sub: 1, ast.Mult: 1.5, ast.Div: 3},
+    ast.Sub: {ast.Add: 1, ast.Mult: 2, ast.Div: 2.5},
+    ast.Mult: {ast.Div: 1, ast.Add: 1.5, ast.Pow: 1.5, ast.Sub: 2, ast.MatMult: 2.5},
+    ast.Div: {ast.Mult: 1, ast.FloorDiv: 1.5, ast.Sub: 2.5, ast.Mod: 2.5, ast.Add: 3},
+    ast.FloorDiv: {ast.Div: 1, ast.Mod: 1, ast.Mult: 2, ast.Sub: 2.5},
+    ast.Mod: {ast.FloorDiv: 1, ast.Div: 1.5},
+    ast.Pow: {ast.Mult: 1.5, ast.Div: 3},
+    ast.BitXor: {ast.Pow: 1},
+    ast.MatMult: {ast.Mult: 1},
+    ast.BitAnd: {ast.BitOr: 1, ast.Mod: 2},
+    ast.BitOr: {ast.BitAnd: 1},
+}
+COMPARISONS = (
+    (ast.Lt, ast.Gt, ast.LtE, ast.GtE, ast.Eq, ast.NotEq),
+    (ast.Is, ast.IsNot, ast.Eq, ast.NotEq),
+    (ast.In, ast.NotIn),
+)
+# Functions that are taken for one another.
+FAMILIES = [
+    family.split()
+    for family in (
+        "sin cos tan", "asin acos atan", "arcsin arccos arctan", "tan atan arctan", "cos acos",
+        "min max", "minimum maximum", "max maximum", "min minimum", "argmin argmax min",
+        "sum mean prod median max len", "any all", "floor ceil round int trunc rint abs",
+        "radians degrees", "deg2rad rad2deg", "sqrt square cbrt abs exp log", "dot cross",
+        "length normalize", "random uniform normal standard_normal integers", "zeros ones",
+        "random_hemisphere cosine_hemisphere", "repeat tile", "hstack vstack column_stack",
+        "sorted reversed", "append extend", "std var", "uint8 int8", "pi tau inf e",
+    )
+]  # fmt: skip
+SCALINGS = {
+    "-E": 1.2, "2 * E": 2, "E / 2": 2, "E * _math_.pi": 2.3, "E / _math_.pi": 2.3,
+    "E * _math_.tau": 2.6, "E / _math_.tau": 2.6,
+}  # fmt: skip
+_NUMERIC = {
+    "E ** 2": 1.8, "E ** 0.5": 1.8, "1 - E": 2, "1 / E": 2, "abs(E)": 2, "E + 1": 2, "E - 1": 2.2,
+    "E + 0.5": 2.2, "2 * E - 1": 2.6, "E - 0.5": 3, "E ** 3": 3,
+}  # fmt: skip
+WRAPPERS = {
+    "number": _NUMERIC | {
+        "max(E, 0)": 2, "min(E, 1)": 2.3, "_math_.radians(E)": 2.3, "_math_.floor(E)": 3,
+        "_math_.cos(E)": 3, "_math_.tan(E)": 3, "_math_.acos(E)": 3.3, "_math_.sin(E)": 3.3,
+        "_math_.sqrt(1 - E * E)": 3.3, "_Vec3_(E, E, E)": 3.3, "E % 2": 3.5,
+    },
+    "array": _NUMERIC | {
+        "_np_.clip(E, 0, 1)": 2, "_np_.maximum(E, 0)": 2.5, "_np_.minimum(E, 1)": 2.5, "E.T": 2,
+        "E.copy()": 2, "E[:, None]": 2, "E.mean()": 2.5, "E.sum()": 2.5, "E.round()": 2.5,
+        "E.sum(axis=-1)": 2.5, "E.mean(axis=0)": 2.5, "E.astype(_np_.uint8)": 2.5,
+        "E.reshape(-1, 2)": 3, "E.sum(axis=-1, keepdims=True)": 3,
+    },
+    "vector": {
+        "_normalize_(E)": 1.5, "_length_(E)": 2.5, "_dot_(E, E)": 3, "abs(E)": 3.3, "1 - E": 3.5,
+        "_Vec3_(0, 0, 0)": 2.3, "_Vec3_(1, 1, 1)": 2.6,
+    },
+    "truth": {"not E": 1.2},
+    "function": {"E()": 1.5},
+    "tuple": {"E[0]": 1.5, "E[1]": 2.5, "E[::-1]": 2, "sorted(E)": 2},
+    "list": {"E[::-1]": 2, "sorted(E)": 2, "_np_.array(E)": 2, "E[0]": 2.5},
+    "NoneType": {"_math_.inf": 2, "0": 2, "_Vec3_(0, 0, 0)": 2, "False": 2.5},
+}  # fmt: skip
+OTHER_WRAPPERS = {"E is None": 2, "E is not None": 2}
+KEYWORDS = {"axis": (0, 1, -1), "keepdims": (True,)}
+
+
+def offers(node: ast.expr, parent: ast.AST, scope: Scope) -> Iterator[Offer]:
+    """What could have been meant in place of `node`."""
+    yield from _rearranged(node, scope)
+    yield from _replaced(node, scope)
+    yield from _added_to(node, parent, scope)
+
+
+def _rearranged(node: ast.expr, scope: Scope) -> Iterator[Offer]:
+    match node:
+        case ast.BinOp(left, op, right):
+            right = bare(right)
+            for other, cost in OPERATORS.get(type(op), {}).items():
+                yield cost, operation(left, other(), right, node)
+            if not isinstance(op, ast.Add | ast.Mult):
+                yield 1.3, operation(right, op, left, node)
+            yield from ((1.7, left), (1.7, right))
+            yield from ((1.6 + 0.03 * n, made) for n, made in enumerate(regroupings(node)))
+            if isinstance(op, ast.Mult) and "vector" in scope.around.sight(right).kinds:
+                yield 2, partial(build, "_dot_(A, B)", node, A=left, B=right)
+        case ast.UnaryOp(op, operand):
+            yield 1, operand
+            if isinstance(operand, ast.BinOp):
+                yield 1.6, changed(operand, left=changed(node, operand=operand.left))
+        case ast.Compare(left, ops, others):
+            for place, old in enumerate(ops):
+                for new in next(family for family in COMPARISONS if type(old) in family):
+                    if new is not type(old):
+                        yield 1, changed(node, ops=[*ops[:place], new(), *ops[place + 1 :]])
+            if len(ops) == 1:
+                for template in "0 < A < B", "A < B < 1":
+                    yield 3, partial(build, template, node, A=left, B=others[0])
+        case ast.BoolOp(op, values):
+            yield 1, changed(node, op=ast.And() if isinstance(op, ast.Or) else ast.Or())
+            for place in range(len(values)):
+                rest = values[:place] + values[place + 1 :]
+                yield 1.8, changed(node, values=rest) if rest[1:] else rest[0]
+        case ast.IfExp(_, body, orelse):
+            yield from ((2, body), (2, orelse))
+        case ast.Tuple(items) | ast.List(items) if len(items) < 6:
+            for pair in combinations(range(len(items)), 2):
+                yield 1.3, changed(node, elts=swapped(items, *pair))
+            for place in range(len(items)):
+                yield 2.5, changed(node, elts=items[:place] + items[place + 1 :])
+        case ast.Subscript(value):
+            yield 2, value
+        case ast.Attribute(value, name):
+            yield 2.3, value
+            owner = scope.around.look_up(value)
+            for other in _relatives(name, dir(owner)):
+                yield 1.3, changed(node, attr=other)
+            for other in [*fields(owner), *getattr(owner, "__members__", ())]:
+                if other != name:
+                    yield 1.4, changed(node, attr=other)
+            for between, inner in fields(owner).items() if not hasattr(owner, name) else ():
+                if hasattr(inner, name):
+                    yield 1.3, changed(node, value=changed(node, attr=between))
+        case ast.Call():
+            yield from _calls(node, scope)
+
+
+def _relatives(name: str, known: list[str]) -> list[str]:
+    """The names that `name` may have been taken for, or be a misspelling of."""
+    kin = [other for family in FAMILIES if name in family for other in family if other in known]
+    close = [] if name in known else difflib.get_close_matches(name, known, 4, 0.5)
+    return [other for other in dict.fromkeys(kin + close) if other != name]
+
+
+def _calls(node: ast.Call, scope: Scope) -> Iterator[Offer]:
+    callee, args, keywords = node.func, node.args, node.keywords
+    for cost, other in _callees(callee, scope):
+        yield cost, changed(node, func=build(other, callee))
+    yield from ((1.7, arg) for arg in args[:3] if not isinstance(arg, ast.Starred))
+    if isinstance(callee, ast.Attribute):
+        yield 1.7, callee.value
+    if not args:
+        yield 2, callee
+    for pair in combinations(range(min(len(args), 5)), 2):
+        yield 1.2, changed(node, args=swapped(args, *pair))
+    for place in range(len(args)):
+        yield 2.3, changed(node, args=args[:place] + args[place + 1 :])
+    for place in range(len(keywords)):
+        yield 1.8, changed(node, keywords=keywords[:place] + keywords[place + 1 :])
+    if args and isinstance(inner := args[0], ast.BinOp):  # f(a / 2) for f(a) / 2
+        yield 1.8, changed(inner, left=changed(node, args=[inner.left, *args[1:]]))
+        yield 2.2, changed(inner, right=changed(node, args=[bare(inner.right), *args[1:]]))
+
+    sights = [scope.around.sight(part) for part in (*args, getattr(callee, "value", callee))]
+    if any(sight.kinds & {"array", "list"} for sight in sights):
+        for name in KEYWORDS.keys() - {keyword.arg for keyword in keywords}:
+            for value in KEYWORDS[name]:
+                keyword = ast.copy_location(ast.keyword(name, build(repr(value), node)), node)
+                yield 1.8, changed(node, keywords=[*keywords, keyword])
+
+    def with_argument(text: str, place: int) -> ast.AST:
+        return changed(node, args=[*args[:place], build(text, node), *args[place:]])
+
+    function, returned = scope.around.look_up(callee), scope.around.sight(node).count
+    optional = isinstance(function, FunctionType) and function.__code__.co_argcount > len(args)
+    for atom in scope.atoms if optional or not returned or not args else ():
+        for place in {len(args)} if returned else range(len(args) + 1):
+            yield 2.2 + atom.cost, partial(with_argument, atom.text, place)
+        if atom.kind == "number" and optional:
+            yield 1.8 + atom.cost, partial(with_argument, f"{atom.text} + 1", len(args))
+
+
+def _callees(callee: ast.expr, scope: Scope) -> Iterator[tuple[float, str]]:
+    around = scope.around
+    name = getattr(callee, "id", getattr(callee, "attr", ""))
+    tools = [tool.strip("_") for tool in TOOLS]
+    if isinstance(callee, ast.Attribute):
+        for other in _relatives(name, dir(around.look_up(callee.value))):
+            yield 1.3, f"({ast.unparse(callee.value)}).{other}"
+    elif isinstance(callee, ast.Name):
+        builtin = ["min", "max", "sum", "len", "any", "all", "int", "round", "abs", "sorted"]
+        for other in _relatives(name, [*around.names, *builtin, *scope.variables]):
+            yield 1.3, other
+        if is_own(around.look_up(callee)) or name in scope.variables:
+            own = (n for n, value in scope.variables.items() if callable(value) and is_own(value))
+            yield from ((2, other) for other in {*own, around.function} - {name, ""})
+    for module, known in ("_math_", dir(math)), ("_np_", ["mean", "prod", "maximum", "minimum"]):
+        yield from ((2, f"{module}.{other}") for other in _relatives(name, known) if other in known)
+    yield 2.5, f"_np_.{name}"
+    yield from ((1.8, f"_{other}_") for other in _relatives(name, [*tools, name]))
+
+
+def _replaced(node: ast.expr, scope: Scope) -> Iterator[Offer]:
+    """Another value altogether."""
+    around = scope.around
+    kinds = around.sight(node).kinds
+    simple = isinstance(node, ast.Name | ast.Attribute | ast.Subscript)
+    literal = isinstance(node, ast.Constant) or (
+        isinstance(node, ast.Call) and all(isinstance(arg, ast.Constant) for arg in node.args)
+    )
+    base = 1.4 if simple else 2 if literal else 3
+    for atom in scope.atoms:
+        if atom.kind in kinds or (simple and not kinds):
+            yield base + atom.cost, atom.text
+        elif simple or isinstance(node, ast.Constant):
+            yield base + 1.6 + 2 * atom.cost, atom.text
+    if simple or literal:
+        for other in around.expressions:
+            if other is not node and kinds & around.sight(other).kinds:
+                yield 3.2, other
+    if isinstance(node, ast.Name) and not kinds:
+        yield from ((1, other) for other in _relatives(node.id, [*around.names, *scope.variables]))
+    if simple:
+        inside = fields(around.sight(node).value)
+        yield from ((2.4, f"E.{name}") for name in inside)
+
+    match node:
+        case ast.Constant(bool(value)):
+            yield 1, repr(not value)
+        case ast.Constant(int(value) | float(value)):
+            near = [value + 1, value - 1, -value, 2 * value, 0, 1, 2, 0.5, -1]
+            near += [_tidy(value / 2), *([_tidy(1 / value)] if value else [])]
+            far = [_tidy(1 - value), 3, 4, 10 * value, _tidy(value / 10), 100, 1e-3, value**2]
+            for cost, values in (1.2, near), (1.6, around.numbers), (2.2, far):
+                yield from ((cost, repr(v)) for v in values if v != value and math.isfinite(v))
+            constants = "_math_.pi", "_math_.tau", "_math_.inf", "-_math_.inf", "None"
+            yield from ((2.2, text) for text in constants)
+        case _ if "number" in kinds:
+            yield from ((base + 0.8, text) for text in ("0", "1", "2", "_math_.inf", "None"))
+            yield from ((base + 1.6, repr(number)) for number in around.numbers)
+        case _ if "truth" in kinds:
+            yield from ((2.5, "True"), (2.5, "False"))
+
+
+def _tidy(number: float) -> Any:
+    return int(number) if number % 1 == 0 else number
+
+
+def _added_to(node: ast.expr, parent: ast.AST, scope: Scope) -> Iterator[Offer]:
+    """A factor, a term, a condition or a function that was left out."""
+    kinds = scope.around.sight(node).kinds
+    tested = getattr(parent, "test", None) is node
+    if isinstance(node, ast.Constant) and node.value is not None and not tested:
+        kinds = kinds & {"number"}
+        extra = 1.0
+    else:
+        extra = 0.0
+    for kind in sorted(kinds | ({"truth"} if tested else set())):
+        yield from ((c + extra, t) for t, c in WRAPPERS.get(kind, OTHER_WRAPPERS).items())
+    if tested:
+        yield from ((cost, template) for template, cost in OTHER_WRAPPERS.items())
+
+    numbers, vectors = scope.of_kind("number"), scope.of_kind("vector", "array")
+    op = parent.op if isinstance(parent, ast.BinOp) else None
+    # One factor of a product, or one term of a sum, is as good a place as another.
+    in_product = isinstance(op, ast.Mult) or (isinstance(op, ast.Div) and parent.left is node)  # type: ignore[attr-defined]
+    if kinds & {"number", "vector", "array"} and not in_product:
+        yield from ((cost + extra, template) for template, cost in SCALINGS.items())
+        yield from ((3.2 + extra, f"E {sign} {n!r}") for n in scope.around.numbers for sign in "*/")
+        for atom in numbers + vectors:
+            yield from ((2.7 + extra + atom.cost, f"E {sign} {atom.text}") for sign in "*/")
+        for a, b in combinations(scope.of_kind("vector"), 2):
+            yield 3.6 + extra + a.cost + b.cost, f"E * _dot_({a.text}, {b.text})"
+        for atom in numbers:
+            for factor in "(1 - {})", "_math_.cos({})", "_math_.sin({})":
+                yield 3.6 + extra + atom.cost, f"E * {factor.format(atom.text)}"
+        for a, b in permutations(numbers[:8], 2):
+            yield 4.2 + extra + a.cost + b.cost, f"E * {a.text} / {b.text}"
+    if kinds & {"number", "vector", "array"} and not isinstance(op, ast.Add):
+        for atom in scope.of_kind(*kinds, *({"number"} if "array" in kinds else ())):
+            yield from ((2.9 + extra + atom.cost, f"E {sign} {atom.text}") for sign in "+-")
+            if atom.kind == "vector":
+                yield from ((2.4 + atom.cost, f"E {sign} 1e-4 * {atom.text}") for sign in "+-")
+            elif atom.kind == "number":
+                yield from ((2.9 + atom.cost, f"{f}(E, {atom.text})") for f in ("min", "max"))
+    if tested or ("truth" in kinds and not isinstance(parent, ast.BoolOp)):
+        yield from _conditions(scope)
+
+
+def _conditions(scope: Scope) -> Iterator[Offer]:
+    numbers = scope.of_kind("number")
+    tests = [(3 + a.cost, f"{a.text} {t}") for a in numbers for t in ("> 0", "< 0", "== 0")]
+    limits = [number for number in scope.around.numbers if number > 2]
+    tests += [(3.3 + a.cost, f"{a.text} >= {limit}") for a in numbers for limit in limits]
+    for a, b in permutations(numbers[:10], 2):
+        tests += [(3.6 + a.cost + b.cost, f"{a.text} {t} {b.text}") for t in ("<", "!=")]
+    for atom in scope.of_kind("truth"):
+        tests += [(3 + atom.cost, atom.text), (3 + atom.cost, f"not {atom.text}")]
+    for cost, test in tests:
+        yield from ((cost, f"E and {test}"), (cost + 0.1, f"E or {test}"))

@@ -1,0 +1,92 @@
+"""What an edit has to work with at one expression: the values in reach, by their kinds."""
+
+import ast
+import builtins
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from rtedu.checks.search.observed import Sight, fields, kind_of
+
+MOST_ATOMS = 60
+
+
+class Atom(NamedTuple):
+    """A variable or a chain of attributes. The less it is used already, the higher its cost."""
+
+    text: str
+    kind: str
+    cost: float
+
+
+@dataclass
+class Surroundings:
+    """What all of a function's expressions share."""
+
+    function: str  # its name
+    sights: Mapping[int, Sight]
+    names: Mapping[str, Any]  # its globals
+    written: set[str]  # the names and chains of attributes that its source has
+    numbers: Sequence[float]  # those in the answer, and in a right one
+    expressions: Sequence[ast.expr]  # its calls and formulas
+
+    def sight(self, node: ast.AST) -> Sight:
+        return self.sights.get(id(node)) or Sight()
+
+    def look_up(self, node: ast.AST) -> Any:
+        """The value of an expression, if it was seen or is a global's."""
+        if (value := self.sight(node).value) is not None:
+            return value
+        if isinstance(node, ast.Name):
+            return self.names.get(node.id, getattr(builtins, node.id, None))
+        return None
+
+
+@dataclass
+class Scope:
+    """The surroundings of one statement."""
+
+    around: Surroundings
+    statement: ast.AST
+
+    @cached_property
+    def has_run(self) -> bool:
+        return any(id(node) in self.around.sights for node in _own_nodes(self.statement))
+
+    @cached_property
+    def variables(self) -> dict[str, Any]:
+        around = self.around
+        found = {name: around.names[name] for name in sorted(around.written & around.names.keys())}
+        for node in _own_nodes(self.statement):
+            found |= around.sight(node).variables
+        return {name: value for name, value in found.items() if name.isidentifier()}
+
+    @cached_property
+    def atoms(self) -> list[Atom]:
+        found = [atom for pair in self.variables.items() for atom in self._chains(*pair, 0)]
+        return sorted(found, key=lambda atom: atom.cost)[:MOST_ATOMS]
+
+    def _chains(self, text: str, value: Any, depth: int) -> Iterator[Atom]:
+        kind = kind_of(value)
+        if kind not in ("function", "module"):
+            known = depth == 0 or text in self.around.written
+            yield Atom(text, kind, 0 if known else 1.2 if text[-2] == "." else 0.3 * depth)
+        if isinstance(value, type) and issubclass(value, Enum):
+            yield from (Atom(f"{text}.{member.name}", value.__name__, 0) for member in value)
+        if hasattr(type(value), "uniform"):
+            yield Atom(f"{text}.random()", "number", 0.3)
+        for name, inner in fields(value).items() if depth < 2 else ():
+            yield from self._chains(f"{text}.{name}", inner, depth + 1)
+
+    def of_kind(self, *kinds: str) -> list[Atom]:
+        return [atom for atom in self.atoms if atom.kind in kinds]
+
+
+def _own_nodes(statement: ast.AST) -> Iterator[ast.AST]:
+    """Those of a statement, but not of the statements within it."""
+    yield statement
+    for child in ast.iter_child_nodes(statement):
+        if not isinstance(child, ast.stmt):
+            yield from _own_nodes(child)

@@ -1,0 +1,148 @@
+"""Run an exercise's tests on an answer, and add up the marks."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from typing import Any
+from urllib.parse import quote
+
+from rtedu.checks.exercise import Exercise, Test, Wrong
+from rtedu.checks.frames import none_on_purpose, raised_within
+from rtedu.checks.references import refuse_reference
+from rtedu.checks.result import Part, Result
+from rtedu.checks.trial import Trial, sealed
+from rtedu.checks.values import describe
+from rtedu.files.course import lesson_id
+from rtedu.files.workspace import current_course
+
+NO_CREDIT = {"not-attempted", "library-function"}
+# No lesson on ray tracing helps with these.
+SLIPS_OF_PYTHON = NO_CREDIT | {
+    "endless-recursion", "exception", "input-changed", "no-return", "timeout", "wrong-arguments",
+    "wrong-type",
+}  # fmt: skip
+
+
+def verdict(
+    exercise: Exercise, answer: Any, seed: int, patience: float, explain: bool = True
+) -> Result:
+    """What the tests make of the answer as it stands."""
+    seed = seed if exercise.seed is None else exercise.seed
+    trial = Trial(exercise, answer, seed, patience, explain)
+    with sealed(seed):
+        verdicts = [wrong and _about_none(trial, wrong) for wrong in _verdicts(trial)]
+    if verdicts[-1] and verdicts[-1].diagnosis in NO_CREDIT:
+        verdicts = verdicts[-1:]
+    return _result(trial, verdicts)
+
+
+def _verdicts(trial: Trial) -> Iterator[Wrong | None]:
+    """A verdict for each part, up to the first that ends the check."""
+    exercise, answer = trial.exercise, trial.answer
+    try:
+        if answer is ... or answer is None:
+            raise Wrong("not-attempted", f"Give `{exercise.id}` your answer, and run this again.")
+        if not exercise.is_prediction and not callable(answer):
+            raise Wrong(
+                "wrong-type",
+                f"The answer must be a function, but it is {describe(answer)}.",
+                f'Give the function, with no brackets: check("{exercise.id}", {exercise.id})',
+            )
+        refuse_reference(exercise, answer)
+        trial.refuse_library()
+        verdicts = (wrong for test in exercise.tests for wrong in _confirmed(trial, test))
+        for name, wrong in zip(exercise.part_names, verdicts, strict=True):
+            yield wrong
+            if wrong and (name in exercise.required or not trial.explain):
+                return
+    except Wrong as wrong:
+        yield wrong
+    except Exception as error:  # a test may call the methods of an answer by itself
+        if not raised_within(error, answer):
+            raise
+        yield trial.blame(error)
+
+
+def _confirmed(trial: Trial, test: Test) -> Iterator[Wrong | None]:
+    """A test's verdicts. Compiled samples fail an answer only if the interpreter takes the same."""
+    trial.confirmations.clear()
+    done = 0
+    try:
+        for wrong in test.run(trial):
+            if wrong and not _agreed(trial):
+                break
+            yield wrong
+            done += 1
+        else:
+            return
+    except Wrong:
+        if _agreed(trial):
+            raise
+    trial.distrust_compiler()
+    for place, wrong in enumerate(test.run(trial)):
+        if place >= done:
+            yield wrong
+
+
+def _agreed(trial: Trial) -> bool:
+    asked, trial.confirmations = trial.confirmations, []
+    return all(confirm() for confirm in asked)
+
+
+def _about_none(trial: Trial, wrong: Wrong) -> Wrong:
+    args = trial.gave_none if wrong.given is None else wrong.given
+    if wrong.diagnosis == "no-return" and args is not None:
+        with suppress(Wrong), trial.timed():
+            if none_on_purpose(partial(trial.answer, *args)):
+                return Wrong("wrong-type", wrong.evidence, figure=wrong.figure)
+    return wrong
+
+
+def _result(trial: Trial, verdicts: list[Wrong | None]) -> Result:
+    exercise = trial.exercise
+    names = exercise.part_names
+    earning = len(names) - len(exercise.required)
+    outcomes = [(wrong is None, wrong.diagnosis if wrong else None) for wrong in verdicts]
+    outcomes += [(None, None)] * (len(names) - len(verdicts))  # type: ignore[list-item]
+    parts = tuple(
+        Part(name, passed, 0 if name in exercise.required else 1 / earning, diagnosis)
+        for name, (passed, diagnosis) in zip(names, outcomes, strict=True)
+    )
+    entitled = all(part.passed for part in parts if not part.share)
+    score = entitled * sum(bool(part.passed and part.share) for part in parts) / earning
+
+    notes = tuple(sorted(trial.notes))
+    wrongs = [wrong for wrong in verdicts if wrong]
+    if not wrongs:
+        return Result(exercise.id, parts, score, (), (), trial.evidence, notes, trial.figure)
+    # One failure is shown in full, and a known cause is worth more than a bare mismatch.
+    wrongs.sort(key=lambda wrong: wrong.diagnosis == "mismatch")
+    first = wrongs[0]
+    diagnoses, hints = dict[str, None](), dict[str, None]()
+    for wrong in first, *(wrong for wrong in wrongs if wrong.hint):
+        named = dict.fromkeys(wrong.diagnosis.split("+"))
+        if not named.keys() <= diagnoses.keys() or not hints:
+            hints |= dict.fromkeys(wrong.hint.splitlines())
+        diagnoses |= named
+    pointer = {} if diagnoses.keys() <= SLIPS_OF_PYTHON else _pointer(exercise)
+    return Result(
+        exercise.id,
+        parts,
+        score,
+        tuple(diagnoses),
+        tuple(hints),
+        first.evidence,
+        notes,
+        first.figure,
+        exception=first.exception,
+        **pointer,
+    )
+
+
+def _pointer(exercise: Exercise) -> dict[str, Any]:
+    """The lesson's section, with a link if the course in use has that lesson."""
+    name = current_course().lessons.get(lesson_id(exercise.lesson))
+    # JupyterLab's anchor for a heading is its text, with hyphens for spaces.
+    anchor = "#" + quote(exercise.section.replace(" ", "-"), "?:,'") if exercise.section else ""
+    link = f"../lessons/{quote(name)}.ipynb{anchor}" if name else ""
+    return {"lesson": exercise.lesson, "section": exercise.section, "link": link}
