@@ -10,7 +10,7 @@ import numpy as np
 from rtedu.engine import notices, validation
 from rtedu.engine.console import Discard
 from rtedu.engine.deadline import time_limit
-from rtedu.engine.fallback import Failure
+from rtedu.engine.fallback import Cause, Failure
 from rtedu.engine.settings import MAX_SAMPLES, Outcome, RenderSettings
 from rtedu.engine.slowness import about_slowness
 from rtedu.engine.vetting import compile_tracer
@@ -129,6 +129,8 @@ class Film:
         with in_threads(work, jobs, self.threads, lambda: stop.fill(1)) as results:
             for result in results:
                 pixels, outcome = result or (range(0), Outcome())
+                if outcome.left and outcome.left[-1][2].cause is Cause.CHANGE:
+                    return outcome.left[-1][2]  # with no replay, which would change it twice
                 if outcome.left:
                     with time_limit(timeout), self._quiet():
                         self._replay(outcome.left)
@@ -154,19 +156,20 @@ class Film:
 
     def _run_interpreted(self, batch: range, progress: Callable[[int], Any]) -> None:
         __tracebackhide__ = True
-        if self._failure is not None:
-            # A real bug also fails to compile. Trying some pixels first shows it with no notice.
-            pixels = self.settings.width * self.settings.height
-            trial = range(0, pixels, pixels // 199 + 1)
-            began = time.perf_counter()
+        pixels = self.settings.width * self.settings.height
+        if self._failure is not None and self._failure.cause is not Cause.CHANGE:
+            # A real bug also stops compiled code. Trying some pixels first shows it with no notice.
             with self._quiet():
+                trial = range(0, pixels, pixels // 199 + 1)
                 self.settings.run(trial, batch[:1], np.zeros_like(self.total))
-            self._notify(about_slowness(self._failure, (time.perf_counter() - began) / len(trial)))
-            self._failure = None
         for job in self._jobs(batch, INTERPRETED_BATCH):
+            began, count = time.perf_counter(), len(job) * len(batch)
             with self._quiet():
                 self._count(self.settings.run(job, batch, self.total))
-            progress(len(job) * len(batch))
+            if self._failure is not None:
+                self._notify(about_slowness(self._failure, (time.perf_counter() - began) / count))
+                self._failure = None
+            progress(count)
 
     def _quiet(self) -> AbstractContextManager[Any]:
         discard: Any = Discard()

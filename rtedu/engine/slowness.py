@@ -57,8 +57,9 @@ def _explain(failure: Failure) -> tuple[str, str]:
             )
         case Cause.RAISES | Cause.NAN, _:
             return (
-                "In many samples this raises an exception, or takes a path that only Python can.",
-                "Test for the case with `if` beforehand, in place of `try` and `except`.",
+                "Many samples meet a case here that is left to Python, such as a caught exception, "
+                "a whole number of over 64 bits, or arrays of different shapes.",
+                "Test for that case with `if` beforehand, or write the line with plain numbers.",
             )
         case Cause.OBJECT, "dict":
             return (

@@ -14,6 +14,7 @@ linker, machine, store, kernel  from there to machine code, its cache, and runni
 from rtedu.engine.fallback import Uncompilable
 from rtedu.engine.jit import (  # noqa: F401  (importing registers what they compile)
     attributes,
+    containers,
     leaves,
     numerical,
     operators,

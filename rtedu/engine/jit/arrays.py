@@ -14,6 +14,8 @@ from rtedu.engine.jit.kinds import INT, SCALAR_KINDS, Array, Boolean, Narrow, Nu
 from rtedu.engine.jit.numbers import as_double, as_word, is_number
 from rtedu.engine.jit.values import NOTHING, Value, itself, tuple_of, whole
 
+REAL = float, np.floating
+
 
 def _stored(item: type) -> str:
     """LLVM's type for an element."""
@@ -54,10 +56,10 @@ def _read(ir: Builder, array: Value, offset: str) -> Value:
     word = ir.let(f"load {stored}, ptr {_address(ir, array, offset)}{memory.region(ir, stored)}")
     if isinstance(kind, Boolean):
         word = ir.let(f"icmp ne i8 {word}, 0")
-    elif isinstance(kind, Narrow):
-        word = ir.let(f"{'sext' if np.iinfo(item).min else 'zext'} {stored} {word} to i64")
     elif item is np.float32:
         word = ir.let(f"fpext float {word} to double")
+    elif isinstance(kind, Narrow):
+        word = ir.let(f"{'sext' if np.iinfo(item).min else 'zext'} {stored} {word} to i64")
     return Value(kind, [word])
 
 
@@ -96,7 +98,28 @@ def flat(ir: Builder, array: Value, /) -> Value:
 
 @native(np.ndarray.__getitem__)
 def _getitem(ir: Builder, array: Value, index: Value, /) -> Value:
-    return ir.split(index, lambda index: _select(ir, array, index, element=True))
+    def one(index: Value) -> Value:
+        if index.kind.cls is list or getattr(index.kind, "rank", 0) == 1:
+            return ir.apply(_picked, array, index)
+        return _select(ir, array, index, element=True)
+
+    return ir.split(index, one)
+
+
+def _picked(array: Any, indices: Any) -> Any:
+    return np.array([array[index] for index in _places(array, indices)], array.dtype)
+
+
+def _places(array: Any, indices: Any) -> Any:
+    """What a list or an array of indices, or a mask, picks along the first axis."""
+    if not isinstance(indices[0], bool | np.bool_):
+        return indices
+    return [place for place, on in zip(range(len(array)), indices, strict=True) if on]
+
+
+def _assign_picked(array: Any, indices: Any, value: float) -> None:
+    for place in list(_places(array, indices)):
+        array[place] = value
 
 
 def _select(ir: Builder, array: Value, index: Value, element: bool) -> Value:
@@ -137,6 +160,8 @@ def _is_member(kind: Any) -> bool:
 @native(np.ndarray.__setitem__)
 def _setitem(ir: Builder, array: Value, index: Value, value: Value, /) -> Value:
     def one(index: Value, value: Value) -> Value:
+        if getattr(index.kind, "rank", 0) == 1 and is_number(value):
+            return ir.apply(_assign_picked, array, index, value)
         view = _select(ir, array, index, element=False)
         ir.fail_if(ir.negate(array.parts[1]), Cause.CHANGE, "ndarray")
         if view.kind.rank == 1 and view.parts[2] == "1" and is_number(value):
@@ -155,6 +180,23 @@ def _assign(view: Any, value: Any) -> None:
         given = given.copy().ravel()  # it may overlap
     for place in range(len(target)):
         target[place] = given[place] if isinstance(given, np.ndarray) else given
+
+
+@native(vars(np.ndarray)["T"])
+def _transposed(ir: Builder, array: Value, /) -> Value:
+    """A copy, which will do for a view only while neither can change."""
+    if array.kind.rank == 1:
+        return array
+    ir.fail_if(array.parts[1] if array.kind.rank == 2 else "true", Cause.OBJECT, "ndarray.T")
+    made = empty_for(ir, tuple_of(*lengths(array)[::-1]), whole(0), _dtype(ir, array))
+    ir.apply(_transpose, array, made)
+    return Value(made.kind, [made.part, "false", *made.parts[2:]])
+
+
+def _transpose(given: Any, made: Any) -> None:
+    for row in range(len(made)):
+        for column in range(len(given)):
+            made[row, column] = given[column, row]
 
 
 # Making arrays
@@ -178,7 +220,11 @@ def _common(ir: Builder, examples: Sequence[Value], dtype: Value, make: Any) -> 
     real = reduce(ir.either, (flags(numbers.as_number(ir, e))[0] for e in examples), "false")
     whole_types = [e.kind.cls if isinstance(e.kind, Boolean | Narrow) else int for e in examples]
     otherwise = np.result_type(*whole_types).type if examples else np.float64
-    return ir.choose(real, partial(make, np.float64), partial(make, otherwise))
+    return ir.choose(
+        real,
+        partial(make, np.float32 if otherwise is np.float32 else np.float64),
+        partial(make, otherwise),
+    )
 
 
 @intrinsic
@@ -252,7 +298,7 @@ def _gathered(items: Any, dtype: Any) -> Any:
     widest = example = _first(rows[0])
     for row in rows:
         example = _first(row)
-        if isinstance(example, float) or isinstance(widest, bool | np.bool_):
+        if isinstance(example, REAL) or isinstance(widest, bool | np.bool_):
             widest = example
     inner = rows[0].shape if isinstance(rows[0], np.ndarray) else ()
     made = empty_for(_with_first(len(rows), rows[0]), widest, dtype)
@@ -333,7 +379,7 @@ def _each_in_turn(function: Any, largest: Any, operands: Any) -> Any:
     target = made.ravel()
     for place in range(len(target)):
         result = function(*_elements(operands, place))
-        if isinstance(result, float) != isinstance(target[place], float):
+        if isinstance(result, REAL) != isinstance(target[place], REAL):
             raise TypeError  # the first element was no guide to the rest
         target[place] = result
     return made

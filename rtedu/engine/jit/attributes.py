@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from rtedu.engine import validation
 from rtedu.engine.fallback import Cause, NeedsIdentity
 from rtedu.engine.jit import classes, memory, sequences
 from rtedu.engine.jit.builder import NATIVES, STAND_INS, Builder, intrinsic, native
@@ -79,6 +80,12 @@ def _or_else(ir: Builder, value: Value, otherwise: Callable[[], Value]) -> Value
 def _find(ir: Builder, thing: Value, name: str, only_ask: bool = False) -> Value:
     """The attribute, or MISSING."""
     kind = thing.kind
+    if issubclass(kind.cls or float, BaseException):
+        ir.fail()
+    if name == "__dict__" and isinstance(kind, Record | Layout) and classes.is_plain(kind.cls):
+        return record(Shape(_Fields, ("owner",)), [thing])
+    if kind.cls is _Fields and name not in ("owner", "update"):
+        ir.refuse(thing.fields[0], "__dict__")
     if name == "__class__":
         return ir.apply(type, thing)
     if isinstance(kind, Constant) or (thing.known is not UNKNOWN and isinstance(kind, Symbol)):
@@ -92,6 +99,8 @@ def _find(ir: Builder, thing: Value, name: str, only_ask: bool = False) -> Value
     if kind.cls is super:
         after, receiver = thing.fields
         cls = receiver.known if isinstance(receiver.known, type) else receiver.kind.cls
+        if after.known not in cls.__mro__:
+            ir.fail()
         attribute = ir.program.class_attribute(cls, name, after.known)
         return _through_class(ir, receiver, cls, name, attribute)
 
@@ -231,7 +240,49 @@ def _with_field(fields: Value, name: str, value: Value) -> Value:
     return record(Shape(fields.kind.cls, names), [both[name] for name in names])
 
 
-# Changed copies
+@native(validation.settle)
+def _settle(ir: Builder, thing: Value, /, **values: Value) -> Value:
+    for name, value in values.items():
+        ir.apply(object.__setattr__, thing, name, value)
+    return NOTHING
+
+
+# Copies
+
+
+class _Fields:
+    """An object's `__dict__`, which is good for one thing: to copy it into another's."""
+
+    __slots__ = ("owner",)
+    owner: Any
+    __bool__ = __eq__ = __contains__ = __getitem__ = None  # type: ignore[assignment]
+
+    def update(self, other: Any) -> None:
+        _copy_fields(self.owner, other.owner)
+
+
+native(vars)(lambda ir, thing: ir.apply(getattr, thing, "__dict__"))
+
+
+@intrinsic
+def _copy_fields(ir: Builder, target: Value, source: Value) -> Value:
+    def one(target: Value, source: Value) -> Value:
+        if isinstance(target.kind, Record):
+            raise NeedsIdentity(target.kind.cls)
+        if classes.slots(source.kind.cls) or not classes.has_dict(source.kind.cls):
+            ir.refuse(source, "__dict__")
+        target.kind.membership.read(ir.unit)  # each field that comes into use must be copied
+        for name in list(target.kind.fields):
+
+            def copy_one(value: Value, name: str = name) -> Value:
+                if value.kind is not UNSET:
+                    store(ir, target, name, value)
+                return NOTHING
+
+            ir.split(memory.get_field(ir, source, name), copy_one)
+        return NOTHING
+
+    return ir.split(target, lambda a: ir.split(source, lambda b: one(a, b)))
 
 
 @native(dataclasses.replace)

@@ -44,6 +44,7 @@ class Builder:
         self.fields = NOTHING  # of the object that is being initialised
         self.blame, self.site = unit.blame, unit.site
         self.fresh = False  # whether the iterator that this step makes goes straight to a loop
+        self.is_stand_in = (unit.source.globals.get("__name__") or "").startswith(__package__)
         self._count = 0
 
     # Instructions
@@ -112,11 +113,13 @@ class Builder:
 
     # Ways out
 
-    def fail_if(self, bit: str, cause: Cause = Cause.RAISES, subject: str = "") -> None:
+    def fail_if(
+        self, bit: str, cause: Cause = Cause.RAISES, subject: str = "", raises: type | None = None
+    ) -> None:
         if bit == "true":
-            self.fail(cause, subject)
+            self.fail(cause, subject, raises)
         if bit != "false":
-            self.leave_if(bit, self._status(cause, subject))
+            self.leave_if(bit, self._status(cause, subject, raises))
 
     def leave_if(self, bit: str, status: int | str) -> None:
         self.failed.append(f"[{status}, %{self.block[0]}]")
@@ -124,10 +127,15 @@ class Builder:
         self.do(f"br i1 {bit}, label %failed, label %{onward[0]}, !prof !1")
         self.block = onward
 
-    def fail(self, cause: Cause = Cause.RAISES, subject: str = "") -> NoReturn:
-        self.failed.append(f"[{self._status(cause, subject)}, %{self.block[0]}]")
+    def leave(self, status: int | str) -> NoReturn:
+        self.failed.append(f"[{status}, %{self.block[0]}]")
         self.do("br label %failed")
         raise Dead
+
+    def fail(
+        self, cause: Cause = Cause.RAISES, subject: str = "", raises: type | None = None
+    ) -> NoReturn:
+        self.leave(self._status(cause, subject, raises))
 
     def refuse(self, value: Value, what: str = "") -> NoReturn:
         """Give up on something that Python may well be able to do with `value`."""
@@ -138,13 +146,15 @@ class Builder:
         self.do("unreachable")
         raise Dead
 
-    def _status(self, cause: Cause, subject: str) -> int:
+    def _status(self, cause: Cause, subject: str, raises: type | None) -> int:
         if self.blame.subject and not cause.is_local:  # within a library that the learner called
             cause, subject = Cause.CALL, self.blame.subject
         failure = Failure(cause, subject, self.blame.code, self.blame.line)
         if cause is Cause.NAN:  # which needs no line, and so lets LLVM merge the ways out
             failure = Failure(cause)
-        return self.program.failures.setdefault(failure, len(self.program.failures) + 1)
+        elif self.is_stand_in:  # what it stands for may raise something else, or nothing
+            raises = None
+        return self.program.status(failure, raises)
 
     # Branches
 

@@ -42,11 +42,20 @@ _BY_VALUE = "LOAD_CONST", "STORE_ATTR", "IMPORT_NAME", "IMPORT_FROM", "STORE_GLO
 _POP = "pop_top", None
 
 
+class Handler(NamedTuple):
+    """Where an exception goes, and how much of the stack it keeps."""
+
+    index: int
+    depth: int
+    padded: bool  # with one more slot, under the exception
+
+
 class Step(NamedTuple):
     name: str
     argument: Any
     line: int
     target: int | None = None  # the index of the step that it may jump to
+    handler: Handler | None = None
 
 
 def _translate(old: dis.Instruction, keywords: tuple[str, ...]) -> Iterator[tuple[Any, ...]]:
@@ -147,9 +156,12 @@ class Routine:
         self.steps = self._read(code)
         jumps = [(i, s.target) for i, s in enumerate(self.steps) if s.target is not None]
         self.loops = {target: index for index, target in jumps if target <= index}  # start: end
+        for index, step in enumerate(self.steps):
+            if step.handler and step.handler.index <= index:
+                self.loops.setdefault(step.handler.index, index)
         self.pauses = [i for i, s in enumerate(self.steps) if s.name in _PAUSES]
         self.starts = {target for _, target in jumps} | {index + 1 for index in self.pauses}
-        self.catches = any(step.name == "push_exc_info" for step in self.steps)
+        self.starts |= {step.handler.index for step in self.steps if step.handler}
         self.makes_list = any(step.name == "build_list" for step in self.steps)
         self.live = self._liveness()
         self.boxed = {s.argument for s in self.steps if s.name == "make_cell"}
@@ -177,12 +189,19 @@ class Routine:
                 found.append((name, argument, line, *target))
             if old.opname == "KW_NAMES":
                 keywords = code.co_consts[old.arg or 0]
-        return [Step(*step[:3], *map(indices.__getitem__, step[3:])) for step in found]
+        steps = [Step(*step[:3], *map(indices.__getitem__, step[3:])) for step in found]
+        if any(step.name == "push_exc_info" for step in steps):  # other entries only tidy up
+            for entry in dis.Bytecode(code).exception_entries:  # type: ignore[attr-defined]
+                handler = Handler(indices[entry.target], entry.depth, entry.lasti)
+                for index in range(indices[entry.start], indices.get(entry.end, len(steps))):
+                    steps[index] = steps[index]._replace(handler=handler)
+        return steps
 
     def _next(self, index: int) -> list[int]:
         step = self.steps[index]
         onward = step.name not in ("jump", "return_value", "raise_varargs", "reraise")
         following = [index + 1] if onward and index + 1 < len(self.steps) else []
+        following += [step.handler.index] if step.handler else []
         return following if step.target is None else [*following, step.target]
 
     def _liveness(self) -> list[int]:

@@ -25,7 +25,7 @@ from rtedu.engine.jit.kinds import (
     Unfinished,
 )
 from rtedu.engine.jit.layouts import Layout
-from rtedu.engine.jit.values import NOTHING, Value, indexed, record, tuple_of
+from rtedu.engine.jit.values import NOTHING, Value, record, tuple_of
 
 DEEPEST, LARGEST = 8, 64  # a record of more levels or words than this gets an address
 
@@ -136,7 +136,9 @@ def _call_function(
         values.append(bounded(ir, tuple_of(*args[count:])))
     elif len(args) > count:
         mismatch()
-    if code.co_flags & inspect.CO_VARKEYWORDS and spare.keys().isdisjoint(names):
+    if code.co_flags & inspect.CO_VARKEYWORDS and spare.keys().isdisjoint(
+        names[code.co_posonlyargcount :]
+    ):
         values.append(mappings.made(ir, spare))
     elif spare:
         mismatch()
@@ -270,12 +272,6 @@ def _new_object(ir: Builder, cls: Value) -> Value:
     if cls.known not in ir.heap.marks:
         raise NeedsIdentity(cls.known)
     return ir.apply(_boxed, record(Shape(cls.known, ()), []))
-
-
-@native(tuple.__new__)
-def _new_tuple(ir: Builder, cls: Value, items: Value) -> Value:
-    values = sequences.all_items(ir, items)
-    return bounded(ir, record(indexed(cls.known, len(values)), values))
 
 
 @native(object.__init__)

@@ -7,6 +7,7 @@ the function is compiled again.
 import inspect
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import NoReturn
 
 from rtedu.engine.errors import is_library
 from rtedu.engine.fallback import Cause, Dead, Failure
@@ -14,8 +15,8 @@ from rtedu.engine.jit import memory
 from rtedu.engine.jit.builder import Block, Builder, Edge
 from rtedu.engine.jit.bytecode import ITERATOR_SLOTS, routine
 from rtedu.engine.jit.classes import is_foreign
-from rtedu.engine.jit.kinds import INT, NEVER, STRING, Kind, Shape, join
-from rtedu.engine.jit.program import Program, Unit
+from rtedu.engine.jit.kinds import INT, NEVER, RAISED, STRING, Kind, Shape, join
+from rtedu.engine.jit.program import EXCEPTION_BITS, FAILURE_UNIT, Program, Unit
 from rtedu.engine.jit.values import MISSING, NOTHING, Value, indexed, record, tuple_of, whole
 
 STOP = 2  # the word of the context that holds the address of the flag that asks it to stop
@@ -43,13 +44,11 @@ class Flow(Builder):
         self.returns: list[Edge] = []
         self.generator = NOTHING
         module = unit.source.globals.get("__name__") or ""
-        self.is_stand_in = module.startswith(__package__)
         self.is_ours = module.partition(".")[0] == "rtedu"
         generated = self.code.co_filename == "<string>" and self.code.co_name[:2] in ("__", "<l")
         self.is_learners = not (
             is_library(self.code.co_filename) or (generated and is_foreign(module))
         ) and not self.code.co_qualname.startswith("__create_fn__")
-        program.catches |= self.routine.catches
 
     def run(self) -> None:
         unit = self.unit
@@ -100,6 +99,31 @@ class Flow(Builder):
             return self._repeat(target, values)
         self.pending.setdefault(target, []).append((self.block, values))
 
+    # Exceptions
+
+    def leave_if(self, bit: str, status: int | str) -> None:
+        if self.routine.steps[self.index].handler is None:
+            return super().leave_if(bit, status)
+        self.block, onward = self.fork(bit)
+        with suppress(Dead):
+            self.leave(status)
+        self.block = onward
+
+    def leave(self, status: int | str) -> NoReturn:
+        handler = self.routine.steps[self.index].handler
+        if handler is None or (isinstance(status, int) and not status & EXCEPTION_BITS):
+            super().leave(status)
+        if self.fields is not NOTHING:  # what a failed call did to them is lost
+            super().leave(FAILURE_UNIT)
+        unknown = self.let(f"icmp eq i64 {self.let(f'and i64 {status}, {EXCEPTION_BITS}')}, 0")
+        super().leave_if(unknown, status)
+        slots, kept = self.slots, len(self.routine.names) + handler.depth
+        exception = Value(RAISED, [str(status)])
+        self.slots = [*slots[:kept], *[NOTHING] * handler.padded, exception]
+        self.jump(handler.index)
+        self.slots = slots
+        raise Dead
+
     # Loops
 
     def _enter_loop(self, index: int) -> None:
@@ -141,6 +165,8 @@ class Flow(Builder):
         if item is None:
             if not self.code.co_flags & inspect.CO_GENERATOR:
                 self.fail(Cause.STATEMENT, "async")
+            if any(step.handler for step in self.routine.steps):  # it may run when it is dropped
+                self.fail(Cause.STATEMENT, "try")
             frame = self.heap.layout(Shape(Paused, (self.unit.name,), self.unit.source))
             self.generator = memory.new_object(self, frame)
         live = self._live(self.index + 1)
@@ -158,6 +184,7 @@ class Flow(Builder):
 
         cases = {index: (lambda index=index: carry_on(index)) for index in self.routine.pauses}
         at = self.convert(memory.get_field(self, generator, "at"), INT).part
+        memory.set_field(self, generator, "at", whole(-1))  # unless it pauses again
         self.give(self.switch(at, dict(cases), lambda: NOTHING))
 
     # Returning

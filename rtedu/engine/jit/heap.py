@@ -169,6 +169,8 @@ class Heap:
             return Constant(value)
         if cls is np.ndarray and value.dtype.type in SCALAR_KINDS and value.ndim:
             return kinds.Array(value.dtype.type, value.ndim, value.shape[-1] == 3)
+        if classes.is_plain(cls, (object, list)) and issubclass(cls, list) and cls is not list:
+            return Opaque(cls) if getattr(value, "__dict__", None) else self._list_of(cls, place)
         if cls is list or classes.is_tuple(cls):
             return self._sequence_form(value, place)
         if cls is dict and len(value) <= MOST_KEYS and all(map(is_key, value)):
@@ -194,6 +196,9 @@ class Heap:
             return shape
         if len(items) <= MOST_ITEMS and len(set(sorts := tuple(map(self._sort, items)))) > 1:
             return self.layout(shape._replace(tag=sorts))  # a row such as (center, radius, name)
+        return self._list_of(cls, place)
+
+    def _list_of(self, cls: type, place: Place) -> Layout:
         return self.layout(Shape(cls, (), place), sequence=True)
 
     def _sort(self, item: Any) -> str:

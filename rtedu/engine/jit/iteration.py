@@ -16,11 +16,11 @@ from typing import Any
 from rtedu.engine.fallback import Cause
 from rtedu.engine.jit import sequences
 from rtedu.engine.jit.builder import NATIVES, Builder, intrinsic, native, stands_for
-from rtedu.engine.jit.calls import invoke, special
+from rtedu.engine.jit.calls import bounded, invoke, special
 from rtedu.engine.jit.flow import Paused
 from rtedu.engine.jit.kinds import INT, NONE, Array, Shape
 from rtedu.engine.jit.numbers import as_word, is_number
-from rtedu.engine.jit.values import MISSING, Value, record, tuple_of, whole
+from rtedu.engine.jit.values import MISSING, Value, indexed, record, tuple_of, whole
 
 
 class Cursor:
@@ -49,6 +49,21 @@ class _Indexing(Cursor):
         if 0 <= self.at < _count(self.items):
             return _item(self.items, self.at), _Indexing(self.items, self.at + self.by, self.by)
         return None
+
+
+class _Asking(Cursor):
+    """For an object that has `__getitem__` and no `__iter__`."""
+
+    __slots__ = "items", "at"
+
+    def __init__(self, items: Any, at: int) -> None:
+        self.items, self.at = items, at
+
+    def step(self) -> Any:
+        try:
+            return self.items[self.at], _Asking(self.items, self.at + 1)
+        except IndexError:
+            return None
 
 
 class _Zipping(Cursor):
@@ -100,6 +115,8 @@ def start(ir: Builder, thing: Value) -> Value:
             return ir.apply(_Counting, *thing.fields)
         if sequences.is_sequence(thing) or isinstance(thing.kind, Array):
             return ir.apply(_Indexing, thing, 0, 1)
+        if isinstance(special(ir, thing, "__getitem__"), FunctionType):
+            return ir.apply(_Asking, thing, 0)
         return ir.fail() if thing.kind is NONE or is_number(thing) else ir.refuse(thing, "__iter__")
 
     return ir.split(underlying(ir, thing), one)
@@ -192,6 +209,18 @@ def _likely_counts(function: Value) -> Sequence[int]:
             least = sum(p.default is p.empty for p in parameters)
             return range(least or min(3, len(parameters)), len(parameters) + 1)
     return 1, 2, 3, 4
+
+
+@native(tuple.__new__)
+def _new_tuple(ir: Builder, cls: Value, items: Value, /) -> Value:
+    if fields := getattr(cls.known, "_fields", None):
+        items = tuple_of(*unpack(ir, items, len(fields)))
+    return call_spread(ir, ir.apply(partial, _instance, cls), items, {})
+
+
+@intrinsic
+def _instance(ir: Builder, cls: Value, *items: Value) -> Value:
+    return bounded(ir, record(indexed(cls.known, len(items)), items))
 
 
 # The built-ins

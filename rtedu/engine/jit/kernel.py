@@ -17,7 +17,7 @@ from rtedu.engine.jit.builder import Builder, intrinsic
 from rtedu.engine.jit.heap import EXAMPLES
 from rtedu.engine.jit.kinds import FLOAT, INT, Record, Source
 from rtedu.engine.jit.machine import MachineCode, machine_code
-from rtedu.engine.jit.program import Program
+from rtedu.engine.jit.program import FAILURE_UNIT, Program
 from rtedu.engine.jit.snapshot import Snapshot
 from rtedu.engine.jit.steps import translate
 from rtedu.engine.jit.values import Value, indexed
@@ -134,7 +134,6 @@ class Kernel:
         program = self.compiled.program
         self._failures = {status: failure for failure, status in program.failures.items()}
         self._run, self._width = self.compiled.code.run, settings.width
-        self._nan = -1 if program.catches else program.failures.get(Failure(Cause.NAN), -1)
         self.unseeded = program.unseeded
         self._stream = random.getrandbits(62) if self.unseeded else 0
         # The interpreter decides on what goes deeper, as it may or may not have room.
@@ -157,11 +156,11 @@ class Kernel:
         while report[0] < pixels.stop and not stop[0]:
             status = self._run(
                 context.ctypes.data, report, total.ctypes.data,
-                pixels.stop, samples.start, samples.stop, self._nan, self._width,
+                pixels.stop, samples.start, samples.stop, self._width,
             )  # fmt: skip
             if not status or stop[0]:
                 break
-            left.append((report[0], report[1], failure := self._failures[status]))
+            left.append((report[0], report[1], failure := self._failures[status // FAILURE_UNIT]))
             if not failure.cause.is_local or len(left) > 16 + len(pixels) * len(samples) // 4:
                 return self._outcome(arena, report, left, finished=False)
             report[1] += 1

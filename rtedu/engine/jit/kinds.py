@@ -110,12 +110,11 @@ class Number(Kind):
 
 
 class Narrow(Kind):
-    """One of NumPy's integers of under 64 bits."""
-
-    types = (WORD,)
+    """One of NumPy's numbers of under 64 bits."""
 
     def __init__(self, cls: type) -> None:
         self.cls, self.order = cls, f"narrow {cls.__name__}"
+        self.types = (DOUBLE if cls is np.float32 else WORD,)
 
 
 class Symbol(Kind):
@@ -125,6 +124,12 @@ class Symbol(Kind):
 
     def __init__(self, cls: type) -> None:
         self.cls, self.order = cls, f"symbol {cls.__qualname__}"
+
+
+class Raised(Kind):
+    """An exception that is being handled, as the status that carried it."""
+
+    types, cls, order = (WORD,), BaseException, "raised"
 
 
 class Array(Kind):
@@ -196,6 +201,7 @@ NEVER: Kind = Union()
 NONE, UNSET = Constant(None), Constant(Unset)
 BOOL, NUMPY_BOOL = Boolean(bool), Boolean(np.bool_)
 INT, FLOAT, INT_OR_FLOAT = Number(False, False), Number(True, False), Number(None, False)
+RAISED = Raised()
 STRING, TEXT = Symbol(str), Opaque(str)  # TEXT is only good for printing
 
 SCALAR_KINDS: dict[type, Kind] = {
@@ -205,7 +211,7 @@ SCALAR_KINDS: dict[type, Kind] = {
     np.bool_: NUMPY_BOOL,
     np.int64: Number(False, True),
     np.float64: Number(True, True),
-    np.float32: Number(True, True),
+    np.float32: Narrow(np.float32),
     **{c: Narrow(c) for c in (np.int8, np.int16, np.int32, np.uint8, np.uint16, np.uint32)},
 }
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from rtedu.engine.jit.flow import result_fields, result_type
-from rtedu.engine.jit.program import Program, Unit
+from rtedu.engine.jit.program import FAILURE_UNIT, NAN_BIT, Program, Unit
 
 # A function is written out at each of its calls while that adds no more lines than this.
 INLINED_LINES = 4000
@@ -29,7 +29,7 @@ define internal void @copy(ptr %to, ptr %from, i64 %size) alwaysinline {
 }
 
 define i64 @run(ptr %context, ptr noalias %report, ptr noalias %total, i64 %last, i64 %start,
-        i64 %stop, i64 %nan, i64 %width) "no-stack-arg-probe" {
+        i64 %stop, i64 %width) "no-stack-arg-probe" {
 entry:
     %report.sample = getelementptr i64, ptr %report, i64 1
     %report.count = getelementptr i64, ptr %report, i64 2
@@ -56,7 +56,8 @@ loop:
     %finished = icmp eq i64 %status, 0
     br i1 %finished, label %look, label %failed
 failed:
-    %counts = icmp eq i64 %status, %nan
+    %nan = and i64 %status, NAN_BIT
+    %counts = icmp ne i64 %nan, 0
     br i1 %counts, label %bad, label %leave
 leave:
     store i64 %pixel, ptr %report
@@ -126,7 +127,7 @@ declare void @llvm.assume(i1)
 !0 = !{!"branch_weights", i32 100000, i32 1}
 """
 
-# Status 1 leaves the sample to the interpreter, which has its own limit on recursion.
+# This leaves the sample to the interpreter, which has its own limit on recursion.
 _GUARD = """guard:
 %stop.place = getelementptr i64, ptr %context, i64 2
 %stop.address = load ptr, ptr %stop.place, !invariant.load !0
@@ -138,7 +139,7 @@ _GUARD = """guard:
 %refused = or i1 %stopped, %deep
 br i1 %refused, label %refuse, label %b0, !prof !1
 refuse:
-%refusal = insertvalue {0} undef, i64 1, 0
+%refusal = insertvalue {0} undef, i64 {1}, 0
 ret {0} %refusal"""
 
 
@@ -161,12 +162,12 @@ def link(program: Program, units: list[Unit]) -> str:
             f'define internal fastcc {result_type(unit)} @"{unit.name}"({arguments}) {how} {{'
         )
         if unit in recursive:
-            lines.append(_GUARD.format(result_type(unit)))
+            lines.append(_GUARD.format(result_type(unit), FAILURE_UNIT))
         lines += [unit.lines[0], "%deeper = add i64 %depth, 1", *unit.lines[1:], "}"]
     text = re.sub(r"«(\d+)»", lambda mark: str(program.deferred[int(mark[1])]()), "\n".join(lines))
 
     channels = [part.format(c=c, k=k) for part in (_PHI, _ADD) for k, c in enumerate("rgb")]
-    frame = _FRAME.replace("CHANNELS", "\n".join(channels))
+    frame = _FRAME.replace("CHANNELS", "\n".join(channels)).replace("NAN_BIT", str(NAN_BIT))
     frame = frame.replace("RESULT", result_type(units[-1])).replace("ROOT", units[-1].name)
     declared = (line for line in program.declarations if line not in _FRAME)
     return "\n".join([text, frame, *declared])

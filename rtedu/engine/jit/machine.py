@@ -15,7 +15,7 @@ from rtedu.engine.jit.linker import ALLOCATOR
 from rtedu.engine.jit.mathematics import C_LIBRARY
 
 _WORD, _POINTER = ctypes.c_int64, ctypes.c_void_p
-_RUN = ctypes.CFUNCTYPE(_WORD, *[_POINTER] * 3, *[_WORD] * 5)  # which releases Python's lock
+_RUN = ctypes.CFUNCTYPE(_WORD, *[_POINTER] * 3, *[_WORD] * 4)  # which releases Python's lock
 _OPTIONS = {"speed_level": 2, "loop_vectorization": False, "slp_vectorization": False}
 
 

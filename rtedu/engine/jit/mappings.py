@@ -68,7 +68,7 @@ def _at(
 @native(dict.get)
 def _get(ir: Builder, mapping: Value, key: Value, default: Value | None = NOTHING, /) -> Value:
     def absent() -> Value:
-        return default or ir.fail()
+        return default or ir.fail(raises=KeyError)
 
     def found(name: Any) -> Value:
         value = memory.get_field(ir, mapping, name)

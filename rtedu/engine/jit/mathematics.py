@@ -31,17 +31,21 @@ def _checked(name: str, count: int) -> None:
             ir.fail()
         args = [as_double(ir, value) for value in values]
         if name == "sqrt":
-            ir.fail_if(ir.let(f"fcmp olt double {args[0]}, 0.0"), Cause.NAN)
+            ir.fail_if(ir.let(f"fcmp olt double {args[0]}, 0.0"), Cause.NAN, raises=ValueError)
         elif name in ("sin", "cos"):
             size = llvm(ir, "fabs", args[0])
-            ir.fail_if(ir.let(f"fcmp oeq double {size}, {INFINITY}"), Cause.NAN)
+            ir.fail_if(ir.let(f"fcmp oeq double {size}, {INFINITY}"), Cause.NAN, raises=ValueError)
         result = (
             numbers.power(ir, args[0], values[1]) if name == "pow" else compute(ir, name, *args)
         )
         if name not in (*_NEVER_FAIL, "sqrt", "sin", "cos"):
             ends = args[0], args[-1]
             given_numbers = ir.let(f"fcmp ord double {ends[0]}, {ends[1]}")
-            ir.fail_if(ir.both(given_numbers, ir.let(f"fcmp uno double {result}, 0.0")), Cause.NAN)
+            ir.fail_if(
+                ir.both(given_numbers, ir.let(f"fcmp uno double {result}, 0.0")),
+                Cause.NAN,
+                raises=ValueError,
+            )
             given_finite = ir.both(*(is_finite(ir, end) for end in ends))
             ir.fail_if(ir.both(given_finite, ir.negate(is_finite(ir, result))))
         return Value(FLOAT, [result])

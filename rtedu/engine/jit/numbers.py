@@ -45,6 +45,8 @@ def as_number(ir: Builder, value: Value) -> Value:
         return value
     if not is_number(value):
         ir.fail() if value.known is None or kind.cls is str else ir.refuse(value)
+    if kind.cls is np.float32:
+        return Value(Number(True, True), value.parts)
     word = ir.let(f"zext i1 {value.part} to i64") if isinstance(kind, Boolean) else value.part
     return Value(Number(False, issubclass(kind.cls, np.generic)), [word])
 
@@ -113,6 +115,10 @@ def compare(ir: Builder, function: Any, a: Value, b: Value) -> Value:
         bit = ir.let(f"icmp {'' if name in ('eq', 'ne') else 's'}{name} i64 {a.part}, {b.part}")
     else:
         x, y = as_double(ir, a), as_double(ir, b)
+        for value in (a, b):  # Python compares an int with a float exactly
+            if value.kind is INT:
+                beyond = ir.let(f"icmp ugt i64 {ir.let(f'add i64 {value.part}, {2**53}')}, {2**54}")
+                ir.fail_if(ir.both(beyond, ir.let(f"fcmp oeq double {x}, {y}")))
         bit = ir.let(f"fcmp {'u' if name == 'ne' else 'o'}{name} double {x}, {y}")
     numpy = ir.either(flags(a)[1], flags(b)[1])
     return ir.choose(numpy, lambda: Value(NUMPY_BOOL, [bit]), lambda: boolean(bit))
@@ -142,6 +148,8 @@ def _narrow(ir: Builder, function: Any, a: Value, b: Value) -> Value:
     except TypeError:
         ir.fail()
     result = _wide(ir, function, as_number(ir, a), as_number(ir, b))
+    if cls is np.float32:
+        return wrapped(ir, result.part, cls)
     if not issubclass(cls, np.integer) or cls is np.int64:
         return result
     for value in (a, b):
@@ -151,6 +159,9 @@ def _narrow(ir: Builder, function: Any, a: Value, b: Value) -> Value:
 
 
 def wrapped(ir: Builder, word: str, cls: type) -> Value:
+    if cls is np.float32:
+        single = ir.let(f"fptrunc double {word} to float")
+        return Value(Narrow(cls), [ir.let(f"fpext float {single} to double")])
     bits, extend = np.iinfo(cls).bits, "sext" if np.iinfo(cls).min else "zext"
     short = ir.let(f"trunc i64 {word} to i{bits}")
     return Value(Narrow(cls), [ir.let(f"{extend} i{bits} {short} to i64")])
@@ -175,7 +186,8 @@ def _wide(ir: Builder, function: Any, a: Value, b: Value) -> Value:
         return number(word, real, numpy)
     if function is operator.truediv:
         x, y = as_double(ir, a), as_double(ir, b)
-        ir.fail_if(ir.both(ir.negate(numpy), ir.let(f"fcmp oeq double {y}, 0.0")))
+        zero = ir.both(ir.negate(numpy), ir.let(f"fcmp oeq double {y}, 0.0"))
+        ir.fail_if(zero, raises=ZeroDivisionError)
         return number(ir.let(f"fdiv double {x}, {y}"), "true", numpy)
     if function not in (operator.floordiv, operator.mod):
         ir.fail()

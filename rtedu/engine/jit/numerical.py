@@ -1,5 +1,6 @@
 """NumPy's functions and operators, for numbers and for arrays."""
 
+import itertools
 import math
 import operator
 from functools import partial
@@ -9,13 +10,13 @@ import numpy as np
 
 from rtedu.engine.fallback import Cause
 from rtedu.engine.jit import mathematics, numbers
-from rtedu.engine.jit.arrays import each, empty_for, like, operand
+from rtedu.engine.jit.arrays import REAL, each, empty_for, like, operand
 from rtedu.engine.jit.builder import NATIVES, STAND_INS, Builder, intrinsic, native, stands_for
 from rtedu.engine.jit.kinds import NUMPY_BOOL, SCALAR_KINDS, Boolean, Narrow, Number
 from rtedu.engine.jit.numbers import as_double, is_number
-from rtedu.engine.jit.values import Value
+from rtedu.engine.jit.values import Value, tuple_of
 
-_REAL = SCALAR_KINDS[np.float64]
+_DOUBLE = SCALAR_KINDS[np.float64]
 
 
 @intrinsic
@@ -42,8 +43,7 @@ def _converter(cls: type) -> None:
             if cls is np.bool_:
                 return scalar(ir, ir.apply(bool, value))
             if cls is np.float32:
-                single = ir.let(f"fptrunc double {as_double(ir, value)} to float")
-                return Value(_REAL, [ir.let(f"fpext float {single} to double")])
+                return numbers.wrapped(ir, as_double(ir, value), cls)
             made = scalar(ir, ir.apply(float if cls is np.float64 else int, value))
             if isinstance(SCALAR_KINDS[cls], Narrow):
                 word, made = made.part, numbers.wrapped(ir, made.part, cls)
@@ -79,7 +79,9 @@ def scalar_if_number(ir: Builder, value: Value) -> Value:
 def _in_c(name: str) -> Any:
     @intrinsic
     def handler(ir: Builder, /, *args: Value) -> Value:
-        return Value(_REAL, [mathematics.compute(ir, name, *(as_double(ir, x) for x in args))])
+        result = mathematics.compute(ir, name, *(as_double(ir, x) for x in args))
+        single = all(x.kind.cls is np.float32 for x in args)
+        return numbers.wrapped(ir, result, np.float32) if single else Value(_DOUBLE, [result])
 
     return handler
 
@@ -96,12 +98,12 @@ for _ufunc, _name in (np.arctan2, "atan2"), (np.hypot, "hypot"), (np.copysign, "
 
 def _rounding(name: str) -> Any:
     on_float = _in_c(name)
-    return lambda x: on_float(x) if isinstance(x, float) else x
+    return lambda x: on_float(x) if isinstance(x, REAL) else x
 
 
 def _of_both(x: Any, y: Any, chosen: Any) -> Any:
     """`chosen`, in the type that NumPy gives to a result of `x` and `y`."""
-    return np.float64(chosen) if isinstance(x, float) or isinstance(y, float) else scalar(chosen)
+    return np.float64(chosen) if isinstance(x, REAL) or isinstance(y, REAL) else scalar(chosen)
 
 
 def _maximum(x: Any, y: Any) -> Any:
@@ -140,10 +142,12 @@ for _ufunc, _function in {
     np.power: operator.pow,
     np.mod: operator.mod,
     np.fmod: lambda x, y: _of_both(
-        x, y, _fmod(x, y) if isinstance(x + y, float) else int(_fmod(x, y))
+        x, y, _fmod(x, y) if isinstance(x + y, REAL) else int(_fmod(x, y))
     ),
     np.maximum: _maximum,
     np.minimum: _minimum,
+    np.fmax: lambda x, y: _of_both(x, y, x if x > y or y != y else y),
+    np.fmin: lambda x, y: _of_both(x, y, x if x < y or y != y else y),
     np.logical_and: lambda x, y: np.bool_(x and y),
     np.logical_or: lambda x, y: np.bool_(x or y),
 }.items():
@@ -243,6 +247,7 @@ def _full_like(a: Any, fill_value: Any, dtype: Any = None) -> Any:
     return made
 
 
+STAND_INS[np.ndindex] = lambda *shape: itertools.product(*_ranges(shape))
 STAND_INS[np.zeros_like] = lambda a, dtype=None: _full_like(a, 0, dtype)
 STAND_INS[np.ones_like] = lambda a, dtype=None: _full_like(a, 1, dtype)
 STAND_INS[np.ndarray.flatten] = lambda a: a.ravel().copy()
@@ -254,7 +259,20 @@ for _cls in SCALAR_KINDS:
 
 
 def _plain(x: Any) -> Any:
-    return float(x) if isinstance(x, float) else bool(x) if isinstance(x, np.bool_) else int(x)
+    return float(x) if isinstance(x, REAL) else bool(x) if isinstance(x, np.bool_) else int(x)
+
+
+@intrinsic
+def _ranges(ir: Builder, shape: Value) -> Value:
+    return tuple_of(*(ir.apply(range, count) for count in shape.fields))
+
+
+@stands_for(np.eye, np.identity)
+def _eye(count: int, /) -> Any:
+    made = np.zeros((count, count))
+    for place in range(count):
+        made[place, place] = 1
+    return made
 
 
 @stands_for(np.append)

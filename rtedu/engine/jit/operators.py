@@ -268,6 +268,8 @@ def _by_method(name: str, on_number: Any = None) -> Callable[..., Value]:
                 function = len if name == "__len__" else getattr(operator, name)
                 if folded := fold(ir, function, value, *args):
                     return folded
+            if name == "__getitem__" and type(value.known) is str and args[0].kind.cls is not slice:
+                return ir.apply(tuple.__getitem__, tuple(value.known), *args)
             if name == "__contains__" and isinstance(value.known, frozenset):
                 value = ir.constant(tuple(sorted(value.known, key=repr)))
                 return ir.apply(tuple.__contains__, value, *args)

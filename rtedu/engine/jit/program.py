@@ -19,6 +19,10 @@ from rtedu.engine.jit.values import Value, double, itself, tuple_of
 MOST_TRANSLATIONS = 20_000
 MOST_VERSIONS = 400  # of one function
 
+# A status holds the failure's number, whether the sample counts as NaN if nothing catches it, and
+# which exception Python raises there. Where that is not certain it is 0, and nothing catches it.
+FAILURE_UNIT, NAN_BIT, EXCEPTION_BITS = 128, 64, 63
+
 
 @dataclass(eq=False)
 class Unit:
@@ -47,10 +51,10 @@ class Program:
         self.heap, self._translate = Heap(marks), translate
         self.varying = varying  # numbers from outside that have changed before, and so are data
         self.units: dict[Hashable, Unit] = {}
-        self.failures: dict[Failure, int] = {Failure(Cause.RAISES): 1}  # with their statuses
+        self.failures: dict[Failure, int] = {Failure(Cause.RAISES): 1}  # with their numbers
+        self.exceptions: list[type | None] = [None]
         self.declarations: dict[str, None] = {}
         self.deferred: list[Callable[[], Any]] = []  # text that is known only at the end
-        self.catches = False  # whether it has a `try`
         self.unseeded = False  # whether it draws from `random` or the like
         self._assumed: dict[Hashable, tuple[Callable[[], Any], Any]] = {}
         self._roots: dict[Hashable, tuple[Callable[[], Any], Kind, int]] = {}
@@ -94,6 +98,14 @@ class Program:
             for unit in stale:
                 self._refresh(unit)
         return reachable(root)
+
+    def status(self, failure: Failure, exception: type | None) -> int:
+        """What a function returns for this failure. See `EXCEPTION_BITS`."""
+        if exception not in self.exceptions and len(self.exceptions) <= EXCEPTION_BITS:
+            self.exceptions.append(exception)
+        number = self.failures.setdefault(failure, len(self.failures) + 1)
+        known = self.exceptions.index(exception) if exception in self.exceptions else 0
+        return number * FAILURE_UNIT + NAN_BIT * (failure.cause is Cause.NAN and known > 0) + known
 
     def later(self, text: Callable[[], Any]) -> str:
         self.deferred.append(text)

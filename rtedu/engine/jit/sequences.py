@@ -74,7 +74,7 @@ def position(ir: Builder, index: Value, length: str) -> str:
     if not (type(index.known) is int and index.known >= 0):
         negative = ir.let(f"icmp slt i64 {word}, 0")
         word = ir.select(negative, "i64", ir.let(f"add i64 {word}, {length}"), word)
-    ir.fail_if(ir.let(f"icmp uge i64 {word}, {length}"))
+    ir.fail_if(ir.let(f"icmp uge i64 {word}, {length}"), raises=IndexError)
     return word
 
 
@@ -95,7 +95,11 @@ def _getitem(ir: Builder, items: Value, index: Value, /) -> Value:
         names = items.kind.shape.names
         if type(index.known) is int:
             inside = -len(names) <= index.known < len(names)
-            return memory.get_field(ir, items, names[index.known]) if inside else ir.fail()
+            return (
+                memory.get_field(ir, items, names[index.known])
+                if inside
+                else ir.fail(raises=IndexError)
+            )
         cases = {name: partial(memory.get_field, ir, items, name) for name in names}
         return ir.switch(position(ir, index, str(len(names))), dict(cases))
 
@@ -103,7 +107,7 @@ def _getitem(ir: Builder, items: Value, index: Value, /) -> Value:
 
 
 def _base(value: Value) -> type:
-    return list if value.kind.cls is list else tuple
+    return list if issubclass(value.kind.cls, list) else tuple
 
 
 def _slice(ir: Builder, items: Value, index: Value) -> Value:

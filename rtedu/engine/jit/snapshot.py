@@ -66,6 +66,8 @@ class Snapshot:
                 if bit is None:
                     words.append(np.array([isinstance(value, cls) for value in values]))
             return words
+        if kind.cls is np.float32:
+            return [np.array(values, float).view(np.int64)]
         if isinstance(kind, Boolean | Narrow):
             return [values]
         if isinstance(kind, Symbol):

@@ -7,7 +7,7 @@ import typing
 from collections.abc import Callable
 from enum import Enum
 from functools import partial
-from types import FunctionType, GeneratorType
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,7 @@ from rtedu.engine.jit import iteration, numbers, sequences
 from rtedu.engine.jit.builder import NATIVES, Builder, native, stands_for
 from rtedu.engine.jit.calls import special
 from rtedu.engine.jit.flow import Paused
-from rtedu.engine.jit.kinds import FLOAT, INT, TEXT, Unset
+from rtedu.engine.jit.kinds import FLOAT, INT, RAISED, TEXT, Unset
 from rtedu.engine.jit.numbers import as_double, as_word, fold, is_number
 from rtedu.engine.jit.values import (
     MISSING,
@@ -35,8 +35,8 @@ from rtedu.engine.jit.values import (
 
 def _class(ir: Builder, value: Value) -> type:
     cls = value.kind.cls
-    if cls is Paused:  # which also stands for zip, map and the like
-        ir.fail(Cause.OBJECT, GeneratorType.__name__)
+    if cls is Paused or value.kind is RAISED:  # the first also stands for zip and the like
+        ir.refuse(value)
     return cls
 
 
@@ -55,6 +55,8 @@ def _isinstance(ir: Builder, value: Value, classes: Value, /) -> Value:
 
     def among(classes: Value) -> Value:
         wanted = _known(classes)
+        if RAISED in value.kind.options:
+            ir.fail()
         if wanted is UNKNOWN or "__instancecheck__" in _own_checks(wanted):
             ir.fail(Cause.CALL, "isinstance")
         answers = {

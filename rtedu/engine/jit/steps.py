@@ -11,9 +11,9 @@ from typing import Any
 from rtedu.engine.fallback import Cause, Dead
 from rtedu.engine.jit import calls, iteration, mappings, memory, patterns, sequences
 from rtedu.engine.jit.flow import Flow
-from rtedu.engine.jit.kinds import NONE, TEXT, UNSET, Shape, Source, Unset
-from rtedu.engine.jit.program import Program, Unit
-from rtedu.engine.jit.values import MISSING, NOTHING, Value, itself, record, tuple_of
+from rtedu.engine.jit.kinds import NONE, TEXT, UNSET, Constant, Opaque, Shape, Source, Unset
+from rtedu.engine.jit.program import EXCEPTION_BITS, Program, Unit
+from rtedu.engine.jit.values import MISSING, NOTHING, Value, boolean, itself, record, tuple_of
 from rtedu.scene import NotANumber
 
 
@@ -201,10 +201,8 @@ class Steps(Flow):
 
     def do_return_value(self, _: Any) -> None:
         result = self.pop()
-        if self.unit.resumes:
-            if result.kind is not NONE:
-                self.fail(Cause.STATEMENT, "return")
-            memory.set_field(self, self.generator, "at", self.constant(-1))
+        if self.unit.resumes and result.kind is not NONE:
+            self.fail(Cause.STATEMENT, "return")
         self.give(result)
 
     def do_return_generator(self, _: Any) -> None:
@@ -213,9 +211,41 @@ class Steps(Flow):
     def do_yield_value(self, _: Any) -> None:
         self.pause(self.pop())
 
+    # Exceptions
+
     def do_raise_varargs(self, count: int) -> None:
-        nan = count == 1 and self.pop().kind.cls is NotANumber
-        self.fail(Cause.NAN if nan else Cause.RAISES)
+        raised = self.pop_many(count)[0] if count else NOTHING
+        cls = raised.known if isinstance(raised.known, type) else raised.kind.cls
+        # A generator turns StopIteration into another exception.
+        if not isinstance(raised.kind, Constant | Opaque) or not issubclass(cls, Exception):
+            cls = None
+        elif issubclass(cls, StopIteration) or cls.__init__.__class__ is FunctionType:
+            cls = None
+        self.fail(Cause.NAN if cls is NotANumber else Cause.RAISES, raises=cls)
+
+    def do_push_exc_info(self, _: Any) -> None:
+        self.slots.insert(-1, NOTHING)
+
+    def do_pop_except(self, _: Any) -> None:
+        self.pop()
+
+    def do_check_exc_match(self, _: Any) -> None:
+        wanted, program = self.pop().known, self.program
+        if not all(isinstance(c, type) for c in (wanted if type(wanted) is tuple else [wanted])):
+            self.fail()
+
+        def matching() -> int:
+            return sum(issubclass(c, wanted) << k for k, c in enumerate(program.exceptions) if c)
+
+        which = self.let(f"and i64 {self.slots[-1].part}, {EXCEPTION_BITS}")
+        bits = self.let(f"lshr i64 {program.later(matching)}, {which}")
+        self.push(boolean(self.let(f"trunc i64 {bits} to i1")))
+
+    def do_reraise(self, _: Any) -> None:
+        self.leave(self.pop().part)
+
+    def do_with_except_start(self, _: Any) -> None:
+        self.fail()
 
     # Calls
 
