@@ -111,6 +111,14 @@ class Builder:
             parts.append(self.let(f"trunc i64 {word} to i1") if scalar == "i1" else word)
         return Value(kind, parts)
 
+    def store(self, value: Value, start: str, offset: int | str, notes: str = "") -> None:
+        start = self.let(f"getelementptr i64, ptr {start}, i64 {offset}")
+        for place, (scalar, word) in enumerate(zip(value.kind.types, value.parts, strict=True)):
+            if scalar == "i1":
+                scalar, word = "i64", self.let(f"zext i1 {word} to i64")
+            address = self.let(f"getelementptr i64, ptr {start}, i64 {place}") if place else start
+            self.do(f"store {scalar} {word}, ptr {address}{notes}")
+
     # Ways out
 
     def fail_if(

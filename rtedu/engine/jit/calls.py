@@ -13,7 +13,6 @@ from rtedu.engine.fallback import Cause, NeedsIdentity
 from rtedu.engine.jit import classes, mappings, memory, sequences
 from rtedu.engine.jit.builder import NATIVES, STAND_INS, Builder, intrinsic, native
 from rtedu.engine.jit.bytecode import routine
-from rtedu.engine.jit.flow import result_type
 from rtedu.engine.jit.kinds import (
     NEVER,
     NONE,
@@ -158,15 +157,12 @@ def invoke(ir: Builder, source: Source, values: list[Value], **how: Any) -> Valu
     )
     unit = ir.program.unit(source, values, ir.site if makes_list else None, blame, **how)
     ir.unit.callees.append(unit)
-    arguments = ", ".join(["ptr %context, i64 %deeper", *(t for v in values for t in v.typed())])
-    returned = result_type(unit)
-    result = ir.let(f'call fastcc {returned} @"{unit.name}"({arguments})')
-    status = ir.let(f"extractvalue {returned} {result}, 0")
+    kind, result = unit.result.read(ir.unit), ir.name()
+    ir.unit.variables.append(f"{result} = alloca [{len(kind.types)} x i64]")
+    arguments = f"ptr %context, i64 %deeper, ptr {result}", *(t for v in values for t in v.typed())
+    status = ir.let(f'call fastcc i64 @"{unit.name}"({", ".join(arguments)})')
     ir.leave_if(ir.let(f"icmp ne i64 {status}, 0"), status)
-    if (kind := unit.result.read(ir.unit)) is NEVER:
-        ir.never()
-    places = range(1, 1 + len(kind.types))
-    value = Value(kind, [ir.let(f"extractvalue {returned} {result}, {k}") for k in places])
+    value = ir.never() if kind is NEVER else ir.load(kind, result, 0)
     if initialising:
         value, ir.fields = value.fields
     return value

@@ -15,7 +15,7 @@ from rtedu.engine.jit import memory
 from rtedu.engine.jit.builder import Block, Builder, Edge
 from rtedu.engine.jit.bytecode import ITERATOR_SLOTS, routine
 from rtedu.engine.jit.classes import is_foreign
-from rtedu.engine.jit.kinds import INT, NEVER, RAISED, STRING, Kind, Shape, join
+from rtedu.engine.jit.kinds import INT, NEVER, RAISED, STRING, Shape, join
 from rtedu.engine.jit.program import EXCEPTION_BITS, FAILURE_UNIT, Program, Unit
 from rtedu.engine.jit.values import MISSING, NOTHING, Value, indexed, record, tuple_of, whole
 
@@ -53,7 +53,8 @@ class Flow(Builder):
     def run(self) -> None:
         unit = self.unit
         given = [Value(p.kind, [self.name() for _ in p.kind.types]) for p in unit.parameters]
-        unit.arguments, unit.callees = [text for value in given for text in value.typed()], []
+        unit.arguments = [text for value in given for text in value.typed()]
+        unit.callees, unit.variables = [], []
         for place, parameter in enumerate(unit.parameters):
             if parameter.kind is STRING and isinstance(parameter.known, str):
                 given[place] = self.constant(parameter.known)
@@ -202,29 +203,15 @@ class Flow(Builder):
                 value = loop.values[slot]
                 for name, scalar, *each in zip(value.parts, value.kind.types, *inputs, strict=True):
                     loop.start.insert(1, f"{name} = phi {scalar} {', '.join(each)}")
-        returned = result_type(unit)
         if self.returns:
             [result] = self.merge(self.returns)
             unit.result.widen(result.kind)
-            whole_result = "zeroinitializer"
-            for place, part in enumerate(self.convert(result, unit.result.kind).typed(), 1):
-                whole_result = self.let(f"insertvalue {returned} {whole_result}, {part}, {place}")
-            self.do(f"ret {returned} {whole_result}")
+            self.store(self.convert(result, unit.result.kind), "%result", 0)
+            self.do("ret i64 0")
         if self.failed:
-            self.blocks.append(block := ["failed"])
-            block.append(f"%status = phi i64 {', '.join(self.failed)}")
-            block.append(f"%failure = insertvalue {returned} undef, i64 %status, 0")
-            block.append(f"ret {returned} %failure")
+            status = f"%status = phi i64 {', '.join(self.failed)}"
+            self.blocks.append(["failed", status, "ret i64 %status"])
         unit.lines = [line for label, *lines in self.blocks for line in (f"{label}:", *lines)]
 
 
 _INVARIANT = ", !invariant.load !0"
-
-
-def result_type(unit: Unit) -> str:
-    """Its name. It is a status, which is 0 if all went well, and then the words of the result."""
-    return f'%"{unit.name}.result"'
-
-
-def result_fields(kind: Kind) -> str:
-    return f"{{{', '.join(['i64', *kind.types])}}}"

@@ -51,6 +51,17 @@ class _Indexing(Cursor):
         return None
 
 
+class _Numbering(Cursor):
+    __slots__ = "inner", "at"
+
+    def __init__(self, inner: Any, at: int) -> None:
+        self.inner, self.at = inner, at
+
+    def step(self) -> Any:
+        pair = step(self.inner)
+        return None if pair is None else ((self.at, pair[0]), _Numbering(pair[1], self.at + 1))
+
+
 class _Asking(Cursor):
     """For an object that has `__getitem__` and no `__iter__`."""
 
@@ -263,7 +274,11 @@ def _zip(ir: Builder, /, *things: Value, strict: Value | bool = False) -> Value:
 
 @_iterator(enumerate)
 def _enumerate(ir: Builder, iterable: Value, start: Value | int = 0) -> Value:
-    return _zip(ir, ir.apply(range, start, 2**62), iterable)
+    return ir.apply(_enumerating, iterable, ir.apply(operator.index, start))
+
+
+def _enumerating(items: Any, first: int) -> Any:
+    return _Numbering(start(items), first)
 
 
 @_iterator(reversed)

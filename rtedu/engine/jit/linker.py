@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 
-from rtedu.engine.jit.flow import result_fields, result_type
 from rtedu.engine.jit.program import FAILURE_UNIT, NAN_BIT, Program, Unit
 
 # A function is written out at each of its calls while that adds no more lines than this.
@@ -31,6 +30,9 @@ define internal void @copy(ptr %to, ptr %from, i64 %size) alwaysinline {
 define i64 @run(ptr %context, ptr noalias %report, ptr noalias %total, i64 %last, i64 %start,
         i64 %stop, i64 %width) "no-stack-arg-probe" {
 entry:
+    %color = alloca [3 x i64]
+    %color.g = getelementptr i64, ptr %color, i64 1
+    %color.b = getelementptr i64, ptr %color, i64 2
     %report.sample = getelementptr i64, ptr %report, i64 1
     %report.count = getelementptr i64, ptr %report, i64 2
     %report.first = getelementptr i64, ptr %report, i64 3
@@ -48,11 +50,7 @@ loop:
     %pixel = phi i64 [%pixel.first, %entry], [%pixel.next, %add]
     %sample = phi i64 [%sample.first, %entry], [%sample.next, %add]
     store volatile ptr %arena, ptr %context
-    %result = call fastcc RESULT @"ROOT"(ptr %context, i64 0, i64 %x, i64 %y, i64 %sample)
-    %status = extractvalue RESULT %result, 0
-    %r = extractvalue RESULT %result, 1
-    %g = extractvalue RESULT %result, 2
-    %b = extractvalue RESULT %result, 3
+    %status = call fastcc i64 @"ROOT"(ptr %context, i64 0, ptr %color, i64 %x, i64 %y, i64 %sample)
     %finished = icmp eq i64 %status, 0
     br i1 %finished, label %look, label %failed
 failed:
@@ -64,6 +62,9 @@ leave:
     store i64 %sample, ptr %report.sample
     ret i64 %status
 look:
+    %r = load double, ptr %color
+    %g = load double, ptr %color.g
+    %b = load double, ptr %color.b
     %rg = fadd double %r, %g
     %rgb = fadd double %rg, %b
     %size = call double @llvm.fabs.f64(double %rgb)
@@ -128,8 +129,7 @@ declare void @llvm.assume(i1)
 """
 
 # This leaves the sample to the interpreter, which has its own limit on recursion.
-_GUARD = """guard:
-%stop.place = getelementptr i64, ptr %context, i64 2
+_GUARD = f"""%stop.place = getelementptr i64, ptr %context, i64 2
 %stop.address = load ptr, ptr %stop.place, !invariant.load !0
 %stop = load volatile i8, ptr %stop.address
 %stopped = icmp ne i8 %stop, 0
@@ -137,10 +137,10 @@ _GUARD = """guard:
 %deepest = load i64, ptr %deepest.place, !invariant.load !0
 %deep = icmp sgt i64 %depth, %deepest
 %refused = or i1 %stopped, %deep
-br i1 %refused, label %refuse, label %b0, !prof !1
+br i1 %refused, label %refuse, label %allowed, !prof !1
 refuse:
-%refusal = insertvalue {0} undef, i64 {1}, 0
-ret {0} %refusal"""
+ret i64 {FAILURE_UNIT}
+allowed:"""
 
 
 def link(program: Program, units: list[Unit]) -> str:
@@ -154,20 +154,17 @@ def link(program: Program, units: list[Unit]) -> str:
         small = size < INLINED_LINES // 8 or size * (calls[unit] - 1) < INLINED_LINES
         sizes[unit] = size if small and unit not in recursive else 0
 
-    lines = [f"{result_type(u)} = type {result_fields(u.result.kind)}" for u in units]
+    lines = []
     for unit in units:
-        arguments = ", ".join(["ptr %context, i64 %depth", *unit.arguments])
+        arguments = ", ".join(["ptr %context, i64 %depth, ptr %result", *unit.arguments])
         how = "alwaysinline" if sizes[unit] else '"no-stack-arg-probe"'
-        lines.append(
-            f'define internal fastcc {result_type(unit)} @"{unit.name}"({arguments}) {how} {{'
-        )
-        if unit in recursive:
-            lines.append(_GUARD.format(result_type(unit), FAILURE_UNIT))
-        lines += [unit.lines[0], "%deeper = add i64 %depth, 1", *unit.lines[1:], "}"]
+        lines.append(f'define internal fastcc i64 @"{unit.name}"({arguments}) {how} {{')
+        lines += ["entry:", *unit.variables, _GUARD if unit in recursive else ""]
+        lines += ["%deeper = add i64 %depth, 1", "br label %b0", *unit.lines, "}"]
     text = re.sub(r"«(\d+)»", lambda mark: str(program.deferred[int(mark[1])]()), "\n".join(lines))
 
     channels = [part.format(c=c, k=k) for part in (_PHI, _ADD) for k, c in enumerate("rgb")]
     frame = _FRAME.replace("CHANNELS", "\n".join(channels)).replace("NAN_BIT", str(NAN_BIT))
-    frame = frame.replace("RESULT", result_type(units[-1])).replace("ROOT", units[-1].name)
+    frame = frame.replace("ROOT", units[-1].name)
     declared = (line for line in program.declarations if line not in _FRAME)
     return "\n".join([text, frame, *declared])

@@ -35,21 +35,12 @@ def _notes(ir: Builder, layout: Layout, name: Any, reading: bool = True) -> str:
     return notes
 
 
-def _store(ir: Builder, value: Value, start: str, offset: int | str, notes: str) -> None:
-    start = ir.let(f"getelementptr i64, ptr {start}, i64 {offset}")
-    for place, (scalar, word) in enumerate(zip(value.kind.types, value.parts, strict=True)):
-        if scalar == "i1":
-            scalar, word = "i64", ir.let(f"zext i1 {word} to i64")
-        address = ir.let(f"getelementptr i64, ptr {start}, i64 {place}")
-        ir.do(f"store {scalar} {word}, ptr {address}{notes}")
-
-
 def header(ir: Builder, thing: Value, offset: int) -> Value:
     return ir.load(INT, thing.part, offset, _notes(ir, thing.kind, ("header", offset)))
 
 
 def set_header(ir: Builder, thing: Value, offset: int, word: Value) -> None:
-    _store(ir, word, thing.part, offset, _notes(ir, thing.kind, ("header", offset), False))
+    ir.store(word, thing.part, offset, _notes(ir, thing.kind, ("header", offset), False))
 
 
 def new_object(ir: Builder, layout: Layout) -> Value:
@@ -95,7 +86,7 @@ def set_field(ir: Builder, thing: Value, name: Any, value: Value) -> None:
     value = _fit(ir, ir.heap.field(layout, name), value)
     if value.parts:
         offset = ir.program.later(lambda: layout.offset(name))
-        _store(ir, value, thing.part, offset, _notes(ir, layout, name, False))
+        ir.store(value, thing.part, offset, _notes(ir, layout, name, False))
 
 
 def box(ir: Builder, fields: Value) -> Value:
@@ -141,7 +132,7 @@ def get_item(ir: Builder, items: Value, index: str) -> Value:
 def set_item(ir: Builder, items: Value, index: str, value: Value) -> None:
     value = _fit(ir, items.kind.fields[ITEM], value)
     offset = ir.let(f"mul i64 {index}, {len(value.parts)}")
-    _store(ir, value, _items(ir, items), offset, _notes(ir, items.kind, ITEM, False))
+    ir.store(value, _items(ir, items), offset, _notes(ir, items.kind, ITEM, False))
 
 
 def append(ir: Builder, items: Value, value: Value) -> None:

@@ -203,7 +203,8 @@ def _wide(ir: Builder, function: Any, a: Value, b: Value) -> Value:
 
 def _divide_ints(ir: Builder, x: str, y: str) -> tuple[str, str]:
     """Python rounds the quotient down, and the processor rounds it towards zero."""
-    ir.fail_if(ir.either(ir.let(f"icmp eq i64 {y}, 0"), ir.let(f"icmp eq i64 {x}, {-(2**63)}")))
+    if not (y.isdigit() and int(y)):
+        ir.fail_if(ir.either(ir.let(f"icmp eq i64 {y}, 0"), ir.let(f"icmp eq i64 {x}, {-(2**63)}")))
     quotient, rest = ir.let(f"sdiv i64 {x}, {y}"), ir.let(f"srem i64 {x}, {y}")
     opposite = ir.let(f"icmp slt i64 {ir.let(f'xor i64 {rest}, {y}')}, 0")
     over = ir.both(ir.let(f"icmp ne i64 {rest}, 0"), opposite)

@@ -26,7 +26,7 @@ FAILURE_UNIT, NAN_BIT, EXCEPTION_BITS = 128, 64, 63
 
 @dataclass(eq=False)
 class Unit:
-    """One function, for one set of kinds of its arguments."""
+    """One function, for one set of kinds of arguments. It returns a status, 0 if all is well."""
 
     source: Source
     parameters: Sequence[Value]  # only their kinds count, and a string's text
@@ -40,6 +40,7 @@ class Unit:
     resumes: bool = False  # it carries on a generator
     # These come from its last translation.
     arguments: list[str] = field(default_factory=list)
+    variables: list[str] = field(default_factory=list)  # room for the results of its calls
     lines: list[str] = field(default_factory=list)
     callees: list["Unit"] = field(default_factory=list)
 
