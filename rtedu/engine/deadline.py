@@ -11,6 +11,17 @@ class _Overdue(BaseException):
     """Not an Exception, so that a learner's `except Exception` lets it through."""
 
 
+def stopwatch() -> Callable[[], float]:
+    """A clock from 0 that slows down while other processes take the cores, though not to a halt."""
+    wall, processor = time.monotonic(), time.process_time()
+
+    def seconds() -> float:
+        passed = time.monotonic() - wall
+        return min(passed, max(time.process_time() - processor, passed / 20))
+
+    return seconds
+
+
 @contextmanager
 def time_limit(
     seconds: float | None, clock: Callable[[], float] = time.monotonic

@@ -9,7 +9,7 @@ import numpy as np
 
 from rtedu.engine import notices, validation
 from rtedu.engine.console import Discard
-from rtedu.engine.deadline import time_limit
+from rtedu.engine.deadline import stopwatch, time_limit
 from rtedu.engine.fallback import Cause, Failure
 from rtedu.engine.settings import MAX_SAMPLES, Outcome, RenderSettings
 from rtedu.engine.slowness import about_slowness
@@ -101,7 +101,7 @@ class Film:
                 self.total.fill(0)
                 self.bad_samples, self.first_bad = 0, None
         if self._kernel is None:
-            with time_limit(timeout):
+            with time_limit(timeout, stopwatch()):
                 self._run_interpreted(batch, progress)
         self.samples += samples
 
@@ -120,7 +120,7 @@ class Film:
         """Returns the reason, if it turns out that the whole picture needs the interpreter."""
         __tracebackhide__ = True
         stop = np.zeros(1, np.uint8)
-        began = time.monotonic()
+        elapsed = stopwatch()
 
         def work(pixels: range) -> tuple[range, Outcome]:
             return pixels, kernel.run(pixels, batch, self.total, stop)
@@ -132,12 +132,12 @@ class Film:
                 if outcome.left and outcome.left[-1][2].cause is Cause.CHANGE:
                     return outcome.left[-1][2]  # with no replay, which would change it twice
                 if outcome.left:
-                    with time_limit(timeout), self._quiet():
+                    with time_limit(timeout, stopwatch()), self._quiet():
                         self._replay(outcome.left)
                     # A sample that draws from `random` is another one when it is taken again.
                     if not outcome.finished or kernel.unseeded:
                         return outcome.left[-1][2]
-                if timeout is not None and time.monotonic() - began > timeout:
+                if timeout is not None and elapsed() > timeout:
                     raise TimeoutError(f"still running after {timeout:g} s")
                 self._count(outcome)
                 progress(len(pixels) * len(batch))

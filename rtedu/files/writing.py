@@ -8,27 +8,31 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO, cast
+
+
+class _Stream(io.BufferedIOBase):
+    """A file with no descriptor to give out. A library that has one may miss a short write."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+
+    def write(self, data: Any) -> int:
+        return self._file.write(data)
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        return self._file.seek(offset, whence)
+
+    def writable(self) -> bool:
+        return True
 
 
 @contextmanager
 def replacing(path: str | PathLike[str]) -> Iterator[BinaryIO]:
-    """Gives a file in memory. If the block ends well, its contents take the place of `path`.
-
-    Libraries that write straight to a descriptor may miss a short write, so they get none.
-    """
-    with io.BytesIO() as file:
-        yield file
-        with file.getbuffer() as contents:
-            write_whole(path, contents)
-
-
-def write_whole(path: str | PathLike[str], *contents: str | bytes | memoryview) -> None:
-    """Make `path` hold all of `contents`, with text in UTF-8, or else leave it as it was."""
+    """Gives a file to write. Only if the block ends well does it take the place of `path`."""
     with _draft(path) as (draft, target):
         with draft.open("wb") as file:
-            for part in contents:
-                file.write(part.encode(errors="replace") if isinstance(part, str) else part)
+            yield cast(BinaryIO, _Stream(file))
             if draft != target:
                 file.flush()
                 os.fsync(file.fileno())
@@ -36,6 +40,13 @@ def write_whole(path: str | PathLike[str], *contents: str | bytes | memoryview) 
             if target.exists():
                 shutil.copymode(target, draft)
             os.replace(draft, target)
+
+
+def write_whole(path: str | PathLike[str], *contents: str | bytes | memoryview) -> None:
+    """Make `path` hold all of `contents`, with text in UTF-8, or else leave it as it was."""
+    with replacing(path) as file:
+        for part in contents:
+            file.write(part.encode(errors="replace") if isinstance(part, str) else part)
 
 
 def ensure_writable(path: str | PathLike[str]) -> None:
@@ -56,6 +67,8 @@ def _draft(path: str | PathLike[str]) -> Iterator[tuple[Path, Path]]:
             target.open("r+b").close()  # swapping would get round a file's being read-only
         yield draft, target
     except OSError as error:
+        if error.errno is None or error.filename not in (None, str(draft), str(target)):
+            raise
         raise OSError(error.errno, error.strerror, os.fspath(path)) from None
     finally:
         if not special and draft.exists():

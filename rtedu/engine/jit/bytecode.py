@@ -45,7 +45,7 @@ _POP = "pop_top", None
 class Handler(NamedTuple):
     """Where an exception goes, and how much of the stack it keeps."""
 
-    index: int
+    target: int
     depth: int
     padded: bool  # with one more slot, under the exception
 
@@ -157,11 +157,11 @@ class Routine:
         jumps = [(i, s.target) for i, s in enumerate(self.steps) if s.target is not None]
         self.loops = {target: index for index, target in jumps if target <= index}  # start: end
         for index, step in enumerate(self.steps):
-            if step.handler and step.handler.index <= index:
-                self.loops.setdefault(step.handler.index, index)
+            if step.handler and step.handler.target <= index:
+                self.loops.setdefault(step.handler.target, index)
         self.pauses = [i for i, s in enumerate(self.steps) if s.name in _PAUSES]
         self.starts = {target for _, target in jumps} | {index + 1 for index in self.pauses}
-        self.starts |= {step.handler.index for step in self.steps if step.handler}
+        self.starts |= {step.handler.target for step in self.steps if step.handler}
         self.makes_list = any(step.name == "build_list" for step in self.steps)
         self.live = self._liveness()
         self.boxed = {s.argument for s in self.steps if s.name == "make_cell"}
@@ -201,7 +201,7 @@ class Routine:
         step = self.steps[index]
         onward = step.name not in ("jump", "return_value", "raise_varargs", "reraise")
         following = [index + 1] if onward and index + 1 < len(self.steps) else []
-        following += [step.handler.index] if step.handler else []
+        following += [step.handler.target] if step.handler else []
         return following if step.target is None else [*following, step.target]
 
     def _liveness(self) -> list[int]:

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from enum import Enum, Flag
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from operator import attrgetter, itemgetter
 from types import (
     BuiltinFunctionType,
@@ -38,7 +38,7 @@ def class_attribute(cls: type, name: str, after: type | None = None) -> Any:
     return next((vars(base)[name] for base in bases if name in vars(base)), Unset)
 
 
-def is_plain(cls: type, over: tuple[type, ...] = (object, SimpleNamespace)) -> bool:
+def is_plain(cls: Any, over: tuple[type, ...] = (object, SimpleNamespace)) -> bool:
     """Whether `cls` is written in Python all the way down to `over`, with ordinary attributes."""
     return not isinstance(cls.__getattribute__, FunctionType) and all(
         base in over
@@ -79,6 +79,7 @@ def is_read_beforehand(descriptor: Any) -> bool:
     return cls is cached_property or cls.__module__.partition(".")[0] == "traitlets"
 
 
+@lru_cache(maxsize=256)
 def slots(cls: type) -> list[str]:
     members = (item for base in cls.__mro__ for item in vars(base).items())
     return [

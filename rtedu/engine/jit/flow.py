@@ -121,7 +121,7 @@ class Flow(Builder):
         slots, kept = self.slots, len(self.routine.names) + handler.depth
         exception = Value(RAISED, [str(status)])
         self.slots = [*slots[:kept], *[NOTHING] * handler.padded, exception]
-        self.jump(handler.index)
+        self.jump(handler.target)
         self.slots = slots
         raise Dead
 

@@ -113,7 +113,7 @@ class Heap:
             forms = {form: (slice(None), members)} if form else None
             forms = forms or _partition(members, partial(self._form, place=place))
             for form, (inner, some) in forms.items():
-                where = np.arange(len(values))[indices][inner]
+                where = inner if len(members) == len(values) else np.array(indices)[inner]
                 if form in found:  # as np.float32 beside np.float64
                     where, some = np.concatenate([found[form][0], where]), [*found[form][1], *some]
                 found[form] = where, some
@@ -151,7 +151,8 @@ class Heap:
             return np.inf
         if classes.has_dict(cls) and len({frozenset(vars(each)) for each in members}) > 1:
             return np.inf
-        if any(classes.is_read_beforehand(a) for base in cls.__mro__ for a in vars(base).values()):
+        members_of_class = (each for base in cls.__mro__ for each in vars(base).values())
+        if cls not in self._small and any(map(classes.is_read_beforehand, members_of_class)):
             return np.inf
         columns = (_partition(classes.column(cls, name, members), type) for name in names)
         return sum(

@@ -29,7 +29,7 @@ from rtedu.scene import Scene
 
 ARENA_BYTES = 256 * 2**20  # for each thread. Only what is used takes real memory
 DEEPEST = 4000  # calls, for which the workers' stacks have room
-KEPT = 24  # programs
+KEPT, RECENT = 24, 4  # programs; and those of them that keep their copies of the scene
 
 EXAMPLES[Knob, "_value"] = [0, 0.5]
 EXAMPLES[Scene, "lights"] = [(0,)]
@@ -109,6 +109,8 @@ def _find(settings: RenderSettings) -> tuple[Compiled, Snapshot]:
         except Misfit:  # something is another object each time that it is read
             raise Uncompilable(Failure(Cause.TOO_VARIED)) from None
     _kept[:] = [compiled, *_kept[: KEPT - 1]]
+    for older in _kept[RECENT:]:
+        older.program.lasting = None
     return compiled, snapshot
 
 

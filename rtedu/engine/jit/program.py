@@ -13,7 +13,7 @@ from rtedu.engine.jit import classes, kinds
 from rtedu.engine.jit.heap import MOST_ITEMS, Heap
 from rtedu.engine.jit.kinds import Kind, Source
 from rtedu.engine.jit.layouts import Fact
-from rtedu.engine.jit.snapshot import Snapshot
+from rtedu.engine.jit.snapshot import Lasting, Snapshot
 from rtedu.engine.jit.values import Value, double, itself, tuple_of
 
 MOST_TRANSLATIONS = 20_000
@@ -57,6 +57,7 @@ class Program:
         self.declarations: dict[str, None] = {}
         self.deferred: list[Callable[[], Any]] = []  # text that is known only at the end
         self.unseeded = False  # whether it draws from `random` or the like
+        self.lasting: Lasting | None = None
         self._assumed: dict[Hashable, tuple[Callable[[], Any], Any]] = {}
         self._roots: dict[Hashable, tuple[Callable[[], Any], Kind, int]] = {}
         self._versions: dict[CodeType, int] = {}
@@ -167,7 +168,10 @@ class Program:
 
     def snapshot(self) -> Snapshot:
         roots = [(look(), kind, n) for n, (look, kind, _) in enumerate(self._roots.values())]
-        return Snapshot(self.heap, roots)
+        lasting, self.lasting = self.lasting, None  # one that is left half filled is dropped
+        lasting = Lasting(self.heap) if lasting is None or lasting.is_cluttered else lasting
+        snapshot, self.lasting = Snapshot(self.heap, lasting, roots), lasting
+        return snapshot
 
 
 def _same(a: Any, b: Any) -> bool:

@@ -9,6 +9,8 @@ from rtedu.engine.fallback import Misfit, NeedsIdentity
 from rtedu.engine.jit import classes
 from rtedu.engine.jit.heap import Heap, Place
 from rtedu.engine.jit.kinds import (
+    FLOAT,
+    INT,
     Array,
     Boolean,
     Kind,
@@ -22,14 +24,55 @@ from rtedu.engine.jit.kinds import (
 )
 from rtedu.engine.jit.layouts import CAPACITY, ITEM, ITEMS, LENGTH, Layout
 
+_PLAIN: dict[Kind, Any] = {FLOAT: np.float64, INT: np.int64}
+
+
+class Lasting:
+    """The copies of objects that cannot change, such as spheres, which later pictures use again."""
+
+    def __init__(self, heap: Heap) -> None:
+        self.strings = dict(heap.strings)
+        self.kept: list[Any] = []  # the objects too, so that their ids stay theirs
+        self.size = self.limit = 0
+        frozen = {layout for layout in heap.layouts.values() if _is_frozen(layout.cls)}
+        while thawed := {
+            layout
+            for layout in frozen
+            if not all(_lasts(fact.kind, frozen) for fact in layout.fields.values())
+        }:
+            frozen -= thawed
+        self.addresses: dict[Layout, dict[int, int]] = {layout: {} for layout in frozen}
+
+    @property
+    def is_cluttered(self) -> bool:
+        """Whether it has grown so much since its first picture that most of it may be unused."""
+        self.limit = self.limit or 2 * self.size + 10_000
+        return self.size > self.limit
+
+
+def _is_frozen(cls: type) -> bool:
+    options = vars(cls).get("__dataclass_params__")
+    return issubclass(cls, tuple) or bool(options and options.frozen)
+
+
+def _lasts(kind: Kind, frozen: set[Layout]) -> bool:
+    return all(
+        _is_frozen(option.cls) and all(_lasts(field, frozen) for field in option.fields)
+        if isinstance(option, Record)
+        else option in frozen or not isinstance(option, Layout | Array)
+        for option in kind.options
+    )
+
 
 class Snapshot:
     """The memory lasts as long as this does. Raises Misfit if an object is of a new kind."""
 
-    def __init__(self, heap: Heap, roots: Sequence[tuple[Any, Kind, Any]]) -> None:
-        self._heap, self._strings = heap, dict(heap.strings)
+    def __init__(
+        self, heap: Heap, lasting: Lasting, roots: Sequence[tuple[Any, Kind, Any]]
+    ) -> None:
+        self._heap, self._lasting, self._strings = heap, lasting, lasting.strings
         self._kept: list[Any] = []
-        self._addresses: dict[Layout, dict[int, int]] = {}
+        self._addresses = dict(lasting.addresses)
         self._waiting: list[tuple[Layout, list[Any], np.ndarray]] = []
         try:
             words = [self._encode(kind, [value], (place, 0)) for value, kind, place in roots]
@@ -40,12 +83,14 @@ class Snapshot:
         self.roots = np.hstack(words)[0]
         del self._waiting, self._addresses, self._heap
 
-    def _keep(self, array: np.ndarray) -> int:
-        self._kept.append(array)
+    def _keep(self, array: np.ndarray, layout: Layout | None = None) -> int:
+        (self._lasting.kept if layout in self._lasting.addresses else self._kept).append(array)
         return array.ctypes.data
 
     def _encode(self, kind: Kind, values: Sequence[Any], place: Place) -> np.ndarray:
         """A row of words for each value."""
+        if kind in _PLAIN and set(map(type, values)) <= {kind.cls}:  # a short cut
+            return np.array(values, _PLAIN[kind]).view(np.int64)[:, None]
         rows = np.zeros((len(values), len(kind.types)), np.int64)
         options = {option.family: option for option in kind.options}
         for form, (indices, members) in self._heap.groups(values, place).items():
@@ -92,7 +137,10 @@ class Snapshot:
         known = self._addresses.setdefault(layout, {})
         if new := {id(each): each for each in objects if id(each) not in known}:
             rows = np.zeros((len(new), layout.size), np.int64)
-            start = self._keep(rows)
+            start = self._keep(rows, layout)
+            if layout in self._lasting.addresses:
+                self._lasting.kept.append(new)
+                self._lasting.size += sum(map(len, new.values())) if layout.sequence else len(new)
             known.update(zip(new, range(start, start + rows.nbytes, 8 * layout.size), strict=True))
             self._waiting.append((layout, list(new.values()), rows))
         return list(map(known.__getitem__, map(id, objects)))
@@ -104,7 +152,7 @@ class Snapshot:
                 lengths = np.array(list(map(len, objects)))
                 rows[:, LENGTH] = rows[:, CAPACITY] = lengths
                 starts = np.cumsum(lengths) - lengths
-                rows[:, ITEMS] = self._keep(words) + 8 * words.shape[1] * starts
+                rows[:, ITEMS] = self._keep(words, layout) + 8 * words.shape[1] * starts
             else:
                 first = layout.offset(name)
                 rows[:, first : first + words.shape[1]] = words

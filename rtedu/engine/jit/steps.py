@@ -219,7 +219,9 @@ class Steps(Flow):
         # A generator turns StopIteration into another exception.
         if not isinstance(raised.kind, Constant | Opaque) or not issubclass(cls, Exception):
             cls = None
-        elif issubclass(cls, StopIteration) or cls.__init__.__class__ is FunctionType:
+        elif issubclass(cls, StopIteration) or isinstance(
+            getattr(cls, "__init__", None), FunctionType
+        ):
             cls = None
         self.fail(Cause.NAN if cls is NotANumber else Cause.RAISES, raises=cls)
 
