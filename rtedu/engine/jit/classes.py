@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from enum import Enum, Flag
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 from operator import attrgetter, itemgetter
 from types import (
     BuiltinFunctionType,
@@ -79,7 +79,6 @@ def is_read_beforehand(descriptor: Any) -> bool:
     return cls is cached_property or cls.__module__.partition(".")[0] == "traitlets"
 
 
-@lru_cache(maxsize=256)
 def slots(cls: type) -> list[str]:
     members = (item for base in cls.__mro__ for item in vars(base).items())
     return [
