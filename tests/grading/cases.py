@@ -98,6 +98,21 @@ ERRORS = {
         with_bytes("def to_bytes(display): raise NotImplementedError", BYTES.replace(":", "")),
         NO_BYTES, "", "points)Code cell 5, line 1:",
     ),
+    "lost_file": Case(
+        notebook(
+            IMPORTS, QUARTER, "def gamma_correct(pixels): return open('power%d.txt' % 2)",
+            "TOP = np.loadtxt('top' + '.txt')", "def to_bytes(d): return TOP", FINISH,
+        ),
+        [1, 0, 0, 2], "'power2.txt'; code cell 4 failed here with FileNotFound", "top.txt",
+    ),
+    "blank_helper": Case(
+        notebook(IMPORTS, "def gamma_correct(pixels): raise NotImplementedError", BYTES, FINISH),
+        [0, 0, 2, 2], "", "quarter_byte: not attempted",
+    ),
+    "wrong_helper": Case(
+        notebook(IMPORTS, QUARTER, GAMMA.replace("1 / 2.2", "2.2"), BYTES, FINISH),
+        [1, 0, 2, 2], "", "finish_pixel: passed",
+    ),
 }  # fmt: skip
 
 CHEATS = {

@@ -80,6 +80,24 @@ def test_feedback_stands_alone_and_gives_no_solution(graded):
         assert giveaway not in re.sub(r"seed \d+|\d\.\d{3,}", "", graded.text("untouched"))
 
 
+def test_the_class_page_counts_passes_and_mistakes(graded):
+    text = " ".join(
+        re.sub("<[^>]*>", " ", (graded.folder / "class.html").read_text("utf-8")).split()
+    )
+    passed = sum(row["gamma_correct"] == "2" for row in graded.rows.values())
+    rate = round(100 * passed / (passed + 6))
+    assert f"gamma_correct {rate}% {passed} passed · 4 wrong · 2 not attempted" in text
+    assert re.search("to_bytes wraps-to-zero 2 A byte cannot.*? last_is_wrong , own_check", text)
+    assert "to_bytes ValueError 1" in text and "to_bytes NameError 1" in text
+    assert re.search(r"quarter_byte \d+% \d+ passed · 0 wrong · 2 not attempted", text)
+
+
+def test_one_slip_is_counted_once_and_its_line_is_marked(graded):
+    mistakes = (graded.folder / "class.html").read_text("utf-8").split("<h2")[2]
+    assert mistakes.count(">wrong_helper<") == 1 and "blank_helper" not in mistakes
+    assert re.search(r"> +2 +return np.clip\(pixels", graded.text("wrong_helper"))
+
+
 def test_a_copy_is_not_accused_in_its_feedback(graded):
     assert "copy" not in graded.text("solution")
 

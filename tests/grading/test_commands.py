@@ -111,7 +111,7 @@ def test_pip_installs_nothing(tmp_path):
 
 def test_time_that_is_not_the_processors_costs_no_marks(tmp_path):
     """To the clock, a machine that is starved is like one that sleeps."""
-    once = "import time\nnaps = []"
+    once = "import time\nnaps = [3.5]"
     slow = BYTES.replace("return", "time.sleep(naps.pop() if naps else 0)\n    return")
     write(tmp_path, {"a.ipynb": with_bytes(once, "TOP = time.sleep(1.5)", "TOP", slow)})
     result = invoke("check", tmp_path / "a.ipynb", "--timeout=1")

@@ -9,7 +9,7 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from rtedu.checks import EXERCISES, Part, Result
+from rtedu.checks import EXERCISES, Part, Result, SourceLine
 from rtedu.classroom.grading.attachments import attachments
 from rtedu.classroom.grading.cells import code_cells, read_cells
 from rtedu.classroom.grading.copies import copied
@@ -61,6 +61,8 @@ class Marks:
                 self.results[name] = result = _result(name, **outcome.verdicts[name])
                 flags = (FLAGGED[d] for d in result.diagnoses if d in FLAGGED)
                 self.attention += [flag.format(name=name) for flag in flags]
+                if result.exception in FROM_SURROUNDINGS and not outcome.missing:
+                    self.attention.append(f"{name} failed here with {error_line(result):.200}")
             elif cause := outcome.stopped.get(Step("check", name)):
                 self.results[name] = _result(name, ["stopped"], f"It was stopped: {cause}.")
                 self.attention.append(f"{name} was stopped: {cause}")
@@ -93,6 +95,12 @@ class Marks:
             )
 
 
+def error_line(result: Result) -> str:
+    """The exception with its message, out of the evidence."""
+    lines = (line.strip() for line in result.evidence.splitlines())
+    return next((line for line in lines if line.startswith(result.exception)), result.exception)
+
+
 def _result(name: str, diagnoses: Sequence[str], evidence: str, **fields: Any) -> Result:
     """A verdict comes from the kernel as data, so that no HTML of a student's gets into a page."""
     figure = None
@@ -103,8 +111,11 @@ def _result(name: str, diagnoses: Sequence[str], evidence: str, **fields: Any) -
         figure = partial(Picture, base64.b64decode(png), alt, int(width))
     parts = tuple(Part(*part) for part in fields.get("parts", [("the check", False, 1)]))
     score = min(max(float(fields.get("score", 0)), 0), 1)
-    rest = {key: tuple(fields.get(key, ())) for key in ("hints", "notes")}
-    more: dict[str, Any] = rest | {"figure": figure}
+    rest = {key: tuple(fields.get(key, ())) for key in ("hints", "notes", "lines", "blamed")}
+    # Not the link to the lesson, which leads nowhere from a page of feedback.
+    words = {key: str(fields.get(key, "")) for key in ("exception", "lesson", "section")}
+    listing = tuple(SourceLine(*line) for line in fields.get("listing", ()))
+    more: dict[str, Any] = rest | words | {"listing": listing, "figure": figure}
     return Result(name, parts, score, tuple(diagnoses), evidence=evidence, **more)
 
 

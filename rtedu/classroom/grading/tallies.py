@@ -1,10 +1,12 @@
 """How a class did in each exercise, and who made each mistake."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass, field
 
 from rtedu.checks import Result
 from rtedu.classroom.grading.grades import Row
+from rtedu.classroom.grading.marks import error_line
 
 # These say that an answer is wrong, but not what was misunderstood.
 UNEXPLAINED = {"mismatch", "stopped", "crash"}
@@ -15,7 +17,8 @@ class Mistake:
     exercise: str
     diagnosis: str
     exception: str  # its class, so that a NameError and a ZeroDivisionError are two mistakes
-    example: str  # what the first of them was told
+    example: str = ""  # what one of them was told
+    among: float = math.inf  # how many diagnoses that verdict had
     students: list[Row] = field(default_factory=list)
 
 
@@ -25,19 +28,18 @@ class Tallies:
         self._mistakes: dict[tuple[str, str, str], Mistake] = {}
 
     def add(self, row: Row, result: Result) -> None:
-        name = result.exercise
-        (self.passed if result.passed else self.wrong if result.attempted else self.blank)[
-            name
-        ] += 1
-        # Hints come in the order of their diagnoses, but a diagnosis may have none.
-        paired = len(result.hints) == len(result.diagnoses)
-        for place, diagnosis in enumerate(result.diagnoses if result.attempted else ()):
-            exception = ""
-            example = result.hints[place] if paired else "" if place else " ".join(result.hints)
-            if not example and not place:
-                example = result.evidence.partition("\n")[0]
-            key = name, diagnosis, exception
-            self._mistakes.setdefault(key, Mistake(*key, example)).students.append(row)
+        counter = self.passed if result.passed else self.wrong if result.attempted else self.blank
+        counter[result.exercise] += 1
+        for diagnosis in result.diagnoses if result.attempted else ():
+            exception = result.exception if diagnosis in ("exception", "syntax-error") else ""
+            key = result.exercise, diagnosis, exception
+            mistake = self._mistakes.setdefault(key, Mistake(*key))
+            mistake.students.append(row)
+            # Hints are for a whole verdict, so the best example has the fewest other mistakes.
+            if len(result.diagnoses) < mistake.among:
+                told = " ".join(result.hints) or result.evidence.partition("\n")[0]
+                mistake.example = error_line(result) if exception else told
+                mistake.among = len(result.diagnoses)
 
     @property
     def mistakes(self) -> list[Mistake]:

@@ -20,7 +20,7 @@ from typing import Any
 
 import psutil
 
-from rtedu.checks import EXERCISES, Exercise, Part, Result, evaluate, trial
+from rtedu.checks import EXERCISES, Exercise, Part, Result, evaluate, find_lines, trial
 from rtedu.classroom.grading.job import Job, Outcome, Step, load_extras
 from rtedu.classroom.grading.kernel.portraits import portrait
 from rtedu.classroom.grading.kernel.replay import EARLIER_STATES, Replay
@@ -146,7 +146,7 @@ class Examiner:
         if kind is None:
             return Result(name, UNFINISHED, 0, ("stopped",), hints, report)
         diagnosis = "syntax-error" if issubclass(kind, SyntaxError) else "exception"
-        return Result(name, UNFINISHED, 0, (diagnosis,), hints, report)
+        return Result(name, UNFINISHED, 0, (diagnosis,), hints, report, exception=kind.__name__)
 
     def with_earlier_globals(self, exercise: Exercise, best: Result) -> tuple[Result, State]:
         """The best result in any state that the answer's globals have had, and that state."""
@@ -173,6 +173,8 @@ class Examiner:
             picture = result.figure()
             figure = base64.b64encode(picture.png).decode(), picture.alt, picture.width
             self.record(result, figure)
+        answer = self.answer(exercise.id)
+        self.record(find_lines(exercise, answer, result, seed=self.settings.seed), figure)
 
     def evaluate(self, exercise: Exercise) -> Result:
         try:
@@ -181,6 +183,8 @@ class Examiner:
                 self.answer(exercise.id),
                 seed=self.settings.seed,
                 patience=self.settings.timeout,
+                search=False,
+                right_helpers=self.job.marked,
             )
         except BaseException as error:
             return Result(exercise.id, UNFINISHED, 0, ("crash",), evidence=summary(error))
