@@ -47,7 +47,7 @@ def graded(tmp_path_factory):
     root = tmp_path_factory.mktemp("gallery")
     files = {
         "in/builder/08.ipynb": notebook(IMPORTS, LOADS),
-        "in/forgetful/08.ipynb": notebook(IMPORTS, LOADS),
+        "in/forgetful/08.ipynb": notebook(IMPORTS, "wood = load_image('wood.png')", LOADS),
         "in/painter/x.ipynb": notebook(
             IMPORTS,
             "import matplotlib.image\nscene = load_scene('box')",
@@ -59,8 +59,10 @@ def graded(tmp_path_factory):
             IMPORTS,
             GREEN,
             "render(load_scene('box'), green).tone_mapped().save('showpiece.png')",
-            "def showpiece(): return Project(load_scene('box'), green)",
+            "scene = load_scene('box').with_shapes([Mesh('meshes/own.obj')])",
+            "def showpiece(): return Project(scene, green)",
         ),
+        "in/tracer/own.obj": b"v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n",
     }
     write(root, files | {"project.py": PROJECT})
     SCENE.save(root / "in/builder/my_scene.toml")
@@ -78,6 +80,7 @@ def test_a_scene_beside_the_notebook_is_graded_and_its_tracer_is_named(graded):
     assert graded.points("builder", ["my_scene"]) == [EXERCISES["my_scene"].points]
     assert "with the library's path" in graded.text("builder")
     assert "my_scene.toml was not handed in" in graded.rows["forgetful"]["attention"]
+    assert "wood.png" in graded.rows["forgetful"]["attention"]
     shown = re.findall(
         r'alt="The scene by (\w+)', (graded.folder / "class.html").read_text("utf-8")
     )

@@ -20,6 +20,7 @@ from typing import Any
 
 import psutil
 
+from rtedu import SceneError
 from rtedu.checks import EXERCISES, Exercise, Part, Result, evaluate, find_lines, trial
 from rtedu.classroom.grading.job import Job, Outcome, Step, load_extras
 from rtedu.classroom.grading.kernel.portraits import portrait
@@ -36,7 +37,7 @@ MAX_WRITTEN_MB = 200  # for one file
 UNFINISHED = (Part("the check", False, 1),)
 AS_HANDED_OUT = "Its cell is still as it was handed out."
 # These come of where a notebook is run: a file, a module or a keyboard that the student had.
-FROM_SURROUNDINGS = OSError, ImportError, EOFError
+FROM_SURROUNDINGS = OSError, SceneError, ImportError, EOFError
 
 
 def examine(folder: str) -> None:
@@ -65,6 +66,7 @@ class Examiner:
         self.steps = so_far.left_of(job)
         self.scores = {name: verdict["score"] for name, verdict in so_far.verdicts.items()}
         self.step: Step | None = None
+        self.missing: set[str] = set()
         # For the checker's own work, between its calls of an answer.
         self.untimed_limit = 2 * self.settings.timeout + self.settings.grace
 
@@ -73,6 +75,10 @@ class Examiner:
             os._exit(0)
         self.journal.write(json.dumps(entry) + "\n")
         self.journal.flush()
+
+    def note_missing(self, file: str) -> None:
+        self.missing.add(file)
+        self.note(missing=file)
 
     def begin(self, step: Step, seconds: float) -> None:
         # Wait to be stopped, or this step would be blamed for the memory that the last one took.
@@ -93,14 +99,17 @@ class Examiner:
 
     def run(self) -> None:
         replay = self.replay
-        switch_off(replay.render_matters, missing=lambda file: self.note(missing=file))
+        switch_off(replay.render_matters, missing=self.note_missing)
         vars(trial)["time_limit"], threads = self.time_limit, threading.active_count()
         with checks_restored():
             replay.run()
         restore_pictures(self.job.files)
         self.note(error=replay.report(min(replay.errors, default=None)))
         for index, kind in replay.error_types.items():
-            if issubclass(kind, FROM_SURROUNDINGS):
+            # A scene file that is missing has been noted already.
+            if issubclass(kind, FROM_SURROUNDINGS) and not any(
+                file in replay.errors[index] for file in self.missing
+            ):
                 cell, error = replay.statements[index].cell, replay.errors[index]
                 self.note(doubt=f"code cell {cell} failed here with {error:.200}")
         if threading.active_count() > threads:  # a busy one would starve the checks
