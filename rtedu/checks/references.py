@@ -20,7 +20,8 @@ def set_apart(exercise: Exercise) -> Exercise:
     used = {other for function in _held(exercise.tests, set()) for other in reached(function)}
     found = references(exercise) + [each for each in used if each.__name__ == exercise.id]
     _references.update({id(f.__code__): f for f in found if not is_library(f.__code__.co_filename)})
-    return replace(barring(exercise, found), tests=_Freezer().copy(list(exercise.tests)))
+    tests, solution = _Freezer().copy([list(exercise.tests), exercise.solution])
+    return replace(barring(exercise, found), tests=tests, solution=solution)
 
 
 def barring(exercise: Exercise, functions: Iterable[FunctionType]) -> Exercise:
@@ -31,12 +32,19 @@ def barring(exercise: Exercise, functions: Iterable[FunctionType]) -> Exercise:
 
 def references(exercise: Exercise) -> list[FunctionType]:
     """The functions that an exercise's checks name as right answers."""
-    return [
-        value
-        for test in exercise.tests
-        for value in (getattr(test, "reference", None), *getattr(test, "also_right", ()))
-        if isinstance(value, FunctionType)
-    ]
+    named = [exercise.solution]
+    for test in map(innermost, exercise.tests):
+        named += [getattr(test, "reference", None), *getattr(test, "also_right", ())]
+    return [value for value in named if isinstance(value, FunctionType)]
+
+
+def innermost(test: Any) -> Any:
+    """A test may wrap another, which is then its `test`."""
+    return innermost(test.test) if wraps(test) else test
+
+
+def wraps(test: Any) -> bool:
+    return _is_test(getattr(test, "test", None))
 
 
 def is_reference(value: Any) -> bool:

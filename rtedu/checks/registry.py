@@ -10,8 +10,10 @@ from pathlib import Path
 from types import ModuleType
 
 from rtedu.checks.exercise import Exercise
+from rtedu.checks.handout.archive import load_released
 from rtedu.checks.references import barring, references, set_apart
 from rtedu.engine.errors import add_library, summary
+from rtedu.files.built_in import COURSE
 from rtedu.files.course import Course, lesson_id
 from rtedu.files.workspace import current_course
 
@@ -53,11 +55,10 @@ def register(exercise: Exercise) -> Exercise:
 
 def exercises_of(course: Course) -> dict[str, Exercise]:
     """A course's exercises, in its order and with its points."""
-    found = {
-        # A learner can import a reference that is one of the library's functions.
-        name: barring(each, (f for f in references(each) if f.__module__.startswith("rtedu.")))
-        for name, each in load_exercises(course.root).items()
-    }
+    if course.is_released:
+        found = {each.id: each for each in load_released(course, lambda: load_exercises(COURSE))}
+    else:
+        found = load_exercises(course.root)
     return {
         name: replace(exercise, lesson=lesson, points=course.points.get(name, exercise.points))
         for lesson in course.lessons
@@ -92,7 +93,11 @@ def load_exercises(course: Path) -> dict[str, Exercise]:
                         raise ValueError(f"{path}: there is already an exercise {exercise.id!r}")
         finally:
             EXERCISES.loading.pop()
-        _found[package.__name__] = found
+        _found[package.__name__] = {
+            # A learner can import a reference that is one of the library's functions.
+            name: barring(each, (f for f in references(each) if f.__module__.startswith("rtedu.")))
+            for name, each in found.items()
+        }
     return _found[package.__name__]
 
 

@@ -1,0 +1,1 @@
+"""Checks as students get them: with results on record where the course has reference functions."""

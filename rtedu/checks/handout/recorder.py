@@ -1,0 +1,259 @@
+"""Make the students' copy of an exercise, whatever its kinds of check.
+
+The exercise is pickled with its references and models withheld. A copy in which spies take their
+places is run, which tells the inputs that they get. Each is then run on all of those inputs, and
+its results go where it would have gone.
+"""
+
+import copy
+import dataclasses
+import inspect
+import io
+import pickle
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import suppress
+from types import FunctionType
+from typing import Any
+
+import numpy as np
+
+from rtedu.checks.exercise import Exercise
+from rtedu.checks.handout.archive import load_exercise, unpickle
+from rtedu.checks.handout.portable import NotPortable, Pickler, is_courses, is_installed
+from rtedu.checks.handout.standins import (
+    EXACT,
+    ROUGH,
+    Curve,
+    Draws,
+    Keys,
+    NotRecorded,
+    Raised,
+    SameDraw,
+)
+from rtedu.checks.references import innermost, wraps
+from rtedu.checks.trial import sealed
+from rtedu.checks.verdict import verdict
+from rtedu.engine.deadline import time_limit
+from rtedu.engine.errors import summary
+
+Function = Callable[..., Any]
+Call = tuple[tuple[Any, ...], dict[str, Any]]
+
+ANSWERS = "reference", "also_right", "integral"  # a test's fields that give the answer away
+INPUTS = "parts", "inputs"  # and those that may hold functions that draw inputs
+DRAWS = 3  # that are recorded of each such function
+PATIENCE = 120  # seconds, for one step of a check or for one function's results
+
+
+def giveaways(test: Any) -> list[Function]:
+    """A test's references, and its mistakes' models, which are the same but for a slip."""
+    test = innermost(test)
+    values = [getattr(test, field, None) for field in ANSWERS]
+    found = [f for value in values for f in (value if isinstance(value, list | tuple) else [value])]
+    if any(map(callable, found)):
+        found += [mistake.model for mistake in getattr(test, "mistakes", ())]
+    return [function for function in found if callable(function) and not is_installed(function)]
+
+
+def fingerprint(exercise: Exercise) -> bytes | None:
+    """Equal for two exercises that are the same in all their code and data, but for points."""
+    with suppress(Exception), io.BytesIO() as file:
+        Pickler(file).dump(dataclasses.replace(exercise, points=0))
+        return file.getvalue()
+    return None
+
+
+def record(
+    exercise: Exercise, solution: Any, others: Collection[Exercise]
+) -> tuple[dict[str, bytes], list[str]]:
+    """The files of its copy, and the names of the course's functions and classes that are in them.
+
+    The answers to the course's `others` are withheld too, should this one's checks use them.
+    """
+    secrets = [f for each in (exercise, *others) for test in each.tests for f in giveaways(test)]
+    secrets += [each.solution for each in (exercise, *others) if is_courses(each.solution)]
+    ids = {each.id for each in (exercise, *others)}
+    with sealed(0):
+        tests = [_with_fixed_inputs(test) for test in exercise.tests]
+    library = [function for function in exercise.library if not is_courses(function)]
+    outline = dataclasses.replace(exercise, tests=tests, library=library, solution=None)
+    contents, withheld, shipped = _pickle(outline, secrets, ids)
+    if answers := [each for each in shipped if _is_answer(exercise, each)]:
+        secrets += answers
+    if withheld or answers:
+        paced = [step for test in tests for step in (SameDraw(), test)]
+        outline = dataclasses.replace(outline, tests=paced)
+        contents, withheld, shipped = _pickle(outline, secrets, ids)
+    files = {"exercise": contents} | _Rehearsal(contents, withheld).results(solution)
+    _verify(load_exercise(files), solution, bool(withheld))
+    return files, sorted({each.__qualname__ for each in shipped if "<" not in each.__qualname__})
+
+
+def _with_fixed_inputs(test: Any) -> Any:
+    """A copy that draws from recorded inputs, and holds all that it would ever compile for."""
+    if wraps(test):
+        vars(outer := copy.copy(test)).update(test=_with_fixed_inputs(test.test))
+        return outer
+    if hasattr(test, "prepare"):
+        test.prepare()
+    rng, fields = np.random.default_rng(0), vars(test := copy.copy(test))
+
+    def fixed(value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return {name: fixed(item) for name, item in value.items()}
+        return Draws([list(value(rng)) for _ in range(DRAWS)]) if callable(value) else value
+
+    if not is_courses(type(test)) or not is_courses(type(test).run):  # or they may mean otherwise
+        fields.update({name: fixed(fields[name]) for name in INPUTS if name in fields})
+        if callable(density := fields.get("density")) and is_courses(density):
+            cosines = Curve.cosines()
+            fields["density"] = Curve(np.broadcast_to(density(cosines), cosines.shape).astype("f4"))
+    return test
+
+
+def _pickle(
+    exercise: Exercise, secrets: list[Function], ids: Collection[str]
+) -> tuple[bytes, list[Function], list[Any]]:
+    """The pickle, what was withheld from it, and what went into it as source."""
+    known, withheld = set(map(id, secrets)), dict[int, tuple[int, Function]]()
+
+    def number(value: Any) -> int | None:
+        named = isinstance(value, FunctionType) and value.__name__ in ids and is_courses(value)
+        if not named and id(value) not in known:
+            return None
+        if isinstance(value, type):
+            raise NotPortable(
+                f"its reference `{value.__name__}` is a class, with no results to keep"
+            )
+        return withheld.setdefault(id(value), (len(withheld), value))[0]
+
+    pickler = Pickler(file := io.BytesIO(), number)
+    try:
+        pickler.dump(exercise)
+    except (pickle.PicklingError, TypeError, AttributeError) as error:
+        raise NotPortable(f"it holds something that cannot be saved ({summary(error)})") from None
+    return file.getvalue(), [function for _, function in withheld.values()], pickler.shipped
+
+
+def _is_answer(exercise: Exercise, function: Any) -> bool:
+    """Whether a helper of the checks would pass them, under whatever name."""
+    if exercise.takes is None or not isinstance(function, FunctionType):
+        return False
+    needed = [name for name in exercise.takes.split(",") if name and "=" not in name]
+    try:
+        inspect.signature(function).bind(*needed)
+    except TypeError:
+        return False
+    return verdict(dataclasses.replace(exercise, library=()), function, 0, PATIENCE, False).passed
+
+
+def _scaled(solution: Any, factor: float) -> Function:
+    """A wrong answer, to lead a check down its other paths."""
+    return lambda *args: solution(*args) * factor
+
+
+class _Rehearsal:
+    """Finds the inputs that each withheld function may get, and records its results."""
+
+    def __init__(self, contents: bytes, withheld: list[Function]) -> None:
+        self.withheld, self.keys = withheld, Keys()
+        self.rows: dict[bytes, int] = {}  # by an input's key
+        self.calls: list[Call] = []
+        self.wanted: list[set[int]] = [set() for _ in withheld]  # rows, for each function
+        self.exercise = unpickle(contents, self._spy)
+
+    def _spy(self, number: int) -> Function:
+        def spy(*args: Any, **options: Any) -> Any:
+            self.wanted[number].add(self._row((args, options)))
+            return self.withheld[number](*args, **options)
+
+        vars(spy).update(number=number)
+        return spy
+
+    def _row(self, call: Call) -> int:
+        if (key := self.keys.of(call, EXACT)) not in self.rows:
+            self.rows[key] = len(self.calls)
+            self.calls.append(_fresh(call))
+        return self.rows[key]
+
+    def results(self, solution: Any) -> dict[str, bytes]:
+        for test in self.exercise.tests if self.withheld else ():
+            if test.names and not hasattr(innermost(test), "prepare"):
+                self._rehearse(test, solution)
+        rough = {self.keys.of(call, ROUGH): row for row, call in enumerate(self.calls)}
+        files = {"inputs": pickle.dumps(rough | self.rows, 5)}
+        return files | {str(number): self._table(number) for number in range(len(self.withheld))}
+
+    def _rehearse(self, test: Any, solution: Any) -> None:
+        before, self.wanted = self.wanted, [set() for _ in self.withheld]
+        alone = dataclasses.replace(self.exercise, tests=[SameDraw(), test], required=())
+        direct, test = hasattr(test, "reference"), innermost(test)
+        inputs = list(_listed_inputs(test))
+
+        def overheard(*args: Any) -> Any:
+            inputs.append(_fresh((args, {}))[0])
+            return solution(*args)
+
+        for answer in overheard if direct else solution, _scaled(solution, 0.7):
+            verdict(alone, answer if callable(solution) else solution, 0, PATIENCE)
+        # What the answer, a reference or a model of this test is asked, any model may be asked.
+        values = [getattr(test, field, ()) for field in ANSWERS]
+        values += [[mistake.model for mistake in getattr(test, "mistakes", ())]]
+        spies = (f for v in values for f in (v if isinstance(v, list | tuple) else [v]))
+        family = [spy.number for spy in spies if hasattr(spy, "number")]
+        rows = {self._row((tuple(args), {})) for args in inputs} if family else set()
+        rows = rows.union(*(self.wanted[number] for number in family))
+        for number, earlier in enumerate(before):
+            self.wanted[number] |= earlier | (rows if number in family else set())
+
+    def _table(self, number: int) -> bytes:
+        outcomes: dict[int, Any] = {}
+        with sealed(0), time_limit(PATIENCE):
+            for row in sorted(self.wanted[number]):
+                args, options = _fresh(self.calls[row])
+                try:
+                    outcomes[row] = self.withheld[number](*args, **options)
+                except Exception as error:
+                    outcomes[row] = Raised(error.with_traceback(None))
+        _Results(file := io.BytesIO()).dump(outcomes)
+        return file.getvalue()
+
+
+class _Results(Pickler):
+    """Results are data. One that is the course's code might be the answer itself."""
+
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, tuple) and is_courses(type(value)):
+            return tuple, (list(value),)
+        if isinstance(value, FunctionType | type) and is_courses(value):
+            raise NotPortable(f"a reference or a model returns the course's own `{value.__name__}`")
+        return NotImplemented
+
+
+def _listed_inputs(test: Any) -> Iterator[Any]:
+    """A run may pass over some: the probes, and the draws that it does not pick."""
+    yield from (*getattr(test, "probes", ()), *getattr(test, "problems", ()))
+    for value in (getattr(test, field, None) for field in INPUTS):
+        for part in value.values() if isinstance(value, Mapping) else [value]:
+            lists = [part] if isinstance(part, list | tuple) else getattr(part, "lists", ())
+            yield from (args for each in lists for args in each if isinstance(args, tuple))
+
+
+def _fresh(call: Call) -> Call:
+    """With copies of the arguments that a function could change."""
+    changeable = np.ndarray | list | dict | set
+    return tuple(copy.copy(a) if isinstance(a, changeable) else a for a in call[0]), call[1]
+
+
+def _verify(exercise: Exercise, solution: Any, recorded: bool) -> None:
+    """The copy must pass the solution, and judge a wrong answer that it has not met."""
+    try:
+        result = verdict(exercise, solution, 0, PATIENCE)
+        if recorded and callable(solution):
+            verdict(exercise, _scaled(solution, 0.6), 1, PATIENCE)
+    except NotRecorded:
+        raise NotPortable("it calls a reference with values that depend on the answer") from None
+    except Exception as error:
+        raise NotPortable(f"its copy fails with {summary(error)}") from error
+    if not result.passed:
+        raise NotPortable(f"its copy does not pass the solution:\n{result.message}")
