@@ -28,6 +28,8 @@ app = typer.Typer(
 )
 export = typer.Typer(help="The course in other forms.", no_args_is_help=True)
 app.add_typer(export, name="export")
+courses = typer.Typer(help="Make a course of your own, and hand it out.", no_args_is_help=True)
+app.add_typer(courses, name="course")
 
 Solutions = Annotated[bool, typer.Option("--solutions", help="Add the solutions.")]
 TONE_CURVES = {"none": None, "filmic": filmic, "reinhard": reinhard}
@@ -112,22 +114,52 @@ def render(
 
 @app.command()
 def check(
-    paths: Annotated[list[Path], typer.Argument(help="Your notebooks, or folders of them.")],
+    paths: Annotated[
+        list[Path] | None,
+        typer.Argument(help="Notebooks, or folders of them. Default: your workspace's exercises."),
+    ] = None,
     timeout: Timeout = Settings.timeout,
     memory: Memory = Settings.memory,
     seed: Seed = None,
     extras: Extras = None,
     course: CourseOption = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the results as JSON.")] = False,
 ) -> None:
     """Grade your own notebooks as a lecturer would. The exit status is 0 only if all pass."""
-    from rtedu.classroom.grading import commands
+    from rtedu.classroom.grading import self_check
 
-    with plain_errors(), chosen(course):
-        settings = commands.make_settings(seed, timeout, memory, extras or [], pictures=False)
-        raise typer.Exit(commands.check(paths, settings))
+    with plain_errors():
+        status = self_check.check(paths or [], course, seed, timeout, memory, extras or [], as_json)
+    raise typer.Exit(status)
 
 
 grade = app.command()(options.grade)
+
+
+@courses.command("new")
+def course_new(
+    directory: Annotated[Path, typer.Argument(help="A new or empty folder.")],
+    title: Annotated[str | None, typer.Option(help="Default: the folder's name.")] = None,
+) -> None:
+    """Copy our lessons, solutions and checks, for you to cut, edit and add to."""
+    from rtedu.classroom.authoring.new_course import new_course
+
+    with plain_errors():
+        say(*new_course(directory, title))
+
+
+@courses.command("release")
+def course_release(
+    directory: Annotated[Path, typer.Argument(help="The course's folder.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="A folder, or a .zip file.")],
+    timeout: Timeout = Settings.timeout,
+    memory: Memory = Settings.memory,
+) -> None:
+    """Make sure that the solutions pass and the stubs fail, and write the students' copy."""
+    from rtedu.classroom.authoring.students_copy import release_course
+
+    with plain_errors(), chosen(directory) as course:
+        release_course(course, output, timeout, memory)
 
 
 @export.command("html")
@@ -162,3 +194,21 @@ def export_nbgrader(
         say(f"Added {len(added)} files to {directory}, and changed none.")
         if nbgrader_course.INCLUDE not in config.read_text(encoding="utf-8"):
             say(f"For the starter code, add to {config}:\n{nbgrader_course.INCLUDE}")
+
+
+@export.command("gradescope")
+def export_gradescope(
+    directory: Annotated[Path, typer.Argument(help="The folder for the autograder.")],
+    lesson: Annotated[
+        list[str] | None, typer.Option(help="As in 03; may be repeated. Default: all.")
+    ] = None,
+    timeout: Timeout = Settings.timeout,
+    memory: Memory = Settings.memory,
+    extras: Extras = None,
+    course: CourseOption = None,
+) -> None:
+    """Write a Gradescope autograder, and the zip of it that you upload."""
+    from rtedu.classroom.export import gradescope
+
+    with plain_errors(), chosen(course):
+        say(*gradescope.export(directory, lesson or [], timeout, memory, extras or []))

@@ -14,6 +14,10 @@ from rtedu.engine.console import say
 from rtedu.files.course import Course, is_course
 from rtedu.files.workspace import Workspace, using_course
 
+# The wheel installs a copy too, but in a checkout only this one is sure to be up to date.
+_EXTENSIONS = Path(__file__).parents[1] / "widgets" / "labextensions"
+EXTENSIONS = f"--LabApp.extra_labextensions_path={_EXTENSIONS}"
+
 
 def open_lab(words: Sequence[str], folder: Path | None) -> None:
     """`words` are the workspace's name, if it is given, and JupyterLab's options, in any order."""
@@ -29,7 +33,7 @@ def open_lab(words: Sequence[str], folder: Path | None) -> None:
     first = [COURSE_MAP, *(f"{name}.ipynb" for name in course.lessons.values())]
     page = next((f"lessons/{name}" for name in first if (root / "lessons" / name).exists()), "")
     os.chdir(root)
-    LabApp.launch_instance([f"--LabApp.default_url=/lab/tree/{quote(page)}", *options])
+    LabApp.launch_instance([f"--LabApp.default_url=/lab/tree/{quote(page)}", EXTENSIONS, *options])
 
 
 def _greet(workspace: Workspace, restored: Sequence[Path]) -> None:

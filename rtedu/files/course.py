@@ -49,7 +49,7 @@ class Course:
     def built_in(cls) -> "Course":
         return cls.load(COURSE)
 
-    @property
+    @cached_property
     def is_built_in(self) -> bool:
         return self.root == COURSE.resolve()
 
@@ -121,14 +121,14 @@ class Course:
             raise ValueError(f"{self.root / ARCHIVE} is damaged: download it again") from None
 
     def pack(self) -> dict[str, bytes]:
-        """What another machine needs to judge answers. The built-in course needs nothing."""
-        if self.is_built_in:
-            return {}
+        """What a grading kernel needs: data files, and the checks unless they are built in."""
         used = (p for name in handouts.FOLDERS for p in handouts.files_in(self.root / name))
-        paths = [self.root / DESCRIPTION, *(path for path in used if path.suffix != ".ipynb")]
-        paths += [self.root / ARCHIVE] if self.is_released else handouts.files_in(self.checks)
-        files = {path.relative_to(self.root).as_posix(): path.read_bytes() for path in paths}
-        return files | {f"lessons/{name}.ipynb": b"" for name in self.lessons.values()}
+        paths, lessons = [path for path in used if path.suffix != ".ipynb"], {}
+        if not self.is_built_in:
+            paths += [self.root / ARCHIVE] if self.is_released else handouts.files_in(self.checks)
+            paths.append(self.root / DESCRIPTION)
+            lessons = {f"lessons/{name}.ipynb": b"" for name in self.lessons.values()}
+        return {p.relative_to(self.root).as_posix(): p.read_bytes() for p in paths} | lessons
 
     @classmethod
     def unpack(cls, files: Mapping[str, bytes], folder: Path) -> "Course":
@@ -136,7 +136,7 @@ class Course:
         for name, contents in files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(contents)
-        return cls.load(folder) if files else cls.built_in()
+        return cls.load(folder) if DESCRIPTION in files else cls.built_in()
 
     def _notebook_names(self) -> list[str]:
         if self.is_released:  # a student may have renamed or copied some

@@ -19,7 +19,8 @@ FOLDERS = "lessons", "exercises", "data"  # that are handed out
 _ANSWER = re.compile(
     r"^([ \t]*)#+ *BEGIN SOLUTION[ \t]*\n(.*?)^[ \t]*#+ *END SOLUTION[ \t]*$", re.M | re.S | re.I
 )
-_MARKER = re.compile(r"#\s*(BEGIN|END)[\s_-]*SOLUTION", re.I)
+_HIDDEN = re.compile(r"^[ \t]*#+ *BEGIN HIDDEN TESTS.*?END HIDDEN TESTS\n?", re.M | re.S)
+_MARKER = re.compile(r"#\s*(BEGIN|END)[\s_-]*(SOLUTION|HIDDEN TESTS)", re.I)
 _STARTER = re.compile(r"^([ \t]*)# > ?(.*)$", re.M)
 _LINK = re.compile(r"\[([^\[\]]*)\]\(([^():#]+\.ipynb)(?:#[^()]*)?\)")
 
@@ -60,7 +61,7 @@ def without_answers(solution: Notebook) -> Notebook:
     for cell in exercise["cells"]:
         stub = _stub if cell["cell_type"] == "code" else "YOUR ANSWER HERE"
         first_line = cell["source"].strip().partition("\n")[0]
-        cell["source"], answers = _ANSWER.subn(stub, cell["source"])
+        cell["source"], answers = _ANSWER.subn(stub, _HIDDEN.sub("", cell["source"]))
         is_answer = cell["metadata"].get("nbgrader", {}).get("solution", False)
         if _MARKER.search(cell["source"]) or (is_answer and not answers):
             raise ValueError(

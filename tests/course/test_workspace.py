@@ -8,12 +8,14 @@ import nbformat
 import pytest
 
 from course.courses import run
-from rtedu.checks import EXERCISES
+from rtedu import check
+from rtedu.checks import EXERCISES, CheckFailed
 from rtedu.classroom.course_map import progress
+from rtedu.classroom.lab import EXTENSIONS
 from rtedu.classroom.standing import by_lesson, next_step
 from rtedu.files.record import PASSED, TRIED
 
-MAP = "--LabApp.default_url=/lab/tree/lessons/course_map.ipynb"
+OURS = "--LabApp.default_url=/lab/tree/lessons/course_map.ipynb", EXTENSIONS
 
 
 def test_init_restores_what_is_missing_and_overwrites_nothing(tmp_path):
@@ -62,7 +64,7 @@ def lab(tmp_path, monkeypatch):
 
 def test_lab_makes_a_workspace_once_and_then_finds_it_from_anywhere_in_it(lab, tmp_path):
     said, where, options = lab("--port=8890")
-    assert "Made a new" in said and where == "rtedu-course" and options == [MAP, "--port=8890"]
+    assert "Made a new" in said and where == "rtedu-course" and options == [*OURS, "--port=8890"]
     before = {path: path.is_file() and path.read_bytes() for path in tmp_path.rglob("*")}
     for words, within in [
         ((), ""),
@@ -81,7 +83,7 @@ def test_lab_makes_a_workspace_once_and_then_finds_it_from_anywhere_in_it(lab, t
 )
 def test_the_workspace_may_stand_anywhere_among_the_options(lab, tmp_path, words):
     _, where, options = lab(*words.split())
-    assert where == "mine" and options == [MAP, *(w for w in words.split() if w != "mine")]
+    assert where == "mine" and options == [*OURS, *(w for w in words.split() if w != "mine")]
     assert lab("--port", "8890")[1] == "mine" and len(list(tmp_path.iterdir())) == 1
 
 
@@ -123,6 +125,22 @@ def test_a_workspace_of_the_first_release_opens_unchanged_with_its_progress(lab,
     nbformat.validate(notebook := nbformat.read("lessons/course_map.ipynb", 4))
     [page] = [o.data["text/html"] for cell in notebook.cells for o in cell.get("outputs", ())]
     assert 'href="../exercises/03_mirror.ipynb"' in page and f"1 of {len(EXERCISES)}" in page
+
+
+def test_a_check_is_on_the_map_before_its_notebook_is_saved(tmp_path, monkeypatch):
+    def right(d, n):
+        return d - 2 * sum(d * n) * n
+
+    run("init", tmp_path, "--solutions")
+    monkeypatch.chdir(tmp_path / "solutions")
+    check("reflect", right)
+    assert progress().states == {}
+    monkeypatch.chdir(tmp_path / "exercises")
+    with pytest.raises(CheckFailed):
+        check("reflect", lambda direction, normal: direction)
+    assert progress().states == {"reflect": TRIED}
+    check("reflect", right)
+    assert progress().states == {"reflect": PASSED}
 
 
 def test_the_next_step_goes_on_from_the_furthest_lesson_and_comes_back_for_the_rest():

@@ -1,10 +1,13 @@
 """The course laid out for nbgrader, with an assignment for each lesson."""
 
+import re
 from pathlib import Path
 
-import nbformat
-
-from rtedu.classroom.workspace import notebooks
+from rtedu.checks.registry import EXERCISES
+from rtedu.classroom.authoring import students_copy
+from rtedu.files import handouts
+from rtedu.files.workspace import VARIABLE, current_course
+from rtedu.files.writing import write_whole
 
 INCLUDE = 'load_subconfig("rtedu_config.py")'
 CONFIG = '''\
@@ -21,7 +24,7 @@ class GiveStarterCode(ClearSolutions):
     """Bug hunts and predictions start from given code, where nbgrader would leave a stub."""
 
     def preprocess_cell(self, cell, resources, cell_index):
-        if cell.cell_type != "code" or "### BEGIN SOLUTION" not in cell.source:
+        if cell.cell_type != "code" or "BEGIN SOLUTION" not in cell.source.upper():
             return super().preprocess_cell(cell, resources, cell_index)
         notebook = new_notebook()
         notebook.cells = [cell]
@@ -37,17 +40,55 @@ c.Execute.timeout = 120  # a check may compile, and then sample for 20 s
 '''
 
 
+OWN_COURSE = """
+# Autograding uses the course's own checks, with their private parts.
+import os
+
+os.environ[{variable!r}] = {folder!r}
+"""
+_CHECK = re.compile(r"""(?m)^check\(\s*["'](\w+)""")
+
+
 def export_nbgrader(directory: Path) -> list[Path]:
     """Write into `directory` the files that it lacks, and return those. Overwrites nothing."""
-    files = {"nbgrader_config.py": INCLUDE + "\n", "rtedu_config.py": CONFIG}
-    for path in notebooks("solutions"):
-        notebook = nbformat.read(path, 4)
-        # Left out here and not on release, so that no configuration can hand them to students.
-        notebook.cells = [c for c in notebook.cells if "solution" not in c.metadata.get("tags", ())]
-        files[f"source/{path.stem}/{path.name}"] = nbformat.writes(notebook) + "\n"
-    missing = {directory / name: text for name, text in files.items()}
-    missing = {path: text for path, text in missing.items() if not path.exists()}
-    for path, text in missing.items():
+    course, config, beside = current_course(), CONFIG, dict[str, bytes]()
+    if course.is_released:
+        raise ValueError(f"{course.root} is a students' copy. Use the course's own folder")
+    if not course.is_built_in:  # each assignment is a small released course, for `check` to find
+        config += OWN_COURSE.format(variable=VARIABLE, folder=str(course.root))
+        beside = students_copy.course_files(course, students_copy.as_built_in(course), {})
+    for name, path in course.files().items():
+        if name.startswith("exercises/") and path.suffix != ".ipynb":
+            beside[name.removeprefix("exercises/")] = path.read_bytes()
+    files = {"nbgrader_config.py": f"{INCLUDE}\n".encode(), "rtedu_config.py": config.encode()}
+    for path in course.notebooks("solutions"):
+        own = beside | {path.name: _assignment(handouts.read(path)).encode()}
+        files |= {f"source/{path.stem}/{name}": contents for name, contents in own.items()}
+    missing = {directory / name: contents for name, contents in files.items()}
+    missing = {path: contents for path, contents in missing.items() if not path.exists()}
+    for path, contents in missing.items():
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, encoding="utf-8")
+        write_whole(path, contents)
     return list(missing)
+
+
+def _assignment(notebook: handouts.Notebook) -> str:
+    """With the course's points, and with nbgrader's metadata on cells that a lecturer added."""
+    # Left out here and not on release, so that no configuration can hand them to students.
+    notebook["cells"] = [c for c in notebook["cells"] if "solution" not in handouts.tags(c)]
+    taken = set()
+    for place, cell in enumerate(notebook["cells"]):
+        checked = [name for name in _CHECK.findall(cell["source"]) if name in EXERCISES]
+        answered = "BEGIN SOLUTION" in cell["source"].upper()
+        if cell["cell_type"] == "code" and (checked or answered):
+            name = cell["metadata"].get("nbgrader", {}).get("grade_id")
+            taken.add(name := name if name and name not in taken else f"cell-{place}")
+            roles = {"grade": bool(checked), "solution": answered, "locked": not answered}
+            points = {"points": sum(EXERCISES[each].points for each in checked)} if checked else {}
+            cell["metadata"]["nbgrader"] = {
+                "grade_id": name,
+                "schema_version": 3,
+                **roles,
+                **points,
+            }
+    return handouts.dumps(notebook)

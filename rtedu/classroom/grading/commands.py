@@ -11,7 +11,7 @@ from types import FrameType
 from tqdm import tqdm
 
 from rtedu.classroom.grading import marks as grading
-from rtedu.classroom.grading import matching, progress, reports, submissions
+from rtedu.classroom.grading import matching, reports, submissions
 from rtedu.classroom.grading.job import Settings, load_extras
 from rtedu.classroom.grading.layouts import Layout
 from rtedu.classroom.grading.roster import enrol
@@ -51,14 +51,6 @@ def check_work(
     with _interruptible(), workers() as (submit, at_once):
         graded = grading.grade(entries, settings, submit, at_once)
         return list(tqdm(graded, "Checking", len(entries), leave=False, disable=None))
-
-
-def check(paths: Sequence[Path], settings: Settings) -> int:
-    """Print a learner's progress."""
-    everything = check_work(paths, settings)
-    say(*progress.progress_table(everything), f"Seed: {settings.seed}")
-    passed = all(result.passed for marks in everything for result in marks.results.values())
-    return 0 if passed and not any(marks.attention for marks in everything) else 1
 
 
 def grade(

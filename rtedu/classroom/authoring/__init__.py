@@ -1,0 +1,1 @@
+"""A lecturer's own course: starting it, trying it, and making the students' copy."""

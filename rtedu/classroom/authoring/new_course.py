@@ -1,0 +1,53 @@
+"""`rtedu course new`: a copy of the built-in course, with all its settings written out."""
+
+import shutil
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+
+from rtedu.checks.registry import exercises_of
+from rtedu.files import handouts
+from rtedu.files.course import DESCRIPTION, Course
+from rtedu.files.workspace import toml_string
+from rtedu.files.writing import write_whole
+
+
+def new_course(directory: Path, title: str | None = None) -> list[str]:
+    """Returns what to tell the lecturer."""
+    if directory.exists() and any(path.name[0] != "." for path in directory.iterdir()):
+        raise ValueError(f"{directory} is not empty. Choose a new folder for the course")
+    ours = Course.built_in()
+    for folder in "solutions", *handouts.FOLDERS:
+        for path in handouts.files_in(ours.root / folder):
+            if folder != "exercises" or path.suffix != ".ipynb":  # those come from the solutions
+                target = directory / path.relative_to(ours.root)
+                target.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(path, target)
+    lines = _description(ours, title or directory.resolve().name)
+    write_whole(directory / DESCRIPTION, "\n".join(lines))
+    return [
+        f"Made a course of {len(ours.lessons)} lessons in {directory}.",
+        f"Its title, order and points are in {directory / DESCRIPTION}.",
+        f'To edit its notebooks:       rtedu lab "{directory}"',
+        f'To make the students\' copy:  rtedu course release "{directory}" -o FOLDER',
+    ]
+
+
+def _description(course: Course, title: str) -> Iterator[str]:
+    yield f"title = {toml_string(title)}\n"
+    yield "# In order, by the names of their notebooks. To cut a lesson, delete its line."
+    yield "lessons = ["
+    yield from (f"    {toml_string(name)}," for name in course.lessons.values())
+    yield "]\n"
+    yield "# Exercises whose cells you have deleted from their notebook in solutions/."
+    yield "leave_out = []\n"
+    yield "# What only grading runs: a whole exercise, or some parts of one."
+    yield "[private]"
+    yield "# count_bounces = true"
+    yield '# reflect = ["any surface"]\n'
+    yield "# An exercise that is not listed here is worth the `points` that its check gives."
+    yield "[points]"
+    for lesson, exercises in groupby(exercises_of(course).values(), lambda each: each.lesson):
+        yield f"# {course.lessons[lesson]}"
+        yield from (f"{exercise.id} = {exercise.points:g}" for exercise in exercises)
+    yield ""

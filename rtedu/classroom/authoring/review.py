@@ -1,0 +1,95 @@
+"""Find what is amiss with a course before students do. Each fault is told in a text."""
+
+import fnmatch
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from rtedu.checks.handout.private import private_parts
+from rtedu.checks.registry import EXERCISES, load_exercises
+from rtedu.classroom.grading import commands
+from rtedu.classroom.grading.job import Settings
+from rtedu.classroom.standing import by_lesson
+from rtedu.files import handouts
+from rtedu.files.course import DESCRIPTION, Course
+
+_CHECK = re.compile(r"""(?m)^[^#\n]*\bcheck\(\s*["'](\w+)["']""")
+_REGISTER = re.compile(r"(?m)^[^#\n]*\bregister\(\s*Exercise\(")
+
+
+def code_of(path: Path) -> list[str]:
+    return [cell["source"] for cell in handouts.read(path)["cells"] if cell["cell_type"] == "code"]
+
+
+def oddities(course: Course) -> Iterator[str]:
+    """What may well be meant, and so does not stop a release."""
+    known = load_exercises(course.root)
+    if course.unlisted:
+        yield f"Left out, since {DESCRIPTION} does not list them: {', '.join(course.unlisted)}"
+    for entry in course.order:
+        if not fnmatch.filter([*course.lessons, *course.lessons.values()], entry):
+            yield f"{DESCRIPTION} lists the lesson {entry}, but there is no such notebook."
+    if unknown := [name for name in (*course.points, *course.leave_out) if name not in known]:
+        yield f"{DESCRIPTION} names exercises that no check defines: {', '.join(unknown)}"
+
+
+def mismatches(course: Course) -> Iterator[str]:
+    """Where the notebooks, the checks and the settings do not fit together. It runs nothing."""
+    known, lessons = load_exercises(course.root), by_lesson()
+    if not course.lessons:
+        yield f"{DESCRIPTION} lists no lesson that has a notebook."
+    for name, setting in course.private.items():
+        if name not in known:
+            yield f"Under [private], there is no exercise {name}."
+        else:
+            private_parts(known[name], setting)
+    solved = {path.stem for path in course.notebooks("solutions")}
+    for lesson, stem in course.lessons.items():
+        if lesson in lessons and stem not in solved:
+            yield f"There is no solutions/{stem}.ipynb for {', '.join(lessons[lesson])}."
+    for path in *course.notebooks("lessons"), *course.notebooks("exercises"):
+        file = f"{path.parent.name.replace('exercises', 'solutions')}/{path.name}"
+        code = "\n".join(code_of(path))
+        if _REGISTER.search(code):
+            yield f"{file} registers an exercise, which shows its answer. Move that to the checks."
+        for name in dict.fromkeys(_CHECK.findall(code)):
+            if name in course.leave_out:
+                yield f"{file} checks {name}, which is left out. Delete its cells."
+            elif name not in known:
+                yield f"{file} checks {name}, which no file in solutions/checks defines."
+            elif name not in EXERCISES:
+                yield f"{file} checks {name}, whose lesson {known[name].lesson} is not listed."
+
+
+def wrong_verdicts(course: Course, settings: Settings) -> Iterator[str]:
+    """Grade the solutions, and the notebooks that students start from, as a class is graded."""
+    with tempfile.TemporaryDirectory() as scratch:
+        folders = [Path(scratch, name) for name in ("solved", "blank")]
+        for folder in folders:
+            shutil.copytree(course.handout / "exercises", folder)
+        for path in course.notebooks("solutions"):
+            shutil.copyfile(path, folders[0] / path.name)
+        graded = commands.check_work(folders, settings)
+    solved, blank = (next(m for m in graded if m.student.name == str(f)) for f in folders)
+    for name, exercise in EXERCISES.items():
+        file, result = (
+            f"solutions/{course.lessons[exercise.lesson]}.ipynb",
+            solved.results.get(name),
+        )
+        if result is None:
+            yield f"{file} could not be graded for {name}: {'; '.join(solved.attention)}"
+        elif "not-defined" in result.diagnoses:
+            yield f"{file} does not define {name}. If you have cut it, list it under leave_out."
+            yield from filter(None, [solved.errors.get(exercise.lesson)])
+        elif not result.passed:
+            yield f"The solution in {file} fails.\n{result.message}"
+        elif name in blank.results and blank.results[name].passed:
+            yield (
+                f"In {file}, {name} passes as it is handed out. "
+                "Put its answer between ### BEGIN SOLUTION and ### END SOLUTION."
+            )
+        elif name in blank.results and blank.results[name].score:
+            parts = [part.name for part in blank.results[name].parts if part.passed]
+            yield f"In {file}, {name} earns points as it is handed out. Make {parts} `required`."

@@ -1,0 +1,165 @@
+"""`rtedu course release`: the notebooks without their answers, and the checks without theirs."""
+
+import ast
+import io
+import json
+import shutil
+import sys
+import tempfile
+import zipfile
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import chdir, suppress
+from pathlib import Path
+from typing import Any
+
+from rtedu.checks.exercise import Exercise
+from rtedu.checks.handout import recorder
+from rtedu.checks.handout.archive import FORMAT, INDEX
+from rtedu.checks.handout.portable import NotPortable
+from rtedu.checks.handout.private import private_parts, public
+from rtedu.checks.registry import EXERCISES, load_exercises
+from rtedu.checks.trial import sealed
+from rtedu.classroom.authoring import review
+from rtedu.classroom.grading import commands
+from rtedu.classroom.grading.kernel import statements
+from rtedu.classroom.workspace import differing
+from rtedu.engine.console import say
+from rtedu.files import handouts
+from rtedu.files.course import ARCHIVE, DESCRIPTION, Course, is_course
+from rtedu.files.workspace import toml_string, using_course
+from rtedu.files.writing import ensure_writable, write_whole
+
+Files = dict[str, bytes]  # by their places in a folder
+
+
+def release_course(course: Course, output: Path, timeout: float, memory: int) -> None:
+    """`course` must be the one in use. Nothing is written unless all is well."""
+    if course.is_released:
+        raise ValueError(f"{course.root} is a students' copy already")
+    earlier = _earlier_release(course, output)
+    for oddity in review.oddities(course):
+        say(oddity)
+    unchanged = as_built_in(course)
+    _refuse(review.mismatches(course))
+    settings = commands.make_settings(None, timeout, memory, [], pictures=False)
+    if EXERCISES:
+        _refuse(review.wrong_verdicts(course, settings))
+    say(f"The solutions pass and the stubs fail. Exercises: {len(EXERCISES)}.")
+
+    files = {name: path.read_bytes() for name, path in course.files().items()}
+    files |= course_files(course, unchanged, files)
+    if output.suffix.lower() == ".zip":
+        write_whole(output, zipped({f"{output.stem}/{name}": data for name, data in files.items()}))
+    else:
+        for name, contents in files.items():
+            (output / name).parent.mkdir(parents=True, exist_ok=True)
+            write_whole(output / name, contents)
+        for name in earlier - files.keys():
+            (output / name).unlink(missing_ok=True)
+    say(f"Wrote the students' copy to {output}", "They open that folder with: rtedu lab FOLDER")
+
+
+def course_files(course: Course, unchanged: Collection[str], originals: Files) -> Files:
+    """The two files that make a folder a released course. `unchanged` exercises are only named."""
+    archive = zipped(originals | _checks(course, unchanged))
+    return {ARCHIVE: archive, DESCRIPTION: _description(course).encode()}
+
+
+def _checks(course: Course, unchanged: Collection[str]) -> Files:
+    files, index, faults = Files(), dict[str, Any](), []
+    everything = load_exercises(course.root).values()
+    for name, exercise in EXERCISES.items():
+        private = private_parts(exercise, course.private.get(name, False))
+        if name in unchanged:
+            index[name] = {"private": private}
+            continue
+        index[name] = {}
+        try:
+            made, code = recorder.record(
+                public(exercise, private), _solution(course, exercise), everything
+            )
+        except NotPortable as error:
+            faults.append(
+                f"The check of {name} cannot go to students without its answer: {error}.\n"
+                f"Change that, or put `{name} = true` under [private] in {DESCRIPTION}."
+            )
+            continue
+        files |= {f"checks/{name}/{member}": contents for member, contents in made.items()}
+        if code:
+            say(f"Recorded {name}. Students get this code of its check: {', '.join(code)}")
+        else:
+            say(f"Recorded {name}.")
+    _refuse(faults)
+    return files | {INDEX: json.dumps({"format": FORMAT, "exercises": index}).encode()}
+
+
+def _description(course: Course) -> str:
+    """The `course.toml` of a students' copy."""
+    lessons = ", ".join(map(toml_string, course.lessons.values()))
+    points = (f"{toml_string(name)} = {each.points:g}\n" for name, each in EXERCISES.items())
+    return f"title = {toml_string(course.title)}\nlessons = [{lessons}]\n\n[points]\n" + "".join(
+        points
+    )
+
+
+def zipped(files: Mapping[str, bytes]) -> bytes:
+    """A zip that is the same whenever it is made. A file that starts with #! may be run."""
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        for name, contents in files.items():
+            member = zipfile.ZipInfo(name)
+            member.external_attr = (0o100755 if contents.startswith(b"#!") else 0o100644) << 16
+            archive.writestr(member, contents, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+def _refuse(faults: Iterable[str]) -> None:
+    if found := list(faults):
+        raise ValueError("\n\n".join(["nothing was released.", *found]))
+
+
+def _earlier_release(course: Course, output: Path) -> set[str]:
+    """The files that this release replaces. It refuses a place where anything would be lost."""
+    given = [course.root / folder for folder in ("solutions", *handouts.FOLDERS)]
+    if any(map(output.resolve().is_relative_to, given)):
+        raise ValueError(f"{output} is among the course's own files. Choose another place")
+    if output.suffix.lower() == ".zip":
+        ensure_writable(output)
+        return set()
+    if not output.exists() or all(path.name[0] == "." for path in output.iterdir()):
+        return set()
+    if not is_course(output) or not Course.load(output).is_released:
+        raise ValueError(f"{output} is neither empty nor an earlier release. Choose another folder")
+    with using_course(Course.load(output)) as earlier:
+        if changed := differing(output):
+            raise ValueError(f"{changed[0]} was changed after its release. Choose another folder")
+        return set(earlier.files())
+
+
+def as_built_in(course: Course) -> set[str]:
+    """The exercises that are rtedu's own but for their points, and that every student has."""
+    ours = Course.built_in()
+    if course.is_built_in:
+        return set(EXERCISES)
+    with tempfile.TemporaryDirectory() as scratch:  # loaded afresh, since use fills their caches
+        shutil.copytree(ours.checks, Path(scratch, ours.checks.relative_to(ours.root)))
+        theirs, built_in = load_exercises(course.root), load_exercises(Path(scratch))
+        return {
+            name
+            for name in EXERCISES.keys() & built_in.keys()
+            if (mark := recorder.fingerprint(theirs[name]))
+            and mark == recorder.fingerprint(built_in[name])
+        }
+
+
+def _solution(course: Course, exercise: Exercise) -> Any:
+    """The lecturer's answer, from those statements of its notebook that lead to it."""
+    path = course.handout / "solutions" / f"{course.lessons[exercise.lesson]}.ipynb"
+    every, namespace = list(statements.split(review.code_of(path))), {"__name__": "__main__"}
+    folder = str(course.handout / "exercises")
+    sys.path.append(folder)  # for the modules that are handed out beside the notebook
+    with sealed(0), chdir(folder):
+        for index in sorted(statements.leading_to([exercise.id], every)):
+            with suppress(Exception):  # grading passed over it too
+                node: Any = every[index].node
+                exec(compile(ast.Module([node], []), every[index].file, "exec"), namespace)
+    return namespace.get(exercise.id)

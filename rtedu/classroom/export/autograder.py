@@ -1,0 +1,76 @@
+"""What runs on Gradescope: grade `submission/`, and write `results/results.json`."""
+
+import json
+import sys
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import Any
+
+from rtedu.checks.registry import EXERCISES
+from rtedu.classroom.export.gradescope import SETTINGS
+from rtedu.classroom.grading import commands
+from rtedu.classroom.grading.marks import Marks
+from rtedu.engine.errors import summary
+from rtedu.files.course import Course, is_course
+from rtedu.files.workspace import using_course
+from rtedu.files.writing import write_whole
+
+
+def results(root: Path) -> dict[str, Any]:
+    source = root / "source"
+    job = json.loads((source / SETTINGS).read_bytes())
+    course = Course.load(source / "course") if is_course(source / "course") else Course.built_in()
+    with using_course(course):
+        extras = [source / "extras" / name for name in job["extras"]]
+        settings = commands.make_settings(None, job["timeout"], job["memory"], extras, False)
+        [marks] = commands.check_work([root / "submission"], settings, job["lessons"])
+        tests = [
+            test for name, parts in job["private"].items() for test in _tests(marks, name, parts)
+        ]
+        errors = [f"The first error in notebook {n}\n{e}" for n, e in marks.errors.items() if e]
+        causes = [f"Needs attention: {cause}" for cause in marks.attention]
+        return {
+            "score": marks.total,
+            "output": "\n\n".join([*causes, *errors, f"Seed: {settings.seed}"]),
+            "output_format": "text",
+            "test_output_format": "text",
+            "tests": tests,
+        }
+
+
+def _tests(marks: Marks, name: str, private: Collection[str]) -> Iterator[dict[str, Any]]:
+    """A verdict may show a private part's input, so it waits until the grades are published."""
+    exercise, result = EXERCISES[name], marks.results.get(name)
+    yield {
+        "name": name,
+        "score": marks.points(name),
+        "max_score": exercise.points,
+        "status": "passed" if result and result.passed else "failed",
+        "output": result.message if result else "It was not graded. The reason is given above.",
+        "visibility": "after_published" if private else "visible",
+    }
+    shown = [part for part in (result.parts if result else ()) if part.name not in private]
+    if private and (shown := [part for part in shown if part.name in exercise.part_names]):
+        yield {
+            "name": f"{name}: the parts that are not private",
+            "score": 0,
+            "max_score": 0,
+            "status": "passed" if all(part.passed for part in shown) else "failed",
+            "output": "\n".join(f"{'✓' if part.passed else '✗'} {part.name}" for part in shown),
+            "visibility": "visible",
+        }
+
+
+def main(root: Path) -> None:
+    (root / "results").mkdir(exist_ok=True)
+    try:
+        outcome = results(root)
+    except Exception as error:
+        cause = f"The autograder failed, so this is no mark. Tell your lecturer.\n{summary(error)}"
+        write_whole(root / "results" / "results.json", json.dumps({"score": 0, "output": cause}))
+        raise
+    write_whole(root / "results" / "results.json", json.dumps(outcome, indent=2))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -1,0 +1,113 @@
+"""Write an autograder for Gradescope, which carries this very version of rtedu."""
+
+import json
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from importlib import metadata
+from pathlib import Path
+
+from packaging.requirements import Requirement
+
+from rtedu.checks.handout.private import private_parts
+from rtedu.checks.registry import EXERCISES
+from rtedu.classroom.authoring.students_copy import zipped
+from rtedu.classroom.grading import commands, marks
+from rtedu.files import handouts
+from rtedu.files.course import DESCRIPTION, Course
+from rtedu.files.workspace import current_course
+from rtedu.files.writing import write_whole
+
+ZIP, SETTINGS = "autograder.zip", "rtedu.json"
+
+# Gradescope unpacks the zip in /autograder/source, and runs this once to build its image.
+SETUP = """\
+#!/usr/bin/env bash
+set -euo pipefail
+cd "$(dirname "$0")"
+if python3 -c 'import ensurepip, sys; sys.exit(sys.version_info[:2] != ({major}, {minor}))'; then
+    python3 -m venv ../venv
+    ../venv/bin/python -m pip install -r requirements.txt
+else
+    apt-get update
+    apt-get install -y python3 python3-venv
+    python3 -m venv ../tools
+    ../tools/bin/python -m pip install uv
+    ../tools/bin/uv venv --python {major}.{minor} ../venv
+    ../tools/bin/uv pip install --python ../venv/bin/python -r requirements.txt
+fi
+"""
+# It runs a copy of this, one folder up, for each submission.
+RUN = """\
+#!/usr/bin/env bash
+set -euo pipefail
+root=$(cd "$(dirname "$0")" && pwd)
+[ -d "$root/source" ] || root=$(dirname "$root")
+python=$root/venv/bin/python
+[ -x "$python" ] || python=python3
+PYTHONPATH=$root/source/library exec "$python" -P -m rtedu.classroom.export.autograder "$root"
+"""
+
+
+def export(
+    directory: Path, asked: Sequence[str], timeout: float, memory: int, extras: Sequence[Path]
+) -> list[str]:
+    """Write the autograder's files, and the zip of them. Returns what to tell the lecturer."""
+    course = current_course()
+    if course.is_released:
+        raise ValueError(f"{course.root} is a students' copy. Use the course's own folder")
+    if directory.exists() and any(directory.iterdir()) and not (directory / SETTINGS).exists():
+        raise ValueError(f"{directory} is neither empty nor an earlier autograder")
+    sources = commands.make_settings(None, timeout, memory, extras).extras
+    lessons = marks.choose_lessons(asked, [])
+    exercises = [exercise for exercise in EXERCISES.values() if exercise.lesson in lessons]
+    private = {e.id: private_parts(e, course.private.get(e.id, False)) for e in exercises}
+    settings = {"lessons": lessons, "timeout": timeout, "memory": memory, "private": private}
+    texts = {
+        "setup.sh": SETUP.format(major=sys.version_info[0], minor=sys.version_info[1]),
+        "run_autograder": RUN,
+        "requirements.txt": "".join(_requirements()),
+        SETTINGS: json.dumps(settings | {"extras": list(sources)}, indent=2),
+    }
+    texts |= {f"extras/{name}": source for name, source in sources.items()}
+    files = {name: text.encode() for name, text in texts.items()} | dict(_library())
+    files |= {} if course.is_built_in else dict(_course_files(course, "course"))
+
+    for stale in (path for top in ("library", "course") for path in directory.glob(f"{top}/**/*")):
+        if stale.is_file() and stale.relative_to(directory).as_posix() not in files:
+            stale.unlink()
+    for name, contents in files.items():
+        (directory / name).parent.mkdir(parents=True, exist_ok=True)
+        write_whole(directory / name, contents)
+    for script in "setup.sh", "run_autograder":
+        (directory / script).chmod(0o755)
+    write_whole(directory / ZIP, zipped(files))
+    return [
+        f"Wrote {directory / ZIP}, for lessons {', '.join(lessons)}.",
+        f"Upload it to a programming assignment of {sum(e.points for e in exercises):g} points.",
+        "It holds the solutions, so keep it from the students.",
+    ]
+
+
+def _requirements() -> Iterator[str]:
+    """What rtedu depends on, in the versions that are installed here."""
+    for needed in map(Requirement, metadata.requires("rtedu") or ()):
+        if needed.marker is None:
+            version = str(needed.specifier)
+            with suppress(metadata.PackageNotFoundError):
+                version = f"=={metadata.version(needed.name)}"
+            yield f"{needed.name}{version}\n"
+
+
+def _library() -> Iterator[tuple[str, bytes]]:
+    """The package, laid out as its wheel is."""
+    package = Path(__file__).parents[2]
+    for path in handouts.files_in(package):
+        yield f"library/rtedu/{path.relative_to(package).as_posix()}", path.read_bytes()
+    yield from _course_files(Course.built_in(), "library/rtedu/course")
+
+
+def _course_files(course: Course, place: str) -> Iterator[tuple[str, bytes]]:
+    folders = (course.root / folder for folder in ("solutions", *handouts.FOLDERS))
+    for path in course.root / DESCRIPTION, *(p for f in folders for p in handouts.files_in(f)):
+        yield f"{place}/{path.relative_to(course.root).as_posix()}", path.read_bytes()

@@ -1,0 +1,65 @@
+"""`rtedu check`: a learner's own notebooks, graded as a lecturer would, and the next step."""
+
+import json
+import sys
+from collections.abc import Sequence
+from contextlib import redirect_stdout
+from pathlib import Path
+
+from rtedu.classroom.grading import commands, progress
+from rtedu.classroom.grading.marks import Marks
+from rtedu.classroom.standing import next_step, saved_states
+from rtedu.classroom.workspace import chosen, find_workspace
+from rtedu.engine.console import say
+from rtedu.files import record
+from rtedu.files.course import Course, is_course
+from rtedu.files.workspace import Workspace
+
+
+def check(
+    paths: Sequence[Path],
+    course: Path | None,
+    seed: int | None,
+    timeout: float,
+    memory: int,
+    extras: Sequence[Path],
+    as_json: bool,
+) -> int:
+    """Print the results, and give the exit status."""
+    paths = paths or [_own_exercises(course)]
+    workspace = Workspace.around(paths[0])
+    in_one = workspace or any(map(is_course, [paths[0], *paths[0].resolve().parents]))
+    with chosen(course, paths[0] if in_one else Path()):
+        with redirect_stdout(sys.stderr):  # a lecturer's files may print as they load
+            settings = commands.make_settings(seed, timeout, memory, extras, pictures=False)
+            everything = commands.check_work(paths, settings)
+        states = _states(everything)
+        if workspace and not any("solutions" in path.parts for path in paths):
+            record.note(workspace, states)
+            states = saved_states(workspace) | states
+        step = next_step(states)
+        if as_json:
+            print(json.dumps(progress.as_data(everything, settings.seed, step), indent=2))
+        else:
+            say(*progress.progress_table(everything), f"Seed: {settings.seed}", "")
+            say(
+                *progress.still_to_fix(states, step),
+                step.sentence(workspace.root if workspace else None),
+            )
+    return 0 if progress.all_well(everything) else 1
+
+
+def _own_exercises(course: Path | None) -> Path:
+    workspace = find_workspace(Course.load(course) if course else None)
+    if workspace is None:
+        raise ValueError(
+            "there is no workspace here. Go into yours, or name the notebooks to check"
+        )
+    return workspace.root / "exercises"
+
+
+def _states(everything: Sequence[Marks]) -> dict[str, str]:
+    """Of two notebooks with the same exercise, the better counts."""
+    results = [result for marks in everything for result in marks.results.values()]
+    results.sort(key=lambda result: (result.passed, result.attempted))
+    return {result.exercise: record.state(result.passed, result.attempted) for result in results}
