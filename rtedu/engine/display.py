@@ -3,6 +3,7 @@
 import base64
 import inspect
 import io
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -41,8 +42,12 @@ def smallest_text(figure: "Figure") -> float:
     """The size of the smallest lettering in a drawn figure, in pixels at 100 to the inch."""
     from matplotlib.text import Text
 
-    texts = (text for text in figure.findobj(Text) if text.get_visible() and text.get_text())
-    return round(min((float(text.get_fontsize()) for text in texts), default=0) * 100 / 72, 1)
+    sizes = [
+        float(text.get_fontsize()) * (0.7 if re.search(r"\$.*[_^].*\$", text.get_text()) else 1)
+        for text in figure.findobj(Text)
+        if text.get_visible() and text.get_text()
+    ]  # matplotlib sets a subscript or an exponent at 70%
+    return round(min(sizes, default=0) * 100 / 72, 1)
 
 
 def picture(figure: "Figure", alt: str) -> Picture:

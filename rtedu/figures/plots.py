@@ -21,6 +21,7 @@ def curves(x: ArrayLike, lines: Mapping[str, ArrayLike], alt: str, **settings: A
         axes.plot(x, y, dashes, color=color, lw=2, label=label)
     axes.set(**settings)
     axes.grid(alpha=0.3)
+    axes.tick_params(which="both", labelsize=12)
     axes.legend()
     return picture(figure, alt)
 

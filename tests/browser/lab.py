@@ -140,24 +140,28 @@ class Lab:
     def __init__(self, browser, folder, url, token):
         self.browser, self.folder, self._url, self._token = browser, folder, url, token
 
-    @contextmanager
-    def open(self, source, *, width=1280, height=720, scale=1):
-        """Open a copy of a notebook file, or a new notebook from a list of code cells."""
+    def address(self, source):
+        """Of a copy of a notebook file, or of a new notebook from a list of cells or their code."""
         name = secrets.token_hex(4)
         if isinstance(source, Path):
-            path = Path(shutil.copy(source, self.folder))
+            path = self.folder / source.name
+            if source != path:
+                shutil.copy(source, path)
         else:
-            cells = [nbformat.v4.new_code_cell(code) for code in source]
+            cells = [nbformat.v4.new_code_cell(c) if isinstance(c, str) else c for c in source]
             kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
             path = self.folder / f"{name}.ipynb"
             nbformat.write(
                 nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}), path
             )
+        return f"{self._url}lab/workspaces/{name}/tree/{path.name}?token={self._token}"
+
+    @contextmanager
+    def open(self, source, *, width=1280, height=720, scale=1):
         context = self.browser.new_context(
             viewport={"width": width, "height": height}, device_scale_factor=scale
         )
-        url = f"{self._url}lab/workspaces/{name}/tree/{path.name}?token={self._token}"
-        notebook = Notebook(context.new_page(), url)
+        notebook = Notebook(context.new_page(), self.address(source))
         notebook.watch_callbacks()
         try:
             yield notebook

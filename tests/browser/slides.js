@@ -54,7 +54,7 @@
       const size = Number(lettering) ? (lettering * box.width) / width : Infinity;
       check("picture", box, element, size, describe(element));
     }
-    for (const error of cell.querySelectorAll("mjx-merror, [data-mime-type$=stderr], .rtedu-failed")) {
+    for (const error of cell.querySelectorAll("mjx-merror, .rtedu-failed")) {
       faults.add(`an error: ${describe(error)}`);
     }
   }

@@ -21,12 +21,15 @@ SCREENS = (1280, 720), (1920, 1080)
 FAULTS = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
 READY = """async () => {
     await document.fonts.ready;
-    for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
     const slide = ".jp-deck-mod-onscreen";
     const unready = `[data-rtedu-layout][aria-busy=true], ${slide} .jp-mod-placeholder,
         ${slide} .rtedu-canvas:not([data-frames]),
         ${slide} [data-mime-type*=widget-view]:not(:has(.jupyter-widgets, canvas, img))`;
-    return !!document.querySelector("[data-rtedu-layout]") && !document.querySelector(unready);
+    for (let frame = 0; frame < 3; frame++) {
+        await new Promise(requestAnimationFrame);
+        if (document.querySelector(unready)) return false;
+    }
+    return !!document.querySelector("[data-rtedu-layout]");
 }"""
 FIRST_CELL = f"{PANEL}.content.widgets.findIndex(cell => cell.hasClass('jp-deck-mod-onscreen'))"
 

@@ -1,5 +1,6 @@
 """The inspector in JupyterLab: clicks, keys, steps, and a tracer that fails."""
 
+import itertools
 import math
 
 import pytest
@@ -70,6 +71,21 @@ def test_the_keyboard_chooses_a_pixel_and_steps_through_its_rays(widget):
 
     widget.get_by_role("button", name="Another sample").press("Enter")
     expect(widget.locator(".title")).to_contain_text("Pixel (301, 261), sample 0:")
+
+
+def test_enter_in_one_box_is_enough_and_no_labels_overlap(widget):
+    widget.get_by_label("x", exact=True).fill("77")
+    widget.get_by_label("x", exact=True).press("Enter")
+    expect(widget.locator(".title")).to_contain_text("Pixel (77, ")
+    for view in widget.locator("svg").all():
+        boxes = [label.bounding_box() for label in view.locator("text").all()]
+        assert len(boxes) >= 4
+        for a, b in itertools.combinations(boxes, 2):
+            apart = (
+                a[start] + a[size] <= b[start] + 2 or b[start] + b[size] <= a[start] + 2
+                for start, size in (("x", "width"), ("y", "height"))
+            )
+            assert any(apart)
 
 
 def test_a_failing_tracer_opens_with_its_error_as_plain_text(notebook):

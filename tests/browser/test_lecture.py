@@ -5,8 +5,10 @@ from pathlib import Path
 import nbformat
 import numpy as np
 import pytest
+from playwright.sync_api import expect
 
-from browser.lab import PANEL
+from browser import slides
+from browser.lab import PANEL, until
 from browser.watching import Shown
 
 pytestmark = pytest.mark.xdist_group("browser")
@@ -42,6 +44,30 @@ def test_a_lesson_runs_and_its_live_picture_changes(lesson):
     assert fetched and all(url.startswith((home, f"blob:{home}", "data:")) for url in fetched)
 
 
+def test_every_slide_is_whole_and_legible_on_both_screens(lesson):
+    assert slides.walk(lesson, LESSON) == []
+
+
+def test_a_long_path_in_the_inspector_moves_nothing_off_the_slide(lesson):
+    place = place_of("inspect_rays(")
+    slides.start_show(lesson)
+    slides.go_to(lesson.page, place)
+    assert slides.faults(lesson.page) == []
+    widget = lesson.cell(place)
+    before = widget.locator("canvas").bounding_box()
+    spot = {"x": before["width"] * 169.5 / 480, "y": before["height"] * 263.5 / 360}
+    widget.locator("canvas").click(position=spot)
+    for name, value in ("y", "263"), ("x", "169"):
+        widget.get_by_label(name, exact=True).fill(value)
+        widget.get_by_label(name, exact=True).press("Enter")
+    expect(widget.locator(".title")).to_contain_text("Pixel (169, 263)")
+    assert slides.faults(lesson.page) == []
+    assert widget.locator("canvas").bounding_box() == before
+    lesson.page.keyboard.press("PageDown")
+    widget.wait_for(state="hidden")
+    lesson.command("deck:stop")
+
+
 def test_a_lesson_presents_as_slides_with_a_working_widget(lesson):
     page, place = lesson.page, place_of("two_estimators(")
     lesson.cell(0).locator(".jp-InputPrompt").click()
@@ -63,4 +89,16 @@ def test_a_lesson_presents_as_slides_with_a_working_widget(lesson):
     widget.wait(lambda: (widget.pixels()[-1] > 250).all(), "the furnace")
     widget.canvas.press("ArrowRight")  # turns the view, and not the page
     assert page.evaluate(f"{PANEL}.content.activeCellIndex") == place
+
+    # One press of a clicker is one slide, whatever has the focus, and it changes no control.
+    starts, choice = slides.slide_starts(LESSON), widget.panel.get_by_label("Scene", exact=True)
+    here = starts.index(place - 1)
+    for control in widget.canvas, choice:
+        for key, step in ("PageUp", -1), ("PageDown", 1):
+            slides.go_to(page, place)
+            control.focus()
+            page.keyboard.press(key)
+            until(lambda at=starts[here + step]: page.evaluate(slides.FIRST_CELL) == at, page, key)
+    assert choice.input_value() == "furnace"
     assert lesson.tracebacks() == [] and lesson.errors == []
+    lesson.command("deck:stop")

@@ -2,12 +2,13 @@
 
 import io
 
+import nbformat
 import numpy as np
 import PIL.Image
 import pytest
 
-from browser.lab import until
-from browser.watching import Shown
+from browser.lab import PANEL, until
+from browser.watching import Shown, decode
 from rtedu import Material, Vec3, demos, load_scene, render, tracers
 
 pytestmark = pytest.mark.xdist_group("browser")
@@ -230,6 +231,70 @@ def test_the_studio_saves_what_was_built_with_its_controls(notebook, lab):
     assert (ball.material, ball.color) == (Material.GLASS, Vec3(1, 0, 0))
 
 
+def test_the_studio_loses_nothing_to_a_double_click_or_a_second_run(notebook, lab):
+    other = lab.folder / "other.toml"
+    other.write_text("# somebody's work")
+    code = "studio(load_scene('furnace'), 'other.toml', tracer=tracers.flat)"
+    widget = show(notebook, code)
+    edited = widget.after(lambda: widget.slider("Radius").press("ArrowLeft"))
+    widget.panel.get_by_role("button", name="Save scene").dblclick(delay=300)
+    widget.panel.get_by_role("button", name="Replace file").wait_for()
+    notebook.ask("pass")
+    assert other.read_text() == "# somebody's work"
+
+    widget = show(notebook, code)
+    assert np.array_equal(widget.at_rest(), edited)
+    widget.press("Save scene")
+    widget.press("Replace file")
+    widget.panel.get_by_text("Saved as other.toml").wait_for()
+    widget.drag(30, 0)
+    widget.panel.get_by_text("Not saved yet").wait_for()
+    widget.after(lambda: widget.press("Undo"))
+
+
+def test_a_view_and_an_inspector_follow_their_tracer(notebook):
+    def define(body):
+        notebook.run(2, f"def mine(scene, ray, rng):\n    return {body}")
+        notebook.cell(1).evaluate("cell => cell.scrollIntoView({block: 'start'})")
+
+    define("Vec3(1, 0, 0)")
+    both = "display(live(Scene(), mine, height=60), inspect_rays(Scene(), mine, width=8))"
+    widget = show(notebook, f"from rtedu import inspect_rays\n{both}")
+    inspector = notebook.cell(1).locator(".rtedu-inspector")
+    define("Vec3(0, 1, 0)")
+    widget.wait(lambda: (widget.at_rest() == (0, 255, 0)).all(), "the new tracer")
+    inspector.get_by_text("(0, 1, 0), from 1 ray").wait_for()
+    corner = "canvas => [...canvas.getContext('2d').getImageData(0, 0, 1, 1).data]"
+    widget.wait(lambda: inspector.locator("canvas").evaluate(corner)[:3] == [0, 255, 0], "green")
+
+    define("scene.a_name_that_is_long_enough_to_reach_the_end_of_the_line")
+    assert "AttributeError" in widget.wait(widget.notice, "the error")
+    assert (widget.pixels() == (0, 255, 0)).all()
+    broken_words = """notice => [...notice.textContent.matchAll(/\\w+/g)].filter(word => {
+        const range = new Range();
+        range.setStart(notice.firstChild, word.index);
+        range.setEnd(notice.firstChild, word.index + word[0].length);
+        return word[0].length < 40 && range.getClientRects().length > 1;
+    })"""
+    assert widget.root.locator(".rtedu-notice").evaluate(broken_words) == []
+    notebook.run(2, TALL)
+
+
+def test_a_lists_arrow_shows_in_the_dark_theme(notebook):
+    widget = show(notebook, "demos.hemisphere_points()")
+    notebook.command("apputils:change-theme", theme="JupyterLab Dark")
+    try:
+        notebook.page.wait_for_selector("body[data-jp-theme-light=false]")
+        notebook.page.wait_for_selector("#jupyterlab-splash", state="detached")
+        shot = PIL.Image.open(io.BytesIO(widget.panel.locator("select").screenshot()))
+        arrow = np.asarray(shot.convert("L"))[4:-4, -22:-4]
+        assert np.median(arrow) < 80 and arrow.max() > 180
+    finally:
+        notebook.command("apputils:change-theme", theme="JupyterLab Light")
+        notebook.page.wait_for_selector("body[data-jp-theme-light=true]")
+        notebook.page.wait_for_selector("#jupyterlab-splash", state="detached")
+
+
 def test_a_widget_works_after_the_page_is_reloaded(notebook):
     show(notebook, "dimmer()").at_rest()
     notebook.reload()
@@ -238,3 +303,18 @@ def test_a_widget_works_after_the_page_is_reloaded(notebook):
     assert (widget.at_rest() == 100).all()
     widget.slider("Level").press("ArrowRight")
     widget.wait(lambda: (widget.at_rest() == 101).all(), "the next picture")
+
+
+def test_a_reopened_notebook_shows_the_last_picture_and_says_what_to_do(shared, lab):
+    widget = show(shared, "dimmer()")
+    widget.slider("Level").press("ArrowRight")
+    widget.wait(lambda: (widget.at_rest() == 101).all(), "the next picture")
+    shared.page.evaluate(f"{PANEL}.context.save()")
+    saved = nbformat.read(lab.folder / shared.page.evaluate(f"{PANEL}.context.path"), 4)
+
+    with lab.open(saved.cells[1:2]) as reopened:
+        reopened.page.evaluate(f"{PANEL}.content.widgets[0].model.trusted = true")
+        output = reopened.cell(0).locator("[data-mime-type*=widget-view]")
+        output.get_by_text("Run the cell again").wait_for()
+        assert "model not found" not in output.inner_text()
+        assert (decode(output.locator("img").get_attribute("src")) == 101).all()

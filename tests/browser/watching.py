@@ -9,7 +9,7 @@ import PIL.Image
 from browser.lab import until
 
 
-def _decode(url):
+def decode(url):
     data = base64.b64decode(url.partition(",")[2])
     return np.asarray(PIL.Image.open(io.BytesIO(data)).convert("RGB")).astype(int)
 
@@ -35,7 +35,7 @@ class Shown:
         return self.root.locator(".rtedu-notice").text_content()
 
     def pixels(self):
-        return _decode(self.canvas.evaluate("canvas => canvas.toDataURL()"))
+        return decode(self.canvas.evaluate("canvas => canvas.toDataURL()"))
 
     def press(self, name):
         self.panel.get_by_role("button", name=name, exact=True).click()
@@ -50,7 +50,7 @@ class Shown:
         """The picture, once the canvas has nothing more to ask for."""
         # In one step, or a passing coarse frame could slip in and count as a change.
         read = "root => root.ariaBusy === 'false' && root.querySelector('canvas').toDataURL()"
-        return _decode(self.wait(lambda: self.root.evaluate(read), "the canvas to rest"))
+        return decode(self.wait(lambda: self.root.evaluate(read), "the canvas to rest"))
 
     def after(self, action):
         """The picture at rest after `action`, which must change it."""

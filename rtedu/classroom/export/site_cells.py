@@ -17,7 +17,7 @@ UNANSWERED = "What this cell shows depends on your answer, so it appears only in
 WORKSPACE_ONLY = "workspace-only"
 _LEFT_OUT = re.compile(rf'<(span|p) class="(?:{WORKSPACE_ONLY}|rtedu-rerun)">.*?</\1>', re.DOTALL)
 _DIAGRAM = re.compile(r'<img [^>]*width="(\d+)" data-lettering="([\d.]+)"[^>]*>')
-SMALLEST_LETTERING = 11  # pixels. A diagram that would go below this scrolls sideways
+SMALLEST_LETTERING = 10  # pixels. A diagram that would go below this scrolls sideways
 
 
 def is_shown(cell: NotebookNode) -> bool:

@@ -2,6 +2,7 @@
 // slides.css does the layout. This tries values for its variables, and measures.
 
 const TEXT_SIZES = [3.4, 3.0, 2.7]; // in vh. At the last, a subscript is still over 2 vh
+const ROOMY_TEXT = 4; // for a slide with no picture
 const COLUMNS = [0.3, 0.4, 0.55]; // shares of the width that text may take, beside the picture
 const GOOD_SHARE = 0.4; // of the slide. For a smaller picture, smaller text is worth a try
 const WORTHWHILE = 1.15; // how much more picture a less plain layout has to give
@@ -12,6 +13,7 @@ const WIDGETS = ".rtedu-panel, .rtedu-inspector";
 const BLOCKS = ".jp-RenderedMarkdown, .jp-OutputArea-output, .cm-scroller, mjx-container[display], pre";
 
 const within = (nodes, selector) => nodes.flatMap((node) => [...node.querySelectorAll(selector)]);
+const isFolded = (node) => node.closest(".jp-Cell-inputWrapper")?.offsetHeight === 0;
 const area = (node) => node.offsetWidth * node.offsetHeight;
 
 // The sizes of a slide's parts, as text that changes when the slide needs fitting again.
@@ -27,7 +29,7 @@ export function fit(stage, cells) {
     image.style.setProperty("--rtedu-width", image.getAttribute("width") ?? image.naturalWidth);
   }
   const outputs = within(cells, ".jp-Cell-outputWrapper").filter((o) => o.querySelector(PICTURES));
-  const blocks = within(cells, BLOCKS).filter((block) => block.offsetHeight);
+  const blocks = within(cells, BLOCKS).filter((block) => !isFolded(block));
 
   function apply({ text, column, zoom }) {
     stage.dataset.rteduLayout = column ? "beside" : "stacked";
@@ -60,7 +62,7 @@ export function fit(stage, cells) {
   // A widget has its controls beside it already.
   const columns = outputs.length === 1 && !within(cells, WIDGETS).length ? [0, ...COLUMNS] : [0];
   let best = null;
-  for (const text of TEXT_SIZES) {
+  for (const text of pictures.length ? TEXT_SIZES : [ROOMY_TEXT, ...TEXT_SIZES]) {
     for (const layout of columns.map((column) => enlarged({ text, column }))) {
       if (layout && (!best || layout.share > WORTHWHILE * best.share)) best = layout;
     }
