@@ -2,12 +2,14 @@
 
 import sys
 
+import ipywidgets
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
 from test_widgets import settle
 from traitlets.config import Config
 
 from rtedu import Scene
+from rtedu.widgets.still import WIDGET
 
 RED, GREEN = (1, 0, 0), (0, 1, 0)
 
@@ -89,6 +91,24 @@ def test_a_failing_redefinition_keeps_the_last_good_picture_until_it_is_fixed(ru
     assert "NameError" in inspector.report["problem"] and (inspector.image.pixels == RED).all()
     run("oops = Vec3(0, 1, 0)")
     assert not settle(view).failed and colors(view, inspector) == {GREEN}
+
+
+def test_a_shape_in_the_scene_follows_its_class(run):
+    wall = "class Wall(Sphere):\n    def normal_at(self, point): return Vec3{}"
+    run(f"from rtedu import Sphere\n{wall.format(RED)}\n{READS}abs(scene.intersect(ray).normal)")
+    view = run("live(Scene([Wall((0, 0, 0), 9)]), t, width=4, height=3)")
+    assert (view.image().pixels == RED).all()
+    run(wall.format(GREEN))
+    assert (view.image().pixels == GREEN).all()
+
+
+def test_a_widget_keeps_its_still_under_ipywidgets_7(run, monkeypatch):
+    """Whose widgets display themselves, and have no bundle."""
+    monkeypatch.delattr(ipywidgets.Widget, "_repr_mimebundle_", raising=False)
+    monkeypatch.setattr(ipywidgets.Widget, "_ipython_display_", lambda self: None, raising=False)
+    for widget in opened(run, "tracers.flat"):
+        data, _ = InteractiveShell.instance().display_formatter.format(widget)
+        assert data[WIDGET]["model_id"] == widget.model_id and "image/png" in data
 
 
 def test_a_scenes_function_is_followed_and_a_closed_view_is_not(run):

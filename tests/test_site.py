@@ -7,9 +7,9 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from typer.testing import CliRunner
 
-from rtedu.classroom import workspace
-from rtedu.classroom.export import site
+from rtedu.classroom.export import site, site_cells
 from rtedu.cli import app
+from rtedu.files.course import Course
 
 ROOT = Path(__file__).parents[1]
 
@@ -26,24 +26,33 @@ def unexecuted(monkeypatch):
 @pytest.fixture
 def course(tmp_path, monkeypatch):
     """An empty course in place of the real one."""
-    for folder in "lessons", "exercises":
+    for folder in "lessons", "solutions/checks":
         (tmp_path / "course" / folder).mkdir(parents=True)
-    monkeypatch.setattr(workspace, "COURSE", tmp_path / "course")
+    (tmp_path / "course" / "course.toml").write_text('title = "Optics <II>"')
+    monkeypatch.chdir(tmp_path / "course")
     return tmp_path / "course"
 
 
 def test_a_lesson_has_its_pictures_and_stills_and_its_exercises_their_targets(course, tmp_path):
-    for folder in "lessons", "exercises":
+    for folder in "lessons", "solutions":
         shutil.copy(ROOT / folder / "01_colours.ipynb", course / folder)
     assert export(tmp_path / "site").exit_code == 0
     lesson, exercises = (
         (tmp_path / "site" / folder / "01_colours.html").read_text("utf-8")
         for folder in ("lessons", "exercises")
     )
-    assert re.search(r'<figure><img src="data:image/png[^>]* alt="[^"]+"[^>]*><figcaption>', lesson)
+    assert (
+        ">16 samples" in lesson
+        and site_cells.STILL in lesson
+        and "Run the cell again" not in lesson
+    )
+    assert re.search(r'<div class="diagram"[^>]*--least:\d+px"><img', lesson)
     assert all(re.search(r' alt="[^"]', tag) for tag in re.findall("<img[^>]*>", lesson))
     assert "<pre>sphere 3, at t = " in lesson and "Speaker notes" not in lesson
-    assert "<img" in exercises and "NameError" not in exercises and "<figure>" not in exercises
+    assert (
+        "<img" in exercises and "NameError" not in exercises and site_cells.STILL not in exercises
+    )
+    assert site_cells.UNANSWERED in exercises
 
 
 def test_printed_text_stays_text_and_a_failing_lesson_is_named(course, tmp_path):
@@ -60,11 +69,37 @@ def test_printed_text_stays_text_and_a_failing_lesson_is_named(course, tmp_path)
     assert result.exit_code == 1 and "00_a.ipynb stopped with ZeroDivisionError" in result.stderr
 
 
+def test_a_lecturers_site_has_contents_in_their_order_and_their_files(course, tmp_path):
+    (course / "course.toml").write_text('title = "Optics <II>"\nlessons = ["02_b c", "01_a"]')
+    (course / "data").mkdir()
+    for name in "lens.svg", "numbers.txt":
+        (course / "data" / name).write_text("one and a half")
+    notebooks = {
+        "01_a": [new_code_cell("print(open('../data/numbers.txt').read())")],
+        "02_b c": [
+            new_markdown_cell("# Lenses\n![A lens](../data/lens.svg)"),
+            new_code_cell("1 / 0", metadata={"tags": ["workspace-only"]}),
+        ],
+    }
+    for name, cells in notebooks.items():
+        nbformat.write(new_notebook(cells=cells), course / "lessons" / f"{name}.ipynb")
+    assert export(tmp_path / "site").exit_code == 0
+    index = (tmp_path / "site/index.html").read_text("utf-8").partition("<main>")[2]
+    assert re.findall('<li><a href="(.*?)"', index) == [
+        "lessons/02_b%20c.html",
+        "lessons/01_a.html",
+    ]
+    assert "Optics &lt;II&gt;" in index
+    assert "one and a half" in (tmp_path / "site/lessons/01_a.html").read_text("utf-8")
+    assert [path.name for path in (tmp_path / "site/data").iterdir()] == ["lens.svg"]
+
+
 def test_every_link_leads_to_a_file_and_solutions_come_only_when_asked(unexecuted, tmp_path):
     for options in ["--solutions"], []:
         assert export(tmp_path, *options).exit_code == 0
         pages = {page: page.read_text("utf-8") for page in tmp_path.rglob("*.html")}
-        assert len(pages) == 2 + 14 * (3 if options else 2)
+        assert len(pages) == 2 + len(Course.built_in().lessons) * (3 if options else 2)
+        assert not any("Shift+Enter" in text for text in pages.values())
         assert any("BEGIN SOLUTION" in text for text in pages.values()) == bool(options)
         for page, text in pages.items():
             for target in re.findall(r'(?:href|src)="(?!data:|#)([^"?]+)', text):

@@ -6,6 +6,7 @@ import math
 import re
 import subprocess
 import sys
+import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,8 +18,8 @@ import PIL.Image
 import pytest
 from scipy import integrate, special
 
-from rtedu import Knob, Scene, Sphere, Vec3, demos, length, live, load_scene, render, tracers
-from rtedu.widgets import progressive, studio
+from rtedu import Knob, Scene, Sphere, Vec3, demos, length, live, load_scene, render, show, tracers
+from rtedu.widgets import drafts, progressive, studio
 from rtedu.widgets.picking import outline
 
 SMALL = {"width": 48, "height": 36}
@@ -54,6 +55,26 @@ def test_the_first_frame_is_coarse_and_the_last_is_sharp():
     assert settle(view).pictures[""].shape == (360, 480, 3)
 
 
+@pytest.mark.parametrize(("seconds", "sharp"), [(0.03, True), (0.5, False)])
+def test_a_cheap_picture_skips_the_coarse_frame(seconds, sharp):
+    view = live(SCENE, tracers.flat, samples=2, **SMALL)
+    settle(view)
+    view.render.cost = seconds
+    frame = view.canvas.advance({"type": "drag", "dx": 0.1, "dy": 0})
+    assert (frame.pictures[""].shape == (36, 48, 3)) == sharp
+
+
+def test_a_still_gets_its_samples_however_long_the_machine_makes_it_wait(monkeypatch):
+    add = progressive._add_samples
+    monkeypatch.setattr(progressive, "_add_samples", lambda *args: (time.sleep(0.03), add(*args)))
+    assert live(SCENE, **SMALL).snapshot().status == "32 samples"
+
+
+def test_captions_are_text_and_stay_text():
+    page = show({"<b>0.4</b>": np.zeros((2, 2, 3)), 7: np.ones((2, 2, 3))})._repr_mimebundle_()
+    assert re.findall("<figcaption.*?>(.*?)<", page["text/html"]) == ["&lt;b&gt;0.4&lt;/b&gt;", "7"]
+
+
 def test_converged_means_that_the_noise_is_under_one_screen_level():
     def noisy(scene, ray, rng):
         return Vec3(1, 1, 1) * rng.uniform(0.4, 0.8)
@@ -64,8 +85,8 @@ def test_converged_means_that_the_noise_is_under_one_screen_level():
     assert np.std(frame.pictures[""] - 0.6 * 255) < 1
 
 
-def test_controls_reach_knobs_and_scene_functions_without_compiling_again():
-    from rtedu.engine.jit.kernel import _compile
+def test_controls_reach_knobs_and_scene_functions_without_compiling_again(monkeypatch):
+    from rtedu.engine.jit import kernel
 
     gain, slider = Knob(0.0), ipywidgets.FloatSlider(0.5)
     sky = ipywidgets.ColorPicker(value="white")
@@ -75,10 +96,10 @@ def test_controls_reach_knobs_and_scene_functions_without_compiling_again():
 
     view = live(lambda sky: Scene(sky=sky), tracer, controls={gain: slider, "sky": sky}, **SMALL)
     assert np.allclose(view.image().pixels, 0.5)
-    compiles = _compile.cache_info().misses
+    monkeypatch.setattr(kernel, "_compile", lambda *_: pytest.fail("it compiled again"))
     slider.value, sky.value = 2, "#ff8000"
     assert np.allclose(view.image().pixels, [2, 2 * (128 / 255) ** 2.2, 0])
-    assert view.render.films[""].compiled and _compile.cache_info().misses == compiles
+    assert view.render.films[""].compiled
 
     view.close()
     slider.value = 3
@@ -167,7 +188,7 @@ def test_orbiting_keeps_the_distance_and_stays_above_the_floor():
 
 
 def test_loading_the_demonstrations_compiles_nothing():
-    code = "import sys; from rtedu import demos; sys.exit('numba' in sys.modules)"
+    code = "import sys; from rtedu import demos; sys.exit('llvmlite' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
@@ -192,6 +213,12 @@ def test_the_pixel_ray_follows_the_formula():
     half = math.tan(math.radians(25))
     through = np.array([(2 * 0.5 / 8 - 1) * half * 8 / 6, (1 - 2 * 5.5 / 6) * half, -1])
     assert numbers(demo)[-3:] == pytest.approx(through / np.linalg.norm(through), abs=5e-4)
+
+
+def test_the_pixel_rays_label_stays_in_the_picture_at_the_widest_view():
+    demo = demos.pixel_ray()
+    demo.controls[2].value = demo.controls[2].max
+    assert (settle(demo).pictures[""][-3:] == 255).all()
 
 
 def test_even_angles_crowd_the_pole():
@@ -261,6 +288,50 @@ def test_the_studio_asks_before_it_replaces_other_work(tmp_path, loaded):
     assert path.read_text() == work
     made.saver.confirm.click()
     assert load_scene(path) == SCENE
+
+
+def test_undo_takes_back_a_whole_drag_at_once_and_redo_brings_it_again(tmp_path):
+    made, states = studio(SCENE, tmp_path / "mine.toml"), [SCENE]
+    for radius in 0.9, 0.8, 0.7:
+        made.fields["radius"].value = radius
+    for step in made.remove.click, made.add.click, lambda: setattr(made.sky, "value", "red"):
+        states.append(made.scene)
+        step()
+    last = made.scene
+    for state in reversed(states):
+        made.undo.click()
+        assert made.scene == state
+    assert made.undo.disabled and made.saver.message.value == "" and made.sky.value == "#ffffff"
+    for _ in states:
+        made.redo.click()
+    assert made.scene == last and made.redo.disabled
+
+
+@pytest.mark.parametrize("new_kernel", [False, True])
+def test_unsaved_edits_and_the_camera_come_back_until_they_are_saved(tmp_path, new_kernel):
+    path = tmp_path / "mine.toml"
+    SCENE.save(path)
+    first = studio(path=path, tracer=tracers.flat)
+    first.remove.click()
+    settle(first, {"type": "drag", "dx": 0.1, "dy": 0})
+    if new_kernel:
+        drafts._drafts.clear()
+    second = studio(path=path)
+    assert second.scene == first.scene != load_scene(path)
+    second.saver.button.click()
+    assert load_scene(path) == first.scene and list(tmp_path.iterdir()) == [path]
+    assert second.saver.message.value.startswith("Saved")
+    second.canvas.advance({"type": "zoom", "steps": 1})
+    assert second.saver.message.value == "Not saved yet"
+
+
+def test_opening_another_scene_leaves_the_unsaved_one_an_undo_away(tmp_path):
+    first = studio(SCENE, tmp_path / "mine.toml")
+    first.remove.click()
+    second = studio(load_scene("furnace"), tmp_path / "mine.toml")
+    assert second.scene == load_scene("furnace") and "Undo" in second.saver.message.value
+    second.undo.click()
+    assert second.scene == first.scene
 
 
 @pytest.mark.parametrize("name", ["lesson.ipynb", "no/such/folder.toml"])

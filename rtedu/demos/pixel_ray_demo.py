@@ -20,7 +20,7 @@ def _numbers(vector: Vec3) -> str:
 def pixel_ray() -> Plot:
     """The eye, an image plane of 8 by 6 pixels, and the ray through one of them."""
     figure = Figure(figsize=(5.2, 3.5))
-    sketch = Sketch(figure.add_axes((0, 0, 1, 1)), (-0.75, 2.37), (-0.85, 1.25), turn=52, rise=16)
+    sketch = Sketch(figure.add_axes((0, 0, 1, 1)), (-1, 2.79), (-1.27, 1.28), turn=52, rise=16)
 
     def draw(x: int, y: int, fov: int) -> str:
         camera = Camera(fov=fov)
@@ -47,7 +47,7 @@ def pixel_ray() -> Plot:
         sketch.arrow(EYE, through + 0.6 * np.array(direction), ORANGE)
         sketch.line([EYE, through], "black", 0, marker="o", markersize=5, zorder=4)
         sketch.label((-0.17, 0.06, 0.1), "eye")
-        sketch.label(at(WIDTH / 2, HEIGHT) - (0, 0.27, 0), "image plane, z = −1", BLUE)
+        sketch.label(at(WIDTH / 2, HEIGHT) - (0, 0.4, 0), "image plane, z = −1", BLUE)
         return (
             f"Pixel ({x}, {y}) has its centre at {_numbers(Vec3(*through))}.\n"
             f"Normalised, the direction is {_numbers(direction)}."

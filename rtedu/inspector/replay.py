@@ -2,6 +2,7 @@
 
 import html
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,12 +11,13 @@ from rtedu.engine.errors import learners_line, summary
 from rtedu.engine.settings import RenderSettings, as_color, picture_size
 from rtedu.inspector import still, words
 from rtedu.inspector.recorder import MAX_RAYS, Recorder, TracedRay
-from rtedu.inspector.tree import grow, is_finite, is_sound
+from rtedu.inspector.surfaces import is_sound, settle_hits
+from rtedu.inspector.tree import grow, is_finite
 from rtedu.scene import Scene
 from rtedu.tracers import Tracer
 from rtedu.vector import Vec3
 
-PATIENCE = 3.0  # seconds for one sample, and a second more for each thousand spheres
+PATIENCE = 3.0  # seconds for one sample, and a second more for each thousand shapes
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -64,9 +66,11 @@ class Inspection:
     @property
     def notes(self) -> list[str]:
         """Footnotes to the tree."""
-        untested = any(is_sound(r.ray) and not r.intersected for r in self.rays)
+        untested = any(is_sound(r.ray) and not r.tested for r in self.rays)
         cut = f"Only the first {MAX_RAYS} rays were recorded."
-        return [words.UNTESTED] * untested + [cut] * self.truncated
+        return [
+            note for note, applies in ((words.UNTESTED, untested), (cut, self.truncated)) if applies
+        ]
 
     def text(self, limit: int = words.MAX_LINES) -> str:
         """The tree, with at most `limit` of its rays."""
@@ -88,7 +92,11 @@ def replay(settings: RenderSettings, x: int, y: int, sample: int) -> Inspection:
     ray, rng = settings.start(*settings.place(x, y, sample))
     recorder = Recorder(settings.scene, ray)
     color = error = None
-    seconds = PATIENCE + len(settings.scene.spheres) // 1000
+    with suppress(
+        Exception
+    ):  # build the trees first: that takes long for a mesh, and no ray is in it
+        settings.scene.intersect(ray)
+    seconds = PATIENCE + len(settings.scene.shapes) // 1000
     try:
         # The processor's clock stands still while a debugger waits at a breakpoint.
         with recorder.watching(), time_limit(seconds, time.process_time):
@@ -96,6 +104,7 @@ def replay(settings: RenderSettings, x: int, y: int, sample: int) -> Inspection:
     except Exception as raised:
         error = raised
     recorder.rays[0].color = color
+    settle_hits(recorder.scene, recorder.rays, recorder.own_tests)
     rays = grow(recorder.scene, recorder.rays, recorder.random)
     which = sample if settings.jitter else None
     return Inspection(recorder.scene, x, y, which, rays, color, error, recorder.overflowed)

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PatchCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.patches import Circle
+from matplotlib.patches import Circle, Polygon
 
 from rtedu.engine.display import PAGE_WIDTH, Picture, picture
 from rtedu.inspector.recorder import TracedRay
@@ -23,14 +23,20 @@ def _dashes(kind: str) -> str:
 
 
 def _draw_view(axes: Axes, view: dict[str, Any], rays: list[TracedRay], aspect: float) -> None:
-    discs = view["discs"]
-    circles = [Circle(disc["center"], disc["radius"]) for disc in discs]
-    fills = [disc["color"] + "55" for disc in discs]
-    axes.add_collection(PatchCollection(circles, facecolors=fills, edgecolors="0.45", lw=0.6))
+    discs = view["polygons"] + view["discs"]
+    patches = [
+        Polygon(d["points"]) if "points" in d else Circle(d["center"], d["radius"]) for d in discs
+    ]
+    fills = [disc["color"] + ("28" if "points" in disc else "55") for disc in discs]
+    axes.add_collection(PatchCollection(patches, facecolors=fills, edgecolors="0.45", lw=0.6))
+    taken: list[np.ndarray] = []
     struck = {traced.hit.index for traced in rays if traced.hit}
-    for disc in discs:
-        if len(discs) <= MAX_LABELS or disc["index"] in struck:
-            x, y = disc["center"]
+    for disc in sorted(discs, key=lambda disc: disc["index"] not in struck):
+        place = np.array(disc["center"])
+        free = all(abs(place - other).max() > view["span"] / 15 for other in taken)
+        if free and (len(discs) <= MAX_LABELS or disc["index"] in struck):
+            taken.append(place)
+            x, y = place
             axes.text(x, y, str(disc["index"]), size=10, ha="center", va="center", clip_on=True)
 
     drawn = [(traced, line) for traced, line in zip(rays, view["lines"], strict=True) if line]

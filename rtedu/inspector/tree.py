@@ -2,33 +2,21 @@
 
 import math
 from collections.abc import Iterable
-from contextlib import suppress
 
 from rtedu.geometry import Material, Ray
 from rtedu.inspector.recorder import TracedRay
+from rtedu.inspector.surfaces import NEAR, is_sound
 from rtedu.optics import reflect
 from rtedu.scene import LIGHT, Scene
 from rtedu.vector import Vec3, dot, length, normalize
-
-NEAR = 0.02  # a ray that starts this close to a hit starts from it: more than any usual offset
 
 
 def is_finite(numbers: Iterable[float]) -> bool:
     return all(map(math.isfinite, numbers))
 
 
-def is_sound(ray: Ray) -> bool:
-    """Whether the ray has a place and a direction, and so can be followed and drawn."""
-    return is_finite((*ray.origin, *normalize(ray.direction)))
-
-
 def grow(scene: Scene, rays: list[TracedRay], random: bool) -> list[TracedRay]:
-    """Fill in hits, parents, depths and kinds. Returns the rays with each before its children."""
-    for traced in rays:
-        if not traced.intersected and is_sound(traced.ray):
-            with suppress(ArithmeticError):
-                traced.hit = scene.intersect(traced.ray)
-
+    """Fill in parents, depths and kinds. Returns the rays with each before its children."""
     # Recursion says which ray led to which. Within one call, as in a loop, geometry has to.
     made_by: dict[TracedRay | None, list[TracedRay]] = {}
     for traced in rays[1:]:
@@ -74,13 +62,19 @@ def _kind(scene: Scene, traced: TracedRay, random: bool) -> str:
         return "NaN"
     if parent is None or ray.origin == scene.camera.position:
         return "camera"
+    if traced.limit is not None:
+        return "shadow"
     dead_end = traced.color is None and not traced.children
     lights = [LIGHT, *(scene.spheres[index].center - ray.origin for index in scene.lights)]
     if dead_end and any(_along(ray.direction, light) for light in lights):
         return "shadow"
     if (hit := parent.hit) is not None and length(hit.position - ray.origin) <= NEAR:
-        if _along(ray.direction, reflect(parent.ray.direction, hit.normal)):
+        if any(hit.normal) and _along(ray.direction, reflect(parent.ray.direction, hit.normal)):
             return "reflected"
-        if hit.sphere.material == Material.GLASS and dot(ray.direction, hit.normal) < 0:
+        material = hit.shape.material  # one of the learner's own may let light through, too
+        opaque = isinstance(material, Material) and material != Material.GLASS
+        if not opaque and dot(ray.direction, hit.normal) < 0 < -dot(
+            parent.ray.direction, hit.normal
+        ):
             return "refracted"
     return "shadow" if dead_end and not random else "scattered"

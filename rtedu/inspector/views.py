@@ -5,11 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from rtedu.geometry import Sphere
+from rtedu.geometry import Quad, Sphere
 from rtedu.image import gamma_correct
 from rtedu.inspector.recorder import TracedRay
-from rtedu.inspector.tree import is_sound
+from rtedu.inspector.surfaces import is_sound
+from rtedu.mesh import Mesh
 from rtedu.scene import Scene
+from rtedu.shape import Shape
 from rtedu.vector import Vec3, length, normalize
 
 # Each view's axes: rightwards, then down the page. A camera that looks along -z faces up the
@@ -27,7 +29,11 @@ RAY_COLORS = {
     "shadow": "#C99000",
     "NaN": "#FF00FF",
 }
-MAX_DISCS = 1000
+MAX_SHAPES = 1000
+MAX_VERTICES = 20_000  # of a mesh, that its outline is taken from
+BOUNDLESS = 1e8
+_TURNS = np.linspace(0, 2 * np.pi, 48, endpoint=False) + 0.01
+COMPASS = np.array([np.cos(_TURNS), np.sin(_TURNS)])
 
 
 def css_color(color: Vec3, gamma: float = 2.2) -> str:
@@ -37,12 +43,21 @@ def css_color(color: Vec3, gamma: float = 2.2) -> str:
     return "#" + np.rint(255 * gamma_correct(color, gamma)).astype(np.uint8).tobytes().hex()
 
 
+def _size(shape: Shape) -> float:
+    """The radius of a sphere, and half the longest side of any other shape's box."""
+    low, high = shape.bounds()
+    return shape.radius if isinstance(shape, Sphere) else max(high - low) / 2
+
+
 def _bounds(scene: Scene, rays: list[TracedRay]) -> tuple[np.ndarray, np.ndarray]:
-    """The corners of a box round the eye, the balls, and the hits that are not far from them."""
+    """The corners of a box round the eye, the objects, and the hits that are not far from them."""
     eye = scene.camera.position
-    # A sphere that fills much of the sky is a floor or a wall, and would dwarf the rest.
-    balls = [s for s in scene.spheres if s.radius < 0.8 * length(s.center - eye)]
-    points = [eye, *(ball.center + side * ball.radius for ball in balls for side in (-1, 1))]
+    # A shape that fills much of the sky is a floor or a wall, and would dwarf the rest.
+    boxes = ((_size(shape), *shape.bounds()) for shape in scene.shapes)
+    objects = [
+        (low, high) for size, low, high in boxes if size < 0.8 * length((low + high) / 2 - eye)
+    ]
+    points: list[Any] = [eye, *(corner for box in objects for corner in box)]
     hits = [traced.hit.position for traced in rays if traced.hit and is_sound(traced.ray)]
     reach = 2 * max(length(point - eye) for point in points) or np.inf
     points += [hit for hit in hits if length(hit - eye) < reach]
@@ -52,14 +67,34 @@ def _bounds(scene: Scene, rays: list[TracedRay]) -> tuple[np.ndarray, np.ndarray
     return corners.min(axis=0), corners.max(axis=0)
 
 
+def _color(shape: Shape) -> str:
+    glow = max(shape.emission)
+    return css_color(shape.emission / glow * Vec3(1, 0.9, 0.3) if glow else shape.color)
+
+
 def _disc(sphere: Sphere, index: int, axes: np.ndarray) -> dict[str, Any]:
-    glow = max(sphere.emission)
-    return {
-        "index": index,
-        "center": (axes @ tuple(sphere.center)).tolist(),
-        "radius": sphere.radius,
-        "color": css_color(sphere.emission / glow * Vec3(1, 0.9, 0.3) if glow else sphere.color),
-    }
+    center = (axes @ tuple(sphere.center)).tolist()
+    return {"index": index, "center": center, "radius": sphere.radius, "color": _color(sphere)}
+
+
+def _corners(shape: Shape) -> np.ndarray:
+    if isinstance(shape, Quad):
+        steps = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
+        return np.array(shape.corner) + steps @ np.array([shape.u, shape.v])
+    if isinstance(shape, Mesh):
+        vertices = shape.triangles.vertices
+        some = vertices[:: len(vertices) // MAX_VERTICES + 1]
+        return some @ shape.transform.forward.array().T + np.array(shape.translate)
+    return np.array(list(itertools.product(*zip(*shape.bounds(), strict=True))))
+
+
+def _polygon(shape: Shape, index: int, axes: np.ndarray) -> dict[str, Any]:
+    """A convex outline: the corner that reaches farthest in each direction."""
+    points = _corners(shape) @ axes.T
+    if len(points) > 4:
+        points = points[list(dict.fromkeys((points @ COMPASS).argmax(axis=0)))]
+    center = ((points.min(axis=0) + points.max(axis=0)) / 2).tolist()
+    return {"index": index, "center": center, "points": points.tolist(), "color": _color(shape)}
 
 
 def _ends(traced: TracedRay, far: float) -> np.ndarray | None:
@@ -74,8 +109,10 @@ def flatten(scene: Scene, rays: list[TracedRay]) -> list[dict[str, Any]]:
     low, high = _bounds(scene, rays)
     span = 1.15 * float(max(high - low))
     struck = {traced.hit.index for traced in rays if traced.hit}
-    by_size = sorted(enumerate(scene.spheres), key=lambda pair: -pair[1].radius)
-    spheres = [(i, s) for rank, (i, s) in enumerate(by_size) if rank < MAX_DISCS or i in struck]
+    by_size = sorted(enumerate(scene.shapes), key=lambda pair: -_size(pair[1]))
+    shapes = [(i, s) for rank, (i, s) in enumerate(by_size) if rank < MAX_SHAPES or i in struck]
+    spheres = [(i, s) for i, s in shapes if isinstance(s, Sphere)]
+    others = [(i, s) for i, s in shapes if not isinstance(s, Sphere) and _size(s) < BOUNDLESS]
     eye = scene.camera.position
     ends = [_ends(traced, 3 * span + length(traced.ray.origin - eye)) for traced in rays]
 
@@ -91,6 +128,7 @@ def flatten(scene: Scene, rays: list[TracedRay]) -> list[dict[str, Any]]:
             "eye": (axes @ tuple(eye)).tolist(),
             # A floor seen from above would only tint the whole view.
             "discs": [d for d in discs if np.hypot(*(corners - d["center"]).T).max() > d["radius"]],
+            "polygons": [_polygon(shape, index, axes) for index, shape in others],
             "lines": [None if pair is None else (pair @ axes.T).tolist() for pair in ends],
         })  # fmt: skip
     return views

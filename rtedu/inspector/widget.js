@@ -53,7 +53,7 @@ function add(parent, tag, attributes = {}, text = "") {
 function closeUp({ views, rays }, which, numbers) {
   const boxes = views.map((view) => {
     const points = numbers.flatMap((i) =>
-      (view.lines[i] ?? []).filter((_, end) => (end ? rays[i].sphere !== null : i > 0)),
+      (view.lines[i] ?? []).filter((_, end) => (end ? rays[i].shape !== null : i > 0)),
     );
     return [0, 1].map((axis) => points.map((point) => point[axis]));
   });
@@ -103,22 +103,25 @@ function drawView(figure, report, which, step, close, text) {
   svg.setAttribute("viewBox", `${-width / 2} ${-height / 2} ${width} ${height}`);
   svg.replaceChildren();
 
-  const struck = new Set(shown.map((i) => report.rays[i].sphere));
+  const struck = new Set(shown.map((i) => report.rays[i].shape));
   const labels = [];
-  for (const { index, center, radius, color } of view.discs) {
+  const shapes = [...view.polygons, ...view.discs];
+  for (const { index, center, radius, points, color } of shapes) {
     const [cx, cy] = place(center);
-    const hit = step !== null && report.rays[step].sphere === index;
-    add(svg, "circle", { cx, cy, r: radius * scale, fill: color, class: hit ? "disc struck" : "disc" });
+    const hit = step !== null && report.rays[step].shape === index;
+    const look = { fill: color, class: hit ? "disc struck" : "disc" };
+    if (points) add(svg, "polygon", { points: points.map(place).join(" "), ...look });
+    else add(svg, "circle", { cx, cy, r: radius * scale, ...look });
     if (struck.has(index)) labels.unshift({ text: index, at: [cx, cy] });
-    else if (view.discs.length <= MAX_LABELS) labels.push({ text: index, at: [cx, cy] });
+    else if (shapes.length <= MAX_LABELS) labels.push({ text: index, at: [cx, cy] });
   }
   for (const i of shown.filter((i) => view.lines[i])) {
     const [[x1, y1], [x2, y2]] = view.lines[i].map(place);
-    const { kind, stroke, sphere } = report.rays[i];
+    const { kind, stroke, shape } = report.rays[i];
     const age = step === null ? "" : i === step ? "current" : "earlier";
     const ray = add(svg, "g", { class: `ray ${kind} ${age}`, stroke, fill: stroke });
     add(ray, "line", { x1, y1, x2, y2 });
-    if (sphere !== null) add(ray, "circle", { cx: x2, cy: y2, r: 1.5 });
+    if (shape !== null) add(ray, "circle", { cx: x2, cy: y2, r: 1.5 });
   }
   const [cx, cy] = place(view.eye);
   add(svg, "circle", { cx, cy, r: 3, fill: "currentColor" });

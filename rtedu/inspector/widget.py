@@ -140,7 +140,7 @@ class Inspector(anywidget.AnyWidget):
                 "geometry": words.geometry(traced),
                 "kind": traced.kind,
                 "stroke": RAY_COLORS[traced.kind],
-                "sphere": traced.hit and traced.hit.index,
+                "shape": traced.hit and traced.hit.index,
                 "swatch": traced.color and css_color(traced.color, self._gamma),
             }
             for traced in seen.rays

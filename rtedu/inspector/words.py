@@ -2,8 +2,11 @@
 
 from collections.abc import Iterable
 
+from rtedu.geometry import Hit, Material, Quad
 from rtedu.inspector.recorder import TracedRay
-from rtedu.inspector.tree import is_sound
+from rtedu.inspector.surfaces import OwnSurface, is_sound
+from rtedu.mesh import Mesh
+from rtedu.widgets.names import material_name, shape_name
 
 HEADINGS = ("Ray", "Depth", "Meets", "Returns")
 MAX_INDENT = 8  # a path of a hundred bounces must still fit the page
@@ -15,24 +18,39 @@ def triple(numbers: Iterable[float]) -> str:
     return "({:.4g}, {:.4g}, {:.4g})".format(*(n + 0 for n in numbers))  # -0.0 + 0 is 0.0
 
 
+def surface(hit: Hit) -> str:
+    """The surface by name, with the number that it has in `scene.shapes`."""
+    shape = hit.shape
+    if isinstance(shape, OwnSurface):
+        return f"your own {shape.name}" if shape.name else "a surface of your own"
+    traits = ["light" if max(shape.emission) > 0 else material_name(shape.material)]
+    if isinstance(shape, Mesh) and shape.material is not Material.FOG:
+        traits.append(f"triangle {hit.part}")
+    if hit.inside:
+        traits.append("from behind" if isinstance(shape, Quad) else "inside")
+    return f"{shape_name(shape)} {hit.index} ({', '.join(traits)})"
+
+
 def meets(traced: TracedRay) -> str:
     """What the ray runs into."""
     if not is_sound(traced.ray):
         return "nothing: it has no place or no direction"
-    mark = "" if traced.intersected else " *"
+    mark = "" if traced.tested else " *"
     if (hit := traced.hit) is None:
         return f"the sky{mark}"
-    surface = "light" if max(hit.sphere.emission) > 0 else hit.sphere.material.name.lower()
-    return f"sphere {hit.index} ({surface}{', inside' * hit.inside}) at t = {hit.t:.4g}{mark}"
+    return f"{surface(hit)} at t = {hit.t:.4g}{mark}"
 
 
 def geometry(traced: TracedRay) -> str:
     """The ray's numbers, and its hit's."""
-    text = f"Ray {traced.number}: from {triple(traced.ray.origin)}"
-    text += f" along {triple(traced.ray.direction)}"
-    if (hit := traced.hit) is not None:
-        text += f" to {triple(hit.position)}, normal {triple(hit.normal)}"
-    return text
+    number, hit = traced.number, traced.hit
+    origin, direction = triple(traced.ray.origin), triple(traced.ray.direction)
+    if hit is None:
+        return f"Ray {number}: from {origin} along {direction}"
+    end = triple(hit.position)
+    if not any(hit.normal):
+        return f"Ray {number}: from {origin} along {direction} to {end}"
+    return f"Ray {number}: from {origin} along {direction} to {end}, normal {triple(hit.normal)}"
 
 
 def _branch(traced: TracedRay) -> str:

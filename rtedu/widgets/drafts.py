@@ -8,6 +8,7 @@ from pathlib import Path
 from rtedu.camera import Camera
 from rtedu.files.scenefile import load_scene
 from rtedu.scene import Scene
+from rtedu.widgets.orbit import seen_from
 
 MOST_STEPS = 200  # that can be undone
 
@@ -35,7 +36,7 @@ class Draft:
 
     @property
     def viewed(self) -> Scene:
-        return replace(self.scene, camera=self.camera) if self.camera else self.scene
+        return seen_from(self.scene, self.camera or self.scene.camera)
 
     @property
     def unsaved(self) -> bool:

@@ -5,7 +5,6 @@ import math
 import os
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from typing import Any
 
 import ipywidgets
@@ -21,7 +20,7 @@ from rtedu.tracers import Tracer
 from rtedu.widgets.canvas import PAINTING, SETTLE, Event
 from rtedu.widgets.controls import value_of
 from rtedu.widgets.frame import Frame
-from rtedu.widgets.orbit import aimed, orbit
+from rtedu.widgets.orbit import aimed, orbit, seen_from
 from rtedu.widgets.panel import Panel
 from rtedu.widgets.progressive import ProgressiveRender
 from rtedu.widgets.redefinition import Follower
@@ -116,6 +115,7 @@ class Live(Panel):
         self._home: Camera | None = None  # the scene's own camera
         self._moved: Camera | None = None  # where the viewer has taken it
         self._built: Scene | None = None  # by the scene's function
+        self._viewed: tuple[Scene, Scene] | None = None  # as it was given, and as it is shown
         self._fallback: Frame | None = None  # from before a redefinition, until the new one works
         self._outdated = True
         self._set_knobs()
@@ -150,7 +150,10 @@ class Live(Panel):
             raise TypeError(f"the scene's function must return a Scene, not {scene!r:.60}")
         if scene.camera != self._home:  # a control has moved the camera, and has the last word
             self._home, self._moved = scene.camera, None
-        return replace(scene, camera=self._moved) if self._moved else scene
+        # The last copy holds whatever has been built for the scene since.
+        last = self._viewed[1] if self._viewed and self._viewed[0] is scene else scene
+        self._viewed = scene, seen_from(last, self._moved or scene.camera)
+        return self._viewed[1]
 
     def image(self, caption: str | None = None) -> Image:
         """The picture so far. Of several side by side, the first or the one with this caption."""
@@ -182,7 +185,7 @@ class Live(Panel):
             self._moved, self._outdated = None, True
         elif event["type"] in ("drag", "zoom"):
             scene = self.scene
-            scene = scene if self._moved else replace(scene, camera=aimed(scene))
+            scene = scene if self._moved else seen_from(scene, aimed(scene))
             turn, rise = -TURN * event.get("dx", 0), TURN * event.get("dy", 0)
             self._moved = orbit(scene, turn, rise, ZOOM ** event.get("steps", 0))
             self._outdated = True

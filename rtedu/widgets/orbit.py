@@ -1,10 +1,12 @@
 """Move a scene's camera round what it is looking at."""
 
+import copy
 import math
 import statistics
 from dataclasses import replace
 
 from rtedu.camera import Camera
+from rtedu.geometry import Ray, Sphere
 from rtedu.scene import Scene
 from rtedu.vector import Vec3, cross, dot, length, normalize
 
@@ -12,24 +14,44 @@ STEEPEST = math.radians(89)  # over the top, the picture would flip
 NEAREST, FARTHEST = 1e-3, 1e6
 
 
+def seen_from(scene: Scene, camera: Camera) -> Scene:
+    """`scene` with another camera. Unlike `replace`, this keeps the trees that it has built."""
+    if camera is scene.camera:
+        return scene
+    moved = copy.copy(scene)
+    object.__setattr__(moved, "camera", camera)
+    return moved
+
+
 def aimed(scene: Scene) -> Camera:
-    """The same view, with `look_at` among the spheres if they all lie far beyond it."""
+    """The same view, with `look_at` among the shapes if they all lie far beyond it."""
     camera = scene.camera
     hits = (scene.intersect(camera.ray(x, y, 5, 5)) for x in (1, 2, 3) for y in (1, 2, 3))
     distances = [hit.t for hit in hits if hit is not None]
     ahead = camera.look_at - camera.position
     if distances and min(distances) > 4 * length(ahead):
         among = camera.position + statistics.median_low(distances) * normalize(ahead)
-        return replace(camera, look_at=among)
+        focus = camera.focus or length(ahead) if camera.aperture else camera.focus
+        return replace(camera, look_at=among, focus=focus)
     return camera
 
 
 def _buried(scene: Scene, eye: Vec3) -> bool:
-    """Whether `eye` is in a sphere, such as the floor, that the camera is now outside."""
-    return any(
-        length(eye - sphere.center) <= sphere.radius < length(scene.camera.position - sphere.center)
-        for sphere in scene.spheres
-    )
+    """Whether the way to `eye` ends in a sphere, or leads through a floor or a wall."""
+    camera = scene.camera
+    start, reach = camera.position, length(camera.look_at - camera.position)
+    for _ in range(8):  # small things on the way are passed through
+        hit = scene.intersect(Ray(start, normalize(eye - start))) if eye != start else None
+        if hit is None or hit.t > length(eye - start):
+            return False
+        shape = hit.shape
+        if isinstance(shape, Sphere):
+            if not hit.inside and length(eye - shape.center) <= shape.radius:
+                return True
+        elif not hasattr(shape, "bounds") or math.dist(*shape.bounds()) > reach:
+            return True
+        start = hit.position + NEAREST * normalize(eye - start)
+    return False
 
 
 def orbit(scene: Scene, turn: float = 0, rise: float = 0, zoom: float = 1) -> Camera:

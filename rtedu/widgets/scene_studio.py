@@ -21,12 +21,13 @@ from rtedu.widgets.controls import discard, picker, value_of
 from rtedu.widgets.drafts import Draft, open_draft
 from rtedu.widgets.frame import Frame
 from rtedu.widgets.live_view import Live
-from rtedu.widgets.orbit import aimed
+from rtedu.widgets.names import shape_name
+from rtedu.widgets.orbit import aimed, seen_from
 from rtedu.widgets.picking import free_spot, outline
 from rtedu.widgets.saver import Saver
 from rtedu.widgets.sphere_form import STEP, edited, is_snap, sphere_form
 
-NOTHING = -1  # in place of a selected sphere's index
+NOTHING = -1  # in place of a selected shape's index
 
 
 def studio(
@@ -52,14 +53,14 @@ class Studio(Live):
 
     def __init__(self, draft: Draft, name: str, tracer: Tracer) -> None:
         self.draft, scene = draft, draft.scene
-        alt = "The scene being edited. Click a sphere to select it."
+        alt = "The scene being edited. Click a shape to select it."
         super().__init__(lambda: draft.scene, tracer, {}, alt=alt)
         self._home, self._moved = scene.camera, draft.camera
         self.canvas.listens = [*self.canvas.listens, "click"]
         camera = aimed(scene)
         self._reach = length(camera.look_at - camera.position)  # the scene's scale
 
-        self.choice = ipywidgets.Dropdown(description="Sphere")
+        self.choice = ipywidgets.Dropdown(description="Shape" if scene.others else "Sphere")
         self.add = ipywidgets.Button(description="Add")
         self.remove = ipywidgets.Button(description="Remove")
         self.undo = ipywidgets.Button(description="Undo")
@@ -75,7 +76,7 @@ class Studio(Live):
         self.remove.on_click(self._remove)
         self.undo.on_click(lambda button: self._travel(draft.undo))
         self.redo.on_click(lambda button: self._travel(draft.redo))
-        self._list_spheres(len(scene.spheres) - 1)
+        self._list_shapes(len(scene.spheres) - 1)
 
     def _change(self, gesture: Hashable = None, **parts: Any) -> None:
         self.draft.change(replace(self.draft.scene, **parts), gesture)
@@ -84,7 +85,7 @@ class Studio(Live):
     def _travel(self, step: Callable[[], None]) -> None:
         step()
         self._edited()
-        self._list_spheres(min(self.choice.value, len(self.draft.scene.spheres) - 1))
+        self._list_shapes(min(self.choice.value, len(self.draft.scene.shapes) - 1))
 
     def _edited(self) -> None:
         self.changed()
@@ -101,26 +102,35 @@ class Studio(Live):
 
     def _edit(self, index: int, field: str, change: Any) -> None:
         if index != NOTHING and not is_snap(change):
-            spheres = list(self.draft.scene.spheres)
-            spheres[index] = edited(spheres[index], field, value_of(change.owner))
-            self._change(change.owner.model_id, spheres=spheres)
+            shapes = list(self.draft.scene.shapes)
+            try:
+                shapes[index] = edited(shapes[index], field, value_of(change.owner))
+            except ValueError as error:  # such as fog that glows
+                self._select()
+                self.saver.rest(f"Not changed: {error}")
+            else:
+                self._change(change.owner.model_id, spheres=shapes, others=())
 
     def _add(self, button: Any) -> None:
         count, radius = len(self.draft.scene.spheres), max(round(self._reach / 16, 2), STEP)
         hue = 0.618 * count % 1  # steps of the golden ratio keep the hues apart
         color = Vec3(*(round(part, 2) for part in colorsys.hsv_to_rgb(hue, 0.9, 0.85)))
         scene = self.scene
-        center = free_spot(replace(scene, camera=aimed(scene)), radius)
+        center = free_spot(seen_from(scene, aimed(scene)), radius)
         self._change(spheres=[*scene.spheres, Sphere(center, radius, color)])
-        self._list_spheres(count)
+        self._list_shapes(count)
 
     def _remove(self, button: Any) -> None:
-        kept = [s for index, s in enumerate(self.draft.scene.spheres) if index != self.choice.value]
-        self._change(spheres=kept)
-        self._list_spheres(NOTHING)
+        kept = [s for index, s in enumerate(self.draft.scene.shapes) if index != self.choice.value]
+        self._change(spheres=kept, others=())
+        self._list_shapes(NOTHING)
 
-    def _list_spheres(self, selected: int) -> None:
-        numbered = [(str(index), index) for index in range(len(self.draft.scene.spheres))]
+    def _list_shapes(self, selected: int) -> None:
+        """By the numbers that they have in `scene.shapes`, and so in the inspector."""
+        numbered = [
+            (str(index) if type(shape) is Sphere else f"{index} ({shape_name(shape)})", index)
+            for index, shape in enumerate(self.draft.scene.shapes)
+        ]
         self.choice.unobserve(self._select, "value")  # new options would select the first
         self.choice.options = [("none", NOTHING), *numbered]
         self.choice.value = selected
@@ -130,12 +140,13 @@ class Studio(Live):
     def _select(self, change: Any = None) -> None:
         """Make new controls, so that a late message from the old ones cannot edit this sphere."""
         index, old = self.choice.value, self.children[1].children
-        sphere = Sphere(Vec3(0, 0, 0), 1) if index == NOTHING else self.draft.scene.spheres[index]
-        self.fields = sphere_form(sphere, span=max(round(self._reach), 1))
+        shape = None if index == NOTHING else self.draft.scene.shapes[index]
+        self.fields = sphere_form(shape, span=max(round(self._reach), 1))
+        self.remove.disabled = shape is None
         for name, control in self.fields.items():
-            control.disabled = self.remove.disabled = index == NOTHING
             control.observe(partial(self._edit, index, name), "value")
         self.sky = sky = picker("Sky", self.draft.scene.sky)
+        sky.disabled = self.draft.scene.environment is not None
         sky.observe(lambda change: self._change(sky.model_id, sky=value_of(sky)), "value")
         self.children[1].children = [*self._above, *self.fields.values(), sky, *self._below]
         for control in old:
@@ -152,16 +163,17 @@ class Studio(Live):
         scene, width, height = self.scene, self.canvas.width, self.canvas.height
         ray = scene.camera.viewport(width, height).ray(event["x"] * width, event["y"] * height)
         hit = scene.intersect(ray)
-        self.choice.value = NOTHING if hit is None else hit.index
+        listed = hit is not None and hit.index in range(len(scene.shapes))
+        self.choice.value = hit.index if hit and listed else NOTHING
 
     def paint(self) -> Frame:
         frame, scene, index = super().paint(), self.render.scene, self.choice.value
         if self.render.samples > 1 or frame.next_in is None:  # and so not in the midst of a drag
             self._back_up()
-        if index not in range(len(scene.spheres)):
+        if index not in range(len(scene.shapes)):
             return frame
         aspect = self.canvas.width / self.canvas.height
-        return replace(frame, outline=outline(scene.spheres[index], scene.camera, aspect))
+        return replace(frame, outline=outline(scene.shapes[index], scene.camera, aspect))
 
     def _back_up(self) -> None:
         with suppress(OSError, ValueError, TypeError):  # Save says why a scene cannot be written

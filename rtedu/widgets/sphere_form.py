@@ -1,36 +1,47 @@
-"""The controls that edit one sphere."""
+"""The controls that edit one shape: all of a sphere, and the surface of a quad or a mesh."""
 
 from dataclasses import replace
 from typing import Any
 
 import ipywidgets
 
-from rtedu.geometry import Material, Sphere
+from rtedu.geometry import Material, Quad, Sphere
+from rtedu.mesh import Mesh
 from rtedu.vector import Vec3
 from rtedu.widgets.controls import picker, slider
+from rtedu.widgets.names import material_name
 
 STEP = 0.01
 BRIGHTEST = 20
 
 
-def sphere_form(sphere: Sphere, span: int) -> dict[str, Any]:
-    """Controls, by field, set to `sphere`. Their sliders reach about `span` to either side."""
+def sphere_form(shape: Any, span: int) -> dict[str, Any]:
+    """Controls, by field, set to `shape`, and disabled where the studio cannot edit it.
+
+    Their sliders reach about `span` to either side. With no shape, all are disabled.
+    """
 
     def about(label: str, value: float) -> Any:
         return slider(label, value, round(value) - span, round(value) + span, STEP)
 
-    radius, glow = about("Radius", sphere.radius), max(sphere.emission)
-    radius.min = max(radius.min, min(STEP, sphere.radius))
-    materials = {material.name.lower(): material for material in Material}
-    return {
-        **{name: about(name, value) for name, value in zip("xyz", sphere.center, strict=True)},
-        "radius": radius,
+    ball = shape if isinstance(shape, Sphere) else Sphere(Vec3(0, 0, 0), 1)
+    surface = ball if shape is None else shape
+    radius, glow = about("Radius", ball.radius), max(surface.emission)
+    radius.min = max(radius.min, min(STEP, ball.radius))
+    materials = {material_name(material): material for material in (*Material, surface.material)}
+    place = {name: about(name, value) for name, value in zip("xyz", ball.center, strict=True)}
+    place["radius"] = radius
+    looks = {
         "glow": slider("Glow", glow, 0, max(BRIGHTEST, glow), 10 * STEP),
-        "color": picker("Colour", sphere.color),
+        "color": picker("Colour", surface.color),
         "material": ipywidgets.Dropdown(
-            options=materials, value=sphere.material, description="Material"
+            options=list(materials.items()), value=surface.material, description="Material"
         ),
     }
+    for controls, editable in (place, [Sphere]), (looks, [Sphere, Quad, Mesh]):
+        for control in controls.values():
+            control.disabled = type(shape) not in editable
+    return place | looks
 
 
 def is_snap(change: Any) -> bool:
@@ -40,7 +51,7 @@ def is_snap(change: Any) -> bool:
     )
 
 
-def edited(sphere: Sphere, field: str, value: Any) -> Sphere:
+def edited(sphere: Any, field: str, value: Any) -> Any:
     """`sphere` with one control's value. The rest stay exact, not rounded to a slider's steps."""
     value = round(value, 6) if isinstance(value, float) else value
     if field in ("x", "y", "z"):

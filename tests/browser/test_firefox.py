@@ -51,7 +51,7 @@ def test_the_widgets_work_on_slides(lab, firefox):
     firefox.evaluate("jupyterapp.commands.execute('deck:start')")
     assert faults() == []
 
-    slider = firefox.find("[role=slider]")
+    slider = firefox.find(".rtedu-panel [role=slider]")
     lighter = picture_after(lambda: slider.send_keys(Keys.ARROW_RIGHT))
     assert (lighter[0, 0] == 51).all()
     assert (picture_after(lambda: firefox.drag(".rtedu-canvas canvas", 80)) != lighter).any()

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from dataclasses import dataclass
+from html import escape
 from pathlib import Path
 from urllib.parse import quote, unquote
 
@@ -83,8 +84,8 @@ class Site:
     def contents(self) -> NotebookNode:
         """A first page, for a course that has no map."""
         lessons = (p for p in self.pages if p.folder == "lessons" and p.path.name != COURSE_MAP)
-        links = "".join(f"\n- [{page.title}](<{page.path.name}>)" for page in lessons)
-        return new_notebook(cells=[new_markdown_cell(f"# {self.title}\n{links}")])
+        links = "".join(f"\n- [{escape(page.title)}](<{page.path.name}>)" for page in lessons)
+        return new_notebook(cells=[new_markdown_cell(f"# {escape(self.title)}\n{links}")])
 
     def _relink(self, page: Page, link: re.Match[str]) -> str:
         """Point a link at the notebook's page. One to a notebook with no page becomes text."""

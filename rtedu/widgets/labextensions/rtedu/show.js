@@ -70,12 +70,14 @@ function attend(panel) {
 
 // The deck stores "a show is on" among the user's settings, where it outlives the browser's tab.
 async function forgetShows(app, registry) {
+  const store = registry.set.bind(registry);
+  registry.set = async (plugin, key, value) =>
+    plugin === DECK_SETTINGS && key === "active" && value ? undefined : store(plugin, key, value);
   const settings = await registry.load(DECK_SETTINGS);
-  const store = settings.set.bind(settings);
-  settings.set = async (key, value) => (key === "active" && value ? undefined : store(key, value));
   if (settings.get("active").user) {
     await app.restored;
-    await settings.remove("active"); // upon which the deck stops
+    await settings.remove("active");
+    setTimeout(() => app.commands.execute("deck:stop")); // once the deck has acted on it
   }
 }
 
