@@ -9,6 +9,7 @@ from types import CellType, FunctionType
 from typing import Any
 
 from rtedu.checks.exercise import Exercise, Wrong
+from rtedu.checks.handout.standins import Recorded
 from rtedu.engine.errors import is_library
 from rtedu.engine.reach import reached
 
@@ -53,8 +54,8 @@ def is_reference(value: Any) -> bool:
 
 
 def refuse_reference(exercise: Exercise, answer: Any) -> None:
-    """End the check if the answer is a reference that the learner's notebook defines."""
-    if is_reference(answer):
+    """End the check if the answer is a registered reference, or a reference's recorded results."""
+    if is_reference(answer) or isinstance(answer, Recorded):
         raise Wrong(
             "not-attempted",
             f"`{exercise.id}` is still the check's own reference, which is no answer.",

@@ -93,11 +93,7 @@ def load_exercises(course: Path) -> dict[str, Exercise]:
                         raise ValueError(f"{path}: there is already an exercise {exercise.id!r}")
         finally:
             EXERCISES.loading.pop()
-        _found[package.__name__] = {
-            # A learner can import a reference that is one of the library's functions.
-            name: barring(each, (f for f in references(each) if f.__module__.startswith("rtedu.")))
-            for name, each in found.items()
-        }
+        _found[package.__name__] = {name: barring(e, references(e)) for name, e in found.items()}
     return _found[package.__name__]
 
 

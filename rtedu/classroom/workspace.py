@@ -41,9 +41,9 @@ def find_workspace(course: Course | None = None) -> Workspace | None:
         with suppress(OSError):  # somebody else's
             beside += [Workspace(folder)] if Workspace(folder).exists() else []
     usual = [workspace for workspace in beside if workspace.root.name == USUAL.name]
-    # A lecturer's release may lie here too, and is no workspace until somebody works in it.
-    others = [w for w in beside if not is_course(w.root) or w.state.exists()]
-    for group in [Workspace.around(Path())], usual, others:
+    used = [w for w in beside if not is_course(w.root) or w.state.exists()]
+    # A release that nobody has worked in comes last. One that is named as the course is a source.
+    for group in [Workspace.around(Path())], usual, used, [] if course else beside:
         found = [w for w in group if w and (course is None or _follows(w, course))]
         if len(found) > 1:
             names = ", ".join(workspace.root.name for workspace in found)

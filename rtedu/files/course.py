@@ -132,10 +132,19 @@ class Course:
 
     @classmethod
     def unpack(cls, files: Mapping[str, bytes], folder: Path) -> "Course":
-        """The course that `pack` gave. It can judge answers, but its notebooks are empty."""
-        for name, contents in files.items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_bytes(contents)
+        """The course that `pack` gave. It can judge answers, but its notebooks are empty.
+
+        A process that works inside `folder` also gets what it lacks of the exercises' own files.
+        """
+        places = {folder / name: contents for name, contents in files.items()}
+        if (here := Path.cwd()).is_relative_to(folder):
+            given = {n.removeprefix("exercises/"): n for n in files if n.startswith("exercises/")}
+            places |= {
+                here / own: files[n] for own, n in given.items() if not (here / own).exists()
+            }
+        for path, contents in places.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(contents)
         return cls.load(folder) if DESCRIPTION in files else cls.built_in()
 
     def _notebook_names(self) -> list[str]:

@@ -95,7 +95,11 @@ def course_around(path: Path) -> Course:
 def current_course() -> Course:
     """The course in use. Unless one was chosen, that is settled by where it is first asked for."""
     global _current
-    _current = _current or course_around(Path.cwd())
+    if _current is None:
+        _current = course_around(Path.cwd())
+        notebook = Path(os.environ.get("JPY_SESSION_NAME", ""))  # as Jupyter tells a kernel
+        if _current.is_built_in and notebook.is_absolute():  # it may have left its folder
+            _current = course_around(notebook)
     return _current
 
 

@@ -15,6 +15,9 @@ from grading import platforms
 from nbclient import NotebookClient
 
 from course.courses import LUMINANCE, TO_LINEAR, answer, edit, make_course, run
+from rtedu import evaluate
+from rtedu.files.course import Course
+from rtedu.files.workspace import using_course
 
 pytestmark = pytest.mark.xdist_group("own-course")
 
@@ -109,12 +112,45 @@ def test_rtedu_check_finds_the_workspace_and_runs_no_private_part(home, monkeypa
     assert data["next"] == {"lesson": "04", "exercise": "quarter_byte", "notebook": NOTEBOOK}
 
 
+def test_rtedu_check_ends_with_the_next_step(home, monkeypatch):
+    monkeypatch.chdir(home)
+    last = run("check", Path("12", NOTEBOOK)).stdout.splitlines()[-1]
+    assert last == f"Next: fix `luminance`, in {Path('12', NOTEBOOK)}"
+
+
 def test_a_released_folder_gives_a_fresh_copy_of_a_spoilt_notebook(home, tmp_path):
     workspace = shutil.copytree(home / "11", tmp_path / "mine")
     (workspace / NOTEBOOK).rename(workspace / "exercises/old.ipynb")
     assert "Added 1 notebook " in run("init", workspace).stdout
     assert (workspace / NOTEBOOK).read_bytes() == (home / "release" / NOTEBOOK).read_bytes()
     assert "without its solutions" in run("init", workspace, "--solutions").stderr
+
+
+def test_a_later_release_updates_the_checks_and_keeps_the_answers(home, tmp_path):
+    course = shutil.copytree(home / "course", tmp_path / "course")
+    edit(course / "solutions/checks/lesson04.py", "are still linear", "lack their gamma")
+    (course / "exercises").mkdir()
+    (course / "exercises/given.py").write_text("GREEN = 0.7152")
+    edit(
+        course / "solutions/04_gamma.ipynb",
+        "0.7152 * color.y",
+        "__import__('given').GREEN * color.y",
+    )
+    result = run("course", "release", course, "-o", tmp_path / "week 2.zip")
+    assert "Recorded gamma_correct" in result.stdout and "Recorded to_bytes" not in result.stdout
+    zipfile.ZipFile(tmp_path / "week 2.zip").extractall(tmp_path)
+
+    mine = shutil.copytree(home / "11", tmp_path / "mine")
+    assert run("init", mine, "--course", tmp_path / "week 2").exit_code == 0
+    assert (mine / NOTEBOOK).read_bytes() == (home / "11" / NOTEBOOK).read_bytes()
+    assert (mine / "exercises/given.py").exists()
+    with using_course(Course.load(mine)):
+        assert "lack their gamma" in evaluate("gamma_correct", lambda p: p.clip(0, 1)).message
+
+    # What the course gives beside the notebook is there in grading, though it is not handed in.
+    alone = shutil.copy(tmp_path / "week 2" / NOTEBOOK, tmp_path)
+    answer(alone, luminance=LUMINANCE.replace("0.7152", "__import__('given').GREEN"))
+    assert json.loads(run("check", alone, "--course", course, "--json").stdout)["points"] == 8
 
 
 def graded(home, system, name_in_zip, sheet, *options):

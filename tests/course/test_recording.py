@@ -10,7 +10,7 @@ import textwrap
 import pytest
 from checks.corpus import CORPUS, define, find
 
-from course.courses import EVERY_KIND
+from course.courses import EVERY_KIND, RECIPE
 from rtedu import evaluate
 from rtedu.checks import EXERCISES
 from rtedu.checks.handout.archive import load_exercise
@@ -85,6 +85,21 @@ def test_every_kind_of_check_gives_verdicts_and_diagnoses_with_no_reference(lect
     assert evaluate(copy, answer(right), seed=77).passed
     wrong = evaluate(copy, answer(right.replace(old, new)), seed=78)
     assert not wrong.passed and (diagnosis is None or diagnosis in wrong.diagnoses), wrong.message
+
+
+def test_neither_a_reference_nor_its_recorded_results_pass_for_an_answer(lecturers):
+    whole = lecturers["ease"]
+    copy = load_exercise(record(whole, answer(ANSWERS["ease"][0]), [])[0])
+    assert evaluate(copy, copy.tests[-1].reference).score == 0
+    assert evaluate(whole, lambda t: whole.tests[0].reference(t)).diagnosis == "library-function"
+
+
+def test_a_file_that_registers_its_exercise_can_be_put_among_the_checks(tmp_path):
+    right = answer(ANSWERS["luminance"][0])
+    files, _ = record(load(tmp_path, RECIPE)["luminance"], right, [])
+    swapped = evaluate(load_exercise(files), lambda c: right(type(c)(c.z, c.y, c.x)))
+    assert swapped.diagnosis == "red-for-blue" and b"WEIGHTS" not in files["exercise"]
+    assert "luminance" not in EXERCISES
 
 
 def test_a_private_parts_inputs_are_not_in_the_copy(lecturers):

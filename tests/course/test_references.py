@@ -5,24 +5,10 @@ import json
 import nbformat
 import pytest
 
-from course.courses import run
+from course.courses import RECIPE, run
 from rtedu import evaluate
 from rtedu.checks import EXERCISES
 
-# As the first release's manual had it: a cell that the learners run, or a file for --exercises.
-RECIPE = """
-from rtedu import Vec3, dot
-from rtedu.checks import Cases, Exercise, Mistake, register
-
-WEIGHTS = Vec3(0.2126, 0.7152, 0.0722)
-
-def luminance(color):
-    return dot(color, WEIGHTS)
-
-parts = {"colours": lambda rng: [(Vec3(*rng.random(3)),) for _ in range(9)]}
-mistakes = [Mistake("red-for-blue", "They are swapped.", lambda c: luminance(Vec3(c.z, c.y, c.x)))]
-register(Exercise("luminance", "01", "color", [Cases(luminance, parts, mistakes)]))
-"""
 BY_RULE = RECIPE.replace("Cases,", "Rules, Wrong,").replace(
     "Cases(luminance, parts, mistakes)",
     'Rules(parts["colours"], {"a": lambda y, c: None if abs(y - luminance(c)) < 1e-9 else '

@@ -43,6 +43,7 @@ def release_course(course: Course, output: Path, timeout: float, memory: int) ->
     _refuse(review.mismatches(course))
     settings = commands.make_settings(None, timeout, memory, [], pictures=False)
     if EXERCISES:
+        say("Grading the solutions and the stubs, which takes some seconds for each lesson.")
         _refuse(review.wrong_verdicts(course, settings))
     say(f"The solutions pass and the stubs fail. Exercises: {len(EXERCISES)}.")
 
