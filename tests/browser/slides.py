@@ -24,7 +24,8 @@ READY = """async () => {
     const slide = ".jp-deck-mod-onscreen";
     const unready = `[data-rtedu-layout][aria-busy=true], ${slide} .jp-mod-placeholder,
         ${slide} .rtedu-canvas:not([data-frames]),
-        ${slide} [data-mime-type*=widget-view]:not(:has(.jupyter-widgets, canvas, img))`;
+        ${slide} .rtedu-panel:not(:has(canvas)),
+        ${slide} .jp-OutputArea-output.lm-Panel:not(:has(.jupyter-widgets, canvas, img))`;
     for (let frame = 0; frame < 3; frame++) {
         await new Promise(requestAnimationFrame);
         if (document.querySelector(unready)) return false;

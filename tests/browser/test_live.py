@@ -2,7 +2,6 @@
 
 import io
 
-import nbformat
 import numpy as np
 import PIL.Image
 import pytest
@@ -284,14 +283,14 @@ def test_a_lists_arrow_shows_in_the_dark_theme(notebook):
     widget = show(notebook, "demos.hemisphere_points()")
     notebook.command("apputils:change-theme", theme="JupyterLab Dark")
     try:
-        notebook.page.wait_for_selector("body[data-jp-theme-light=false]")
+        notebook.page.wait_for_selector("body[data-jp-theme-light=false]", state="attached")
         notebook.page.wait_for_selector("#jupyterlab-splash", state="detached")
         shot = PIL.Image.open(io.BytesIO(widget.panel.locator("select").screenshot()))
         arrow = np.asarray(shot.convert("L"))[4:-4, -22:-4]
         assert np.median(arrow) < 80 and arrow.max() > 180
     finally:
         notebook.command("apputils:change-theme", theme="JupyterLab Light")
-        notebook.page.wait_for_selector("body[data-jp-theme-light=true]")
+        notebook.page.wait_for_selector("body[data-jp-theme-light=true]", state="attached")
         notebook.page.wait_for_selector("#jupyterlab-splash", state="detached")
 
 
@@ -305,16 +304,17 @@ def test_a_widget_works_after_the_page_is_reloaded(notebook):
     widget.wait(lambda: (widget.at_rest() == 101).all(), "the next picture")
 
 
-def test_a_reopened_notebook_shows_the_last_picture_and_says_what_to_do(shared, lab):
+def test_a_reopened_notebook_shows_the_last_picture_and_says_what_to_do(shared):
+    """The last test here, since it restarts the kernel."""
     widget = show(shared, "dimmer()")
     widget.slider("Level").press("ArrowRight")
     widget.wait(lambda: (widget.at_rest() == 101).all(), "the next picture")
-    shared.page.evaluate(f"{PANEL}.context.save()")
-    saved = nbformat.read(lab.folder / shared.page.evaluate(f"{PANEL}.context.path"), 4)
-
-    with lab.open(saved.cells[1:2]) as reopened:
-        reopened.page.evaluate(f"{PANEL}.content.widgets[0].model.trusted = true")
-        output = reopened.cell(0).locator("[data-mime-type*=widget-view]")
-        output.get_by_text("Run the cell again").wait_for()
-        assert "model not found" not in output.inner_text()
-        assert (decode(output.locator("img").get_attribute("src")) == 101).all()
+    shared.page.evaluate(f"{PANEL}.sessionContext.restartKernel()")
+    shared.reload()
+    output = shared.cell(1).locator(".jp-OutputArea-output")
+    shared.cell(1).scroll_into_view_if_needed()
+    output.get_by_text("Run the cell again").wait_for()
+    assert "model not found" not in output.inner_text()
+    assert (decode(output.locator("img").get_attribute("src")) == 101).all()
+    output.get_by_role("button", name="Run All Cells").click()
+    shared.cell(1).locator(".rtedu-panel").wait_for(state="attached")

@@ -54,14 +54,23 @@ function attend(panel) {
     if (isNote) queueMicrotask(() => notebook.activeCellIndex++);
     soon();
   }
+  // When a control gets the focus its cell becomes the active one, and the deck focuses that.
+  function keepFocus({ target }) {
+    const index = notebook.widgets.findIndex((cell) => cell.outputArea?.node.contains(target));
+    if (index < 0 || index === notebook.activeCellIndex) return;
+    notebook.activeCellIndex = index;
+    target.focus({ preventScroll: true });
+  }
 
   const sizes = new ResizeObserver(soon);
   sizes.observe(stage);
   notebook.activeCellChanged.connect(moved);
+  panel.node.addEventListener("focusin", keepFocus, true);
   return () => {
     cancelAnimationFrame(frame);
     sizes.disconnect();
     notebook.activeCellChanged.disconnect(moved);
+    panel.node.removeEventListener("focusin", keepFocus, true);
     delete stage.dataset.rteduLayout;
     stage.ariaBusy = null;
     for (const name of ["pixel", "text", "column"]) stage.style.removeProperty(`--rtedu-${name}`);
