@@ -9,6 +9,7 @@ from rtedu.demos.integrand_demo import integrand
 from rtedu.demos.lamp_size_demo import lamp_size
 from rtedu.demos.light_direction_demo import light_direction
 from rtedu.demos.matching_pdf_demo import matching_pdf
+from rtedu.demos.own_classes_demo import own_classes
 from rtedu.demos.pi_darts_demo import pi_darts
 from rtedu.demos.pixel_ray_demo import pixel_ray
 from rtedu.demos.point_sets_demo import point_sets
@@ -21,4 +22,5 @@ __all__ = [
     "color_pickers", "depth_limit", "gamma_split", "grey_ramp", "hemisphere_points", "integrand",
     "lamp_size", "light_direction", "matching_pdf", "pi_darts", "pixel_ray", "point_sets",
     "search_cost", "shadow_offset", "two_estimators", "whitted_glass",
+    "own_classes",
 ]  # fmt: skip

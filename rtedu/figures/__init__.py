@@ -1,5 +1,6 @@
 """The lessons' diagrams and plots. Each function returns a Picture that displays itself."""
 
+from rtedu.figures.designs import groups_in_groups, hit_and_shape, number_or_class, two_names
 from rtedu.figures.hemisphere import basis, directions, equal_slices, solid_angle
 from rtedu.figures.light import (
     color_filter,
@@ -19,4 +20,5 @@ __all__ = [
     "equal_slices", "lambert", "lamp_cone", "nearest_hit", "points", "random_paths",
     "ray_and_sphere", "reflection", "reflection_terms", "refraction", "riemann_and_random",
     "shadow_ray", "solid_angle",
+    "groups_in_groups", "hit_and_shape", "number_or_class", "two_names",
 ]  # fmt: skip

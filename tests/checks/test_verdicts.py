@@ -15,6 +15,7 @@ import rtedu
 from checks.corpus import define, find
 from rtedu import Vec3, check
 from rtedu.checks import EXERCISES, Cases, Exercise
+from rtedu.files.course import Course
 
 evaluate = functools.partial(rtedu.evaluate, search=False)
 FUNCTIONS = [exercise.id for exercise in EXERCISES.values() if not exercise.is_prediction]
@@ -27,7 +28,7 @@ def untouched(*args):
 def test_exercises_come_in_the_order_of_the_lessons():
     lessons = [exercise.lesson for exercise in EXERCISES.values()]
     assert lessons == sorted(lessons)
-    assert set(lessons) == {f"{number:02}" for number in range(14)}
+    assert set(lessons) == set(Course.built_in().lessons)
 
 
 @pytest.mark.parametrize("exercise", list(EXERCISES))
