@@ -1,6 +1,7 @@
 """Make a learner's own copy of a course, or find the one that they have."""
 
 import json
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Annotated
@@ -14,6 +15,7 @@ from rtedu.files.workspace import Workspace, course_around, current_course, usin
 from rtedu.files.writing import write_whole
 
 COURSE_MAP = "course_map.ipynb"  # the way in, among the lessons
+NOTEBOOKS = "lessons", "exercises", "solutions"  # the folders that hold them
 USUAL = Path("rtedu-course")  # a workspace that is given no name
 
 CourseOption = Annotated[
@@ -61,7 +63,7 @@ def locate(directory: Path | None, course: Course | None = None) -> Workspace:
     if not named.exists() and (outer := Workspace.around(named.root)):
         first = named.root.relative_to(outer.root).parts[0]
         repeated = not named.root.exists() and named.root.name == outer.root.name
-        if repeated or first in ("lessons", "exercises", "solutions"):
+        if repeated or first in NOTEBOOKS:
             return outer
     if named.root.is_file():
         raise ValueError(f"{directory} is a file, and a workspace is a folder")
@@ -125,14 +127,14 @@ def make_workspace(directory: Path, solutions: bool = False) -> list[Path]:
     return added
 
 
-def differing(directory: Path) -> list[Path]:
+def differing(directory: Path, folders: Sequence[str] = NOTEBOOKS) -> list[Path]:
     """The notebooks of a workspace whose text or code is not this version's.
 
     Running a notebook and saving it changes the file, but does not count.
     """
     pairs = [
         (source, directory / folder / source.name)
-        for folder in ("lessons", "exercises", "solutions")
+        for folder in folders
         for source in notebooks(folder)
     ]
     return [own for source, own in pairs if own.exists() and _cells(own) != _cells(source)]

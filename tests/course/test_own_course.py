@@ -16,6 +16,9 @@ from nbclient import NotebookClient
 
 from course.courses import LUMINANCE, TO_LINEAR, answer, edit, make_course, run
 from rtedu import evaluate
+from rtedu.checks import EXERCISES
+from rtedu.classroom.authoring import review
+from rtedu.classroom.authoring.students_copy import as_built_in
 from rtedu.files.course import Course
 from rtedu.files.workspace import using_course
 
@@ -48,6 +51,19 @@ def home(tmp_path_factory):
     for key, (_, answers, _) in STUDENTS.items():
         answer(home / str(key) / NOTEBOOK, **answers)
     return home
+
+
+def test_a_new_course_is_the_built_in_one_and_has_nothing_to_record(tmp_path):
+    assert run("course", "new", tmp_path).exit_code == 0
+    ours = {name: (each.lesson, each.points) for name, each in EXERCISES.items()}
+    with using_course(Course.load(tmp_path)) as course:
+        assert {name: (each.lesson, each.points) for name, each in EXERCISES.items()} == ours
+        assert as_built_in(course) == ours.keys()
+        assert not [*review.oddities(course), *review.mismatches(course)]
+        given = {name: path.read_bytes() for name, path in course.files().items()}
+    for name, path in Course.built_in().files().items():
+        assert name.endswith(".ipynb") or given[name] == path.read_bytes()
+    assert given.keys() == Course.built_in().files().keys()
 
 
 def everything_in(folder):

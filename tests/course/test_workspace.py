@@ -143,6 +143,16 @@ def test_a_check_is_on_the_map_before_its_notebook_is_saved(tmp_path, monkeypatc
     assert progress().states == {"reflect": PASSED}
 
 
+def test_rtedu_check_starts_no_kernel_for_what_is_not_begun(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert "no workspace here" in run("check").stderr
+    run("init", "mine")
+    monkeypatch.setattr("rtedu.classroom.grading.commands.check_work", None)
+    result = run("check")
+    assert result.exit_code == 1 and result.stdout.count("not-attempted") == len(EXERCISES)
+    assert result.stdout.splitlines()[-1].startswith("Next: read lesson 00")
+
+
 def test_the_next_step_goes_on_from_the_furthest_lesson_and_comes_back_for_the_rest():
     lessons = by_lesson()
     assert next_step({}).notebook == "lessons/00_rays.ipynb"

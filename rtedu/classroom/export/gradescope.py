@@ -2,6 +2,7 @@
 
 import json
 import sys
+import tomllib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from importlib import metadata
@@ -91,7 +92,12 @@ def export(
 
 def _requirements() -> Iterator[str]:
     """What rtedu depends on, in the versions that are installed here."""
-    for needed in map(Requirement, metadata.requires("rtedu") or ()):
+    project = Course.built_in().root / "pyproject.toml"  # a checkout may be newer than its install
+    if project.is_file():
+        listed = tomllib.loads(project.read_text("utf-8"))["project"]["dependencies"]
+    else:
+        listed = metadata.requires("rtedu")
+    for needed in map(Requirement, listed):
         if needed.marker is None:
             version = str(needed.specifier)
             with suppress(metadata.PackageNotFoundError):

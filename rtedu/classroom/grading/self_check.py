@@ -6,14 +6,17 @@ from collections.abc import Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
 
+from rtedu.checks import EXERCISES, Part, Result
 from rtedu.classroom.grading import commands, progress
+from rtedu.classroom.grading.job import Settings
 from rtedu.classroom.grading.marks import Marks
-from rtedu.classroom.standing import next_step, saved_states
-from rtedu.classroom.workspace import chosen, find_workspace
+from rtedu.classroom.grading.submissions import Student
+from rtedu.classroom.standing import by_lesson, next_step, saved_states
+from rtedu.classroom.workspace import chosen, differing, find_workspace
 from rtedu.engine.console import say
-from rtedu.files import record
+from rtedu.files import handouts, record
 from rtedu.files.course import Course, is_course
-from rtedu.files.workspace import Workspace
+from rtedu.files.workspace import Workspace, current_course
 
 
 def check(
@@ -32,7 +35,13 @@ def check(
     with chosen(course, paths[0] if in_one else Path()):
         with redirect_stdout(sys.stderr):  # a lecturer's files may print as they load
             settings = commands.make_settings(seed, timeout, memory, extras, pictures=False)
-            everything = commands.check_work(paths, settings)
+            whole = workspace and [path.resolve() for path in paths] == [
+                workspace.root / "exercises"
+            ]
+            if whole and not extras:
+                everything = [_check_begun(paths[0], settings)]
+            else:
+                everything = commands.check_work(paths, settings)
         states = _states(everything)
         if workspace and not any("solutions" in path.parts for path in paths):
             record.note(workspace, states)
@@ -47,6 +56,27 @@ def check(
                 step.sentence(workspace.root if workspace else None),
             )
     return 0 if progress.all_well(everything) else 1
+
+
+def _check_begun(folder: Path, settings: Settings) -> Marks:
+    """A notebook that is still as it was handed out needs no kernel."""
+    course, lessons = current_course(), by_lesson()
+    places = {folder / f"{course.lessons.get(each)}.ipynb": each for each in lessons}
+    present = {path for path in handouts.files_in(folder) if ".ipynb" in path.name.lower()}
+    if not present or not present <= places.keys():  # only matching can place the others
+        return commands.check_work([folder], settings)[0]
+    changed = {path.name for path in differing(folder.resolve().parent, ["exercises"])}
+    begun = [places[path] for path in present if path.name in changed]
+    marks = Marks(Student(str(folder)), [])
+    if begun:
+        [marks] = commands.check_work([folder], settings, begun)
+    for lesson in {places[path] for path in present} - set(begun):
+        for name in lessons[lesson]:
+            names, required = EXERCISES[name].part_names, EXERCISES[name].required
+            share = 1 / (len(names) - len(required))
+            parts = tuple(Part(part, None, 0 if part in required else share) for part in names)
+            marks.results[name] = Result(name, parts, 0, ("not-attempted",))
+    return marks
 
 
 def _own_exercises(course: Path | None) -> Path:
