@@ -1,4 +1,7 @@
-"""Time from a slider's move to its picture, in real JupyterLab: python benchmarks/widgets.py"""
+"""Time from a slider's move to its picture, in real JupyterLab.
+
+python benchmarks/widgets.py [--plots]
+"""
 
 import statistics
 import sys
@@ -78,10 +81,12 @@ def median_time(notebook: Any, code: str, sign: str) -> float:
 def main() -> None:
     cases = {
         "matplotlib, 480×360 at one sample": (MATPLOTLIB, "sky"),
-        "live, first picture, moved at rest": (LIVE % 1, "sky"),
+        "live, full size, moved at rest": (LIVE % 1, "sharp"),
         "live, first picture, moved while converging": (LIVE % 4096, "sky"),
         "live, full size, moved while converging": (LIVE % 4096, "sharp"),
-        **{f"demos.{name}": (f"demos.{name}()", "frame") for name in PLOTS},
+        **{
+            f"demos.{name}": (f"demos.{name}()", "frame") for name in PLOTS if "--plots" in sys.argv
+        },
     }
     with tempfile.TemporaryDirectory() as home, start_lab(Path(home)) as lab:
         with lab.open([SETUP, ""]) as notebook:

@@ -102,6 +102,15 @@ def test_a_shape_in_the_scene_follows_its_class(run):
     assert (view.image().pixels == GREEN).all()
 
 
+def test_a_texture_in_the_scene_is_followed_when_it_is_changed(run):
+    run("class Tint:\n    def color_at(self, u, v, point): return self.color")
+    run(f"from rtedu import Sphere\ntint = Tint()\ntint.color = Vec3{RED}")
+    view = run("live(Scene([Sphere((0, 0, 0), 9, texture=tint)]), tracers.flat, width=4, height=3)")
+    assert (view.image().pixels == RED).all()
+    run(f"tint.color = Vec3{GREEN}")
+    assert (view.image().pixels == GREEN).all()
+
+
 def test_a_widget_keeps_its_still_under_ipywidgets_7(run, monkeypatch):
     """Whose widgets display themselves, and have no bundle."""
     monkeypatch.delattr(ipywidgets.Widget, "_repr_mimebundle_", raising=False)

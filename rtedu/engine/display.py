@@ -42,10 +42,12 @@ def smallest_text(figure: "Figure") -> float:
     """The size of the smallest lettering in a drawn figure, in pixels at 100 to the inch."""
     from matplotlib.text import Text
 
+    undrawn = (axis for axes in figure.axes if not axes.axison for axis in (axes.xaxis, axes.yaxis))
+    ticks = {text for axis in undrawn for text in axis.findobj(Text)}
     sizes = [
         float(text.get_fontsize()) * (0.7 if re.search(r"\$.*[_^].*\$", text.get_text()) else 1)
         for text in figure.findobj(Text)
-        if text.get_visible() and text.get_text()
+        if text.get_visible() and text.get_text() and text not in ticks
     ]  # matplotlib sets a subscript or an exponent at 70%
     return round(min(sizes, default=0) * 100 / 72, 1)
 

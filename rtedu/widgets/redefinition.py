@@ -15,11 +15,21 @@ from IPython.core.getipython import get_ipython
 
 from rtedu.engine.ownership import fields, is_learners
 from rtedu.engine.reach import look_up, mentions
+from rtedu.geometry import Material, Quad, Sphere
 from rtedu.knob import Knob
+from rtedu.scene import Scene
+from rtedu.shape import Shape
 
 MOST_VALUES = 100_000  # that are compared before and after a cell
 
 Successors = Mapping[int, Any]  # the id of an old definition -> what has taken its place
+
+
+def _is_plain(shape: Any) -> bool:
+    """Whether this is a shape with nothing of the learner's in it. A scene may have very many."""
+    return (
+        type(shape) in (Sphere, Quad) and type(shape.material) is Material and shape.texture is None
+    )
 
 
 def _parts(value: Any) -> Iterator[Any]:
@@ -47,6 +57,10 @@ def _parts(value: Any) -> Iterator[Any]:
     else:
         if isinstance(value, list | tuple | set | dict):
             yield from value.values() if isinstance(value, dict) else value
+        elif isinstance(value, Scene):
+            yield from (shape for shape in value.shapes if not _is_plain(shape))
+        elif isinstance(value, Shape):
+            yield from (value.material, value.texture)
         elif hasattr(type(value), "cache_info"):
             yield value.__wrapped__
         if is_learners(type(value)):
@@ -127,7 +141,7 @@ def _rebuilt(value: Any, renew: Callable[[Any], Any]) -> Any:
         parts = value if kind is dict else dict(enumerate(value))
     elif is_learners(kind) and not isinstance(value, type):
         parts = fields(value)
-    elif dataclasses.is_dataclass(kind):
+    elif dataclasses.is_dataclass(kind) and not _is_plain(value):
         parts = {f.name: getattr(value, f.name) for f in dataclasses.fields(kind) if f.init}
     else:
         return value

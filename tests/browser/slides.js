@@ -8,6 +8,7 @@
 
   // "hidden" for code that is folded away and for rows that a list scrolls to, else "cut" or "whole".
   function visibility(box, element) {
+    if (element.closest(".jp-Cell-inputWrapper")?.offsetHeight === 0) return "hidden";
     const inside = (outer) =>
       box.left >= outer.left - 2 && box.right <= outer.right + 2 &&
       box.top >= outer.top - 3 && box.bottom <= outer.bottom + 3;
@@ -15,7 +16,7 @@
       const style = getComputedStyle(node);
       const outer = node.getBoundingClientRect();
       if (style.overflow !== "visible" && style.display !== "inline") {
-        if (outer.height < 2) return "hidden";
+        if (outer.height < 2) return "hidden"; // as text for screen readers is
         if (!inside(outer)) return node.matches(".rtedu-inspector .tree") ? "hidden" : "cut";
       }
       if (style.position === "fixed") break;
