@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 
+import ipywidgets
 import numpy as np
 import pytest
 from test_widgets import settle
@@ -203,6 +204,18 @@ def test_orbiting_keeps_the_lens_and_the_trees_and_stays_above_a_quad():
     moved = view.scene.camera
     assert view.scene.hierarchy is trees and -1 < moved.position.y < 0
     assert (moved.aperture, moved.viewport(1, 1).lens.focus) == (0.1, 1)
+
+
+def test_a_slider_on_the_lens_leaves_the_camera_where_it_was_dragged():
+    def make(radius):
+        return Scene([WALL], Camera(look_at=(0, 0, -3), aperture=radius))
+
+    slider = ipywidgets.FloatSlider(0.1)
+    view = live(make, tracers.flat, controls={"radius": slider}, width=8, height=6, samples=1)
+    settle(view, {"type": "drag", "dx": 0.1, "dy": 0})
+    dragged = view.scene.camera
+    slider.value = 0.2
+    assert view.scene.camera == replace(dragged, aperture=0.2) and dragged.position.x != 0
 
 
 def test_a_quads_outline_is_its_edges():

@@ -20,7 +20,7 @@ from rtedu.tracers import Tracer
 from rtedu.widgets.canvas import PAINTING, SETTLE, Event
 from rtedu.widgets.controls import value_of
 from rtedu.widgets.frame import Frame
-from rtedu.widgets.orbit import aimed, orbit, seen_from
+from rtedu.widgets.orbit import aimed, carried_over, orbit, seen_from
 from rtedu.widgets.panel import Panel
 from rtedu.widgets.progressive import ProgressiveRender
 from rtedu.widgets.redefinition import Follower
@@ -148,8 +148,9 @@ class Live(Panel):
             scene = self._built = self._built or scene(**named)
         if not isinstance(scene, Scene):
             raise TypeError(f"the scene's function must return a Scene, not {scene!r:.60}")
-        if scene.camera != self._home:  # a control has moved the camera, and has the last word
-            self._home, self._moved = scene.camera, None
+        if self._moved and self._home and scene.camera != self._home:  # as by a control
+            self._moved = carried_over(self._moved, self._home, scene.camera)
+        self._home = scene.camera
         # The last copy holds whatever has been built for the scene since.
         last = self._viewed[1] if self._viewed and self._viewed[0] is scene else scene
         self._viewed = scene, seen_from(last, self._moved or scene.camera)

@@ -23,6 +23,21 @@ def seen_from(scene: Scene, camera: Camera) -> Scene:
     return moved
 
 
+def _placed(camera: Camera, position: Vec3, look_at: Vec3) -> Camera:
+    """A lens that was focused on the old `look_at` keeps that distance."""
+    focus = camera.focus
+    if camera.aperture and focus is None and look_at != camera.look_at:
+        focus = length(camera.look_at - camera.position)
+    return replace(camera, position=position, look_at=look_at, focus=focus)
+
+
+def carried_over(moved: Camera, old: Camera, new: Camera) -> Camera | None:
+    """The viewer has taken `old` to `moved`. A new lens goes there too, but a new place wins."""
+    if (old.position, old.look_at, old.up) != (new.position, new.look_at, new.up):
+        return None
+    return _placed(new, moved.position, moved.look_at)
+
+
 def aimed(scene: Scene) -> Camera:
     """The same view, with `look_at` among the shapes if they all lie far beyond it."""
     camera = scene.camera
@@ -31,8 +46,7 @@ def aimed(scene: Scene) -> Camera:
     ahead = camera.look_at - camera.position
     if distances and min(distances) > 4 * length(ahead):
         among = camera.position + statistics.median_low(distances) * normalize(ahead)
-        focus = camera.focus or length(ahead) if camera.aperture else camera.focus
-        return replace(camera, look_at=among, focus=focus)
+        return _placed(camera, camera.position, among)
     return camera
 
 
