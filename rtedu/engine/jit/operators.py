@@ -7,8 +7,8 @@ from functools import partial
 from types import FunctionType
 from typing import Any
 
-from rtedu.engine.fallback import NeedsIdentity
-from rtedu.engine.jit import classes, numbers, sequences
+from rtedu.engine.fallback import Cause, NeedsIdentity
+from rtedu.engine.jit import classes, memory, numbers, sequences
 from rtedu.engine.jit.builder import NATIVES, Builder, flags, native
 from rtedu.engine.jit.calls import special
 from rtedu.engine.jit.kinds import (
@@ -200,6 +200,11 @@ def _identical(ir: Builder, a: Value, b: Value) -> Value:
     member = isinstance(kind, Symbol) and kind.cls is not str
     if kind is b.kind and (member or isinstance(kind, Boolean | Layout)):
         return boolean(ir.let(f"icmp eq {a.typed()[0]}, {b.part}"))
+    if isinstance(kind, Layout) and isinstance(b.kind, Layout):
+        # An object from outside may have been copied once for each place that holds it.
+        own = ir.let(f"or i64 {memory.header(ir, a, 0).part}, {memory.header(ir, b, 0).part}")
+        ir.fail_if(ir.let(f"icmp eq i64 {own}, 0"), Cause.OBJECT, kind.cls.__name__)
+        return FALSE
     if Boolean in (type(kind), type(b.kind)) or (not classes_known and Symbol is type(b.kind)):
         return FALSE
     ir.refuse(a, "__is__")

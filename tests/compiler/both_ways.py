@@ -1,0 +1,53 @@
+"""Run a tracer compiled and interpreted, with no safety net between the test and the compiler."""
+
+import math
+import sys
+import textwrap
+import warnings
+from types import ModuleType
+
+import numpy as np
+
+from rtedu import load_scene
+from rtedu.engine.jit import Kernel
+from rtedu.engine.settings import RenderSettings
+
+SCENE = load_scene("three_spheres")
+WIDTH, HEIGHT = 8, 6
+PRELUDE = """
+import abc, collections, copy, dataclasses, enum, functools, heapq, math, operator, typing
+from dataclasses import dataclass, field
+import numpy as np
+from rtedu import LIGHT, Knob, Material, Ray, Scene, Sphere, Vec3, dot, load_scene, normalize
+"""
+
+
+def define(source):
+    """The names that `source` defines. What follows a line of dashes is the tracer's body."""
+    earlier, dashes, body = textwrap.dedent(source).rpartition("---")
+    start = "def tracer(scene, ray, rng):\n    x, y, k = *(*ray.direction,)[:2], int(9 * ray.direction.x)"
+    sys.modules["cells"] = cells = ModuleType("cells")  # where dataclasses look
+    with warnings.catch_warnings(action="ignore"):
+        exec(f"{PRELUDE}{earlier}\n{start}{textwrap.indent(body, '    ')}", vars(cells))
+    return vars(cells)
+
+
+def compare(tracer, scene=SCENE):
+    """Assert that compiled code agrees wherever it answers.
+
+    Returns the share of the samples where it does not answer and Python does.
+    """
+    settings = RenderSettings(scene, tracer, WIDTH, HEIGHT)
+    kernel, total = Kernel(settings), np.zeros((HEIGHT * WIDTH, 3))
+    refused = 0
+    for pixel in range(len(total)):
+        left = kernel.run(range(pixel, pixel + 1), range(1), total, np.zeros(1, np.uint8)).left
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                expected = tuple(settings.trace(pixel % WIDTH, pixel // WIDTH, 0))
+            refused += bool(left)
+        except Exception:
+            expected = (math.nan,) * 3
+        if not left:
+            np.testing.assert_allclose(total[pixel], expected, rtol=1e-7, atol=1e-7)
+    return refused / len(total)

@@ -1,0 +1,133 @@
+"""Compiled code is used again only while it is right, and is let go of."""
+
+import gc
+import os
+import weakref
+
+import pytest
+
+from compiler.both_ways import SCENE, define
+from rtedu import render
+from rtedu.engine.film import Film
+from rtedu.engine.jit import kernel, machine, store
+
+
+def red(tracer):
+    film = Film(SCENE, tracer, 4, 3)
+    film.add(1)
+    assert film.compiled
+    return film.total[0, 0, 0]
+
+
+@pytest.fixture
+def texts(monkeypatch):
+    """The programs that are linked from here on."""
+    seen = []
+    monkeypatch.setattr(kernel, "machine_code", lambda t: seen.append(t) or machine.machine_code(t))
+    return seen
+
+
+WORLD = """
+    class Ball:
+        def __init__(self, size):
+            self.size = size
+        def value(self):
+            return self.size
+    class World:
+        def __init__(self, balls):
+            self.balls = balls
+        def trace(self, scene, ray, rng):
+            return sum(ball.value() for ball in self.balls)
+    world = World([Ball(1.0), Ball(2.0)])
+    ---
+    return world.trace(scene, ray, rng)
+"""
+
+
+def test_changed_objects_and_classes_change_the_next_picture():
+    cells = define(WORLD)
+    edits = {
+        "": 3,
+        "world.balls[0].size = 5.0": 7,
+        "world.balls.append(Ball(1))": 8,
+        "Ball.value = lambda self: 2 * self.size": 16,
+        "world.balls[1].value = lambda: 100": 112,
+        "class Ball:\n def value(self): return 9\nworld.balls = [Ball()]": 9,
+    }
+    for edit, expected in edits.items():
+        exec(edit, cells)
+        assert red(cells["tracer"]) == red(cells["world"].trace) == expected
+
+
+def test_large_data_is_data(texts):
+    for count in 10, 1000:
+        cells = define(WORLD)
+        exec(f"world.balls = [Ball(0.5) for _ in range({count})]", cells)
+        assert red(cells["tracer"]) == count / 2
+    exec("del world.balls[500:]", cells)
+    assert red(cells["tracer"]) == 250
+    assert len(texts) == 2 and texts[0] == texts[1]
+
+
+def test_a_number_that_keeps_changing_compiles_twice_and_no_more(texts):
+    cells = define("---\nreturn TIME")
+    for cells["TIME"] in 0.5, 1.5, 2.5, 3.5:
+        assert red(cells["tracer"]) == cells["TIME"]
+    assert len(texts) == 2
+
+
+def test_old_code_is_let_go(monkeypatch):
+    monkeypatch.setattr(kernel, "KEPT", 2)
+    first = weakref.ref(Film(SCENE, lambda scene, ray, rng: 0.125, 4, 3)._kernel.compiled.code)
+    red(lambda scene, ray, rng: 0.25), red(lambda scene, ray, rng: 0.375)
+    gc.collect()
+    assert first() is None
+
+
+@pytest.fixture
+def made(tmp_path, monkeypatch):
+    """A fetch from an empty cache, which tells whether the code had to be made."""
+    monkeypatch.setenv("RTEDU_CACHE", str(tmp_path))
+
+    def fetch(recipe):
+        calls = []
+        assert store.fetch(recipe, lambda: calls.append(1) or recipe.encode()) == recipe.encode()
+        return bool(calls)
+
+    return fetch
+
+
+def test_code_is_kept_on_disk_by_what_it_was_made_from(made):
+    assert [made("one"), made("two"), made("one")] == [True, True, False]
+
+
+@pytest.mark.parametrize("spoil", [lambda b: b"", lambda b: b[:-1], lambda b: b[:-1] + b"?"])
+def test_a_spoilt_file_is_made_again(made, spoil):
+    made("one")
+    [path] = store.folder().iterdir()
+    path.write_bytes(spoil(path.read_bytes()))
+    assert [made("one"), made("one")] == [True, False]
+
+
+def test_a_cache_that_cannot_be_written_only_costs_time(made, tmp_path):
+    (tmp_path / "code").write_text("a file, where the folder should be")
+    assert made("one") and made("one")
+
+
+def test_what_was_used_longest_ago_goes_first(made, monkeypatch):
+    monkeypatch.setattr(store, "MOST_BYTES", 70)
+    made("a"), made("b")
+    for path in store.folder().iterdir():
+        os.utime(path, (1, 1))
+    assert [made("a"), made("c"), made("a"), made("b")] == [False, True, False, True]
+
+
+def test_code_from_disk_draws_the_same_picture(tmp_path, monkeypatch):
+    monkeypatch.setenv("RTEDU_CACHE", str(tmp_path))
+    pictures = []
+    for _ in range(2):
+        monkeypatch.setattr(kernel, "_kept", [])
+        monkeypatch.setattr(machine, "_in_use", {})
+        pictures.append(render(SCENE, width=8, samples=2).pixels.tolist())
+        monkeypatch.setattr(machine, "_compile", None)
+    assert pictures[0] == pictures[1]

@@ -1,0 +1,77 @@
+"""When the compiler is broken, wrong or out of its depth, the interpreter gives the picture."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from compiler.both_ways import SCENE, define
+from rtedu import evaluate, render, tracers
+from rtedu.engine.jit import builder, kernel
+from rtedu.renderer import pixel_loop
+
+SIZE = {"width": 8, "height": 6, "samples": 2}
+
+
+def plainly(tracer):
+    return pixel_loop(SCENE, tracer, 8, 6, 2).pixels
+
+
+@pytest.fixture
+def broken(monkeypatch):
+    monkeypatch.delenv("RTEDU_DEBUG", raising=False)
+    monkeypatch.setattr(kernel, "_find", lambda settings: {}["an inner table"])
+
+
+def test_render_draws_what_the_plain_loop_draws():
+    np.testing.assert_allclose(render(SCENE, **SIZE).pixels, plainly(tracers.path), atol=1e-9)
+
+
+def test_a_broken_compiler_takes_the_blame(broken, capsys):
+    assert np.array_equal(render(SCENE, tracers.mirror, **SIZE).pixels, plainly(tracers.mirror))
+    notice = capsys.readouterr().err
+    assert "compiler is at fault" in notice and "KeyError" in notice and "line" not in notice
+
+
+def test_a_broken_compiler_costs_no_marks(broken):
+    def flat_color(scene, ray, rng, depth=0):
+        return hit.sphere.color if (hit := scene.intersect(ray)) else scene.sky
+
+    assert evaluate("flat_color", flat_color).passed
+
+
+def test_a_switch_shows_the_real_error(broken, monkeypatch):
+    monkeypatch.setenv("RTEDU_DEBUG", "1")
+    with pytest.raises(KeyError, match="an inner table"):
+        render(SCENE, **SIZE)
+
+
+def test_without_llvmlite_it_renders_and_says_why(monkeypatch):
+    monkeypatch.delenv("RTEDU_DEBUG", raising=False)
+    code = """import sys; sys.modules["llvmlite"] = None
+import rtedu; print(rtedu.render(rtedu.load_scene("three_spheres"), width=4).pixels[0, 0, 0])"""
+    run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    assert float(run.stdout) == 1 and "compiler is at fault" in run.stderr
+
+
+def test_the_net_catches_a_compiler_that_is_wrong(monkeypatch, capsys):
+    monkeypatch.setitem(builder.NATIVES, max, builder.NATIVES[min])
+    tracer = define("---\nreturn max(x, y)")["tracer"]
+    assert np.array_equal(render(SCENE, tracer, **SIZE).pixels, plainly(tracer))
+    assert "other colours" in capsys.readouterr().err
+
+
+def test_a_rare_sample_is_left_to_python_and_the_rest_stay_compiled(capsys):
+    tracer = define("---\nreturn (1 << 70) >> (69 if rng.random() > 0.05 else 70) and x")["tracer"]
+    rare = define("---\nreturn float(1 << (70 if rng.random() < 0.05 else 1)) * x")["tracer"]
+    np.testing.assert_allclose(render(SCENE, rare, **SIZE).pixels, plainly(rare))
+    assert abs(plainly(rare)).max() > 2**60 and capsys.readouterr().err == ""
+    np.testing.assert_allclose(render(SCENE, tracer, **SIZE).pixels, plainly(tracer))
+    assert "slower" in capsys.readouterr().err
+
+
+def test_a_counter_counts_each_sample_once(capsys):
+    cells = define("RAYS = [0]\n---\nRAYS[0] += 1\nreturn x")
+    render(SCENE, cells["tracer"], **SIZE)
+    assert cells["RAYS"] == [8 * 6 * 2] and "It changes" in capsys.readouterr().err
