@@ -28,7 +28,7 @@ def test_the_commands_exist_and_take_the_options_shown(page):
     for words in map(
         str.split, re.findall(r"^rtedu ([^\n#]+)", "".join(examples(page, "sh")), re.M)
     ):
-        command = words[: 2 if words[0] == "export" else 1]
+        command = words[: 2 if words[0] in ("export", "course") else 1]
         manual = CliRunner().invoke(app, [*command, "--help"], env={"COLUMNS": "200"})
         assert manual.exit_code == 0, words
         assert all(word in manual.stdout for word in words if re.fullmatch("--?[a-z-]+", word))

@@ -16,9 +16,14 @@ class _Stream(io.BufferedIOBase):
 
     def __init__(self, file: BinaryIO) -> None:
         self._file = file
+        self.error: OSError | None = None  # which a library may pass on in words of its own
 
     def write(self, data: Any) -> int:
-        return self._file.write(data)
+        try:
+            return self._file.write(data)
+        except OSError as error:
+            self.error = error
+            raise
 
     def seek(self, offset: int, whence: int = 0) -> int:
         return self._file.seek(offset, whence)
@@ -32,7 +37,12 @@ def replacing(path: str | PathLike[str]) -> Iterator[BinaryIO]:
     """Gives a file to write. Only if the block ends well does it take the place of `path`."""
     with _draft(path) as (draft, target):
         with draft.open("wb") as file:
-            yield cast(BinaryIO, _Stream(file))
+            stream = _Stream(file)
+            try:
+                yield cast(BinaryIO, stream)
+            finally:
+                if stream.error:
+                    raise stream.error
             if draft != target:
                 file.flush()
                 os.fsync(file.fileno())

@@ -19,6 +19,8 @@ NAMES = dict(line.split(":") for line in (HERE / "names.txt").read_text().splitl
 RUN = """import sys, tomllib
 from IPython.core.interactiveshell import InteractiveShell
 shell = InteractiveShell.instance()
+if "checks" in sys.argv[2]:  # that page takes the reader's answer as given
+    shell.run_cell("def reflect(d, n): return d - 2 * d.dot(n) * n")
 for cell in tomllib.load(open(sys.argv[1], "rb"))[sys.argv[2]]:
     shell.run_cell(cell).raise_error()"""
 
@@ -29,7 +31,7 @@ def test_released_code_runs(name, tmp_path, monkeypatch):
     command = [sys.executable, "-X", "utf8", "-c", RUN, HERE / "code.toml", name]
     run = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8")
     assert run.returncode == 0, run.stdout[-2000:] + run.stderr[-2000:]
-    assert "slower" not in run.stderr or name.startswith("lessons/13")
+    assert "Cannot compile" not in run.stderr
 
 
 def test_every_released_name_is_there():

@@ -42,6 +42,16 @@ def entries(ir: Builder, mapping: Value) -> dict[Any, Value]:
     return {key: memory.get_field(ir, mapping, key) for key in _keys(ir, mapping)}
 
 
+def merged(ir: Builder, later: Value, earlier: Value, overlap: bool) -> Value:
+    """`{**earlier, **later}`. The keywords of a call may not `overlap`."""
+
+    def one(earlier: Value, later: Value) -> Value:
+        first, second = entries(ir, earlier), entries(ir, later)
+        return made(ir, first | second) if overlap or first.keys().isdisjoint(second) else ir.fail()
+
+    return ir.split(earlier, lambda a: ir.split(later, partial(one, a)))
+
+
 def _at(
     ir: Builder, mapping: Value, key: Value, found: Callable[[Any], Value], absent: Any
 ) -> Value:

@@ -271,8 +271,12 @@ class Steps(Flow):
     def do_call_spread(self, _: Any) -> None:
         *callee, args, keywords = self.pop_many(4)
         [function] = (value for value in callee if value.kind is not NULL.kind)
-        named = {} if keywords.kind is NULL.kind else mappings.entries(self, keywords)
-        self.push(iteration.call_spread(self, function, args, named))
+
+        def call(keywords: Value) -> Value:
+            named = {} if keywords.kind is NULL.kind else mappings.entries(self, keywords)
+            return iteration.call_spread(self, function, args, named)
+
+        self.push(self.split(keywords, call))
 
     def do_make_function(self, _: Any) -> None:
         source = Source(self.pop().known, self.unit.source.globals)
@@ -318,14 +322,11 @@ class Steps(Flow):
         *values, keys = self.pop_many(count + 1)
         self.push(mappings.display(self, zip(sequences.all_items(self, keys), values, strict=True)))
 
-    def do_dict_update(self, _: Any, twice: bool = True) -> None:
-        first, second = (mappings.entries(self, each) for each in self.pop_many(2))
-        if not twice and first.keys() & second.keys():
-            self.fail()
-        self.push(mappings.made(self, first | second))
+    def do_dict_update(self, _: Any) -> None:
+        self.push(mappings.merged(self, self.pop(), self.pop(), overlap=True))
 
     def do_dict_merge(self, _: Any) -> None:
-        self.do_dict_update(None, twice=False)
+        self.push(mappings.merged(self, self.pop(), self.pop(), overlap=False))
 
     def do_build_string(self, count: int) -> None:
         self.pop_many(count)
