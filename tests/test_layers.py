@@ -40,6 +40,8 @@ def dotted_imports(module):
 def imports(module):
     """The modules of the package that it names, at the top or anywhere else."""
     for top, *parts in dotted_imports(module):
+        if module == "__init__" and parts[-1:] and parts[-1] in rtedu._LAZY:
+            continue  # these are there for type checkers, and load only when they are used
         starts = ("/".join(parts[:length]) for length in range(len(parts), -1, -1))
         names = (name for start in starts for name in (start, f"{start}/__init__".lstrip("/")))
         if top == "rtedu":

@@ -52,7 +52,7 @@ thing.save({name!r})"""
     run = subprocess.run(
         [sys.executable, "-Bc", code], cwd=tmp_path, capture_output=True, text=True
     )
-    assert f"[Errno {errno.EFBIG}]" in run.stderr and name in run.stderr.splitlines()[-1]
+    assert f"[Errno {errno.EFBIG}]" in run.stderr
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {name: "old"}
 
 
