@@ -20,15 +20,16 @@ from dataclasses import dataclass, field
 import numpy as np
 from rtedu import LIGHT, Knob, Material, Ray, Scene, Sphere, Vec3, dot, load_scene, normalize
 """
+START = """def tracer(scene, ray, rng):
+    x, y, k = ray.direction.x, ray.direction.y, int(9 * ray.direction.x)"""
 
 
 def define(source):
     """The names that `source` defines. What follows a line of dashes is the tracer's body."""
-    earlier, dashes, body = textwrap.dedent(source).rpartition("---")
-    start = "def tracer(scene, ray, rng):\n    x, y, k = *(*ray.direction,)[:2], int(9 * ray.direction.x)"
+    earlier, _, body = textwrap.dedent(source).rpartition("---")
     sys.modules["cells"] = cells = ModuleType("cells")  # where dataclasses look
     with warnings.catch_warnings(action="ignore"):
-        exec(f"{PRELUDE}{earlier}\n{start}{textwrap.indent(body, '    ')}", vars(cells))
+        exec(f"{PRELUDE}{earlier}\n{START}{textwrap.indent(body, '    ')}", vars(cells))
     return vars(cells)
 
 
