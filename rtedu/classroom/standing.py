@@ -1,7 +1,6 @@
 """How far a learner has come, from what the checks last said, and where to go on."""
 
 import os
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,8 +12,6 @@ from rtedu.files.record import BLANK, PASSED, TRIED, noted
 from rtedu.files.workspace import Workspace, current_course
 
 States = Mapping[str, str]  # PASSED, TRIED or BLANK, by exercise id
-
-_CHECK = re.compile(r"""(?m)^check\(\s*["'](\w+)""")
 
 
 class Step(NamedTuple):
@@ -83,7 +80,7 @@ def _shown(cells: list[dict[str, Any]]) -> dict[str, str]:
     states = {}
     for cell in cells:
         kinds = {output["output_type"] for output in cell["outputs"]}
-        if "display_data" in kinds and len(names := _CHECK.findall(cell["source"])) == 1:
+        if "display_data" in kinds and len(names := handouts.checked(cell["source"])) == 1:
             states[names[0]] = TRIED if "error" in kinds else PASSED
     if failed := [name for name, state in states.items() if state == TRIED]:
         states |= dict.fromkeys(untouched(failed, [cell["source"] for cell in cells]), BLANK)

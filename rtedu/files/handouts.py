@@ -22,6 +22,7 @@ _ANSWER = re.compile(
 _HIDDEN = re.compile(r"^[ \t]*#+ *BEGIN HIDDEN TESTS.*?END HIDDEN TESTS\n?", re.M | re.S)
 _MARKER = re.compile(r"#\s*(BEGIN|END)[\s_-]*(SOLUTION|HIDDEN TESTS)", re.I)
 _STARTER = re.compile(r"^([ \t]*)# > ?(.*)$", re.M)
+_CHECK = re.compile(r"""(?m)^[^#\n]*\bcheck\(\s*["'](\w+)["']""")
 _LINK = re.compile(r"\[([^\[\]]*)\]\(([^():#]+\.ipynb)(?:#[^()]*)?\)")
 
 
@@ -79,6 +80,11 @@ def without_outputs(notebook: Notebook) -> Notebook:
             cell.update(outputs=[], execution_count=None)
             cell["metadata"].pop("execution", None)
     return notebook
+
+
+def checked(code: str) -> list[str]:
+    """The ids of the exercises that some code calls `check` on."""
+    return _CHECK.findall(code)
 
 
 def tags(cell: dict[str, Any]) -> list[str]:

@@ -140,6 +140,18 @@ def test_a_check_that_would_not_work_for_students_is_refused(tmp_path, rule, cau
         record(load(tmp_path, source)["double"], lambda x: x + x, [])
 
 
+def test_a_class_that_is_the_answer_is_never_handed_out(tmp_path):
+    source = """
+        from rtedu.checks import Exercise, Rules, Wrong
+        class Lens:
+            power = 2
+        rule = lambda got: None if got.power == Lens.power else Wrong("no", "")
+        EXERCISES = [Exercise("Lens", "01", "", [Rules([()], {"a rule": rule})])]
+    """
+    with pytest.raises(NotPortable, match="is a class"):
+        record(load(tmp_path, source)["Lens"], type("Lens", (), {"power": 2}), [])
+
+
 def test_an_input_is_found_though_another_machine_rounds_it_differently():
     here, there = (0.1 + 0.2, 1e-17), (0.3, -2e-17)
     assert Keys().of(here, ROUGH) == Keys().of(there, ROUGH) != Keys().of((0.31, 0.0), ROUGH)

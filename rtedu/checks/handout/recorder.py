@@ -118,7 +118,9 @@ def _pickle(
     known, withheld = set(map(id, secrets)), dict[int, tuple[int, Function]]()
 
     def number(value: Any) -> int | None:
-        named = isinstance(value, FunctionType) and value.__name__ in ids and is_courses(value)
+        named = (
+            isinstance(value, FunctionType | type) and value.__name__ in ids and is_courses(value)
+        )
         if not named and id(value) not in known:
             return None
         if isinstance(value, type):

@@ -15,7 +15,6 @@ from rtedu.classroom.standing import by_lesson
 from rtedu.files import handouts
 from rtedu.files.course import DESCRIPTION, Course
 
-_CHECK = re.compile(r"""(?m)^[^#\n]*\bcheck\(\s*["'](\w+)["']""")
 _REGISTER = re.compile(r"(?m)^[^#\n]*\bregister\(\s*Exercise\(")
 
 
@@ -54,7 +53,7 @@ def mismatches(course: Course) -> Iterator[str]:
         code = "\n".join(code_of(path))
         if _REGISTER.search(code):
             yield f"{file} registers an exercise, which shows its answer. Move that to the checks."
-        for name in dict.fromkeys(_CHECK.findall(code)):
+        for name in dict.fromkeys(handouts.checked(code)):
             if name in course.leave_out:
                 yield f"{file} checks {name}, which is left out. Delete its cells."
             elif name not in known:

@@ -1,6 +1,5 @@
 """The course laid out for nbgrader, with an assignment for each lesson."""
 
-import re
 from pathlib import Path
 
 from rtedu.checks.registry import EXERCISES
@@ -46,7 +45,6 @@ import os
 
 os.environ[{variable!r}] = {folder!r}
 """
-_CHECK = re.compile(r"""(?m)^check\(\s*["'](\w+)""")
 
 
 def export_nbgrader(directory: Path) -> list[Path]:
@@ -78,7 +76,7 @@ def _assignment(notebook: handouts.Notebook) -> str:
     notebook["cells"] = [c for c in notebook["cells"] if "solution" not in handouts.tags(c)]
     taken = set()
     for place, cell in enumerate(notebook["cells"]):
-        checked = [name for name in _CHECK.findall(cell["source"]) if name in EXERCISES]
+        checked = [name for name in handouts.checked(cell["source"]) if name in EXERCISES]
         answered = "BEGIN SOLUTION" in cell["source"].upper()
         if cell["cell_type"] == "code" and (checked or answered):
             name = cell["metadata"].get("nbgrader", {}).get("grade_id")
