@@ -1,0 +1,24 @@
+"""Lesson 18: what the aperture and the distance of focus do."""
+
+from dataclasses import replace
+
+from rtedu import tracers
+from rtedu.files.scenefile import load_scene
+from rtedu.scene import Scene
+from rtedu.widgets.controls import slider
+from rtedu.widgets.live_view import Live
+
+
+def focus() -> Live:
+    """The row of marbles, through a thin lens."""
+    scene = load_scene("marbles")
+
+    def through_lens(distance: float, aperture: float) -> Scene:
+        return replace(scene, camera=replace(scene.camera, focus=distance, aperture=aperture))
+
+    controls = {
+        "distance": slider("Focus distance", 6, 2, 16, 0.25),
+        "aperture": slider("Aperture", 0.12, 0, 0.4, 0.02),
+    }
+    alt = "A row of balls, of which those at one distance are sharp"
+    return Live(through_lens, tracers.path, controls, 560, 320, alt=alt)

@@ -1,0 +1,70 @@
+"""Lesson 17: bouncing wins where the lobe is narrower than the lamp, and aiming where it is not."""
+
+from dataclasses import replace
+from functools import partial
+
+import ipywidgets
+
+from rtedu import tracers
+from rtedu.files.scenefile import load_scene
+from rtedu.materials import bounce
+from rtedu.rays import OFFSET, Hit, Ray
+from rtedu.rng import Rng
+from rtedu.scene import Scene
+from rtedu.tracers.path_tracer import aim_at_light, lamp_by_chance
+from rtedu.vector import Vec3, dot
+from rtedu.widgets.live_view import Live
+
+BOUNCE, AIM, BOTH = range(3)
+
+
+def _aimed(scene: Scene, hit: Hit, outgoing: Vec3, rng: Rng) -> Vec3:
+    """A sample of the lamps that takes all of the credit."""
+    if scene.lamps is None:
+        return Vec3(0, 0, 0)
+    point = hit.position + OFFSET * hit.normal
+    lamp, chance = scene.lamps.choose(point, rng)
+    incoming, distance, pdf = lamp.aim(point, rng)
+    cosine = dot(incoming, hit.normal)
+    if cosine <= 0 or pdf == 0 or scene.blocked(Ray(point, incoming), distance - OFFSET):
+        return Vec3(0, 0, 0)
+    brdf = hit.shape.bsdf.evaluate(hit, outgoing, incoming)
+    return brdf * lamp.shape.emission * (cosine / (chance * pdf))
+
+
+def lamplight(scene: Scene, ray: Ray, rng: Rng, depth: int = 0, strategy: int = BOTH) -> Vec3:
+    """The light of the lamps after one bounce off any rough material."""
+    hit = scene.intersect(ray)
+    if hit is None:
+        return scene.sky
+    total, material, outgoing = hit.shape.emission, hit.shape.bsdf, -ray.direction
+    if hasattr(material, "scatter"):
+        return total
+    if strategy == AIM:
+        return total + _aimed(scene, hit, outgoing, rng)
+    if strategy == BOTH:
+        total += aim_at_light(scene, hit, material, outgoing, rng)
+    incoming, weight, pdf = bounce(material, hit, outgoing, rng)
+    onward = Ray(hit.position + OFFSET * hit.normal, incoming)
+    found = scene.intersect(onward)
+    if found is None:
+        return total
+    return total + weight * lamp_by_chance(scene, onward, found, pdf if strategy == BOTH else 0.0)
+
+
+def veach_plates() -> Live:
+    """Veach's plates by the three strategies, held at eight samples in each pixel."""
+    scene = load_scene("veach_plates")
+
+    def roughened(factor: float) -> Scene:
+        return scene.with_shapes(replace(s, roughness=factor * s.roughness) for s in scene.shapes)
+
+    strategies: dict[str, tracers.Tracer] = {
+        "Bounce": partial(lamplight, strategy=BOUNCE),
+        "Aim": partial(lamplight, strategy=AIM),
+        "Both, with MIS": partial(lamplight, strategy=BOTH),
+    }
+    factors = [0.1, 0.25, 0.5, 1, 2, 4]
+    factor = ipywidgets.SelectionSlider(options=factors, value=1, description="Roughness ×")
+    alt = "Four lamps reflected in four plates, three times, with the noise in different corners"
+    return Live(roughened, strategies, {"factor": factor}, 320, 280, samples=8, alt=alt)

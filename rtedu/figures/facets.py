@@ -1,0 +1,53 @@
+"""Lesson 17: a rough surface, close up."""
+
+import cmath
+import math
+from itertools import pairwise
+
+import numpy as np
+
+from rtedu.engine.display import Picture, picture
+from rtedu.figures.sketch import BLUE, GREEN, GREY, INK, ORANGE, PALE, Sketch, panels, unit
+
+TILTS = [25, -35, 40, -15, 10, -45, 30, 5, -15, -40, 45, -25, 20, -15, 35, -30]  # in degrees
+
+
+def _surface(sketch: Sketch, step: float) -> list[complex]:
+    """Draw the facets from edge to edge, and return their corners."""
+    heights = np.cumsum([0, *(step * math.tan(math.radians(tilt)) for tilt in TILTS)])
+    corners = [complex(sketch.low.real + k * step, y) for k, y in enumerate(heights)]
+    sketch.axes.fill_between([c.real for c in corners], heights, sketch.low.imag, color=PALE)
+    sketch.line(*corners)
+    return corners
+
+
+def microfacets() -> Picture:
+    figure, sketch = panels(-4 - 0.6j, 4 + 2.15j)
+    corners, chosen = _surface(sketch, 0.5), -15
+    eye, half, lamp = (unit(90 + chosen + turn) for turn in (48, 0, -48))
+    facets = [ends for ends, tilt in zip(pairwise(corners), TILTS, strict=True) if tilt == chosen]
+    for a, b in facets:
+        sketch.line(a, b, color=GREEN, lw=5)
+        sketch.arrow((a + b) / 2, (a + b) / 2 + 0.6 * half, GREEN)
+    at = sum(facets[1]) / 2
+    arrows = [(eye, BLUE, r"$\omega_o$, to the eye"), (half, GREEN, r"$\mathbf{h}$")]
+    for direction, color, label in [*arrows, (lamp, ORANGE, r"$\omega_i$, to the lamp")]:
+        sketch.arrow(at, at + 1.6 * direction, color)
+        sketch.text(at + 1.7 * direction + 0.15j + 0.4 * (color == ORANGE), label, color)
+    sketch.arrow(-3.6 + 0.7j, -3.6 + 1.7j, GREY)
+    sketch.text(-3.6 + 1.9j, r"$\mathbf{n}$", INK)
+    return picture(figure, "A jagged surface. Three facets face halfway between eye and lamp")
+
+
+def masking() -> Picture:
+    figure, *sketches = panels(-0.4j, 4 + 1.6j, "From above: all in view", "From low down")
+    for sketch, towards_eye in zip(sketches, (unit(100), unit(168)), strict=True):
+        corners = _surface(sketch, 0.25)
+        points = np.concatenate([np.linspace(a, b, 30) for a, b in pairwise(corners)])
+        # Across the line of sight, a point is in view if it is higher than all that are nearer.
+        across = (points * cmath.rect(1, math.pi - cmath.phase(towards_eye))).imag
+        seen = across >= np.maximum.accumulate(across)
+        sketch.axes.plot(points.real, np.where(seen, points.imag, np.nan), color=BLUE, lw=4)
+        for x in 1.3, 2.5, 3.7:
+            sketch.arrow(complex(x, 0.6) + 0.9 * towards_eye, complex(x, 0.6), BLUE, 1.5)
+    return picture(figure, "From above every facet is seen. From low down, only the peaks are")

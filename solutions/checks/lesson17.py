@@ -1,0 +1,233 @@
+"""Rough surfaces."""
+
+import math
+from collections.abc import Collection, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from rtedu import tracers
+from rtedu.checks.cases import Args, Cases
+from rtedu.checks.exercise import Exercise, Mistake, Wrong, slips
+from rtedu.checks.predictions import Prediction
+from rtedu.checks.through import Through
+from rtedu.checks.trial import Trial
+from rtedu.geometry import Sphere
+from rtedu.materials import RoughMirror
+from rtedu.microfacets import ggx, masking
+from rtedu.optics import reflect
+from rtedu.renderer import pixel_loop
+from rtedu.sampling import direction_about
+from rtedu.scene import Scene
+from rtedu.vector import Vec3, dot, normalize
+
+from . import material_laws as laws
+
+UP = Vec3(0, 1, 0)
+
+
+def facets(
+    normal: Vec3, outgoing: Vec3, incoming: Vec3, alpha: float, slips: Collection[str] = ()
+) -> float:
+    cos_out, cos_in = dot(outgoing, normal), dot(incoming, normal)
+    if cos_out <= 0 or cos_in <= 0:
+        return 0.0
+    half = normalize(outgoing + incoming)
+    half = (outgoing + incoming) / 2 if "half-not-unit" in slips else half
+    half = outgoing + incoming if "sum-not-unit" in slips else half
+    eye, lamp = masking(cos_out, alpha), masking(cos_in, alpha)
+    seen = eye if "no-shadowing" in slips else lamp if "no-masking" in slips else eye * lamp
+    seen = eye * eye if "eye-twice" in slips else (eye + lamp) / 2 if "averaged" in slips else seen
+    return ggx(dot(half, normal), alpha) * seen / (4 * cos_out * cos_in)
+
+
+FACET_SLIPS = {
+    "half-not-unit": "How long is the mean of two unit vectors? A cosine needs unit vectors.",
+    "no-shadowing": "Facets that the lamp cannot see still shine, so it is not reciprocal.",
+    "sum-not-unit": "The sum of the two directions points the right way, but how long is it?",
+    "no-masking": "Facets that the eye cannot see still count, so it is not reciprocal.",
+    "eye-twice": "Both masking terms are for the eye. One should be for the lamp.",
+    "averaged": "A facet must be seen from both directions. Chances of both multiply.",
+}
+
+
+def _pairs(rng: np.random.Generator) -> Iterator[tuple[Vec3, Vec3, Vec3]]:
+    """A normal and two directions above it, with the second often near the mirror direction."""
+    for k in range(24):
+        normal = normalize(Vec3(*rng.normal(size=3)))
+        outgoing = direction_about(normal, rng.uniform(0.1, 0.95), rng.uniform(0, math.tau))
+        axis, low = (reflect(-outgoing, normal), 0.9) if k % 2 else (normal, 0.05)
+        incoming = direction_about(axis, rng.uniform(low, 1), rng.uniform(0, math.tau))
+        if dot(incoming, normal) > 0.01:
+            yield normal, outgoing, incoming
+
+
+def slanting(mirrored: bool, rng: np.random.Generator) -> list[Args]:
+    return [
+        (n, o, reflect(-o, n) if mirrored else i, rng.uniform(0.1, 0.9)) for n, o, i in _pairs(rng)
+    ]
+
+
+def lobe(
+    exponent: float,
+    color: Vec3,
+    normal: Vec3,
+    outgoing: Vec3,
+    incoming: Vec3,
+    slips: Collection[str] = (),
+) -> Vec3:
+    axis = reflect(outgoing if "axis-reversed" in slips else -outgoing, normal)
+    cosine = dot(incoming, normal if "about-the-normal" in slips else axis)
+    shape = (cosine if "not-clamped" in slips else max(cosine, 0.0)) ** exponent
+    shape *= dot(incoming, normal) if "cosine-included" in slips else 1
+    return color * (exponent + (1 if "pdf-constant" in slips else 2)) / math.tau * shape
+
+
+LOBE_SLIPS = {
+    "axis-reversed": "`reflect` wants a direction that points at the surface. `outgoing` does not.",
+    "about-the-normal": "The angle is measured from the normal, and not from the mirror direction.",
+    "not-clamped": "More than 90° from the mirror direction, the cosine is below 0.",
+    "cosine-included": "`evaluate` is the BRDF alone. The tracer multiplies by the cosine.",
+    "pdf-constant": "The BRDF's constant has n + 2, and not n + 1.",
+}
+
+
+def lobe_inputs(rng: np.random.Generator) -> list[Args]:
+    low = normalize(Vec3(3, 1, 0))
+    drawn = [(int(rng.integers(1, 12)), Vec3(*rng.random(3)), *pair) for pair in _pairs(rng)]
+    return [*drawn, (2, Vec3(0.9, 0.5, 0.2), UP, low, low), (3, Vec3(0.9, 0.5, 0.2), UP, low, low)]
+
+
+def evaluating(kind: Any) -> Any:
+    def evaluate(exponent: float, color: Vec3, normal: Vec3, outgoing: Vec3, incoming: Vec3) -> Any:
+        return kind(exponent).evaluate(laws.hit_with(normal, color), outgoing, incoming)
+
+    return evaluate
+
+
+def _try_in_tracer(trial: Trial, material: Any) -> None:
+    """Real hits bring directions that a survey does not, such as those below the surface."""
+
+    def picture() -> Any:
+        ball = Sphere(Vec3(0, 0, -2.5), 1, Vec3(0.9, 0.6, 0.3), material)
+        lamp = Sphere(Vec3(2, 2, 0), 1, emission=laws.WHITE)
+        return pixel_loop(Scene([ball, lamp], sky=laws.WHITE), tracers.path, 6, 6, 2).pixels
+
+    with trial.through(picture):
+        if not np.isfinite(trial.value()).all():
+            raise Wrong("nan", "With this material, `tracers.path` gives NaN or infinity.")
+
+
+class SamplesItsLobe:
+    names = ("sample and pdf agree", "the samples follow the lobe")
+
+    def run(self, trial: Trial) -> Iterator[Wrong | None]:
+        wide, medium, narrow = (trial.value(exponent) for exponent in (1, 8, 200))
+        laws.require_methods(wide)
+        seen = laws.surveys(trial, [(wide, 25), (medium, 60), (narrow, 40)])
+        disagreement = laws.agreement(trial, seen)
+        if not disagreement:
+            _try_in_tracer(trial, medium)
+        yield disagreement
+        sharp = seen[-1]
+        share = np.mean(sharp.nearness[: sharp.count].clip(0, 1) ** 200 > 0.01)
+        evidence = f"At the exponent 200, {share:.0%} of the samples land in the lobe."
+        hint = "Draw around the mirror direction, and more tightly as the exponent grows."
+        # A quarter is asked for, and a fifth leaves room for noise.
+        yield Wrong("misses-lobe", evidence, hint) if share < 0.2 else None
+
+
+def _is_built_in(survey: laws.Survey) -> bool:
+    brdf = survey.brdf[survey.above]
+    method = getattr(survey.material.evaluate, "__func__", None)
+    return np.allclose(brdf, brdf[0], 1e-6) or method is RoughMirror.evaluate
+
+
+class Lawful:
+    names = ("a look of its own", "sample and pdf agree", "reciprocity", "conservation of energy")
+
+    def run(self, trial: Trial) -> Iterator[Wrong | None]:
+        material = trial.value()
+        laws.require_methods(material)
+        seen = laws.surveys(trial, [(material, degrees) for degrees in (10, 50, 80)])
+        if max(survey.albedo()[0] for survey in seen) < 0.005 and seen[0].brdf.min() >= 0:
+            raise Wrong("black", "Painted white, it still sends on almost no light.")
+        if _is_built_in(seen[1]):
+            evidence = "Its BRDF is that of `Diffuse` or of `RoughMirror`."
+            raise Wrong("built-in-material", evidence, "Start from those, but make it your own.")
+        yield None
+        disagreement = laws.agreement(trial, seen)
+        if not disagreement:
+            _try_in_tracer(trial, material)
+        yield disagreement
+        yield next(filter(None, (laws.reciprocity(trial, survey) for survey in seen)), None)
+        # The albedo is measured with the pdf, so a false pdf leaves it unknown.
+        yield disagreement or next(filter(None, (laws.conservation(trial, s) for s in seen)), None)
+
+
+EXERCISES = [
+    Exercise(
+        "glitter_tilt",
+        "17",
+        None,
+        section="A field of tiny mirrors",
+        points=1,
+        tests=[
+            Prediction(
+                15,
+                "The water's normal must be halfway between the two directions. Give degrees.",
+                [
+                    Mistake("not-halved", "Tilt a mirror, and its beam swings twice as far.", 30),
+                    Mistake("same-side", "The eye and the sun are on opposite sides.", 65),
+                    Mistake("from-the-horizon", "That is the normal's angle to the horizon.", 75),
+                    Mistake("signed", "Give the size of the tilt, without a sign.", -15),
+                    Mistake("radians", "That is in radians.", math.radians(15)),
+                ],
+            ),
+        ],
+    ),
+    Exercise(
+        "facet_brdf",
+        "17",
+        "normal, outgoing, incoming, alpha",
+        section="The microfacet BRDF",
+        library=[RoughMirror.evaluate],
+        required=["overhead, and below the surface"],
+        tests=[
+            Cases(
+                facets,
+                {
+                    "overhead, and below the surface": [
+                        (UP, UP, UP, 0.3),
+                        (UP, UP, Vec3(0.8, -0.6, 0), 0.5),
+                        (UP, Vec3(0.8, -0.6, 0), UP, 0.5),
+                    ],
+                    "the mirror direction": partial(slanting, True),
+                    "any two directions": partial(slanting, False),
+                },
+                slips(facets, FACET_SLIPS),
+            ),
+        ],
+    ),
+    Exercise(
+        "Phong",
+        "17",
+        "exponent",
+        section="Three methods that must agree",
+        points=4,
+        tests=[
+            Through(evaluating, Cases(lobe, {"the BRDF": lobe_inputs}, slips(lobe, LOBE_SLIPS))),
+            SamplesItsLobe(),
+        ],
+    ),
+    Exercise(
+        "my_material",
+        "17",
+        "",
+        [Lawful()],
+        section="A material of your own",
+        points=3,
+        required=["a look of its own"],
+    ),
+]

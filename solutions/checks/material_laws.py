@@ -1,0 +1,202 @@
+"""The laws that any material must obey, measured from its three methods.
+
+Each integral is estimated from the material's own samples and from directions of a known density
+together, with the balance heuristic. Every term is then bounded, however sharp the lobe is.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from rtedu.checks.exercise import Wrong
+from rtedu.checks.trial import Trial
+from rtedu.checks.values import describe, malformed, table
+from rtedu.geometry import Hit, Sphere
+from rtedu.optics import reflect
+from rtedu.rng import Rng
+from rtedu.sampling import direction_about, orthonormal_basis
+from rtedu.vector import Vec3, normalize
+
+WHITE, NORMAL = Vec3(1, 1, 1), normalize(Vec3(2, 3, 6))
+POWER = 16  # of the lobe about the mirror direction, which has half of the known directions
+METHODS = "evaluate", "sample", "pdf"
+
+
+def hit_with(normal: Vec3, color: Vec3 = WHITE) -> Hit:
+    return Hit(1, normal, normal, False, Sphere(Vec3(0, 0, 0), 1, color), 0)
+
+
+def require_methods(material: Any) -> None:
+    if isinstance(material, type):
+        evidence = f"It gives the class {material.__name__}, where an object of it is needed."
+        raise Wrong("wrong-type", evidence, "Call the class.")
+    for name in METHODS:
+        if not callable(getattr(material, name, None)):
+            diagnosis = "no-return" if material is None else "missing-method"
+            raise Wrong(diagnosis, f"It gives {describe(material)}, which has no `{name}`.")
+
+
+def results(trial: Trial, method: Callable[..., Any], calls: list[Any], like: Any) -> np.ndarray:
+    """What a method returns for each tuple of arguments. All must be of the same sort as `like`."""
+    with trial.through(lambda: [method(*args) for args in calls]):
+        outcomes = trial.value()
+    for outcome in outcomes:
+        if type(outcome) is not type(like) and (wrong := malformed(outcome, like)):
+            wrong.evidence += f"\nThat is from `{getattr(method, '__name__', method)}`."
+            raise wrong
+    values = np.array([tuple(v) for v in outcomes] if isinstance(like, Vec3) else outcomes, float)
+    if not np.isfinite(values).all():
+        raise Wrong("nan", f"`{getattr(method, '__name__', method)}` gives NaN or infinity.")
+    return values
+
+
+@dataclass
+class Survey:
+    """One material, seen from one angle. Each array has its own samples, then the known ones."""
+
+    trial: Trial
+    material: Any
+    degrees: float
+    count: int
+
+    def __post_init__(self) -> None:
+        self.hit, self.rng = hit_with(NORMAL), Rng(self.trial.new_seed())
+        self.outgoing = direction_about(NORMAL, math.cos(math.radians(self.degrees)), 1)
+        self.mirror = reflect(-self.outgoing, NORMAL)
+        calls = [(self.hit, self.outgoing, self.rng)] * self.count
+        self.own = results(self.trial, self.material.sample, calls, NORMAL)
+        u, turn = self.trial.rng.random((2, self.count))
+        in_lobe = self.trial.rng.random(self.count) < 0.5
+        heights = np.where(in_lobe, u ** (1 / (POWER + 1)), u)
+        ring, phi = np.sqrt(1 - heights**2), math.tau * turn
+        local = np.column_stack([ring * np.cos(phi), ring * np.sin(phi), heights])
+        lobe, flat = (local @ np.array([*orthonormal_basis(a), a]) for a in (self.mirror, NORMAL))
+        self.directions = np.vstack([self.own, np.where(in_lobe[:, None], lobe, flat)])
+        self.cosines = self.directions @ np.array(NORMAL)
+        self.above = self.cosines > 1e-9
+        self.nearness = self.directions @ np.array(self.mirror)
+        self.known = (1 + (POWER + 1) * self.nearness.clip(0) ** POWER) / (4 * math.pi)
+
+    def _above(self, method: Callable[..., Any], like: Any) -> np.ndarray:
+        """The tracer never uses what a material says of directions below the surface."""
+        calls = [(self.hit, self.outgoing, Vec3(*d)) for d in self.directions[self.above].tolist()]
+        values = np.zeros((len(self.above), *np.shape(like)))
+        values[self.above] = results(self.trial, method, calls, like)
+        return values
+
+    @cached_property
+    def pdf(self) -> np.ndarray:
+        return self._above(self.material.pdf, 1.0)
+
+    @cached_property
+    def brdf(self) -> np.ndarray:
+        return self._above(self.material.evaluate, WHITE)
+
+    @property
+    def place(self) -> str:
+        return f"\nThat is with the eye at {self.degrees:g}° from the normal."
+
+    @cached_property
+    def regions(self) -> np.ndarray:
+        """Overlapping sets of directions, as rows of booleans."""
+        bands = [0, 0.3, 0.6, 0.85, 2], [-2, 0.5, 0.8, 0.95, 0.99, 2]
+        rows = [self.above]
+        for values, edges in zip((self.cosines, self.nearness), bands, strict=True):
+            rows += [np.digitize(values, edges) == k for k in range(1, len(edges))]
+        for axis in (*orthonormal_basis(self.mirror), *orthonormal_basis(NORMAL)):
+            rows += [sign * self.directions @ np.array(axis) > 0 for sign in (1, -1)]
+        return np.array(rows) & self.above
+
+    def disagreement(self, factor: float = 1) -> float:
+        """How many standard errors part `sample` from `pdf / factor`, in the worst region."""
+        pdf = self.pdf.clip(0) / factor
+        share = pdf / (pdf + self.known)
+        # If the pdf is true, both halves estimate the integral of pdf × known / (pdf + known).
+        regions = self.regions
+        own, known = (regions * (1 - share))[:, : self.count], (regions * share)[:, self.count :]
+        variance = self.count * (own.var(axis=1) + known.var(axis=1))
+        return float(np.max(np.abs(own.sum(axis=1) - known.sum(axis=1)) / np.sqrt(variance + 4)))
+
+    def albedo(self) -> tuple[float, float]:
+        """That of the brightest channel, and its standard error."""
+        terms = self.brdf * (self.cosines / (self.pdf.clip(0) + self.known))[:, None]
+        pairs = terms[: self.count] + terms[self.count :]
+        brightest = pairs[:, pairs.mean(axis=0).argmax()]
+        return float(brightest.mean()), float(brightest.std() / math.sqrt(self.count))
+
+
+def limit(trial: Trial) -> float:
+    """In standard errors, for up to a hundred comparisons."""
+    from scipy import special
+
+    return float(-special.ndtri(trial.alpha / 200))
+
+
+def surveys(trial: Trial, views: list[tuple[Any, float]]) -> list[Survey]:
+    count = trial.effort(2500, (60, 250, 800))
+    return [Survey(trial, material, degrees, count) for material, degrees in views]
+
+
+def _breaches(trial: Trial, seen: list[Survey]) -> Iterator[Wrong]:
+    for survey in seen:
+        lengths = np.linalg.norm(survey.own, axis=1)
+        if np.abs(lengths - 1).max() > 1e-5:
+            evidence = f"`sample` gives a vector of length {max(lengths, key=_off_unit):.4g}."
+            yield Wrong("not-unit", evidence, "A direction must have length 1.")
+        if survey.pdf.min() < 0:
+            evidence = f"`pdf` gives {survey.pdf.min():.3g}.{survey.place}"
+            yield Wrong("negative-pdf", evidence, "Is a cosine used where it is below 0?")
+    worst = max(seen, key=Survey.disagreement)
+    if worst.disagreement() > limit(trial):
+        evidence = f"`sample` does not draw with the density that `pdf` gives.{worst.place}"
+        factor = min(np.geomspace(1 / 16, 16, 113), key=worst.disagreement) if trial.explain else 1
+        if worst.disagreement(factor) < 3.5:
+            hint = f"The pdf has the right shape, but is about {factor:.2g} times the true one."
+            yield Wrong("pdf-not-normalised", evidence, f"{hint} What does it integrate to?")
+        hint = "Do both use the same axis and power? If `sample` has two ways, does `pdf` add both?"
+        yield Wrong("pdf-disagrees", evidence, hint)
+    for survey in seen:
+        light = survey.brdf.max(axis=1) * survey.cosines / (survey.pdf + survey.known)
+        if (unreached := light[survey.pdf == 0].sum() / survey.count) > 0.005:
+            evidence = f"{unreached:.1%} of the light comes from where `pdf` is 0.{survey.place}"
+            hint = "`sample` must be able to draw every direction in which the BRDF is above 0."
+            yield Wrong("unreached", evidence, hint)
+
+
+def _off_unit(length: float) -> float:
+    return abs(length - 1)
+
+
+def agreement(trial: Trial, seen: list[Survey]) -> Wrong | None:
+    """Whether `sample` and `pdf` make an unbiased estimate of `evaluate`."""
+    return next(_breaches(trial, seen), None)
+
+
+def reciprocity(trial: Trial, survey: Survey) -> Wrong | None:
+    chosen = np.flatnonzero(survey.above)[:: max(1, survey.count // 50)]
+    calls = [(survey.hit, Vec3(*d), survey.outgoing) for d in survey.directions[chosen].tolist()]
+    forth, back = survey.brdf[chosen], results(trial, survey.material.evaluate, calls, WHITE)
+    if np.allclose(forth, back, 1e-4, 1e-6):
+        return None
+    k = int(np.abs(forth - back).max(axis=1).argmax())
+    rows = {"normal": NORMAL, "outgoing": survey.outgoing, "incoming": calls[k][1]}
+    rows |= {"yours": Vec3(*forth[k]), "swapped": Vec3(*back[k])}
+    evidence = f"The BRDF changes when the two directions are swapped:{table(rows)}"
+    hint = "Treat the two alike. The tracer brings the cosine, so leave that out of `evaluate`."
+    return Wrong("not-reciprocal", evidence, hint)
+
+
+def conservation(trial: Trial, survey: Survey) -> Wrong | None:
+    if survey.brdf.min() < -1e-9:
+        evidence = f"`evaluate` gives {survey.brdf.min():.3g}.{survey.place}"
+        return Wrong("negative-light", evidence, "No surface can send less light than none.")
+    albedo, error = survey.albedo()
+    if albedo <= 1.005 + limit(trial) * error:
+        return None
+    evidence = f"Painted white, it sends on {albedo:.2f} times the light it gets.{survey.place}"
+    hint = "Do the shares of its parts add up to at most 1? Does a diffuse part have its 1/π?"
+    return Wrong("makes-light", evidence, hint)
