@@ -18,7 +18,11 @@ from rtedu.demos.point_sets_demo import point_sets
 from rtedu.demos.rough_lobe_demo import rough_lobe
 from rtedu.demos.search_cost_demo import search_cost
 from rtedu.demos.shadow_offset_demo import shadow_offset
+from rtedu.demos.sky_samples_demo import sky_samples
+from rtedu.demos.smooth_normals_demo import smooth_normals
 from rtedu.demos.sphere_tracing_demo import sphere_tracing
+from rtedu.demos.sun_strength_demo import sun_strength
+from rtedu.demos.triangle_weights_demo import triangle_weights
 from rtedu.demos.two_estimators_demo import two_estimators
 from rtedu.demos.veach_plates_demo import veach_plates
 from rtedu.demos.whitted_glass_demo import whitted_glass
@@ -27,5 +31,6 @@ __all__ = [
     "color_pickers", "depth_limit", "focus", "fog_density", "gamma_split", "grey_ramp",
     "hemisphere_points", "integrand", "lamp_size", "light_direction", "matching_pdf", "own_classes",
     "pi_darts", "pixel_ray", "point_sets", "rough_lobe", "search_cost", "shadow_offset",
-    "sphere_tracing", "two_estimators", "veach_plates", "whitted_glass",
+    "sky_samples", "smooth_normals", "sphere_tracing", "sun_strength", "triangle_weights",
+    "two_estimators", "veach_plates", "whitted_glass",
 ]  # fmt: skip

@@ -17,11 +17,14 @@ from rtedu.figures.light import (
 )
 from rtedu.figures.plots import convergence, curves, points, riemann_and_random
 from rtedu.figures.rays import boxes, camera, nearest_hit, ray_and_sphere
+from rtedu.figures.textures import four_texels, running_sums, sky_map
+from rtedu.figures.triangles import blended_normals, lamp_patch, plane_and_quad, splits
 
 __all__ = [
-    "basis", "boxes", "camera", "color_filter", "convergence", "curves", "directions", "discs",
-    "equal_slices", "fog_paths", "groups_in_groups", "hit_and_shape", "lambert", "lamp_cone",
-    "masking", "microfacets", "nearest_hit", "number_or_class", "points", "random_paths",
-    "ray_and_sphere", "reflection", "reflection_terms", "refraction", "riemann_and_random",
-    "ring_field", "shadow_ray", "solid_angle", "thin_lens", "two_names",
+    "basis", "blended_normals", "boxes", "camera", "color_filter", "convergence", "curves",
+    "directions", "discs", "equal_slices", "fog_paths", "four_texels", "groups_in_groups",
+    "hit_and_shape", "lambert", "lamp_cone", "lamp_patch", "masking", "microfacets", "nearest_hit",
+    "number_or_class", "plane_and_quad", "points", "random_paths", "ray_and_sphere", "reflection",
+    "reflection_terms", "refraction", "riemann_and_random", "ring_field", "running_sums",
+    "shadow_ray", "sky_map", "solid_angle", "splits", "thin_lens", "two_names",
 ]  # fmt: skip

@@ -1,0 +1,46 @@
+"""Lesson 16: a bounce copes with a cloudy sky, but only aiming finds the sun."""
+
+import ipywidgets
+
+from rtedu import assets, tracers
+from rtedu.camera import Camera
+from rtedu.environment import Environment
+from rtedu.geometry import OFFSET, Ray, Sphere
+from rtedu.rng import Rng
+from rtedu.sampling import cosine_hemisphere
+from rtedu.scene import Scene
+from rtedu.vector import Vec3
+from rtedu.widgets.controls import slider
+from rtedu.widgets.live_view import Live
+
+
+def _outdoors(sun: float, turn: int) -> Scene:
+    spheres = [
+        Sphere(Vec3(0, -1000, 0), 1000, Vec3(0.45, 0.42, 0.36)),
+        Sphere(Vec3(-0.4, 0.6, 0), 0.6, Vec3(0.8, 0.8, 0.8)),
+        Sphere(Vec3(0.7, 0.35, 0.5), 0.35, Vec3(0.8, 0.25, 0.05)),
+    ]
+    sky = Environment(assets.sky(sun=sun, width=256), strength=0.8, rotate=turn)
+    return Scene(spheres, Camera(Vec3(0, 1.2, 4.5), Vec3(0, 0.55, 0), 32), environment=sky)
+
+
+def _bouncing(scene: Scene, ray: Ray, rng: Rng, depth: int = 0) -> Vec3:
+    weight = Vec3(1, 1, 1)
+    for _ in range(20):
+        hit = scene.intersect(ray)
+        if hit is None:
+            return weight * scene.background(ray.direction)
+        weight *= hit.color
+        ray = Ray(hit.position + OFFSET * hit.normal, cosine_hemisphere(hit.normal, rng))
+    return Vec3(0, 0, 0)
+
+
+def sun_strength() -> Live:
+    """Two balls under a sky, with and without aiming at it, held at 16 samples in each pixel."""
+    pair: dict[str, tracers.Tracer] = {"Bounce and hope": _bouncing, "Aim as well": tracers.path}
+    controls = {
+        "sun": ipywidgets.SelectionSlider(options=[0, 0.1, 0.3, 1], value=0.3, description="Sun"),
+        "turn": slider("Turn the sky (degrees)", 105, 0, 360, 15),
+    }
+    alt = "Two balls outdoors, twice: covered in white specks, and clean with sharp shadows"
+    return Live(_outdoors, pair, controls, 360, 270, samples=16, alt=alt)

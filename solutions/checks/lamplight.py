@@ -1,0 +1,254 @@
+"""A whole tracer with light sampling, tried on scenes that each ask one thing of it.
+
+In most, the camera sees one spot of a floor, whose exact radiance comes from Lambert's formula for
+the light of a polygon. Each scene takes the ones before it for granted, so the first that fails
+tells what is wrong.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from scipy import stats
+
+from rtedu import assets
+from rtedu.camera import Camera
+from rtedu.checks import sampling
+from rtedu.checks.exercise import Law, Wrong
+from rtedu.checks.renders import View
+from rtedu.checks.trial import Trial
+from rtedu.checks.values import grey, malformed, table
+from rtedu.geometry import Quad
+from rtedu.mesh import Mesh
+from rtedu.rng import Rng
+from rtedu.scene import Scene
+from rtedu.vector import Vec3, cross, dot, normalize
+
+from .inputs import AXES, BLACK, BLUE, WHITE, X, Y, Z
+
+ALBEDO, GLOW = Vec3(0.7, 0.55, 0.4), Vec3(2, 3, 4)
+FLOOR = 0.01  # the share of a mean that offsets may take or add
+NOISIEST = 3  # one sample's σ, over the mean. Roulette at the first bounce stays well below it
+MOST_PROBES = 20
+
+
+def square(center: Vec3, normal: Vec3, side: float, **surface: object) -> Quad:
+    u = side * normalize(cross(normal, X if abs(normal.z) > 0.9 else Z))
+    v = cross(normal, u)
+    return Quad(center - (u + v) / 2, u, v, **surface)  # type: ignore[arg-type]
+
+
+def lamp(center: Vec3, normal: Vec3, side: float, power: float = 1) -> Quad:
+    return square(center, normal, side, color=BLACK, emission=power * GLOW)
+
+
+def lit_by(*lamps: Quad) -> Vec3:
+    """The radiance of the floor at the origin, under lamps that it sees whole."""
+    total = BLACK
+    for each in lamps:
+        ways = [normalize(each.corner + step) for step in (BLACK, each.u, each.u + each.v, each.v)]
+        edges = zip(ways, ways[1:] + ways[:1], strict=True)
+        share = sum(math.acos(dot(p, q)) * normalize(cross(p, q)).y for p, q in edges)
+        total += ALBEDO * each.emission * abs(share) / (2 * math.pi)
+    return total
+
+
+def over_floor(*shapes: Quad, sky: Vec3 = BLACK) -> Scene:
+    floor = square(BLACK, Y, 40, color=ALBEDO)
+    return Scene([floor, *shapes], Camera(Vec3(0, 0.05, 0.1), BLACK, 0.1), sky)
+
+
+class Probe(NamedTuple):
+    """A scene of one exact colour, and what it means if a tracer makes it darker or brighter."""
+
+    subject: str
+    scene: Scene
+    exact: Vec3
+    darker: Law | None = None
+    brighter: Law | None = None
+    noisy: Law | None = None
+    rare_hits: bool = False  # whether bounces find its lamps so seldom that they are left out
+
+
+# The tiny lamp is 2.5 away, at a cosine of 0.8 from the floor and of 0.6 from its own normal.
+TINY = lamp(Vec3(1.5, 2, 0), Vec3(-1, 0, 0), 0.02, 3e4)
+TWIN = lamp(Vec3(-1.5, 2, 0), Vec3(1, 0, 0), 0.02, 3e4)
+WIDE, HUGE = lamp(Y, -Y, 2), lamp(0.2 * Y, -Y, 12)
+PAIR = lamp(Y + 0.9 * X, -Y, 1.7), lamp(Y - 0.9 * X, -Y, 1.7)
+
+FACTORS = [
+    (1 / 0.6, "no-lamp-cosine", "The cosine at the lamp is left out of the pdf."),
+    (1 / 0.8, "no-cosine", "The cosine at the lit surface is left out."),
+    (0.8 / 0.6, "wrong-cosine", "The pdf has the cosine at the lit surface, not that at the lamp."),
+    (2.5**2, "no-distance", "The pdf is per area. It must be turned into a pdf per solid angle."),
+    (2.5, "distance-not-squared", "The light falls off with the distance, and not its square."),
+    (1 / TINY.area(), "no-area", "The lamp's area is left out of the pdf."),
+    (math.pi, "no-pi", "An aimed sample needs the whole BRDF, with its 1/π."),
+    (1 / ALBEDO, "no-albedo", "Aimed light is not multiplied by the surface's colour."),
+    (ALBEDO, "albedo-twice", "Aimed light is multiplied by the surface's colour twice."),
+]
+NO_AIM = Law(
+    "no-light-sampling",
+    "A large lamp comes out right, but a tiny one is left to luck. Aim at it, and let the aimed "
+    "sample have nearly the whole share when its pdf is the larger.",
+)
+LOST_AIM = Law(
+    "aimed-light-lost",
+    "No aimed ray brings any light. Does the shadow ray start off the surface, and stop short of "
+    "the lamp? Is the lamp's cosine taken with the direction that leaves the lamp?",
+)
+OVER = Law(
+    "counted-twice",
+    "Aiming and bouncing both find this lamp, and their shares add up to more than 1. Does each "
+    "get its MIS weight, from the same two pdfs?",
+)
+UNDER = Law(
+    "shares-too-small",
+    "Aiming and bouncing both find this lamp, and their shares add up to less than 1. Does a "
+    "bounce that hits the lamp get the rest, from the same two pdfs?",
+)
+NO_MIS = Law(
+    "no-mis",
+    "A point drawn on a huge, near lamp is seldom one that matters. A bounce finds such a lamp "
+    "easily: let it count, with its share.",
+)
+UNSEEN = Law("lamp-unseen", "Aiming cannot find this light, so it must count in full.")
+STALE = Law(
+    "mirror-shared",
+    "Light that comes by way of a mirror is lost. Does the path go on through mirrors? No aimed "
+    "ray could have found this light, so what share is due to the bounce?",
+)
+CHOICE = Law(
+    "choice-not-counted",
+    "One lamp is right, but not two. If you choose one of them, what chance had it?",
+)
+CHOICE_IN_SHARE = Law(
+    "choice-not-in-share",
+    "The shares add up to 1 for one lamp, but not for two. Is the chance of choosing the lamp in "
+    "its pdf both when you aim and when a bounce hits it?",
+)
+NO_SHADOW = Law("no-shadow", "The lamp shines through what is in its way.")
+FAR_SHADOW = Law("shadow-from-beyond", "A wall beyond the lamp casts a shadow.")
+BACKLIGHT = Law("two-sided-lamp", "The back of a lamp gives light. Only its outside should.")
+BELOW = Law("light-from-below", "A lamp below the horizon counts. Look at the cosine's sign.")
+SKY = Law("wrong-sky", "A ray that escapes should bring back `scene.sky`, in full.")
+
+ONE_TINY = Probe("a floor under a tiny lamp", over_floor(TINY), lit_by(TINY), rare_hits=True)
+ONE_WIDE = Probe("a floor under a wide lamp", over_floor(WIDE), lit_by(WIDE), UNDER, OVER)
+
+
+def _probes() -> dict[str, list[Probe]]:
+    def black(center: Vec3, side: float) -> Quad:
+        return square(center, -Y, side, color=BLACK)
+
+    averted = lamp(Y, Y, 2)
+    # A tile above a lamp that shines upwards can see it only in a mirror.
+    tile, upward = square(BLACK, Y, 0.01, color=ALBEDO), lamp(-0.1 * Y, Y, 4)
+    mirror, image = square(0.45 * Y, -Y, 40, material="mirror"), lamp(Y, -Y, 4)
+    camera = over_floor().camera
+    return {
+        "a tiny lamp": [ONE_TINY],
+        "a wide lamp": [ONE_WIDE],
+        "shadows": [
+            Probe("a floor in shadow", over_floor(TINY, black(Y, 4)), BLACK, None, NO_SHADOW),
+            ONE_TINY._replace(scene=over_floor(TINY, black(3 * Y, 20)), darker=FAR_SHADOW),
+            Probe("a floor behind a lamp", over_floor(averted), BLACK, BACKLIGHT, BACKLIGHT),
+            Probe("a tile above a lamp", Scene([tile, upward], camera), BLACK, BELOW, BELOW),
+        ],
+        "several lamps": [
+            Probe("a floor under two tiny lamps", over_floor(TINY, TWIN), lit_by(TINY, TWIN),
+                  CHOICE, rare_hits=True),
+            Probe("a floor under two wide lamps", over_floor(*PAIR), lit_by(*PAIR),
+                  CHOICE_IN_SHARE, CHOICE_IN_SHARE),
+        ],
+        "light that aiming cannot find": [
+            Probe("a lamp, seen directly", Scene([upward], camera), GLOW, UNSEEN),
+            Probe("a floor under the sky", over_floor(lamp(-Y, -Y, 1), sky=BLUE), ALBEDO * BLUE,
+                  SKY, SKY),
+            Probe("a tile lit by way of a mirror", Scene([tile, upward, mirror], camera),
+                  lit_by(image), STALE),
+        ],
+        "close under a huge lamp": [
+            Probe("a floor under a huge lamp", over_floor(HUGE), lit_by(HUGE), noisy=NO_MIS),
+        ],
+    }  # fmt: skip
+
+
+class Measured(NamedTuple):
+    mean: np.ndarray
+    margin: np.ndarray  # how far noise may take the mean
+    noise: float  # one sample's σ, over the mean
+
+    def near(self, color: Vec3) -> bool:
+        right = np.asarray(color)
+        return bool((abs(self.mean - right) <= self.margin + FLOOR * right + 1e-6).all())
+
+
+def measure(trial: Trial, probe: Probe) -> Measured:
+    ray = probe.scene.camera.ray(0, 0, 1, 1)
+    first = grey(trial.value(probe.scene, ray, Rng(trial.new_seed())))
+    if (wrong := malformed(first, BLACK)) and wrong.diagnosis != "nan":
+        raise wrong
+    samples = sampling.take(trial, probe.scene, trial.answer, (12, 2), 0.1).reshape(-1, 3)
+    if probe.rare_hits:  # one lucky bounce would drown all that the aimed rays have to tell
+        samples = samples[np.argsort(samples.sum(axis=1))[: len(samples) - len(samples) // 1000]]
+    mean, sigma = samples.mean(axis=0), samples.std(axis=0, ddof=1)
+    t = stats.t.isf(trial.alpha / (6 * MOST_PROBES), len(samples) - 1)
+    # A run that misses some rare bright samples is both too dark and too sure of itself.
+    shortfall = np.clip(np.asarray(probe.exact) / np.maximum(mean, 1e-9), 1, 4)
+    margin = t * sigma * np.sqrt(shortfall / len(samples))
+    return Measured(mean, margin, sigma.sum() / max(mean.sum(), 1e-9))
+
+
+class Lamplight:
+    """The first scene that goes wrong ends the check, since the later ones would inherit it."""
+
+    parts = _probes()
+    names = tuple(parts)
+
+    def run(self, trial: Trial) -> Iterator[Wrong | None]:
+        for probes in self.parts.values():
+            for probe in probes:
+                self._judge(trial, probe, measure(trial, probe))
+            yield None
+        trial.sample_for(10)
+
+    def _judge(self, trial: Trial, probe: Probe, seen: Measured) -> None:
+        if probe.noisy and seen.noise > NOISIEST:
+            noise = {"one sample's σ / mean": round(seen.noise, 1), "allowed": NOISIEST}
+            evidence = f"The picture of {probe.subject} is too noisy:" + table(noise)
+            raise Wrong("too-noisy", evidence).because(probe.noisy)
+        if seen.near(probe.exact):
+            return
+        rows = {"expected": probe.exact, "yours": Vec3(*seen.mean)}
+        wrong = Wrong("mismatch", f"The radiance of {probe.subject} is wrong:" + table(rows))
+        if not trial.explain:
+            raise wrong
+        if probe is ONE_TINY:
+            raise wrong.because(self._about_aiming(trial, seen))
+        raise wrong.because(probe.darker if seen.mean.sum() < sum(probe.exact) else probe.brighter)
+
+    def _about_aiming(self, trial: Trial, seen: Measured) -> Law | None:
+        laws = [Law(name, hint) for k, name, hint in FACTORS if seen.near(k * ONE_TINY.exact)]
+        if len(laws) == 1:
+            return laws[0]
+        if seen.mean.sum() < sum(ONE_TINY.exact) and measure(trial, ONE_WIDE).near(ONE_WIDE.exact):
+            return NO_AIM
+        return LOST_AIM if abs(seen.mean).sum() < 1e-3 * sum(ONE_TINY.exact) else None
+
+
+def rooms() -> dict[str, View]:
+    """Closed places, where light bounces many times."""
+    glowing = [square(axis, -axis, 2, color=ALBEDO, emission=WHITE) for axis in AXES]
+    furnace = Scene(glowing, Camera(BLACK, Vec3(1, 0.5, -1), 90))
+    tints = {X: Vec3(0.2, 0.6, 0.2), -X: Vec3(0.6, 0.15, 0.1)}
+    walls = [square(axis, -axis, 2, color=tints.get(axis, 0.6 * WHITE)) for axis in AXES]
+    block = Mesh(assets.box(), 0.7, 25 * Y, Vec3(-0.3, -0.65, -0.4), color=ALBEDO)
+    mirror = square(Vec3(0.5, -0.3, -0.9), Z, 0.8, color=ALBEDO, material="mirror")
+    shapes = [*walls, block, mirror, lamp(0.95 * Y, -Y, 0.8, 2)]
+    room = Scene(shapes, Camera(0.95 * Z, -0.5 * Y, 70))
+    return {
+        "a closed furnace": View(furnace, "a room whose walls all glow", 1 / (1 - ALBEDO), (8, 2)),
+        "a room": View(room, "a room with a block and a mirror", None, (16, 2)),
+    }

@@ -1,0 +1,276 @@
+"""Textures and skies."""
+
+import math
+from bisect import bisect_left, bisect_right
+from collections.abc import Collection, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from rtedu.checks.cases import Args, Cases
+from rtedu.checks.exercise import Exercise, Mistake, Wrong, slips
+from rtedu.checks.predictions import Prediction
+from rtedu.checks.trial import Trial
+from rtedu.environment import Environment
+from rtedu.sampling import Distribution, direction_about
+from rtedu.textures import ImageTexture, mix
+from rtedu.vector import Vec3
+
+from .inputs import Y
+
+
+def lookup(pixels: np.ndarray, u: float, v: float, slips: Collection[str] = ()) -> Vec3:
+    rows, columns = pixels.shape[:2]
+    width, height = (rows, columns) if "sizes-swapped" in slips else (columns, rows)
+    x, y = u * width, (v if "upside-down" in slips else 1 - v) * height
+    if "nearest" in slips:
+        x, y = math.floor(x), math.floor(y)
+    elif "ends-on-centres" in slips:
+        x, y = x * (width - 1) / width, y * (height - 1) / height
+    elif "no-half-texel" not in slips:
+        x, y = x - 0.5, y - 0.5
+    whole = int if "rounded-towards-zero" in slips else math.floor
+    column, row = whole(x), whole(y)
+    across, down = x - column, y - row
+    if "shares-swapped" in slips:
+        across, down = down, across
+    if "shares-reversed" in slips:
+        across, down = 1 - across, 1 - down
+
+    def texel(row: int, column: int) -> Vec3:
+        if "clamped" in slips:
+            row, column = min(max(row, 0), rows - 1), min(max(column, 0), columns - 1)
+        elif "no-wrap" not in slips:
+            row, column = row % rows, column % columns
+        return Vec3(*pixels[row, column])
+
+    upper, lower = (mix(texel(r, column), texel(r, column + 1), across) for r in (row, row + 1))
+    return mix(upper, lower, down)
+
+
+LOOKUP_SLIPS = {
+    "upside-down": "The picture is upside down. Row 0 is at the top, and v = 0 at the bottom.",
+    "no-half-texel": "The picture is half a texel out. Where is the centre of texel 0?",
+    "nearest": "That is the nearest texel alone, with no blending.",
+    "ends-on-centres": "0 and 1 are at the outer edges of the picture, and not at the centres of "
+    "its first and last texels.",
+    "sizes-swapped": "Width and height have changed places. The shape is (height, width, 3).",
+    "shares-swapped": "The share along x is used to blend along y, and the other way round.",
+    "shares-reversed": "The farther texel gets the larger share.",
+    "rounded-towards-zero": "`int` rounds a negative number up. Left of the first centre, the "
+    "shares then go outside 0 to 1.",
+    "clamped": "Beyond its edge the picture should start again, but its last texel is stretched.",
+    "no-wrap": "A row or column beyond the edge must wrap around to the other side.",
+}
+
+
+def places(kind: str, rng: np.random.Generator) -> list[Args]:
+    cases: list[Args] = []
+    for rows, columns in 4 * [(3, 4), (5, 2), (4, 4)]:
+        size = np.array([columns, rows])
+        spot = rng.uniform(0.5, size - 0.5)
+        if kind == "centres":
+            spot = np.floor(spot - 0.5) + 0.5
+        if kind == "edges":
+            axis = len(cases) % 2
+            spot[axis] = rng.uniform(-0.5, 0.5) % size[axis]
+        if kind == "repeats":
+            spot += size * rng.choice([-2, -1, 1, 2], 2)
+        x, y = (spot / size).tolist()
+        cases.append((rng.random((rows, columns, 3)).round(2), x, 1 - y))
+    return cases
+
+
+def first_above(sums: list[float], u: float) -> int:
+    return bisect_right(sums, u)
+
+
+PICK_MISTAKES = [
+    Mistake(
+        "boundary",
+        "A number that equals a sum belongs to the next cell. Otherwise a cell with no chance at "
+        "all can be picked.",
+        lambda sums, u: bisect_left(sums, u),
+    ),
+    *(
+        Mistake("cell-before", "That is the cell before the one that owns `u`.", model)
+        for model in (
+            lambda sums, u: bisect_right(sums, u) - 1,
+            lambda sums, u: max(bisect_right(sums, u) - 1, 0),
+        )
+    ),
+    Mistake(
+        "first-cell-lost",
+        "Cell 0 is never picked. It owns everything below the first sum.",
+        lambda sums, u: max(bisect_right(sums, u), 1),
+    ),
+    Mistake(
+        "sum-for-place",
+        "That is the sum itself. Return its place in the list.",
+        lambda sums, u: sums[bisect_right(sums, u)],
+    ),
+    Mistake(
+        "nearest-sum",
+        "That is the sum nearest to `u`. A cell owns the numbers below its sum, and none above.",
+        lambda sums, u: int(np.argmin(abs(np.array(sums) - u))),
+    ),
+]
+
+
+def tables(rng: np.random.Generator) -> list[Args]:
+    cases: list[Args] = []
+    for count in 2, 3, 5, 8, 13:
+        sums = np.cumsum(rng.uniform(0.2, 1, count))
+        sums /= sums[-1]
+        inside = sums - np.diff(sums, prepend=0) * rng.uniform(0.05, 0.95, count)
+        cases += [(sums.tolist(), u) for u in inside.tolist()]
+    return cases
+
+
+class Watched(list[float]):
+    """A list that counts the entries that are read from it."""
+
+    looks = 0
+
+    def __getitem__(self, place: Any) -> Any:
+        self.looks += 1
+        return super().__getitem__(place)
+
+    def __iter__(self) -> Iterator[float]:
+        return (self[place] for place in range(len(self)))
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        return np.array(self.copy(), dtype)  # so that `np.searchsorted` is a right answer too
+
+
+class FewLooks:
+    """A search by halves reads a dozen entries of 4,096, and a walk along them thousands."""
+
+    names = ("a long table",)
+    exact = True
+
+    def run(self, trial: Trial) -> Iterator[Wrong | None]:
+        sums = Watched((np.arange(1, 4097) / 4096).tolist())
+        for u in 0.1001, 0.5001, 0.9001:
+            trial.value(sums, u)
+        evidence = f"To pick one cell of 4,096, it reads about {sums.looks // 3:,} of the sums."
+        hint = "The sums are in order, so one look in the middle rules out half of them."
+        yield Wrong("one-by-one", evidence, hint) if sums.looks > 3 * 100 else None
+
+
+def density(chances: np.ndarray, direction: Vec3, slips: Collection[str] = ()) -> float:
+    rows, columns = chances.shape
+    theta, phi = math.acos(direction.y), math.atan2(direction.x, -direction.z)
+    row, column = int(theta / math.pi * rows), int((0.5 + phi / (2 * math.pi)) * columns)
+    chance = chances[rows - 1 - row if "upside-down" in slips else row, column]
+    sine = math.sin((row + 0.5) * math.pi / rows if "sine-of-the-row" in slips else theta)
+    sine = math.cos(theta) if "cosine-for-sine" in slips else sine
+    sine = 1 if "no-sine" in slips else 1 / sine if "times-sine" in slips else sine
+    return chance * rows * columns / (2 * math.pi**2 * sine)
+
+
+DENSITY_SLIPS = {
+    "upside-down": "It reads the table upside down. Which row looks straight up?",
+    "no-sine": "Every cell is taken to fill the same solid angle. Those near a pole fill less.",
+    "times-sine": "The sine is on the wrong side of the fraction. Near a pole the same chance is "
+    "packed into fewer directions.",
+    "cosine-for-sine": "θ is measured from straight up, so a ring's radius is not its cosine.",
+    "sine-of-the-row": "That is the sine at the middle of the cell. The points are even in the "
+    "picture, so the pdf changes within a cell: use the direction's own θ.",
+}
+
+
+def skies(low: float, high: float, even: bool, rng: np.random.Generator) -> list[Args]:
+    """Directions whose height is from `low` to `high`, above or below the horizon."""
+    cases: list[Args] = []
+    for shape in 4 * [(3, 6), (5, 4), (7, 8)]:
+        weights = np.ones(shape) if even else rng.uniform(0.1, 1, shape)
+        height = rng.uniform(low, high) * (-1) ** len(cases)
+        cases.append((weights / weights.sum(), direction_about(Y, height, rng.uniform(0, 6.28))))
+    return cases
+
+
+EXERCISES = [
+    Exercise(
+        "blended_light",
+        "16",
+        None,
+        section="Bytes are not light",
+        points=1,
+        tests=[
+            Prediction(
+                ((64 / 255) ** 2.2 + (192 / 255) ** 2.2) / 2,
+                "Turn each byte into a share of 255, and then into light. What is blended?",
+                [
+                    Mistake("gamma-kept", "Those are display values, and not light.", 128 / 255),
+                    Mistake("blended-first", "The bytes were blended, and not the light.", 0.2195),
+                    Mistake("gamma-again", "That applies gamma, where it should undo it.", 0.7062),
+                    Mistake("display-value", "That is what a screen would be sent.", 0.5712),
+                ],
+                tolerance=0.02,
+            ),
+        ],
+    ),
+    Exercise(
+        "bilinear",
+        "16",
+        "pixels, u, v",
+        section="Between the texels",
+        points=3,
+        library=[ImageTexture.bilinear],
+        tests=[
+            Cases(
+                lookup,
+                {
+                    "at a texel's centre": partial(places, "centres"),
+                    "between centres": partial(places, "between"),
+                    "at the edges": partial(places, "edges"),
+                    "repeating": partial(places, "repeats"),
+                },
+                slips(lookup, LOOKUP_SLIPS),
+                keeps_input=True,
+            ),
+        ],
+    ),
+    Exercise(
+        "pick_cell",
+        "16",
+        "sums, u",
+        section="Drawing from a table",
+        library=[Distribution.pick],
+        required=["within a cell"],
+        tests=[
+            Cases(
+                first_above,
+                {
+                    "within a cell": tables,
+                    "on a boundary": [
+                        ([0, 0.25, 0.25, 0.25, 0.75, 1, 1], u) for u in (0.0, 0.25, 0.75)
+                    ],
+                },
+                PICK_MISTAKES,
+            ),
+            FewLooks(),
+        ],
+    ),
+    Exercise(
+        "sky_pdf",
+        "16",
+        "chances, direction",
+        section="From a cell to a direction",
+        library=[Environment.pdf],
+        required=["on the horizon"],
+        tests=[
+            Cases(
+                density,
+                {
+                    "on the horizon": partial(skies, 0, 0, False),
+                    "an even table": partial(skies, 0.2, 0.99, True),
+                    "any table": partial(skies, 0.2, 0.99, False),
+                },
+                slips(density, DENSITY_SLIPS),
+            ),
+        ],
+    ),
+]
