@@ -1,9 +1,12 @@
 """An rtedu scene as Mitsuba 3 sees it, for the tests and the benchmarks."""
 
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
 import mitsuba
 import numpy as np
 
-from rtedu import Material
+from rtedu import Material, Mesh, Quad, Sphere, cross, length, normalize
 
 mitsuba.set_variant("scalar_rgb")
 
@@ -12,50 +15,98 @@ def _rgb(color):
     return {"type": "rgb", "value": list(color)}
 
 
-def _sphere(sphere):
-    color = _rgb(sphere.color)
-    bsdf = {
-        Material.DIFFUSE: {"type": "diffuse", "reflectance": color},
-        Material.MIRROR: {"type": "conductor", "material": "none", "specular_reflectance": color},
-        Material.GLASS: {
+def _color(shape):
+    if shape.texture is None:
+        return _rgb(shape.color)
+    pixels = shape.texture.pixels * np.array(shape.color, np.float32)
+    # Mitsuba's v runs down the picture, and only its OBJ reader makes up for that.
+    pixels = np.ascontiguousarray(pixels[::-1] if isinstance(shape, Quad) else pixels)
+    return {"type": "bitmap", "bitmap": mitsuba.Bitmap(pixels), "raw": True}
+
+
+def _bsdf(shape):
+    if shape.material == Material.GLASS:
+        return {
             "type": "dielectric",
-            "int_ior": sphere.ior,
+            "int_ior": shape.ior,
             "ext_ior": 1.0,
-            "specular_reflectance": color,
-            "specular_transmittance": _rgb(sphere.color * sphere.transparency),
-        },
-    }[sphere.material]
-    shape = {"type": "sphere", "center": list(sphere.center), "radius": sphere.radius, "bsdf": bsdf}
-    if max(sphere.emission) > 0:
-        shape["emitter"] = {"type": "area", "radiance": _rgb(sphere.emission)}
-    return shape
+            "specular_reflectance": _rgb(shape.color),
+            "specular_transmittance": _rgb(shape.color * shape.transparency),
+        }
+    bsdf = {"type": "diffuse", "reflectance": _color(shape)}
+    if shape.material == Material.MIRROR:
+        bsdf = {"type": "conductor", "material": "none", "specular_reflectance": _color(shape)}
+        if shape.roughness:
+            bsdf |= {"type": "roughconductor", "distribution": "ggx", "alpha": shape.roughness}
+    return bsdf if isinstance(shape, Sphere) else {"type": "twosided", "bsdf": bsdf}
+
+
+def _geometry(shape, scratch):
+    if isinstance(shape, Sphere):
+        return {"type": "sphere", "center": list(shape.center), "radius": shape.radius}
+    if isinstance(shape, Quad):
+        columns = shape.u / 2, shape.v / 2, normalize(cross(shape.u, shape.v)), shape.center
+        matrix = np.vstack([np.transpose(columns), [0, 0, 0, 1]])
+        return {"type": "rectangle", "to_world": mitsuba.ScalarTransform4f(matrix.tolist())}
+    assert isinstance(shape, Mesh)
+    path = shape.triangles.path
+    if path is None or path.suffix != ".obj":
+        shape.triangles.save(path := scratch)
+    place = mitsuba.ScalarTransform4f().translate(list(shape.translate))
+    for axis in 2, 1, 0:
+        place = place.rotate(np.eye(3)[axis].tolist(), shape.rotate[axis])
+    place = place.scale((np.ones(3) * np.asarray(shape.scale)).tolist())
+    flat = not shape.smooth
+    return {"type": "obj", "filename": str(path), "face_normals": flat, "to_world": place}
+
+
+def _shape(shape, scratch):
+    made = _geometry(shape, scratch)
+    if shape.material == Material.FOG:
+        fog = {"type": "homogeneous", "sigma_t": shape.density, "albedo": _rgb(shape.color)}
+        return made | {"bsdf": {"type": "null"}, "interior": fog}
+    if max(shape.emission) > 0:
+        made["emitter"] = {"type": "area", "radiance": _rgb(shape.emission)}
+    return made | {"bsdf": _bsdf(shape)}
+
+
+def _environment(environment):
+    """Mitsuba's first and last rows lie on the poles, so it gets a row at every half texel."""
+    pixels = environment.image.pixels
+    doubled = np.pad(pixels.repeat(2, axis=0), ((1, 1), (0, 0), (0, 0)), mode="edge")
+    return {
+        "type": "envmap",
+        "bitmap": mitsuba.Bitmap((doubled[1:] + doubled[:-1]) / 2),
+        "scale": environment.strength,
+        "to_world": mitsuba.ScalarTransform4f().rotate([0, 1, 0], 180 + environment.rotate),
+    }
 
 
 def load(scene, width, height, sampler="independent"):
     camera = scene.camera
-    description = {
-        "type": "scene",
-        "integrator": {"type": "path", "max_depth": 101},
-        "sensor": {
-            "type": "perspective",
-            "fov": camera.fov,
-            "fov_axis": "y",
-            "sampler": {"type": sampler},
-            "to_world": mitsuba.ScalarTransform4f().look_at(
-                list(camera.position), list(camera.look_at), list(camera.up)
-            ),
-            "film": {
-                "type": "hdrfilm",
-                "width": width,
-                "height": height,
-                "rfilter": {"type": "box"},
-            },
-        },
+    sensor = {
+        "type": "perspective",
+        "fov": camera.fov,
+        "fov_axis": "y",
+        "sampler": {"type": sampler},
+        "to_world": mitsuba.ScalarTransform4f().look_at(
+            list(camera.position), list(camera.look_at), list(camera.up)
+        ),
+        "film": {"type": "hdrfilm", "width": width, "height": height, "rfilter": {"type": "box"}},
     }
-    if max(scene.sky) > 0:
+    if camera.aperture:
+        focus = camera.focus or length(camera.look_at - camera.position)
+        sensor |= {"type": "thinlens", "aperture_radius": camera.aperture, "focus_distance": focus}
+    integrator = {"type": "path" if scene.fog is None else "volpath", "max_depth": 101}
+    description = {"type": "scene", "integrator": integrator, "sensor": sensor}
+    if scene.environment is not None:
+        description["sky"] = _environment(scene.environment)
+    elif max(scene.sky) > 0:
         description["sky"] = {"type": "constant", "radiance": _rgb(scene.sky)}
-    description |= {f"sphere{i}": _sphere(sphere) for i, sphere in enumerate(scene.spheres)}
-    return mitsuba.load_dict(description)
+    with TemporaryDirectory() as folder:
+        for index, shape in enumerate(scene.shapes):
+            description[f"shape{index}"] = _shape(shape, Path(folder, f"{index}.obj"))
+        return mitsuba.load_dict(description)
 
 
 def render(loaded, samples, seed=0):
