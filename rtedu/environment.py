@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from rtedu.engine import validation
-from rtedu.engine.sky_table import brightness_table
+from rtedu.engine.sky_table import brightness_table, row_sines
 from rtedu.rng import Rng
 from rtedu.sampling import Distribution
 from rtedu.textures import ImageTexture
@@ -61,24 +61,37 @@ class Environment:
     def cells(self) -> Distribution:
         return Distribution(self.table.ravel())
 
-    def sample(self, rng: Rng) -> tuple[Vec3, Vec3, float]:
+    @cached_property
+    def peaks(self) -> Distribution:
+        """Only what is brighter than average. With MIS, a bounce finds the rest with less noise."""
+        sines = row_sines(len(self.table))
+        average = sines * self.table.mean() / sines.mean()
+        return Distribution(np.maximum(self.table - average, 0.02 * self.table).ravel())
+
+    def sample(self, rng: Rng, cells: Distribution | None = None) -> tuple[Vec3, Vec3, float]:
         """A random direction, most often a bright one, with its radiance and its pdf."""
+        cells = self.cells if cells is None else cells
         rows, columns = self.table.shape
-        cell = self.cells.pick(rng.random())
+        cell = cells.pick(rng.random())
         row, column = divmod(cell, columns)
         x, y = (column + rng.random()) / columns, (row + rng.random()) / rows
-        return self.direction(x, y), self.radiance_at(x, y), self._pdf(cell, math.sin(math.pi * y))
+        pdf = cells.chance(cell) / self.solid_angle(math.sin(math.pi * y))
+        return self.direction(x, y), self.radiance_at(x, y), pdf
 
     def pdf(self, direction: Vec3) -> float:
         """The density of `sample`, per solid angle."""
+        return self.look(direction, self.cells)[1]
+
+    def look(self, direction: Vec3, cells: Distribution) -> tuple[Vec3, float]:
+        """The radiance and the pdf together, since finding the place is most of the work."""
         (rows, columns), (x, y) = self.table.shape, self.place(direction)
         cell = min(int(y * rows), rows - 1) * columns + min(int(x * columns), columns - 1)
-        return self._pdf(cell, math.sqrt(direction.x**2 + direction.z**2))
+        sin_theta = math.sqrt(direction.x * direction.x + direction.z * direction.z)
+        return self.radiance_at(x, y), cells.chance(cell) / self.solid_angle(sin_theta)
 
-    def _pdf(self, cell: int, sin_theta: float) -> float:
-        rows, columns = self.table.shape
-        solid_angle = (2 * math.pi / columns) * (math.pi / rows) * max(sin_theta, 1e-12)
-        return self.cells.chance(cell) / solid_angle
+    def solid_angle(self, sin_theta: float) -> float:
+        """That of one cell of the table. Cells shrink towards the poles."""
+        return 2 * math.pi**2 / self.table.size * max(sin_theta, 1e-12)
 
     @cached_property
     def average(self) -> Vec3:

@@ -12,11 +12,11 @@ import numpy as np
 
 from rtedu.engine.triangles import area_vectors
 from rtedu.geometry import Sphere
-from rtedu.lights import cone_pdf, towards_sphere
+from rtedu.lights import cone_pdf
 from rtedu.mesh import Mesh, corners
 from rtedu.rays import Hit
 from rtedu.rng import Rng
-from rtedu.sampling import Distribution
+from rtedu.sampling import Distribution, in_cone
 from rtedu.shape import Shape
 from rtedu.vector import Vec3, dot, length
 
@@ -33,13 +33,19 @@ class SphereLamp:
 
     def __init__(self, shape: Sphere) -> None:
         self.shape, self.area = shape, 4 * math.pi * shape.radius**2
+        self.scale = 2 / self.area
 
     def aim(self, point: Vec3, rng: Rng) -> tuple[Vec3, float, float]:
-        sphere = self.shape
-        direction, offset = towards_sphere(point, sphere, rng), sphere.center - point
+        offset, radius = self.shape.center - point, self.shape.radius
+        squared = dot(offset, offset)
+        tangent_squared = squared - radius * radius  # from the point to the sphere's outline
+        if tangent_squared <= 0:
+            return Vec3(0, 1, 0), 0.0, 0.0
+        spread = squared + math.sqrt(squared * tangent_squared)  # radius² / (1 - cosine)
+        direction = in_cone(offset * (1 / math.sqrt(squared)), radius * radius / spread, rng)
         middle = dot(offset, direction)
-        half = math.sqrt(max(sphere.radius**2 - dot(offset, offset) + middle * middle, 0.0))
-        return direction, middle - half, cone_pdf(point, sphere)
+        distance = middle - math.sqrt(abs(middle * middle - tangent_squared))
+        return direction, distance, spread * self.scale
 
     def pdf(self, point: Vec3, hit: Hit) -> float:
         return cone_pdf(point, self.shape)
@@ -139,6 +145,8 @@ class Lamps:
         if place < 0:
             return 0.0
         pdf = self.all[place].pdf(point, hit)
+        if len(self.all) == 1:
+            return pdf
         if len(self.all) > MANY:
             return pdf * self.by_power.chance(place)
         return pdf * self.weight(place, point) / self.total_weight(point)

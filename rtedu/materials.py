@@ -21,7 +21,7 @@ from rtedu.microfacets import ggx, masking, visible_normal
 from rtedu.optics import fresnel, reflect, refract
 from rtedu.rays import Hit
 from rtedu.rng import Rng
-from rtedu.sampling import cosine_hemisphere, random_direction
+from rtedu.sampling import quick_basis, random_direction, random_in_disc
 from rtedu.vector import Vec3, dot, normalize
 
 
@@ -42,7 +42,9 @@ class Diffuse:
         return hit.color * (1 / math.pi)
 
     def sample(self, hit: Hit, outgoing: Vec3, rng: Rng) -> Vec3:
-        return cosine_hemisphere(hit.normal, rng)
+        # Lifting an evenly random point of a disc onto the dome gives the cosine's density.
+        (x, y), (tangent, bitangent) = random_in_disc(rng), quick_basis(hit.normal)
+        return x * tangent + y * bitangent + math.sqrt(abs(1 - x * x - y * y)) * hit.normal
 
     def pdf(self, hit: Hit, outgoing: Vec3, incoming: Vec3) -> float:
         return max(dot(incoming, hit.normal), 0.0) * (1 / math.pi)
@@ -126,7 +128,10 @@ def bounce(material: Any, hit: Hit, outgoing: Vec3, rng: Rng) -> tuple[Vec3, Vec
         incoming, weight = material.scatter(hit, outgoing, rng)
         return incoming, weight, 0.0
     incoming = material.sample(hit, outgoing, rng)
-    cosine, pdf = cosine_factor(material, hit, incoming), material.pdf(hit, outgoing, incoming)
+    pdf = material.pdf(hit, outgoing, incoming)
+    if type(material) is Diffuse:  # all but the colour cancels
+        return incoming, hit.color, pdf
+    cosine = cosine_factor(material, hit, incoming)
     if cosine == 0 or pdf == 0:
         return incoming, Vec3(0, 0, 0), 0.0
     return incoming, material.evaluate(hit, outgoing, incoming) * (cosine / pdf), pdf

@@ -3,7 +3,7 @@
 import math
 
 from rtedu.rng import Rng
-from rtedu.sampling import orthonormal_basis
+from rtedu.sampling import quick_basis
 from rtedu.vector import Vec3, dot, normalize
 
 
@@ -23,7 +23,7 @@ def masking(cosine: float, alpha: float) -> float:
 def visible_normal(normal: Vec3, outgoing: Vec3, alpha: float, rng: Rng) -> Vec3:
     """The normal of a random facet among those seen from `outgoing`."""
     # Stretched until alpha is 1, the facets are those of half a ball.
-    tangent, bitangent = orthonormal_basis(normal)
+    tangent, bitangent = quick_basis(normal)
     x, y, z = dot(outgoing, tangent), dot(outgoing, bitangent), dot(outgoing, normal)
     view = normalize(Vec3(alpha * x, alpha * y, z))
     # A mirror ball reflects evenly in all directions, and its top half into a cap of them.

@@ -36,9 +36,24 @@ def cosine_hemisphere(normal: Vec3, rng: Rng) -> Vec3:
     return direction_about(normal, math.sqrt(rng.random()), 2 * math.pi * rng.random())
 
 
+def quick_basis(n: Vec3) -> tuple[Vec3, Vec3]:
+    """As `orthonormal_basis`, with no square root and no branch. It is due to Duff and others."""
+    sign = math.copysign(1.0, n.z)
+    a = -1 / (sign + n.z)
+    b = n.x * n.y * a
+    return Vec3(1 + sign * n.x * n.x * a, sign * b, -sign * n.x), Vec3(b, sign + n.y * n.y * a, -n.y)
+
+
+def in_cone(axis: Vec3, one_minus_cosine: float, rng: Rng) -> Vec3:
+    """A direction in a cone round `axis`. The pdf per solid angle is 1 / (2 pi (1 - cosine))."""
+    drop, phi = rng.random() * one_minus_cosine, 2 * math.pi * rng.random()
+    ring, (tangent, bitangent) = math.sqrt(drop * (2 - drop)), quick_basis(axis)
+    return (1 - drop) * axis + ring * (math.cos(phi) * tangent + math.sin(phi) * bitangent)
+
+
 def random_direction(rng: Rng) -> Vec3:
     """Any direction. The pdf per solid angle is 1 / (4 pi)."""
-    return direction_about(Vec3(0, 1, 0), 1 - 2 * rng.random(), 2 * math.pi * rng.random())
+    return in_cone(Vec3(0, 0, 1), 2.0, rng)
 
 
 def random_in_disc(rng: Rng) -> tuple[float, float]:

@@ -8,6 +8,7 @@ from os import PathLike
 from typing import Any
 
 from rtedu.camera import Camera
+from rtedu.caustics import Target, find_targets
 from rtedu.engine import validation
 from rtedu.engine.hierarchy import Hierarchy, sort_shapes
 from rtedu.environment import Environment
@@ -70,6 +71,13 @@ class Scene:
         """The glowing shapes of every kind that can be aimed at."""
         lamps = [lamp_for(shape) for shape in self.shapes]
         return Lamps(lamps) if any(lamps) else None
+
+    @cached_property
+    def targets(self) -> tuple[Target, ...] | None:
+        """The glass and the mirrors that are worth looking into for lamplight."""
+        if self.lamps is None or self.fog is not None:
+            return None
+        return find_targets(self.shapes, self.lamps, self.sky) or None
 
     @cached_property
     def fog(self) -> Fog | None:

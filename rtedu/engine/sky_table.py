@@ -19,5 +19,9 @@ def brightness_table(pixels: np.ndarray) -> np.ndarray:
     rows = min(max(grey.shape[0], FEWEST_ROWS), MOST_ROWS)
     columns = min(max(grey.shape[1], 2 * FEWEST_ROWS), 2 * MOST_ROWS)
     cells = np.array(PIL.Image.fromarray(grey).resize((columns, rows), PIL.Image.Resampling.BOX))
-    sines = np.sin((np.arange(rows) + 0.5) * np.pi / rows)[:, None]
-    return read_only((cells + FLOOR * (cells.mean(dtype=float) or 1)) * sines)
+    return read_only((cells + FLOOR * (cells.mean(dtype=float) or 1)) * row_sines(rows))
+
+
+def row_sines(rows: int) -> np.ndarray:
+    """sin(theta) at the middle of each row, as a column."""
+    return np.sin((np.arange(rows) + 0.5) * np.pi / rows)[:, None]

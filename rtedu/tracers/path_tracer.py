@@ -3,10 +3,12 @@
 import math
 from typing import Any
 
+from rtedu.caustics import target_pdf
 from rtedu.lights import mis_weight
-from rtedu.materials import bounce, cosine_factor
+from rtedu.materials import Diffuse, bounce, cosine_factor
 from rtedu.rays import Hit, Ray
 from rtedu.rng import Rng
+from rtedu.sampling import in_cone
 from rtedu.scene import Scene
 from rtedu.vector import Vec3, dot
 
@@ -20,29 +22,49 @@ def path(scene: Scene, ray: Ray, rng: Rng, depth: int = 0) -> Vec3:
     radiance = Vec3(0, 0, 0)
     throughput = Vec3(1, 1, 1)  # the share of light found from here on that reaches the eye
     pdf = 0.0  # of the bounce that made this ray, or 0 if aiming could not have made it too
+    effort = 0.0  # that `aim_through_glass` spent at the last surface that was not smooth
+    share = 1.0  # of lamplight beyond glass, after what `aim_through_glass` has had
+    first = True
     for _ in range(depth, MAX_DEPTH + 1):
         hit = scene.intersect(ray)
         if scene.fog is not None:
             hit = scene.fog.collide(ray, hit, rng)
         if hit is None:
             return radiance + throughput * sky_by_chance(scene, ray, pdf)
-        radiance += throughput * lamp_by_chance(scene, ray, hit, pdf)
+        radiance += throughput * share * lamp_by_chance(scene, ray, hit, pdf)
 
         material, outgoing = hit.shape.bsdf, -ray.direction
         if not hasattr(material, "scatter"):
+            # Russian roulette: end dim paths early, and let the survivors count for those ended.
+            carried = brightest(throughput * hit.color)
+            if carried == 0 or (carried < DIM and not first):
+                if rng.random() * DIM >= carried:
+                    break
+                throughput *= DIM / carried
             radiance += throughput * aim_at_light(scene, hit, material, outgoing, rng)
+            effort, share, first = 0.0, 1.0, False
+            if scene.targets is not None and type(material) is Diffuse:
+                effort = min(max(carried, DIM), 1.0)
+                radiance += throughput * aim_through_glass(scene, hit, effort, rng)
+        elif scene.targets is not None and pdf:
+            share = pdf / (pdf + effort * target_pdf(scene.targets, ray.origin, ray.direction))
+
         incoming, weight, pdf = bounce(material, hit, outgoing, rng)
         throughput *= weight
-        side = math.copysign(OFFSET, dot(incoming, hit.normal))
-        ray = Ray(hit.position + side * hit.normal, incoming)
-
-        # Russian roulette: end dim paths early, and let the survivors count for those ended.
-        survival = max(throughput.x, throughput.y, throughput.z) / DIM
-        if survival < 1:
-            if rng.random() >= survival:
-                break
-            throughput /= survival
+        if brightest(throughput) == 0:
+            break
+        ray = leave(hit, incoming)
     return radiance
+
+
+def brightest(color: Vec3) -> float:
+    return max(color.x, color.y, color.z)
+
+
+def leave(hit: Hit, direction: Vec3) -> Ray:
+    """The ray from just off the surface, on the side that `direction` leads to."""
+    side = math.copysign(OFFSET, dot(direction, hit.normal))
+    return Ray(hit.position + side * hit.normal, direction)
 
 
 def sky_by_chance(scene: Scene, ray: Ray, pdf: float) -> Vec3:
@@ -50,8 +72,8 @@ def sky_by_chance(scene: Scene, ray: Ray, pdf: float) -> Vec3:
     environment = scene.environment
     if environment is None:
         return scene.sky
-    share = mis_weight(pdf, environment.pdf(ray.direction)) if pdf else 1.0
-    return share * environment.radiance(ray.direction)
+    light, sky_pdf = environment.look(ray.direction, environment.peaks)
+    return mis_weight(pdf, sky_pdf) * light if pdf else light
 
 
 def lamp_by_chance(scene: Scene, ray: Ray, hit: Hit, pdf: float) -> Vec3:
@@ -74,7 +96,7 @@ def aim_at_light(scene: Scene, hit: Hit, material: Any, outgoing: Vec3, rng: Rng
         share = sent_on(scene, hit, material, outgoing, incoming, distance, chance * pdf)
         total += share * lamp.shape.emission
     if scene.environment is not None:
-        incoming, light, pdf = scene.environment.sample(rng)
+        incoming, light, pdf = scene.environment.sample(rng, scene.environment.peaks)
         total += sent_on(scene, hit, material, outgoing, incoming, math.inf, pdf) * light
     return total
 
@@ -90,9 +112,40 @@ def sent_on(
     if dot(incoming, hit.normal) < 0:  # from behind, so step through the surface first
         step = 2 * OFFSET / cosine
         shadow_ray, far = Ray(shadow_ray.at(step), incoming), far - step
-    if scene.blocked(shadow_ray, far - OFFSET):
-        return Vec3(0, 0, 0)
-    share = mis_weight(pdf, material.pdf(hit, outgoing, incoming)) * cosine / pdf
-    if scene.fog is not None:
+    other_pdf = material.pdf(hit, outgoing, incoming)
+    share = cosine * pdf / (pdf * pdf + other_pdf * other_pdf)  # mis_weight / pdf, in one division
+    share = 0.0 if scene.blocked(shadow_ray, far - OFFSET) else share
+    if scene.fog is not None and share > 0:
         share *= scene.fog.transmittance(shadow_ray, far)
     return share * material.evaluate(hit, outgoing, incoming)
+
+
+def aim_through_glass(scene: Any, hit: Hit, effort: float, rng: Rng) -> Vec3:
+    """The lamplight that a diffuse surface gets by way of glass and mirrors, with MIS weights."""
+    total, point = Vec3(0, 0, 0), hit.position + OFFSET * hit.normal
+    for target in scene.targets:
+        axis, size, rays = target.cone(point)
+        for _ in range(int(effort * rays + rng.random())):
+            ray = Ray(point, in_cone(axis, size, rng))
+            pdf = dot(ray.direction, hit.normal) / math.pi
+            if pdf > 0 and brightest(light := beyond_glass(scene, ray, rng)) > 0:
+                other_pdf = effort * target_pdf(scene.targets, point, ray.direction)
+                total += light * (pdf / (pdf + other_pdf))
+    return hit.color * total
+
+
+def beyond_glass(scene: Scene, ray: Ray, rng: Rng) -> Vec3:
+    """The lamplight that `ray` finds after one smooth surface or more, and after no other."""
+    total, throughput = Vec3(0, 0, 0), Vec3(1, 1, 1)
+    for count in range(MAX_DEPTH):
+        hit = scene.intersect(ray)
+        if hit is None:
+            break
+        if count > 0 and not hit.inside:
+            total += throughput * hit.shape.emission
+        material = hit.shape.bsdf
+        if not hasattr(material, "scatter"):
+            break
+        incoming, weight = material.scatter(hit, -ray.direction, rng)
+        throughput, ray = throughput * weight, leave(hit, incoming)
+    return total
