@@ -1,11 +1,14 @@
 """The grid by which an environment's directions are drawn."""
 
+import math
+
 import numpy as np
 import PIL.Image
 
 from rtedu.engine.arrays import read_only
 
-FEWEST_ROWS, MOST_ROWS = 32, 512  # a finer grid would not stay in the processor's cache
+FEWEST_ROWS, MOST_ROWS = 32, 1024
+WASTE = 1.1  # a coarser grid stays in the processor's cache, which is worth this much variance
 FLOOR = 1e-3  # of the mean brightness, so that every direction can be drawn
 
 
@@ -16,10 +19,21 @@ def brightness_table(pixels: np.ndarray) -> np.ndarray:
     grey = 0.75 * grey + 0.125 * np.roll(grey, 1, axis=1) + 0.125 * np.roll(grey, -1, axis=1)
     padded = np.pad(grey, ((1, 1), (0, 0)), mode="edge")
     grey = 0.75 * grey + 0.125 * padded[2:] + 0.125 * padded[:-2]
-    rows = min(max(grey.shape[0], FEWEST_ROWS), MOST_ROWS)
-    columns = min(max(grey.shape[1], 2 * FEWEST_ROWS), 2 * MOST_ROWS)
+    rows = min(max(2 ** math.ceil(math.log2(len(grey))), FEWEST_ROWS), MOST_ROWS)
+    columns = 2 * rows
     cells = np.array(PIL.Image.fromarray(grey).resize((columns, rows), PIL.Image.Resampling.BOX))
-    return read_only((cells + FLOOR * (cells.mean(dtype=float) or 1)) * row_sines(rows))
+    table = fine = (cells + FLOOR * (cells.mean(dtype=float) or 1)) * row_sines(rows)
+    squares = fine**2
+    while len(table) >= 2 * FEWEST_ROWS:
+        coarse, squares = _halved(table), _halved(squares)
+        if (squares / coarse).mean() > WASTE * fine.mean():
+            break
+        table = coarse
+    return read_only(table)
+
+
+def _halved(table: np.ndarray) -> np.ndarray:
+    return (table[::2, ::2] + table[::2, 1::2] + table[1::2, ::2] + table[1::2, 1::2]) / 4
 
 
 def row_sines(rows: int) -> np.ndarray:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rtedu.engine.arrays import read_only
+from rtedu.engine.arrays import aligned, read_only
 from rtedu.engine.trees import TriangleTree
 from rtedu.engine.validation import LARGEST_NUMBER
 from rtedu.files.mesh_reader import read_mesh
@@ -51,7 +51,7 @@ class Triangles:
         if not kept.any():
             raise ValueError("none of the triangles has any area")
         self.faces = read_only(renumbered.compress(kept, axis=0))
-        self.corners = read_only(corners.compress(kept, axis=0))  # (triangles, 3, 3)
+        self.corners = aligned(corners.compress(kept, axis=0), np.float32)  # (triangles, 3, 3)
         self.uvs = _by_corner("uvs", uvs, 2, len(points), index, kept)
         self.normals = _by_corner("normals", normals, 3, len(points), index, kept)
 

@@ -22,6 +22,13 @@ class Lanes:
         return cls(ir, scalar, ir.let(text))
 
     @classmethod
+    def of(cls, ir: Builder, scalar: str, numbers: list[str]) -> "Lanes":
+        name = "poison"
+        for lane, number in enumerate(numbers):
+            name = ir.let(f"insertelement <{WIDE} x {scalar}> {name}, {scalar} {number}, i64 {lane}")
+        return cls(ir, scalar, name)
+
+    @classmethod
     def row(cls, ir: Builder, scalar: str, table: str, index: str) -> "Lanes":
         """Row `index` of an array that is taken for rows of eight. It is not checked."""
         kind = f"<{WIDE} x {scalar}>"
@@ -75,6 +82,9 @@ class Lanes:
             self.ir, self.scalar, self.ir.extern(self.type, name, *map(str, (self, *others)))
         )
 
+    def lane(self, number: int) -> str:
+        return self.ir.let(f"extractelement {self}, i64 {number}")
+
     def least(self) -> str:
         """The smallest of these. None may be NaN."""
         integer = self.scalar == "i32"
@@ -92,6 +102,13 @@ class Lanes:
     def first(self) -> str:
         """The lowest lane that is true. There must be one."""
         return self.ir.extern("i64", "llvm.cttz.i64", f"i64 {self.bits()}", "i1 true")
+
+
+def prefetch(ir: Builder, table: str, row: str) -> None:
+    """Start to fetch a row of eight 32-bit numbers, of which one will be wanted soon."""
+    place = ir.let(f"getelementptr [{WIDE} x i32], ptr {table}, {row}")
+    ir.program.declarations["declare void @llvm.prefetch.p0(ptr, i32, i32, i32)"] = None
+    ir.do(f"call void @llvm.prefetch.p0(ptr {place}, i32 0, i32 3, i32 1)")
 
 
 def ray_parts(ir: Builder, ray: Value) -> list[list[str]]:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from rtedu.engine.jit.builder import Builder, native
 from rtedu.engine.jit.kinds import FLOAT, INT
-from rtedu.engine.jit.lanes import Lanes, ray_parts
+from rtedu.engine.jit.lanes import Lanes, prefetch, ray_parts
 from rtedu.engine.jit.numbers import INFINITY, as_double, as_word, llvm
 from rtedu.engine.jit.values import Value, double, tuple_of, whole
 from rtedu.engine.tree_builder import WIDE
@@ -97,7 +97,7 @@ def _spheres(leaf: _Leaf) -> Value:
         near, far = zero - b - root, root - b
         t, index = leaf.least(near.where(near.test("gt", zero), far), far.test("gt", zero))
         return leaf.result(
-            ir.let(f"fdiv double {t}, {ir.let(f'extractelement {a}, i64 0')}"), index
+            ir.let(f"fdiv double {t}, {a.lane(0)}"), index
         )
 
     possible = discriminant.test("ge", zero) & (b.test("le", zero) | c.test("le", zero))
@@ -119,6 +119,7 @@ def _quads(leaf: _Leaf) -> Value:
 @native(TriangleTree.test_leaf)
 def _triangles(ir: Builder, *args: Value) -> Value:
     leaf = _Leaf(ir, *args)
+    prefetch(ir, leaf.members, f"i64 {leaf.number}")
     x, y, z = (llvm(ir, "fabs", part) for part in leaf.direction)
     is_x = ir.both(ir.let(f"fcmp ogt double {x}, {y}"), ir.let(f"fcmp ogt double {x}, {z}"))
     is_y = ir.let(f"fcmp ogt double {y}, {z}")

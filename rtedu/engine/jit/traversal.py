@@ -8,8 +8,8 @@ no loop runs over children.
 
 from rtedu.engine.jit.builder import Builder, native
 from rtedu.engine.jit.kinds import INT
-from rtedu.engine.jit.lanes import Lanes, ray_parts
-from rtedu.engine.jit.numbers import INFINITY, as_double, as_word, llvm
+from rtedu.engine.jit.lanes import Lanes, prefetch, ray_parts
+from rtedu.engine.jit.numbers import INFINITY, as_double, as_word
 from rtedu.engine.jit.values import Value, double, tuple_of
 from rtedu.engine.tree_builder import DEEPEST, PADDING, WIDE
 from rtedu.engine.trees import new_stack, next_leaf
@@ -28,25 +28,30 @@ class _Slabs:
     """A ray, made ready to be tested against boxes."""
 
     def __init__(self, ir: Builder, ray: Value, limit: str) -> None:
-        self.ir, self.axes, total = ir, [], "0.0"
-        for axis, (start, step) in enumerate(zip(*ray_parts(ir, ray), strict=True)):
-            moves = ir.let(f"fcmp ogt double {llvm(ir, 'fabs', step)}, {double(1e-25)}")
-            scale = ir.let(f"fdiv double 1.0, {ir.select(moves, 'double', step, double(1e-25))}")
-            backwards = ir.let(f"fcmp olt double {scale}, 0.0")
+        self.ir, (origin, direction) = ir, ray_parts(ir, ray)
+        # Lanes 0 to 2 are for the walls that the ray enters by, and 4 to 6 for those it leaves by.
+        start, step = (Lanes.of(ir, "double", [*part, part[0]] * 2) for part in (origin, direction))
+        slack = Lanes.of(ir, "double", [double(-PADDING)] * 4 + [double(PADDING)] * 4)
+        # All rounding is outweighed: the ray enters a little early, and leaves a little late.
+        step, least = step.cast("fptrunc", "float"), Lanes.all(ir, "float", double(2.0**-80))
+        step = step.where(step.call("fabs").test("gt", least), least)
+        scale = Lanes.all(ir, "float", "1.0") / step
+        shift = start.cast("fptrunc", "float") * scale
+        shift = shift.call("fabs") * slack.cast("fptrunc", "float") - shift
+        self.axes = []
+        for axis in range(3):
+            backwards = ir.let(f"fcmp olt float {step.lane(axis)}, 0.0")
             rows = (str(axis), str(axis + 3))
             walls = [ir.select(backwards, "i64", *order) for order in (rows[::-1], rows)]
-            # All rounding is outweighed: the ray enters a little early, and leaves a little late.
-            shift = ir.let(f"fneg double {ir.let(f'fmul double {start}, {scale}')}")
-            slack = ir.let(f"fmul double {llvm(ir, 'fabs', shift)}, {double(PADDING)}")
-            shifts = [ir.let(f"{how} double {shift}, {slack}") for how in ("fsub", "fadd")]
-            self.axes.append((walls, self._single(scale), [*map(self._single, shifts)]))
-            total = ir.let(f"fadd double {total}, {ir.let(f'fadd double {start}, {step}')}")
-        finite = ir.let(f"fcmp olt double {llvm(ir, 'fabs', total)}, {INFINITY}")
-        limit = ir.let(f"fmul double {limit}, {double(1 + PADDING)}")
-        self.limit = self._single(ir.select(finite, "double", limit, "-1.0")).cast("bitcast", "i32")
+            shifts = [Lanes.all(ir, "float", shift.lane(lane)) for lane in (axis, axis + 4)]
+            self.axes.append((walls, Lanes.all(ir, "float", scale.lane(axis)), shifts))
 
-    def _single(self, number: str) -> Lanes:
-        return Lanes.all(self.ir, "float", self.ir.let(f"fptrunc double {number} to float"))
+        total = start + Lanes.of(ir, "double", [*direction, direction[0]] * 2)
+        finite = total.call("fabs").test("lt", Lanes.all(ir, "double", INFINITY)).bits()
+        limit = ir.let(f"fmul double {limit}, {double(1 + PADDING)}")
+        limit = ir.select(ir.let(f"icmp eq i64 {finite}, {2**WIDE - 1}"), "double", limit, "-1.0")
+        limit = ir.let(f"fptrunc double {limit} to float")
+        self.limit = Lanes.all(ir, "float", limit).cast("bitcast", "i32")
 
     def test(self, boxes: str, node: str) -> tuple[Lanes, Lanes]:
         """The keys of a node's children, and which of them the ray enters."""
@@ -63,7 +68,7 @@ class _Slabs:
         )
         enter = near[0].call("smax", near[1]).call("smax", near[2].call("smax", _all(ir, "0")))
         leave = far[0].call("smin", far[1]).call("smin", far[2].call("smin", self.limit))
-        lanes = Lanes(ir, "i32", f"<{', '.join(f'i32 {k}' for k in range(WIDE))}>")
+        lanes = Lanes.of(ir, "i32", [*map(str, range(WIDE))])
         return enter & _all(ir, str(-WIDE)) | lanes, enter.test("sle", leave)
 
 
@@ -107,6 +112,7 @@ def _next_leaf(
     branch(at_start, opening, popping)
 
     ir.block = opening
+    prefetch(ir, children.part, f"i32 {get('node')}")
     keys, entered = slabs.test(boxes.part, get("node"))
     put(keys=keys.where(entered, done).name, opened=ir.let(f"add i64 {get('opened')}, 1"))
     some, only = ir.new_block(), ir.new_block()
