@@ -15,8 +15,8 @@ from rtedu.vector import Vec3, dot, length, normalize
 
 MOST_TARGETS = 6  # among more, looking at each would cost more than it saves
 MOST_RAYS = 12.0
-EAGERNESS = 0.25  # rays for each unit by which the light is uneven
-FOCUS = 5.0  # times as many go from where a lens gathers light
+EAGERNESS = 0.15  # rays for each unit by which the light is uneven
+FOCUS = 8.0  # times as many go from where a lens gathers light
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ def find_targets(shapes: Sequence[Shape], lamps: Lamps, sky: Vec3) -> tuple[Targ
         boost = min(EAGERNESS * math.sqrt(sum(squares)) / mean, 20.0)
         pairs = zip(lamps.centers, squares, strict=True)
         strong = [normalize(place - center) for place, s in pairs if s > 0.1 * sum(squares)]
-        if boost > 1 and max(high - low) < 1e9:
+        if boost > 0.7 and max(high - low) < 1e9:
             focused = tuple(strong) if isinstance(shape.bsdf, Glass) else ()
             targets.append(Target(center, max(high - low) / 2, boost, focused))
     return tuple(targets)

@@ -72,9 +72,10 @@ class Environment:
         """A random direction, most often a bright one, with its radiance and its pdf."""
         cells = self.cells if cells is None else cells
         rows, columns = self.table.shape
-        cell = cells.pick(rng.random())
+        cell = cells.pick(u := rng.random())
         row, column = divmod(cell, columns)
-        x, y = (column + rng.random()) / columns, (row + rng.random()) / rows
+        within = float(u - cells.sums[cell]) / cells.chance(cell)  # as good as a new number
+        x, y = (column + within) / columns, (row + rng.random()) / rows
         pdf = cells.chance(cell) / self.solid_angle(math.sin(math.pi * y))
         return self.direction(x, y), self.radiance_at(x, y), pdf
 

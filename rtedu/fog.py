@@ -7,6 +7,7 @@ from rtedu.geometry import Sphere
 from rtedu.materials import Material
 from rtedu.rays import Hit, Ray
 from rtedu.rng import Rng
+from rtedu.sampling import one_number
 from rtedu.shape import Shape
 from rtedu.vector import Vec3, dot
 
@@ -15,7 +16,7 @@ STEP = 1e-7  # past a boundary, so that it is not found twice
 
 def free_path(density: float, rng: Rng) -> float:
     """How far light gets before it meets a droplet."""
-    return -math.log(1 - rng.random()) / density
+    return -math.log(1 - one_number(rng)) / density
 
 
 def next_span(shape: Shape, ray: Ray, start: float) -> tuple[float, float]:

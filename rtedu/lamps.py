@@ -16,7 +16,7 @@ from rtedu.lights import cone_pdf
 from rtedu.mesh import Mesh, corners
 from rtedu.rays import Hit
 from rtedu.rng import Rng
-from rtedu.sampling import Distribution, in_cone
+from rtedu.sampling import Distribution, in_cone, one_number
 from rtedu.shape import Shape
 from rtedu.vector import Vec3, dot, length
 
@@ -83,7 +83,7 @@ class MeshLamp(AreaLamp):
         mesh, u, v = self.shape, rng.random(), rng.random()
         if u + v > 1:  # fold the far half of the parallelogram back
             u, v = 1 - u, 1 - v
-        part = self.by_area.pick(rng.random())
+        part = self.by_area.pick(one_number(rng))
         a, b, c = corners(mesh.triangles.corners, part)
         point = mesh.transform.to_world(a + u * (b - a) + v * (c - a))
         return point, mesh.outward(point, part)
@@ -131,10 +131,10 @@ class Lamps:
         if len(self.all) == 1:
             return self.all[0], 1.0
         if len(self.all) > MANY:
-            place = self.by_power.pick(rng.random())
+            place = self.by_power.pick(one_number(rng))
             return self.all[place], self.by_power.chance(place)
         total = self.total_weight(point)
-        place, left = 0, rng.random() * total
+        place, left = 0, one_number(rng) * total
         while (weight := self.weight(place, point)) <= left and place < len(self.all) - 1:
             place, left = place + 1, left - weight
         return self.all[place], weight / total

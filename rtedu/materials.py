@@ -21,7 +21,7 @@ from rtedu.microfacets import ggx, masking, visible_normal
 from rtedu.optics import fresnel, reflect, refract
 from rtedu.rays import Hit
 from rtedu.rng import Rng
-from rtedu.sampling import quick_basis, random_direction, random_in_disc
+from rtedu.sampling import one_number, quick_basis, random_direction, random_in_disc
 from rtedu.vector import Vec3, dot, normalize
 
 
@@ -69,7 +69,8 @@ class Glass:
         eta = self.ior if hit.inside else 1 / self.ior
         through = refract(-outgoing, hit.normal, eta)
         if through is not None:
-            if rng.random() >= fresnel(dot(outgoing, hit.normal), -dot(through, hit.normal), eta):
+            reflected = fresnel(dot(outgoing, hit.normal), -dot(through, hit.normal), eta)
+            if one_number(rng) >= reflected:
                 # Refraction squeezes or spreads a beam, which scales its radiance by eta².
                 return through, self.transparency * eta * eta * hit.color
         return reflect(-outgoing, hit.normal), hit.color

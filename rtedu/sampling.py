@@ -36,12 +36,19 @@ def cosine_hemisphere(normal: Vec3, rng: Rng) -> Vec3:
     return direction_about(normal, math.sqrt(rng.random()), 2 * math.pi * rng.random())
 
 
+def one_number(rng: Rng) -> float:
+    """`rng.random()`, for a lone decision. Sobol numbers come in pairs, so it uses up two."""
+    return (rng.random(), rng.random())[0]
+
+
 def quick_basis(n: Vec3) -> tuple[Vec3, Vec3]:
     """As `orthonormal_basis`, with no square root and no branch. It is due to Duff and others."""
     sign = math.copysign(1.0, n.z)
     a = -1 / (sign + n.z)
     b = n.x * n.y * a
-    return Vec3(1 + sign * n.x * n.x * a, sign * b, -sign * n.x), Vec3(b, sign + n.y * n.y * a, -n.y)
+    return Vec3(1 + sign * n.x * n.x * a, sign * b, -sign * n.x), Vec3(
+        b, sign + n.y * n.y * a, -n.y
+    )
 
 
 def in_cone(axis: Vec3, one_minus_cosine: float, rng: Rng) -> Vec3:

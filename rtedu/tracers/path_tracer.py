@@ -8,7 +8,7 @@ from rtedu.lights import mis_weight
 from rtedu.materials import Diffuse, bounce, cosine_factor
 from rtedu.rays import Hit, Ray
 from rtedu.rng import Rng
-from rtedu.sampling import in_cone
+from rtedu.sampling import in_cone, one_number
 from rtedu.scene import Scene
 from rtedu.vector import Vec3, dot
 
@@ -38,7 +38,7 @@ def path(scene: Scene, ray: Ray, rng: Rng, depth: int = 0) -> Vec3:
             # Russian roulette: end dim paths early, and let the survivors count for those ended.
             carried = brightest(throughput * hit.color)
             if carried == 0 or (carried < DIM and not first):
-                if rng.random() * DIM >= carried:
+                if one_number(rng) * DIM >= carried:
                     break
                 throughput *= DIM / carried
             radiance += throughput * aim_at_light(scene, hit, material, outgoing, rng)
@@ -125,7 +125,7 @@ def aim_through_glass(scene: Any, hit: Hit, effort: float, rng: Rng) -> Vec3:
     total, point = Vec3(0, 0, 0), hit.position + OFFSET * hit.normal
     for target in scene.targets:
         axis, size, rays = target.cone(point)
-        for _ in range(int(effort * rays + rng.random())):
+        for _ in range(int(effort * rays + one_number(rng))):
             ray = Ray(point, in_cone(axis, size, rng))
             pdf = dot(ray.direction, hit.normal) / math.pi
             if pdf > 0 and brightest(light := beyond_glass(scene, ray, rng)) > 0:

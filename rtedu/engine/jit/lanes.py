@@ -25,7 +25,9 @@ class Lanes:
     def of(cls, ir: Builder, scalar: str, numbers: list[str]) -> "Lanes":
         name = "poison"
         for lane, number in enumerate(numbers):
-            name = ir.let(f"insertelement <{WIDE} x {scalar}> {name}, {scalar} {number}, i64 {lane}")
+            name = ir.let(
+                f"insertelement <{WIDE} x {scalar}> {name}, {scalar} {number}, i64 {lane}"
+            )
         return cls(ir, scalar, name)
 
     @classmethod

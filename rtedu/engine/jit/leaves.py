@@ -96,9 +96,7 @@ def _spheres(leaf: _Leaf) -> Value:
         root = discriminant.call("sqrt")
         near, far = zero - b - root, root - b
         t, index = leaf.least(near.where(near.test("gt", zero), far), far.test("gt", zero))
-        return leaf.result(
-            ir.let(f"fdiv double {t}, {a.lane(0)}"), index
-        )
+        return leaf.result(ir.let(f"fdiv double {t}, {a.lane(0)}"), index)
 
     possible = discriminant.test("ge", zero) & (b.test("le", zero) | c.test("le", zero))
     return ir.choose(leaf.any_hit, blocked, lambda: leaf.if_any(possible, nearest))
