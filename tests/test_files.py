@@ -5,8 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rtedu
-from rtedu import Camera, Material, Scene, SceneError, Sphere, load_scene
+from rtedu import Camera, Material, Scene, SceneError, Sphere, assets, load_scene
 from rtedu.files import scenefile
+from rtedu.textures import Checker
 
 TYPED = """\
 # 鏡の球
@@ -132,3 +133,78 @@ def test_a_saved_scene_loads_back_equal(tmp_path_factory, scene):
 def test_built_in_scenes_load_and_save(name, tmp_path):
     load_scene(name).save(tmp_path / "copy.toml")
     assert load_scene(tmp_path / "copy.toml") == load_scene(name)
+
+
+NEWER = """\
+version = 2
+[environment]
+image = "files/空.png"
+rotate = 30
+[[mesh]]
+file = 'files\\box.obj'
+scale = 2
+smooth = true
+texture = "files/空.png"
+[[quad]]
+corner = [0, 0, 0]
+u = [1, 0, 0]
+v = [0, 1, 0]
+material = "mirror"
+roughness = 0.2
+"""
+
+
+@pytest.fixture
+def files(tmp_path):
+    (tmp_path / "files").mkdir()
+    assets.box().save(tmp_path / "files" / "box.obj")
+    assets.uv_grid(8).save(tmp_path / "files" / "空.png")
+
+
+def test_files_are_found_beside_the_scene_and_still_when_it_is_saved_elsewhere(load, files, tmp_path):
+    scene = load(NEWER)
+    quad, mesh = scene.shapes
+    assert (quad.roughness, mesh.triangles, mesh.scale) == (0.2, assets.box(), 2)
+    assert mesh.texture.pixels is scene.environment.image.pixels
+    (tmp_path / "other").mkdir()
+    scene.save(copy := tmp_path / "other" / "copy.toml")
+    assert load_scene(copy) == scene and 'file = "../files/box.obj"' in copy.read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    "old, new, message",
+    [
+        ("box.obj", "gone.obj", "mesh 1: .*gone.obj: there is no such file"),
+        ('image = "files/空.png', 'image = "files/box.obj', "environment: .*box.obj: .*not a picture"),
+        ("smooth = true", 'smooth = "no"', "mesh 1: smooth must be true or false"),
+        ("0.2", "20", "quad 1: roughness must be at most 1"),
+        ("'files\\box.obj'", "3", "mesh 1: file must be a file's name"),
+        ("[[quad]]", "[quad]", r"start each quad with \[\[quad\]\]"),
+        ('"mirror"', "1979-05-27", "quad 1: "),
+    ],
+)
+def test_a_bad_part_of_version_2_gets_one_line(load, files, old, new, message):
+    with pytest.raises(SceneError, match=f"^[^\n]*{message}[^\n]*$"):
+        load(NEWER.replace(old, new))
+
+
+@pytest.mark.parametrize(
+    "scene, version",
+    [
+        (MEANT, 1),
+        (Scene(camera=Camera(aperture=0.1)), 2),
+        (Scene([Sphere((0, 0, 0), 1, material="fog")]), 2),
+        (Scene([Sphere((0, 0, 0), 1, material="mirror", roughness=0.1)]), 2),
+    ],
+)
+def test_a_scene_is_saved_in_the_oldest_version_that_holds_it(tmp_path, scene, version):
+    scene.save(tmp_path / "a.toml")
+    assert (tmp_path / "a.toml").read_text().startswith(f"version = {version}\n")
+    assert load_scene(tmp_path / "a.toml") == scene
+
+
+def test_a_scene_with_python_in_it_is_refused_and_the_old_file_kept(tmp_path):
+    MEANT.save(tmp_path / "a.toml")
+    with pytest.raises(ValueError, match="cannot hold a Checker"):
+        Scene([Sphere((0, 0, 0), 1, texture=Checker())]).save(tmp_path / "a.toml")
+    assert load_scene(tmp_path / "a.toml") == MEANT

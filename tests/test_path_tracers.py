@@ -1,13 +1,19 @@
-"""The path tracers against mathematics, Mitsuba, and stored pictures."""
+"""The path tracers against mathematics, Mitsuba, and stored pictures.
+
+With RTEDU_THOROUGH=1 the comparisons take more samples and more scenes, and some minutes.
+"""
 
 import dataclasses
+import os
 
+import generated_scenes
 import mitsuba_scene
 import numpy as np
 import pytest
 
 from rtedu import Camera, Scene, Sphere, load_scene, render, tracers
 
+THOROUGH = bool(os.environ.get("RTEDU_THOROUGH"))
 ALBEDO = np.array([0.2, 0.5, 0.9])
 CLOSE_UP = Camera((0, 0, 3), (0, 0, 0), fov=20)
 
@@ -41,16 +47,16 @@ def test_light_leaves_only_the_outside_of_a_sphere():
     assert mean(Scene([Sphere((0, 0, 0), 5, emission=(1, 1, 1))]), tracers.path, 2).max() == 0
 
 
-def assert_same_picture(ours, theirs, block):
+def assert_same_picture(ours, theirs, block, means=0.005, local=0.05):
     def blocks(pixels):
         return pixels.reshape(-1, block, pixels.shape[1] // block, block, 3).mean(axis=(1, 3))
 
-    assert ours.mean(axis=(0, 1)) == pytest.approx(theirs.mean(axis=(0, 1)), rel=0.005)
-    assert (abs(blocks(ours) - blocks(theirs)) < 0.05 * (blocks(theirs) + 0.02)).all()
+    assert ours.mean(axis=(0, 1)) == pytest.approx(theirs.mean(axis=(0, 1)), rel=means)
+    assert (abs(blocks(ours) - blocks(theirs)) < local * (blocks(theirs) + 0.02)).all()
 
 
 @pytest.mark.parametrize(
-    "name, samples", [("three_spheres", 256), ("box", 2048), ("many_spheres", 128)]
+    "name, samples", [("three_spheres", 256), ("box", 1024), ("many_spheres", 128)]
 )
 def test_path_agrees_with_the_stored_pictures(name, samples, reference):
     ours = render(load_scene(name), width=96, height=72, samples=samples).pixels
@@ -78,3 +84,35 @@ def with_glass_and_lamps():
 def test_agrees_with_mitsuba(scene, tracer):
     theirs = mitsuba_scene.render(mitsuba_scene.load(scene, 48, 36), 512)
     assert_same_picture(render(scene, tracer, width=48, height=36, samples=1024).pixels, theirs, 6)
+
+
+@pytest.mark.parametrize("name", ["bunny_room", "spot_outdoors", "fog_room"])
+def test_path_agrees_with_the_stored_pictures_of_version_2(name, reference):
+    scene, samples = load_scene(reference / f"{name}.toml"), 4096 if THOROUGH else 128
+    ours = render(scene, width=96, height=72, samples=samples).pixels
+    assert_same_picture(ours, np.load(reference / f"{name}.npy").astype(float), 12, 0.01, 0.06)
+
+
+@pytest.mark.parametrize("seed", range(1, 6 if THOROUGH else 2))
+@pytest.mark.parametrize("family", generated_scenes.FAMILIES)
+def test_agrees_with_mitsuba_on_generated_scenes(family, seed):
+    scene, samples = generated_scenes.generate(family, seed), 8192 if THOROUGH else 1024
+    theirs = mitsuba_scene.render(mitsuba_scene.load(scene, 24, 16), samples)
+    ours = render(scene, width=24, height=16, samples=2 * samples).pixels
+    assert_same_picture(ours, theirs, 8, 0.01, 0.06)
+
+
+def test_looking_for_caustics_keeps_the_picture_and_lessens_its_noise():
+    shapes = [
+        Sphere((0, -100, 0), 100, (0.7, 0.7, 0.7)),
+        Sphere((0, 1.6, 0), 0.6, material="glass"),
+        Sphere((1.2, 0.8, 0), 0.6, material="mirror"),
+        Sphere((0, 6, 0), 0.3, (0, 0, 0), emission=(99, 99, 99)),
+    ]
+    scene = Scene(shapes, Camera((0, 0.9, 2), (0, 0, 0), 14))
+    ours, plain = (
+        np.array([render(scene, f, width=8, height=8, samples=8192, seed=s) for s in range(4)])
+        for f in (tracers.path, tracers.mis_path)
+    )
+    assert ours.mean() == pytest.approx(plain.mean(), rel=0.015)
+    assert ours.var(axis=0).mean() < 0.4 * plain.var(axis=0).mean()

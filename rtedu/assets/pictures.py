@@ -93,19 +93,19 @@ def sky(elevation: float = 35, clouds: float = 0.4, sun: float = 1, width: int =
     dusk = np.array(math.exp(-max(elevation, 0) / 14))
     sunlight = np.exp(-np.array([0.03, 0.11, 0.26]) / (max(math.sin(rise), 0) + 0.04))
 
-    zenith = _blend((0.06, 0.17, 0.5), (0.02, 0.06, 0.22), dusk)
-    glow = _blend((0.55, 0.25, 0.3), (1.7, 0.55, 0.1), np.exp(-angle / 1.3))
+    zenith = _blend((0.06, 0.17, 0.5), (0.04, 0.13, 0.36), dusk)
+    glow = _blend((0.7, 0.42, 0.36), (1.7, 0.55, 0.1), np.exp(-angle / 1.3))
     horizon = _blend((0.5, 0.62, 0.75), glow, 1.6 * dusk)
-    colors = _blend(zenith, horizon, np.exp(-5 * height))
+    colors = _blend(zenith, horizon, np.exp(-(5 + 5 * dusk) * height))
     colors += sunlight * (0.3 * np.exp(-angle / 0.5) + 1.5 * np.exp(-angle / 0.08))[..., None]
 
     # The clouds lie on a ceiling, so they crowd together towards the horizon.
     field = _clouds(512, 3)
-    spots = np.rint(70 * directions[..., ::2] / (height[..., None] + 0.12)).astype(int) % 512
+    spots = np.rint(90 * directions[..., ::2] / (height[..., None] + 0.12)).astype(int) % 512
     thickness = field[spots[..., 0], spots[..., 1]] - np.quantile(field, 1 - min(max(clouds, 0), 1))
     lit = 0.3 * zenith + 0.1 + sunlight * (0.6 + 1.6 * np.exp(-angle / 0.5))[..., None]
-    cloud = _blend(lit, 0.4 * zenith + 0.3 * lit, 0.45 * thickness)
-    colors = _blend(colors, cloud, thickness.clip(0, 1) * (12 * height).clip(0, 1))
+    cloud = _blend(lit, 0.5 * zenith + 0.12 * lit, 0.7 * thickness)
+    colors = _blend(colors, cloud, (1.5 * thickness).clip(0, 1) * (16 * height).clip(0, 1))
     colors = _blend(colors, 0.35 * colors, -12 * directions[..., 1])
 
     # However few texels the sun covers, it gives the same light.

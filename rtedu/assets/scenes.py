@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -11,7 +12,6 @@ from rtedu.environment import Environment
 from rtedu.geometry import Quad, Sphere
 from rtedu.mesh import Mesh
 from rtedu.scene import Scene
-from rtedu.textures import ImageTexture
 from rtedu.vector import Vec3 as V
 from rtedu.vector import normalize
 
@@ -146,8 +146,26 @@ def foggy_room() -> Scene:
 
 @_built_in
 def golden_hour() -> Scene:
-    """A gold knot, glass and porcelain on a marble terrace at sunset."""
-    knot = Mesh(meshes.knot(48), rotate=V(0, -20, 0), smooth=True, color=GOLD, material="mirror")
-    shapes = [knot.fitted(2), _floor(8, texture=ImageTexture(pictures.tiles(1024, 16)))]
-    camera = Camera(V(0, 1.2, 6), V(0, 0.9, 0), 28, aperture=0.05)
-    return Scene(shapes, camera, environment=Environment(pictures.sky(8), rotate=40))
+    """Gold, glass and porcelain on polished marble at sunset."""
+    gold = Mesh(meshes.knot(40), rotate=V(0, -24, 0), smooth=True, color=GOLD, material="mirror")
+    glaze = pictures.marble(512, (0.02, 0.16, 0.5), (0.9, 0.9, 0.9))
+    ruby = Mesh(meshes.gem(), rotate=V(41, 60, 0), color=V(1, 0.45, 0.5), material="glass", ior=1.9)
+    ring = Mesh(meshes.torus(32, 0.3), rotate=V(72, 35, 0), smooth=True, color=V(0.75, 0.08, 0.05))
+    shapes: list[Any] = [
+        replace(gold, roughness=0.06).fitted(2.05, V(0.15, 0, 0)),
+        Mesh(meshes.vase(64), smooth=True, texture=glaze).fitted(1.8, V(-1.9, 0, -0.7)),
+        ruby.fitted(0.72, V(-1.05, 0.001, 1.35)),
+        ring.fitted(1.3, V(3.2, 0, -2.6)),
+        Sphere(V(1.62, 0.551, 0.9), 0.55, material="glass"),
+        _floor(16, texture=pictures.tiles(1024, 32), material="mirror", roughness=0.035),
+        Quad(V(-8, 2, 3), V(0, 4.5, -0.5), V(4, 0, 4), color=BLACK, emission=V(6, 5, 3.8)),
+    ]
+    beads = [(-2.25, 1.2, 0.24), (0.55, 1.9, 0.13), (2.6, 0.3, 0.2), (-0.2, 2.3, 0.09)]
+    beads += [(-4.2, -4, 0.4), (-1.6, -6, 0.35), (5.6, -6, 0.45), (-3.4, -0.8, 0.22)]
+    paints = [COPPER, V(0.03, 0.45, 0.4), STEEL, V(0.9, 0.45, 0.04)]
+    for k, (x, z, radius) in enumerate(beads):
+        material = ("mirror", "diffuse")[k % 2]
+        shapes.append(Sphere(V(x, radius, z), radius, paints[k % 4], material, roughness=0.05))
+    camera = Camera(V(0, 1.05, 7), V(0.1, 0.72, 0.4), 26, aperture=0.06)
+    sunset = Environment(pictures.sky(5, 0.5, sun=0.02, width=1024), strength=1.1, rotate=-15)
+    return Scene(shapes, camera, environment=sunset)

@@ -1,0 +1,190 @@
+"""Each sampler against its pdf, and each material in the furnace."""
+
+import math
+
+import mitsuba
+import numpy as np
+import pytest
+from scipy import stats
+
+from rtedu import (
+    Camera,
+    Environment,
+    Hit,
+    Mesh,
+    Quad,
+    Ray,
+    Rng,
+    Scene,
+    Sphere,
+    Vec3,
+    assets,
+    normalize,
+    render,
+)
+from rtedu.engine.film import Film
+from rtedu.fog import free_path
+from rtedu.materials import Diffuse, Droplet, RoughMirror
+from rtedu.sampling import Distribution
+
+ORIGIN, NORMAL = Vec3(0, 0, 0), normalize(Vec3(1, 2, -2))
+HIT = Hit(1.0, ORIGIN, NORMAL, False, Sphere(ORIGIN, 1), 0)
+GLOW = {"emission": (1, 1, 1)}
+SIDE, BINS = 720, 12  # the grid on which a pdf is summed, and the bins, along height and azimuth
+
+
+def compiled(scene, tracer, side):
+    film = Film(scene, tracer, side, side, jitter=False)
+    film.add(1)
+    assert film.compiled
+    return film.total
+
+
+def chi_square(sample, pdf, scene=None):
+    """The p-value of `sample(scene, rng)` under `pdf(scene, direction)`. (0, 0, 0) is no sample."""
+    scene = scene or Scene(camera=Camera(fov=90))
+
+    def draw_or_weigh(scene, ray, rng):
+        if ray.origin.x == 0:
+            return sample(scene, rng)
+        # A camera of 90 degrees spreads its rays evenly over a square from -1 to 1.
+        y, phi = ray.direction.y / ray.direction.z, -math.pi * ray.direction.x / ray.direction.z
+        ring = math.sqrt(1 - y * y)
+        return pdf(scene, Vec3(ring * math.cos(phi), y, ring * math.sin(phi)))
+
+    def from_x(x):
+        camera = Camera((x, 0, 0), (x, 0, -1), 90)
+        return Scene(scene.shapes, camera, environment=scene.environment)
+
+    points = compiled(from_x(0), draw_or_weigh, 200).reshape(-1, 3)
+    x, y, z = points[points.any(axis=1)].T
+    assert np.allclose(x * x + y * y + z * z, 1)
+    seen = np.histogram2d(y, np.arctan2(z, x), BINS, [(-1, 1), (-np.pi, np.pi)])[0].ravel()
+    density = compiled(from_x(1), draw_or_weigh, SIDE)[..., 0].reshape(BINS, -1, BINS, SIDE // BINS)
+    expected = density.mean(axis=(1, 3)).ravel() * 4 * np.pi / BINS**2 * len(points)
+    full = expected > 20
+    seen, expected = (np.append(c[full], len(points) - c[full].sum()) for c in (seen, expected))
+    return stats.chi2.sf(((seen - expected) ** 2 / np.maximum(expected, 20)).sum(), full.sum())
+
+
+@pytest.mark.parametrize(
+    "material, outgoing",
+    [
+        (Diffuse(), NORMAL),
+        (Droplet(), NORMAL),
+        (RoughMirror(0.1), normalize(Vec3(0, 1, 0))),
+        (RoughMirror(0.4), normalize(Vec3(1, 0, 0.3))),
+        (RoughMirror(1.0), NORMAL),
+    ],
+)
+def test_a_material_draws_from_its_pdf(material, outgoing):
+    def sample(scene, rng):
+        return material.sample(HIT, outgoing, rng)
+
+    assert chi_square(sample, lambda scene, d: material.pdf(HIT, outgoing, d)) > 1e-3
+
+
+def test_the_chi_square_test_notices_a_roughness_that_is_a_tenth_off():
+    drawn, claimed = RoughMirror(0.33), RoughMirror(0.3)
+    p = chi_square(
+        lambda scene, rng: drawn.sample(HIT, NORMAL, rng),
+        lambda scene, d: claimed.pdf(HIT, NORMAL, d),
+    )
+    assert p < 1e-9
+
+
+@pytest.mark.parametrize("table", ["cells", "peaks"])
+def test_an_environment_draws_from_its_pdf(table):
+    sky = Environment(np.random.default_rng(0).random((7, 13, 3)) ** 6, rotate=50)
+    cells = getattr(sky, table)
+    assert chi_square(lambda _, rng: sky.sample(rng, cells)[0], lambda _, d: sky.look(d, cells)[1]) > 1e-3
+
+
+@pytest.mark.parametrize("extras", [0, 40])
+def test_lamps_of_every_kind_are_drawn_from_their_pdf(extras):
+    shapes = [
+        Sphere((2, 0, 1), 1.2, **GLOW),
+        Quad((-1, 2, -1), (2, 0.5, 0), (0, 0, 3), emission=(0, 5, 0)),
+        Mesh(assets.gem(), (1, 2, 0.7), (30, 0, 10), (-2, -1, 0), **GLOW),
+    ]
+    shapes += [Sphere((0.2 * k - 4, -1, -4), 0.09, **GLOW) for k in range(extras)]
+
+    def sample(scene, rng):
+        lamp, _ = scene.lamps.choose(ORIGIN, rng)
+        direction, distance, pdf = lamp.aim(ORIGIN, rng)
+        is_seen = pdf > 0 and not scene.blocked(Ray(ORIGIN, direction), distance - 1e-6)
+        return direction if is_seen else ORIGIN
+
+    def pdf(scene, direction):
+        hit = scene.intersect(Ray(ORIGIN, direction))
+        return 0.0 if hit is None else scene.lamps.pdf(ORIGIN, hit)
+
+    assert chi_square(sample, pdf, Scene(shapes)) > 1e-3
+
+
+def test_a_table_a_lens_and_a_free_path_follow_their_laws():
+    rng, table = Rng(1), Distribution([0, 3, 0, 0, 1, 6, 0])
+    counts = np.bincount([table.pick(rng.random()) for _ in range(3000)], minlength=7)
+    assert stats.chisquare(counts[[1, 4, 5]], [900, 300, 1800]).pvalue > 1e-3
+    paths = [free_path(4, rng) for _ in range(3000)]
+    assert stats.chisquare(np.histogram(stats.expon(0, 1 / 4).cdf(paths), 10, (0, 1))[0])[1] > 1e-3
+
+    viewport = Camera(aperture=0.5, focus=3).viewport(4, 4)
+    rays = [viewport.lens_ray(0.5, 1, rng) for _ in range(3000)]
+    x, y, _ = np.transpose([ray.origin for ray in rays])
+    cells = np.histogram2d(4 * (x * x + y * y), np.arctan2(y, x), 5, [(0, 1), (-np.pi, np.pi)])[0]
+    assert stats.chisquare(cells.ravel(), 3000 / 25).pvalue > 1e-3
+    sharp = [ray.at(-3 / ray.direction.z) for ray in [*rays[:9], viewport.ray(0.5, 1)]]
+    assert np.allclose(sharp, sharp[-1])
+
+
+@pytest.mark.parametrize("alpha", [0.05, 0.3, 1])
+def test_a_rough_mirror_is_mitsubas_and_is_reciprocal(alpha):
+    mitsuba.set_variant("scalar_rgb")
+    theirs = mitsuba.load_dict({"type": "roughconductor", "distribution": "ggx", "alpha": alpha})
+    hit, place = Hit(1, ORIGIN, Vec3(0, 0, 1), False, HIT.sphere, 0), mitsuba.SurfaceInteraction3f()
+    for pair in np.random.default_rng(0).normal(size=(20, 2, 3)):
+        a, b = (normalize(Vec3(x, y, abs(z))) for x, y, z in pair)
+        place.wi = list(a)
+        expected = theirs.eval(mitsuba.BSDFContext(), place, list(b))[0] / b.z
+        for ends in (a, b), (b, a):
+            assert RoughMirror(alpha).evaluate(hit, *ends).x == pytest.approx(expected, rel=1e-3)
+
+
+def furnace(shapes, sky=None, eye=(0, 0, 3)):
+    scene = Scene(shapes, Camera(eye, (0, 0, -1), 0.5), (1, 1, 1), environment=sky)
+    return render(scene, width=8, height=8, samples=2048).pixels.mean()
+
+
+def test_the_roughest_mirror_keeps_what_the_integral_says():
+    # Head on and with alpha 1, D is 1 / pi and the albedo is the integral of c / (1 + c).
+    rough = Sphere(ORIGIN, 1, material="mirror", roughness=1)
+    assert furnace([rough]) == pytest.approx(1 - math.log(2), rel=0.01)
+    sky = Environment(np.ones((4, 8)))
+    assert furnace([rough], sky) == pytest.approx(1 - math.log(2), rel=0.01)
+
+
+def test_white_fog_vanishes_and_black_fog_follows_beers_law():
+    def clouds(color):
+        fog = {"material": "fog", "color": color}
+        ring = Mesh(assets.torus(64, 0.25), density=0.6, **fog)
+        return [Sphere(ORIGIN, 1, density=0.5, **fog), ring]
+
+    # The ray crosses the ball, and the ring twice, where the two overlap in part.
+    assert furnace(clouds((0, 0, 0))) == pytest.approx(math.exp(-1.6), rel=0.02)
+    assert furnace(clouds((0, 0, 0)), eye=(0, 0, 0)) == pytest.approx(math.exp(-0.8), rel=0.02)
+    assert furnace(clouds((1, 1, 1)), Environment(np.ones((4, 8)))) == pytest.approx(1, rel=0.005)
+
+
+def test_an_environment_is_read_where_the_format_says():
+    pixels = np.arange(32.0).reshape(4, 8)
+    for rotate, direction, expected in [
+        (0, (0, 0, -1), 15.5),
+        (0, (1, 0, 0), 17.5),
+        (90, (0, 0, -1), 17.5),
+        (0, (0, 0, 1), 15.5),  # half way between the last column and the first
+        (22.5, (0, 1, -1e-9), 4),
+        (22.5, (0, -1, -1e-9), 28),
+    ]:
+        found = Environment(pixels, 2, rotate).radiance(Vec3(*direction))
+        assert found.x == pytest.approx(2 * expected)
