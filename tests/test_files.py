@@ -161,7 +161,9 @@ def files(tmp_path):
     assets.uv_grid(8).save(tmp_path / "files" / "空.png")
 
 
-def test_files_are_found_beside_the_scene_and_still_when_it_is_saved_elsewhere(load, files, tmp_path):
+def test_files_are_found_beside_the_scene_and_still_when_it_is_saved_elsewhere(
+    load, files, tmp_path
+):
     scene = load(NEWER)
     quad, mesh = scene.shapes
     assert (quad.roughness, mesh.triangles, mesh.scale) == (0.2, assets.box(), 2)
@@ -175,7 +177,11 @@ def test_files_are_found_beside_the_scene_and_still_when_it_is_saved_elsewhere(l
     "old, new, message",
     [
         ("box.obj", "gone.obj", "mesh 1: .*gone.obj: there is no such file"),
-        ('image = "files/空.png', 'image = "files/box.obj', "environment: .*box.obj: .*not a picture"),
+        (
+            'image = "files/空.png',
+            'image = "files/box.obj',
+            "environment: .*box.obj: .*not a picture",
+        ),
         ("smooth = true", 'smooth = "no"', "mesh 1: smooth must be true or false"),
         ("0.2", "20", "quad 1: roughness must be at most 1"),
         ("'files\\box.obj'", "3", "mesh 1: file must be a file's name"),

@@ -1,6 +1,6 @@
 """The path tracers against mathematics, Mitsuba, and stored pictures.
 
-With RTEDU_THOROUGH=1 the comparisons take more samples and more scenes, and some minutes.
+With RTEDU_WHOLE_RENDERS=1 the comparisons take more samples and more scenes, and some minutes.
 """
 
 import dataclasses
@@ -13,7 +13,7 @@ import pytest
 
 from rtedu import Camera, Scene, Sphere, load_scene, render, tracers
 
-THOROUGH = bool(os.environ.get("RTEDU_THOROUGH"))
+WHOLE = bool(os.environ.get("RTEDU_WHOLE_RENDERS"))
 ALBEDO = np.array([0.2, 0.5, 0.9])
 CLOSE_UP = Camera((0, 0, 3), (0, 0, 0), fov=20)
 
@@ -88,18 +88,35 @@ def test_agrees_with_mitsuba(scene, tracer):
 
 @pytest.mark.parametrize("name", ["bunny_room", "spot_outdoors", "fog_room"])
 def test_path_agrees_with_the_stored_pictures_of_version_2(name, reference):
-    scene, samples = load_scene(reference / f"{name}.toml"), 4096 if THOROUGH else 128
+    scene, samples = load_scene(reference / f"{name}.toml"), 4096 if WHOLE else 128
     ours = render(scene, width=96, height=72, samples=samples).pixels
     assert_same_picture(ours, np.load(reference / f"{name}.npy").astype(float), 12, 0.01, 0.06)
 
 
-@pytest.mark.parametrize("seed", range(1, 6 if THOROUGH else 2))
+def assert_same_within_noise(ours, theirs, largest_error):
+    """Each is a stack of independent pictures. Compare the channel means and each quarter."""
+    for count in 1, 2:
+        a, b = (
+            p.reshape(len(p), count, -1, count, 16 // count, 3).mean((2, 4)) for p in (ours, theirs)
+        )
+        error = np.sqrt(a.var(axis=0, ddof=1) / len(a) + b.var(axis=0, ddof=1) / len(b))
+        # A thousandth is for the offsets and for Mitsuba's 32-bit floats.
+        assert (abs(a.mean(axis=0) - b.mean(axis=0)) <= 4 * error + 1e-3 * b.mean(axis=0)).all()
+        assert count > 1 or (error < largest_error * b.mean(axis=0)).all()
+
+
+def stack(scene, tracer, samples):
+    size = {"width": 16, "height": 12, "samples": samples}
+    return np.array([render(scene, tracer, seed=seed, **size) for seed in range(16)])
+
+
+@pytest.mark.parametrize("seed", range(1, 6 if WHOLE else 2))
 @pytest.mark.parametrize("family", generated_scenes.FAMILIES)
 def test_agrees_with_mitsuba_on_generated_scenes(family, seed):
-    scene, samples = generated_scenes.generate(family, seed), 8192 if THOROUGH else 1024
-    theirs = mitsuba_scene.render(mitsuba_scene.load(scene, 24, 16), samples)
-    ours = render(scene, width=24, height=16, samples=2 * samples).pixels
-    assert_same_picture(ours, theirs, 8, 0.01, 0.06)
+    scene, samples = generated_scenes.generate(family, seed), 1024 if WHOLE else 128
+    loaded = mitsuba_scene.load(scene, 16, 12)
+    theirs = np.array([mitsuba_scene.render(loaded, samples, k) for k in range(16)])
+    assert_same_within_noise(stack(scene, tracers.path, samples), theirs, 0.015)
 
 
 def test_looking_for_caustics_keeps_the_picture_and_lessens_its_noise():
@@ -111,8 +128,7 @@ def test_looking_for_caustics_keeps_the_picture_and_lessens_its_noise():
     ]
     scene = Scene(shapes, Camera((0, 0.9, 2), (0, 0, 0), 14))
     ours, plain = (
-        np.array([render(scene, f, width=8, height=8, samples=8192, seed=s) for s in range(4)])
-        for f in (tracers.path, tracers.mis_path)
+        stack(scene, f, 8192 if WHOLE else 512) for f in (tracers.path, tracers.mis_path)
     )
-    assert ours.mean() == pytest.approx(plain.mean(), rel=0.015)
+    assert_same_within_noise(ours, plain, 0.02)
     assert ours.var(axis=0).mean() < 0.4 * plain.var(axis=0).mean()

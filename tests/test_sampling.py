@@ -30,7 +30,7 @@ from rtedu.sampling import Distribution
 ORIGIN, NORMAL = Vec3(0, 0, 0), normalize(Vec3(1, 2, -2))
 HIT = Hit(1.0, ORIGIN, NORMAL, False, Sphere(ORIGIN, 1), 0)
 GLOW = {"emission": (1, 1, 1)}
-SIDE, BINS = 720, 12  # the grid on which a pdf is summed, and the bins, along height and azimuth
+SIDE, BINS = 768, 12  # the grid that sums a pdf, and the bins, by latitude and longitude
 
 
 def compiled(scene, tracer, side):
@@ -48,9 +48,10 @@ def chi_square(sample, pdf, scene=None):
         if ray.origin.x == 0:
             return sample(scene, rng)
         # A camera of 90 degrees spreads its rays evenly over a square from -1 to 1.
-        y, phi = ray.direction.y / ray.direction.z, -math.pi * ray.direction.x / ray.direction.z
-        ring = math.sqrt(1 - y * y)
-        return pdf(scene, Vec3(ring * math.cos(phi), y, ring * math.sin(phi)))
+        x, y, _ = ray.direction / ray.direction.z
+        ring, phi = math.cos(y * math.pi / 2), -math.pi * x
+        direction = Vec3(ring * math.cos(phi), math.sin(y * math.pi / 2), ring * math.sin(phi))
+        return ring * pdf(scene, direction)
 
     def from_x(x):
         camera = Camera((x, 0, 0), (x, 0, -1), 90)
@@ -59,9 +60,11 @@ def chi_square(sample, pdf, scene=None):
     points = compiled(from_x(0), draw_or_weigh, 200).reshape(-1, 3)
     x, y, z = points[points.any(axis=1)].T
     assert np.allclose(x * x + y * y + z * z, 1)
-    seen = np.histogram2d(y, np.arctan2(z, x), BINS, [(-1, 1), (-np.pi, np.pi)])[0].ravel()
+    seen = np.histogram2d(2 * np.arcsin(y), np.arctan2(z, x), BINS, [(-np.pi, np.pi)] * 2)[
+        0
+    ].ravel()
     density = compiled(from_x(1), draw_or_weigh, SIDE)[..., 0].reshape(BINS, -1, BINS, SIDE // BINS)
-    expected = density.mean(axis=(1, 3)).ravel() * 4 * np.pi / BINS**2 * len(points)
+    expected = density.mean(axis=(1, 3)).ravel() * 2 * np.pi**2 / BINS**2 * len(points)
     full = expected > 20
     seen, expected = (np.append(c[full], len(points) - c[full].sum()) for c in (seen, expected))
     return stats.chi2.sf(((seen - expected) ** 2 / np.maximum(expected, 20)).sum(), full.sum())
@@ -97,7 +100,10 @@ def test_the_chi_square_test_notices_a_roughness_that_is_a_tenth_off():
 def test_an_environment_draws_from_its_pdf(table):
     sky = Environment(np.random.default_rng(0).random((7, 13, 3)) ** 6, rotate=50)
     cells = getattr(sky, table)
-    assert chi_square(lambda _, rng: sky.sample(rng, cells)[0], lambda _, d: sky.look(d, cells)[1]) > 1e-3
+    assert (
+        chi_square(lambda _, rng: sky.sample(rng, cells)[0], lambda _, d: sky.look(d, cells)[1])
+        > 1e-3
+    )
 
 
 @pytest.mark.parametrize("extras", [0, 40])
