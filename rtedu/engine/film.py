@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext, redirect_stdout
+from contextlib import AbstractContextManager, nullcontext, redirect_stdout, suppress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from rtedu.engine.slowness import about_slowness
 from rtedu.engine.vetting import compile_tracer
 from rtedu.engine.workers import MAX_THREADS, cores, in_threads
 from rtedu.image import Image
-from rtedu.scene import Scene
+from rtedu.scene import NotANumber, Scene
 from rtedu.tracers import Tracer
 
 if TYPE_CHECKING:
@@ -141,6 +141,9 @@ class Film:
                     raise TimeoutError(f"still running after {timeout:g} s")
                 self._count(outcome)
                 progress(len(pixels) * len(batch))
+        for pixel, sample in kernel.last_changes():
+            with self._quiet(), suppress(NotANumber):
+                self.settings.trace(*divmod(pixel, self.settings.width)[::-1], sample)
         return None
 
     def _replay(self, left: Sequence[tuple[int, int, Failure]]) -> None:

@@ -4,6 +4,7 @@ import math
 import os
 import time
 from contextlib import redirect_stdout, suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -24,13 +25,22 @@ REPLAY_SECONDS = 0.25
 Sample = tuple[int, np.ndarray]  # a pixel, and its first sample's colour
 
 
-def compile_tracer(settings: RenderSettings) -> "Kernel | Failure":
-    """The compiled tracer, or why the interpreter has to do."""
-    with in_threads(_compile, [settings], 1) as results:
+def compile_tracer(
+    settings: RenderSettings, change: Failure | None = None, mark: Any = None
+) -> "Kernel | Failure":
+    """The compiled tracer, or why the interpreter has to do.
+
+    If it makes a `change` to something shared, it is compiled again with that as scratch space.
+    """
+    with in_threads(partial(_compile, mark=mark), [settings], 1) as results:
         [made] = filter(None, results)
     if isinstance(made, Failure) or made.compiled.trusted:
         return made
+    made.compiled.change = change or made.compiled.change
     finished, failures = _try(made, settings)
+    for failure in failures:
+        if failure.cause is Cause.CHANGE and failure.subject in made.offers:
+            return compile_tracer(settings, failure, made.offers[failure.subject])
     for failure in failures:
         if not failure.cause.is_local or len(failures) > len(finished) // 3:
             return failure
@@ -40,11 +50,11 @@ def compile_tracer(settings: RenderSettings) -> "Kernel | Failure":
     return made
 
 
-def _compile(settings: RenderSettings) -> "Kernel | Failure":
+def _compile(settings: RenderSettings, mark: Any) -> "Kernel | Failure":
     try:
         from rtedu.engine import jit
 
-        return jit.Kernel(settings)
+        return jit.Kernel(settings, mark)
     except Uncompilable as error:
         return error.failure
     except Exception as error:

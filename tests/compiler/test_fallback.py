@@ -21,7 +21,7 @@ def plainly(tracer):
 @pytest.fixture
 def broken(monkeypatch):
     monkeypatch.delenv("RTEDU_DEBUG", raising=False)
-    monkeypatch.setattr(kernel, "_find", lambda settings: {}["an inner table"])
+    monkeypatch.setattr(kernel, "_find", lambda *_: {}["an inner table"])
 
 
 def test_render_draws_what_the_plain_loop_draws():
@@ -69,6 +69,47 @@ def test_a_rare_sample_is_left_to_python_and_the_rest_stay_compiled(capsys):
     assert abs(plainly(rare)).max() > 2**60 and capsys.readouterr().err == ""
     np.testing.assert_allclose(render(SCENE, tracer, **SIZE).pixels, plainly(tracer))
     assert "slower" in capsys.readouterr().err
+
+
+SCRATCH = """
+    class Camera:
+        depth = 0
+        def color(self):
+            self.depth += 1
+            try:
+                return self.rng.random() + OFFSET + (self.color() if self.depth < 3 else 0)
+            finally:
+                self.depth -= 1
+    camera = Camera()
+    camera.depth = 0
+    ---
+    global OFFSET, LAST_LEFT
+    OFFSET, camera.rng = x, rng
+    if x < 0:
+        LAST_LEFT = y
+    return camera.color()
+"""
+
+
+def test_scratch_space_compiles_and_is_left_as_python_leaves_it(capsys):
+    ours, theirs = define(SCRATCH), define(SCRATCH)
+    np.testing.assert_allclose(
+        render(SCENE, ours["tracer"], **SIZE).pixels, plainly(theirs["tracer"])
+    )
+    assert capsys.readouterr().err == ""
+    assert [ours[name] for name in ("OFFSET", "LAST_LEFT")] == [
+        theirs["OFFSET"],
+        theirs["LAST_LEFT"],
+    ]
+
+
+@pytest.mark.parametrize("body", ["N += 1", "N = x if k > 1 else N", "if k < 0: N = y"])
+def test_what_a_sample_leaves_for_the_next_reaches_it(body, capsys):
+    ours, theirs = (define(f"N = 0\n---\nglobal N\n{body}\nreturn N") for _ in range(2))
+    np.testing.assert_allclose(
+        render(SCENE, ours["tracer"], **SIZE).pixels, plainly(theirs["tracer"])
+    )
+    assert "It changes `N`" in capsys.readouterr().err
 
 
 def test_a_counter_counts_each_sample_once(capsys):

@@ -192,6 +192,12 @@ COMPILED = {
         color[color < 0] = 0.25
         return color + (BYTES[k % 4, 2] + 200) / 255 + np.maximum(d, 0).sum() ** 2
     """,
+    "matrices, and arrays with no axes": """
+        RADIUS, SKEW = np.array(0.6), np.array([[1, 2, 0], [0.5, 1, 3], [2, 0, 1]])
+        ---
+        d = np.linalg.inv(SKEW) @ np.array([x, y, 1]) + np.linalg.solve(SKEW, [k, 1, y])
+        return d * RADIUS - RADIUS * RADIUS + float(np.array(x)) + int("#ff8000"[3:5], 16)
+    """,
     "inner functions": """
         ---
         calls = 0

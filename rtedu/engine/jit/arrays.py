@@ -33,7 +33,7 @@ def _product(ir: Builder, counts: Sequence[Value]) -> Value:
 
 
 def _array(item: type, address: str, own: str, shape: Sequence[Value]) -> Value:
-    kind = Array(item, len(shape), shape[-1].known == 3)
+    kind = Array(item, len(shape), bool(shape) and shape[-1].known == 3)
     return Value(kind, [address, own, *(count.part for count in shape)])
 
 
@@ -85,7 +85,7 @@ def _shape(ir: Builder, array: Value, /) -> Value:
 
 native(vars(np.ndarray)["ndim"])(lambda ir, array: whole(array.kind.rank))
 native(vars(np.ndarray)["size"])(lambda ir, array: _product(ir, lengths(array)))
-native(np.ndarray.__len__)(lambda ir, array: lengths(array)[0])
+native(np.ndarray.__len__)(lambda ir, array: lengths(array)[0] if array.kind.rank else ir.fail())
 
 
 @native(np.ndarray.ravel)
@@ -184,13 +184,29 @@ def _assign(view: Any, value: Any) -> None:
 
 @native(vars(np.ndarray)["T"])
 def _transposed(ir: Builder, array: Value, /) -> Value:
-    """A copy, which will do for a view only while neither can change."""
-    if array.kind.rank == 1:
+    """A copy, which will do for a view if neither can change, or if it is multiplied at once."""
+    if array.kind.rank < 2:
         return array
-    ir.fail_if(array.parts[1] if array.kind.rank == 2 else "true", Cause.OBJECT, "ndarray.T")
-    made = empty_for(ir, tuple_of(*lengths(array)[::-1]), whole(0), _dtype(ir, array))
-    ir.apply(_transpose, array, made)
+    ir.fail_if("false" if ir.fresh else array.parts[1], Cause.OBJECT, "ndarray.T")
+    made = _turned(ir, array)
     return Value(made.kind, [made.part, "false", *made.parts[2:]])
+
+
+@intrinsic
+def _turned(ir: Builder, array: Value) -> Value:
+    def one(array: Value) -> Value:
+        if array.kind.rank != 2:
+            ir.refuse(array, "T")
+        made = empty_for(ir, tuple_of(*lengths(array)[::-1]), whole(0), _dtype(ir, array))
+        ir.apply(_transpose, array, made)
+        return made
+
+    return ir.split(array, one)
+
+
+@stands_for(np.column_stack)
+def _column_stack(tup: Any) -> Any:
+    return _turned(np.array(tup))
 
 
 def _transpose(given: Any, made: Any) -> None:
@@ -271,7 +287,12 @@ def _np_array(ir: Builder, thing: Value, /, dtype: Value = NOTHING) -> Value:
         if isinstance(thing.kind, Array):
             return ir.apply(np.ndarray.astype, thing, dtype if dtype.known else _dtype(ir, thing))
         if not sequences.is_sequence(thing):
-            if is_number(thing) or not hasattr(thing.kind.cls, "__array__"):
+            if is_number(thing):
+                return ir.split(
+                    _of_numbers(ir, [thing], dtype),
+                    lambda a: _array(a.kind.item, a.part, "true", []),
+                )
+            if not hasattr(thing.kind.cls, "__array__"):
                 ir.fail(Cause.CALL, "array")
             return ir.apply(np.array, ir.apply(ir.apply(getattr, thing, "__array__")), dtype)
         items = sequences.static_items(ir, thing)
@@ -337,8 +358,16 @@ def _copy(array: Any, /) -> Any:
 # Element by element
 
 
+@intrinsic
+def _has_axes(ir: Builder, array: Value) -> Value:
+    return ir.is_among(array, [option for option in array.kind.options if option.rank])
+
+
 def operand(thing: Any) -> Any:
-    return thing if isinstance(thing, int | float | np.generic) else np.asarray(thing)
+    if isinstance(thing, int | float | np.generic):
+        return thing
+    array = np.asarray(thing)
+    return array if _has_axes(array) else array.ravel()[0]
 
 
 @intrinsic
@@ -348,6 +377,7 @@ def each(ir: Builder, function: Value, *operands: Value) -> Value:
         if len(value.kind.options) > 1:
             before, after = operands[:place], operands[place + 1 :]
             return ir.split(value, lambda one: each(ir, function, *before, one, *after))  # noqa: B023
+    operands = tuple(_read(ir, v, "0") if getattr(v.kind, "rank", 1) == 0 else v for v in operands)
     arrays = [value for value in operands if isinstance(value.kind, Array)]
     if not arrays:
         return ir.apply(function, *operands)

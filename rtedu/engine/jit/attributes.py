@@ -14,7 +14,7 @@ import numpy as np
 
 from rtedu.engine import validation
 from rtedu.engine.fallback import Cause, NeedsIdentity
-from rtedu.engine.jit import classes, memory, sequences
+from rtedu.engine.jit import classes, memory, scratch, sequences
 from rtedu.engine.jit.builder import NATIVES, STAND_INS, Builder, intrinsic, native
 from rtedu.engine.jit.calls import bound
 from rtedu.engine.jit.kinds import (
@@ -129,7 +129,7 @@ def _find(ir: Builder, thing: Value, name: str, only_ask: bool = False) -> Value
     if not (stored or classes.has_dict(kind.cls)):
         return elsewhere()
     holder = ir.fields if isinstance(kind, Unfinished) else thing
-    return _or_else(ir, ir.split(holder, lambda one: memory.get_field(ir, one, name)), elsewhere)
+    return _or_else(ir, ir.split(holder, lambda one: fetch(ir, one, name)), elsewhere)
 
 
 def _of_constant(ir: Builder, thing: Value, name: str) -> Value:
@@ -229,9 +229,30 @@ def store(ir: Builder, thing: Value, name: str, value: Value) -> None:
         ir.fields = ir.split(ir.fields, lambda fields: _with_field(fields, name, value))
     elif isinstance(thing.kind, Record):
         raise NeedsIdentity(thing.kind.cls)
+    elif (mark := ("scratch", thing.kind.cls, name)) in ir.heap.marks:
+        shared = partial(scratch.write, ir, (thing.kind, name), thing, _original(name), value)
+        ir.choose(memory.is_shared(ir, thing), shared, lambda: _store_own(ir, thing, name, value))
     else:
-        memory.require_own(ir, thing)
-        memory.set_field(ir, thing, name, value)
+        ir.program.offers[subject := f"{thing.kind.cls.__name__}.{name}"] = mark
+        ir.fail_if(memory.is_shared(ir, thing), Cause.CHANGE, subject)
+        _store_own(ir, thing, name, value)
+
+
+def _store_own(ir: Builder, thing: Value, name: str, value: Value) -> Value:
+    memory.set_field(ir, thing, name, value)
+    return NOTHING
+
+
+def _original(name: str) -> scratch.Original:
+    return lambda ir, thing: memory.get_field(ir, thing, name)
+
+
+def fetch(ir: Builder, thing: Value, name: str) -> Value:
+    own = partial(memory.get_field, ir, thing, name)
+    if isinstance(thing.kind, Layout) and ("scratch", thing.kind.cls, name) in ir.heap.marks:
+        shared = partial(scratch.read, ir, (thing.kind, name), thing, _original(name))
+        return ir.choose(memory.is_shared(ir, thing), shared, own)
+    return own()
 
 
 def _with_field(fields: Value, name: str, value: Value) -> Value:
@@ -279,7 +300,7 @@ def _copy_fields(ir: Builder, target: Value, source: Value) -> Value:
                     store(ir, target, name, value)
                 return NOTHING
 
-            ir.split(memory.get_field(ir, source, name), copy_one)
+            ir.split(fetch(ir, source, name), copy_one)
         return NOTHING
 
     return ir.split(target, lambda a: ir.split(source, lambda b: one(a, b)))
@@ -324,7 +345,7 @@ def _copy(ir: Builder, thing: Value, /) -> Value:
         kind.membership.read(ir.unit)
         made = memory.new_object(ir, kind)
         for name in list(kind.fields):
-            memory.set_field(ir, made, name, memory.get_field(ir, thing, name))
+            memory.set_field(ir, made, name, fetch(ir, thing, name))
         return made
 
     return ir.split(thing, one)

@@ -8,7 +8,7 @@ from typing import Any, NoReturn, TypeVar
 
 from rtedu.engine.fallback import Cause, Dead, Failure
 from rtedu.engine.jit.kinds import DOUBLE, NEVER, Kind, Number, Record, Union, join
-from rtedu.engine.jit.program import Program, Unit
+from rtedu.engine.jit.program import ROOTS, Program, Unit
 from rtedu.engine.jit.values import NOTHING, UNKNOWN, Value, boolean, double, itself
 
 Block = list[str]  # its label, and then its lines
@@ -43,7 +43,7 @@ class Builder:
         self.failed: list[str] = []  # the inputs of the status that a failure returns
         self.fields = NOTHING  # of the object that is being initialised
         self.blame, self.site = unit.blame, unit.site
-        self.fresh = False  # whether the iterator that this step makes goes straight to a loop
+        self.fresh = False  # whether what this step makes is used up at once, as by a loop
         self.is_stand_in = (unit.source.globals.get("__name__") or "").startswith(__package__)
         self._count = 0
 
@@ -100,7 +100,7 @@ class Builder:
     def outside(self, key: Hashable, look: Callable[[], Any]) -> Value:
         if isinstance(found := self.program.outside(key, look), Value):
             return found
-        return self.load(found[0], "%context", 8 + found[1], ", !invariant.load !0")
+        return self.load(found[0], "%context", ROOTS + found[1], ", !invariant.load !0")
 
     def load(self, kind: Kind, start: str, offset: int | str, notes: str = "") -> Value:
         """Read a value whose words begin `offset` words after `start`."""

@@ -28,7 +28,7 @@ _HEAP_TYPE, _IMMUTABLE_TYPE = 1 << 9, 1 << 8
 _SINGULAR = (
     type, ModuleType, BuiltinFunctionType, MethodDescriptorType, WrapperDescriptorType, UnionType,
     np.ufunc, type(np.dot), type(np.random.rand), np.dtype, type(None), type(NotImplemented),
-    type(...),
+    type(...), type(sys.float_info), np.finfo,
 )  # fmt: skip
 
 

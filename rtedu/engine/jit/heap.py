@@ -168,8 +168,8 @@ class Heap:
         cls = type(value)
         if classes.is_singular(value):
             return Constant(value)
-        if cls is np.ndarray and value.dtype.type in SCALAR_KINDS and value.ndim:
-            return kinds.Array(value.dtype.type, value.ndim, value.shape[-1] == 3)
+        if cls is np.ndarray and value.dtype.type in SCALAR_KINDS:
+            return kinds.Array(value.dtype.type, value.ndim, value.shape[-1:] == (3,))
         if classes.is_plain(cls, (object, list)) and issubclass(cls, list) and cls is not list:
             return Opaque(cls) if getattr(value, "__dict__", None) else self._list_of(cls, place)
         if cls is list or classes.is_tuple(cls):

@@ -12,12 +12,12 @@ from typing import Any
 import numpy as np
 
 from rtedu.engine.fallback import Cause, Failure, Misfit, NeedsIdentity, Uncompilable
-from rtedu.engine.jit import linker
+from rtedu.engine.jit import linker, scratch
 from rtedu.engine.jit.builder import Builder, intrinsic
 from rtedu.engine.jit.heap import EXAMPLES
 from rtedu.engine.jit.kinds import FLOAT, INT, Record, Source
 from rtedu.engine.jit.machine import MachineCode, machine_code
-from rtedu.engine.jit.program import FAILURE_UNIT, Program
+from rtedu.engine.jit.program import FAILURE_UNIT, MOST_SCRATCH, Program
 from rtedu.engine.jit.snapshot import Snapshot
 from rtedu.engine.jit.steps import translate
 from rtedu.engine.jit.values import Value, indexed
@@ -27,6 +27,7 @@ from rtedu.knob import Knob
 from rtedu.rng import Rng
 from rtedu.scene import Scene
 
+_SAMPLE_BITS = 32
 ARENA_BYTES = 256 * 2**20  # for each thread. Only what is used takes real memory
 DEEPEST = 4000  # calls, for which the workers' stacks have room
 KEPT, RECENT = 24, 4  # programs; and those of them that keep their copies of the scene
@@ -45,6 +46,7 @@ class Compiled:
     key: Hashable
     program: Program
     code: MachineCode
+    change: Failure = Failure(Cause.CHANGE)  # the one that was made scratch last
     trusted: bool = False  # whether some of its samples have been held against the interpreter's
 
 
@@ -57,7 +59,9 @@ def _settings(ir: Builder) -> Value:
 
 
 def _sample(x: int, y: int, sample: int) -> tuple[float, float, float]:
-    color = _settings().trace(x, y, sample)
+    scratch.begin()
+    color = (settings := _settings()).trace(x, y, sample)
+    scratch.end(((y * settings.width + x) << _SAMPLE_BITS) + sample)
     return float(color.x), float(color.y), float(color.z)
 
 
@@ -67,8 +71,7 @@ def _key(tracer: Any) -> Any:
     return getattr(function, "__code__", type(function))
 
 
-def _compile(key: Hashable, varying: set[Hashable]) -> Compiled:
-    marks: set[Any] = {Rng}
+def _compile(key: Hashable, varying: set[Hashable], marks: set[Any]) -> Compiled:
     while True:
         program = Program(translate, marks, varying)
         try:
@@ -89,10 +92,14 @@ def _compile(key: Hashable, varying: set[Hashable]) -> Compiled:
     return Compiled(key, program, code)
 
 
-def _find(settings: RenderSettings) -> tuple[Compiled, Snapshot]:
+def _find(settings: RenderSettings, wanted: Hashable) -> tuple[Compiled, Snapshot]:
     key = _key(settings.tracer)
     varying: set[Hashable] = set()
+    marks: set[Any] = {Rng} if wanted is None else {Rng, wanted}
     for compiled in [each for each in _kept if each.key == key]:
+        marks |= {m for m in compiled.program.heap.marks if type(m) is tuple and m[0] == "scratch"}
+        if wanted is not None:
+            continue
         if changes := compiled.program.changes():
             # A number that changes between pictures, as time does, will most likely change again.
             numbers = {name for name, new in changes.items() if type(new) in (int, float)}
@@ -103,7 +110,8 @@ def _find(settings: RenderSettings) -> tuple[Compiled, Snapshot]:
             _kept.remove(compiled)
             break
     else:
-        compiled = _compile(key, varying)
+        compiled = _compile(key, varying, marks)
+        compiled.change = next((each.change for each in _kept if each.key == key), compiled.change)
         try:
             snapshot = compiled.program.snapshot()
         except Misfit:  # something is another object each time that it is read
@@ -130,13 +138,15 @@ def _compiling(settings: RenderSettings) -> Iterator[None]:
 class Kernel:
     """A picture's tracer, compiled as it is now. Raises Uncompilable if that cannot be done."""
 
-    def __init__(self, settings: RenderSettings) -> None:
+    def __init__(self, settings: RenderSettings, scratch_mark: Hashable = None) -> None:
         with _compiling(settings):
-            self.compiled, self._snapshot = _find(settings)
+            self.compiled, self._snapshot = _find(settings, scratch_mark)
         program = self.compiled.program
         self._failures = {status: failure for failure, status in program.failures.items()}
         self._run, self._width = self.compiled.code.run, settings.width
-        self.unseeded = program.unseeded
+        self.unseeded, self.offers = program.unseeded, program.offers
+        self._read, self._changed = 0, np.full(MOST_SCRATCH, -1)  # see `scratch`
+        self._recording = threading.Lock()
         self._stream = random.getrandbits(62) if self.unseeded else 0
         # The interpreter decides on what goes deeper, as it may or may not have room.
         self._deepest = min(sys.getrecursionlimit() - 100, DEEPEST)
@@ -152,10 +162,11 @@ class Kernel:
             Rng(self._stream, pixels.start, samples.start)._bits() << 10 if self.unseeded else 0
         )
         words = [start, start + ARENA_BYTES, stop.ctypes.data, self._deepest, start, stream, 0, 0]
-        context = np.concatenate([words, self._snapshot.roots])
+        context = np.concatenate([words, [-1] * MOST_SCRATCH, self._snapshot.roots])
         report = (ctypes.c_int64 * 5)(pixels.start, samples.start)
         left: list[tuple[int, int, Failure]] = []
-        while report[0] < pixels.stop and not stop[0]:
+        finished = True
+        while finished and report[0] < pixels.stop and not stop[0]:
             status = self._run(
                 context.ctypes.data, report, total.ctypes.data,
                 pixels.stop, samples.start, samples.stop, self._width,
@@ -163,14 +174,24 @@ class Kernel:
             if not status or stop[0]:
                 break
             left.append((report[0], report[1], failure := self._failures[status // FAILURE_UNIT]))
-            if not failure.cause.is_local or len(left) > 16 + len(pixels) * len(samples) // 4:
-                return self._outcome(arena, report, left, finished=False)
+            finished = failure.cause.is_local and len(left) <= 16 + len(pixels) * len(samples) // 4
             report[1] += 1
             if report[1] == samples.stop:
                 report[0], report[1] = report[0] + 1, samples.start
-        return self._outcome(arena, report, left, finished=True)
-
-    @staticmethod
-    def _outcome(arena: np.ndarray, report: Any, left: Any, finished: bool) -> Outcome:
         _arenas.append(arena)
+        if self.compiled.program.scratch and (clash := self._clash(context, bool(left))):
+            left, finished = [*left, (pixels.start, samples.start, clash)][:1], False
         return Outcome(report[2], (report[3], report[4]) if report[2] else None, left, finished)
+
+    def _clash(self, context: np.ndarray, any_left: bool) -> Failure | None:
+        """The change, if a sample may have read what another left in the scratch space."""
+        with self._recording:
+            self._read |= int(context[scratch.READ])
+            np.maximum(self._changed, context[scratch.CHANGED :][:MOST_SCRATCH], out=self._changed)
+        changed = sum(1 << number for number in np.flatnonzero(self._changed >= 0).tolist())
+        return self.compiled.change if any_left or self._read & changed else None
+
+    def last_changes(self) -> list[tuple[int, int]]:
+        """The samples that Python must take again, to leave the scratch space as it would have."""
+        places = sorted(set(self._changed[self._changed >= 0].tolist()))
+        return [divmod(place, 1 << _SAMPLE_BITS) for place in places]

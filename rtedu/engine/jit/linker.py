@@ -9,8 +9,8 @@ from rtedu.engine.jit.program import FAILURE_UNIT, NAN_BIT, Program, Unit
 INLINED_LINES = 4000
 
 # The context's words: 0 the arena's first free byte, 1 its end, 2 the stop flag's address, 3 the
-# deepest call allowed, 4 the arena's start, 5 the second random stream, and from 8 on the roots.
-CONTEXT_WORDS = 8
+# deepest call allowed, 4 the arena's start, 5 the second random stream, then those of `scratch`,
+# and last the values from outside.
 
 # `report` holds the pixel and the sample to start at, and takes those at which a failure stops it.
 _FRAME = """

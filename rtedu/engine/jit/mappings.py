@@ -136,7 +136,13 @@ def _update(ir: Builder, mapping: Value, other: Value | None = None, /, **fields
 
 @native(dict.__len__)
 def _length(ir: Builder, mapping: Value, /) -> Value:
-    return whole(len(_keys(ir, mapping)))
+    kind = mapping.kind
+    count = whole(len(kind.shape.names))
+    if isinstance(kind, Layout):
+        kind.membership.read(ir.unit)
+        for name in [name for name in kind.fields if name not in kind.shape.names]:
+            count = ir.apply(operator.add, count, _contains(ir, mapping, ir.constant(name)))
+    return count
 
 
 @native(dict.__iter__)

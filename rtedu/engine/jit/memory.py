@@ -50,10 +50,13 @@ def new_object(ir: Builder, layout: Layout) -> Value:
     return made
 
 
+def is_shared(ir: Builder, thing: Value) -> str:
+    return ir.let(f"icmp eq i64 {header(ir, thing, 0).part}, 0")
+
+
 def require_own(ir: Builder, thing: Value) -> None:
     """Samples run at once and in any order, so each may change only what it made itself."""
-    shared = ir.let(f"icmp eq i64 {header(ir, thing, 0).part}, 0")
-    ir.fail_if(shared, Cause.CHANGE, thing.kind.cls.__name__)
+    ir.fail_if(is_shared(ir, thing), Cause.CHANGE, thing.kind.cls.__name__)
 
 
 def _read(ir: Builder, fact: Fact) -> Kind:

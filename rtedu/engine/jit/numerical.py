@@ -10,11 +10,11 @@ import numpy as np
 
 from rtedu.engine.fallback import Cause
 from rtedu.engine.jit import mathematics, numbers
-from rtedu.engine.jit.arrays import REAL, each, empty_for, like, operand
+from rtedu.engine.jit.arrays import REAL, each, empty_for, item_type, like, operand
 from rtedu.engine.jit.builder import NATIVES, STAND_INS, Builder, intrinsic, native, stands_for
 from rtedu.engine.jit.kinds import NUMPY_BOOL, SCALAR_KINDS, Boolean, Narrow, Number
 from rtedu.engine.jit.numbers import as_double, is_number
-from rtedu.engine.jit.values import Value, tuple_of
+from rtedu.engine.jit.values import Value, itself, tuple_of
 
 _DOUBLE = SCALAR_KINDS[np.float64]
 
@@ -213,6 +213,11 @@ for _function in operator.neg, operator.pos, operator.invert, abs:
     _method(f"__{_function.__name__}__", each, _function)
 
 
+@stands_for(np.ndarray.__float__)
+def _float(array: Any, /) -> float:
+    return float(operand(array))
+
+
 @stands_for(np.ndarray.__bool__)
 def _truth(array: Any, /) -> bool:
     [only] = array.ravel()
@@ -375,6 +380,36 @@ def _norm(x: Any) -> Any:
     for item in _elements(x):
         total += float(item) * float(item)
     return np.sqrt(total)
+
+
+@stands_for(np.linalg.solve)
+def _solve(a: Any, b: Any, /) -> Any:
+    """Gauss-Jordan elimination, with the largest pivot of each column."""
+    a, b = np.array(a, float), np.array(b, float)
+    if a.shape != (len(b), len(b)):
+        raise ValueError
+    for k in range(len(a)):
+        best = k
+        for row in range(k + 1, len(a)):
+            best = row if abs(a[row, k]) > abs(a[best, k]) else best
+        if not abs(a[best, k]) > 1e-9:
+            raise ValueError  # LAPACK decides whether it is singular
+        a[k], a[best], b[k], b[best] = a[best] * 1, a[k] * 1, b[best] * 1, b[k] * 1
+        b[k] /= a[k, k]
+        a[k] /= a[k, k]
+        for row in range(len(a)):
+            if row != k:
+                b[row] -= a[row, k] * b[k]
+                a[row] -= a[row, k] * a[k]
+    return b
+
+
+STAND_INS[np.linalg.inv] = lambda a: _solve(a, _eye(len(a)))
+
+
+@native(np.finfo)
+def _finfo(ir: Builder, dtype: Value, /) -> Value:
+    return itself(np.finfo(item_type(ir, dtype)))
 
 
 class _Unchanged:

@@ -18,6 +18,8 @@ from rtedu.engine.jit.values import Value, double, itself, tuple_of
 
 MOST_TRANSLATIONS = 20_000
 MOST_VERSIONS = 400  # of one function
+MOST_SCRATCH = 16  # places; see `scratch`
+ROOTS = 8 + MOST_SCRATCH  # the first word of the context that holds values from outside
 
 # A status holds the failure's number, whether the sample counts as NaN if nothing catches it, and
 # which exception Python raises there. Where that is not certain it is 0, and nothing catches it.
@@ -56,6 +58,9 @@ class Program:
         self.exceptions: list[type | None] = [None]
         self.declarations: dict[str, None] = {}
         self.deferred: list[Callable[[], Any]] = []  # text that is known only at the end
+        self.scratch: dict[Hashable, Any] = {}
+        self.scratch_places = Fact()
+        self.offers: dict[str, Hashable] = {}  # marks that would make a change scratch, by its name
         self.unseeded = False  # whether it draws from `random` or the like
         self.lasting: Lasting | None = None
         self._assumed: dict[Hashable, tuple[Callable[[], Any], Any]] = {}
@@ -117,6 +122,7 @@ class Program:
         """Once it is compiled, a program must not keep a scene alive."""
         self.units.clear()
         self.deferred.clear()
+        self.scratch_places.readers.clear()
         for layout in self.heap.layouts.values():
             layout.instances.clear()
             for fact in (layout.membership, *layout.fields.values()):

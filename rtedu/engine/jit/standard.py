@@ -101,9 +101,16 @@ def _callable(ir: Builder, value: Value, /) -> Value:
 
 def _conversion(function: Any, name: str, on_number: Callable[..., Value]) -> None:
     @native(function)
-    def handler(ir: Builder, value: Value = whole(0), /) -> Value:  # noqa: B008
+    def handler(ir: Builder, value: Value = whole(0), /, *base: Value) -> Value:  # noqa: B008
+        if base:
+            return fold(ir, function, value, *base) or ir.refuse(value, name)
+
         def one(value: Value) -> Value:
-            if isinstance(method := special(ir, value, name), FunctionType):
+            if (
+                (method := special(ir, value, name))
+                and not is_number(value)
+                or isinstance(method, FunctionType)
+            ):
                 return ir.apply(method, value)
             if is_number(value) or isinstance(value.known, str):
                 return fold(ir, function, value) or on_number(ir, value)
@@ -189,7 +196,16 @@ def _of_constants(function: Any) -> None:
     )
 
 
-for _function in str.lower, str.upper, str.strip, str.startswith, str.endswith, ord, issubclass:
+for _function in (
+    str.lower,
+    str.upper,
+    str.strip,
+    str.lstrip,
+    str.startswith,
+    str.endswith,
+    ord,
+    issubclass,
+):
     _of_constants(_function)
 
 

@@ -2,14 +2,14 @@
 
 import operator
 import sys
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from functools import partial
 from types import FunctionType, ModuleType
 from typing import Any
 
 from rtedu.engine.fallback import Cause, Dead
-from rtedu.engine.jit import calls, iteration, mappings, memory, patterns, sequences
+from rtedu.engine.jit import calls, iteration, mappings, memory, patterns, scratch, sequences
 from rtedu.engine.jit.flow import Flow
 from rtedu.engine.jit.kinds import NONE, TEXT, UNSET, Constant, Opaque, Shape, Source, Unset
 from rtedu.engine.jit.program import EXCEPTION_BITS, Program, Unit
@@ -77,12 +77,23 @@ class Steps(Flow):
             return self.push(self.apply(slice, value.start, value.stop, value.step))
         self.push(self.constant(value))
 
-    def do_load_global(self, name: str) -> None:
+    def _global(self, name: str) -> tuple[Hashable, scratch.Original]:
         names = self.unit.source.globals
-        self.push(self.defined(self.outside((id(names), name), partial(_global, names, name))))
+        key, look = (id(names), name), partial(_global, names, name)
+        return ("scratch", *key), lambda ir, _: ir.outside(key, look)
+
+    def do_load_global(self, name: str) -> None:
+        mark, original = self._global(name)
+        if mark in self.heap.marks:
+            return self.push(self.defined(scratch.read(self, mark, NOTHING, original)))
+        self.push(self.defined(original(self, NOTHING)))
 
     def do_store_global(self, name: str) -> None:
-        self.fail(Cause.CHANGE, name)
+        mark, original = self._global(name)
+        if mark not in self.heap.marks:
+            self.program.offers[name] = mark
+            self.fail(Cause.CHANGE, name)
+        scratch.write(self, mark, NOTHING, original, self.pop())
 
     def do_import_name(self, name: str) -> None:
         level, wanted = self.pop_many(2)
@@ -144,7 +155,14 @@ class Steps(Flow):
         self.push(self.apply(call[0], *self.pop_many(call[1])))
 
     def do_load_attr(self, name: str) -> None:
+        line = self.routine.steps[self.index].line
+        self.fresh = name == "T" and any(
+            step.line == line and step.argument in ("dot", (operator.matmul, 2))
+            for step in self.routine.steps
+            if step.name in ("load_attr", "apply")
+        )
         self.push(self.apply(getattr, self.pop(), name))
+        self.fresh = False
 
     def do_store_attr(self, name: str) -> None:
         self.apply(setattr, self.pop(), name, self.pop())

@@ -63,6 +63,8 @@ def record(shape: Shape, fields: Sequence[Value]) -> Value:
     made._fields = fields
     if shape.cls is tuple and all(field.known is not UNKNOWN for field in fields):
         made.known = tuple(field.known for field in fields)
+    if shape.cls is slice and all(field.known is not UNKNOWN for field in fields):
+        made.known = slice(*(field.known for field in fields))
     return made
 
 
