@@ -30,11 +30,15 @@ def where(filename: str, name: str, line: int) -> str:
     return f"line {line}, in {name}" + (f":\n    {text}" if text else ".")
 
 
+def _is_generated(frame: traceback.FrameSummary) -> bool:
+    """As a dataclass's methods are, which have no file of their own."""
+    return frame.name.startswith("__") and frame.filename == "<string>"
+
+
 def learners_line(error: BaseException) -> str:
     """The innermost line of the learner's that `error` passed through, or "" if there is none."""
     frames = traceback.extract_tb(error.__traceback__)
-    # A dataclass's generated methods have no file of their own.
-    own = (f for f in reversed(frames) if not is_library(f.filename) and f.name[:2] != "__")
+    own = (f for f in reversed(frames) if not is_library(f.filename) and not _is_generated(f))
     last = next(own, None)
     return where(last.filename, last.name, last.lineno or 0) if last else ""
 
