@@ -25,7 +25,7 @@ READY = """async () => {
     const unready = `[data-rtedu-layout][aria-busy=true], ${slide} .jp-mod-placeholder,
         ${slide} .rtedu-canvas:not([data-frames]),
         ${slide} .rtedu-panel:not(:has(canvas)),
-        ${slide} .jp-OutputArea-output.lm-Panel:not(:has(.jupyter-widgets, canvas, img))`;
+        ${slide} .jp-OutputArea-output.lm-Panel:not(.lm-mod-hidden, :empty, :has(*))`;
     for (let frame = 0; frame < 3; frame++) {
         await new Promise(requestAnimationFrame);
         if (document.querySelector(unready)) return false;
