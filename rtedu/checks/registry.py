@@ -13,6 +13,7 @@ from rtedu.checks.exercise import Exercise
 from rtedu.checks.handout.archive import load_released
 from rtedu.checks.references import barring, references, set_apart
 from rtedu.engine.errors import add_library, summary
+from rtedu.engine.language import add_catalogues
 from rtedu.files.built_in import COURSE
 from rtedu.files.course import Course, lesson_id
 from rtedu.files.workspace import current_course
@@ -76,6 +77,7 @@ def package_of(course: Path) -> ModuleType:
         sys.modules[name] = package = ModuleType(name)
         package.__path__ = [str(folder)]
         add_library(folder)
+        add_catalogues(course.resolve() / "translations", "solutions/checks/*.po")
         invalidate_caches()
     return sys.modules[name]
 

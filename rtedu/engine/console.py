@@ -2,6 +2,8 @@
 
 import io
 import sys
+from collections.abc import Collection, Sequence
+from itertools import starmap, zip_longest
 
 
 class Discard(io.TextIOBase):
@@ -15,3 +17,21 @@ def say(*lines: str) -> None:
     """Print. An old console may have no π or ×, which is no reason to fail."""
     encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
     print("\n".join(lines).encode(encoding, "replace").decode(encoding))
+
+
+def columns(text: str) -> int:
+    """How wide a terminal shows `text`. A Japanese character takes two columns."""
+    from wcwidth import wcwidth
+
+    return sum(max(0, wcwidth(character)) for character in text)
+
+
+def table(rows: Sequence[Sequence[str]], right: Collection[int] = ()) -> list[str]:
+    """Lines whose columns line up. Those with their numbers in `right` are set to the right."""
+    widths = [max(map(columns, column)) for column in zip_longest(*rows, fillvalue="")]
+
+    def padded(place: int, cell: str) -> str:
+        room = " " * (widths[place] - columns(cell))
+        return room + cell if place in right else cell + room
+
+    return ["  ".join(starmap(padded, enumerate(row))).rstrip() for row in rows]

@@ -18,8 +18,9 @@ from typing import Any
 
 from rtedu.files import handouts
 from rtedu.files.built_in import COURSE
+from rtedu.files.folders import DESCRIPTION as DESCRIPTION
 
-DESCRIPTION, ARCHIVE = "course.toml", "course.rtedu"
+ARCHIVE = "course.rtedu"
 _KEYS = "title", "lessons", "leave_out", "points", "private"
 
 

@@ -2,7 +2,6 @@
 
 import json
 import os
-import stat
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rtedu.files.course import Course, is_course
+from rtedu.files.folders import SETTINGS, notebook_in_use, upwards
 from rtedu.files.writing import write_whole
 
 VARIABLE = "RTEDU_COURSE"  # names the course's folder, for a process that runs outside it
@@ -25,7 +25,7 @@ class Workspace:
     @classmethod
     def around(cls, path: Path) -> "Workspace | None":
         """The one that `path` is in."""
-        return next((cls(folder) for folder in _upwards(path) if cls(folder).exists()), None)
+        return next((cls(folder) for folder in upwards(path) if cls(folder).exists()), None)
 
     def exists(self) -> bool:
         """One from the first release has no settings, and is known by its two folders."""
@@ -38,15 +38,15 @@ class Workspace:
     @property
     def state(self) -> Path:
         """The folder for what rtedu remembers."""
-        return self.root / ".rtedu"
+        return self._settings_file.parent
 
     @property
     def _settings_file(self) -> Path:
-        return self.state / "settings.toml"
+        return self.root / SETTINGS
 
     @property
     def settings(self) -> dict[str, str]:
-        """`course` is the folder that the notebooks came from, unless that is the built-in one."""
+        """Its `language`, and the folder of its `course`, unless those are the usual ones."""
         try:
             table = tomllib.loads(self._settings_file.read_text("utf-8-sig"))
         except FileNotFoundError:
@@ -84,7 +84,7 @@ def course_around(path: Path) -> Course:
     """That of the nearest workspace or course folder that holds `path`, or else the built-in."""
     if named := os.environ.get(VARIABLE):
         return Course.load(Path(named))
-    for folder in _upwards(path):
+    for folder in upwards(path):
         if (folder / "rtedu" / "__init__.py").is_file():  # rtedu was installed from here
             break
         if is_course(folder) or Workspace(folder).exists():
@@ -97,8 +97,7 @@ def current_course() -> Course:
     global _current
     if _current is None:
         _current = course_around(Path.cwd())
-        notebook = Path(os.environ.get("JPY_SESSION_NAME", ""))  # as Jupyter tells a kernel
-        if _current.is_built_in and notebook.is_absolute():  # it may have left its folder
+        if _current.is_built_in and (notebook := notebook_in_use()):  # it may have left its folder
             _current = course_around(notebook)
     return _current
 
@@ -121,13 +120,3 @@ def using_course(course: Course) -> Iterator[Course]:
         use_course(before)
         del os.environ[VARIABLE]
         os.environ.update({VARIABLE: named} if named else {})
-
-
-def _upwards(path: Path) -> Iterator[Path]:
-    """A course is code, so the search stops short of a folder that all may write in, like /tmp."""
-    path = path.resolve()
-    for folder in path, *path.parents:
-        if folder.is_dir():
-            if folder.stat().st_mode & stat.S_ISVTX and folder != path:
-                return
-            yield folder

@@ -1,0 +1,1 @@
+"""The translator's tool: python -m rtedu.classroom.translating --help"""

@@ -1,0 +1,83 @@
+"""A source beside its catalogue: what is translated, what is missing and what is stale."""
+
+import difflib
+import io
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from babel.messages import pofile
+from babel.messages.catalog import Catalog
+
+from rtedu.classroom.translating.faults import faults
+from rtedu.classroom.translating.sources import Source
+from rtedu.files.pieces import Piece
+from rtedu.files.writing import write_whole
+
+Forms = tuple[str, ...]  # a translation, or one for each plural form
+
+
+def read(path: Path) -> dict[str, Forms]:
+    """By their English."""
+    with path.open(encoding="utf-8-sig") as file:
+        messages = [each for each in pofile.read_po(file) if each.id and not each.fuzzy]
+    found = {_forms(each.id)[0]: _forms(each.string) for each in messages}
+    return {english: forms for english, forms in found.items() if all(forms)}
+
+
+def _forms(text: str | tuple[str, ...] | list[str] | None) -> Forms:
+    return tuple(text) if isinstance(text, tuple | list) else (text or "",)
+
+
+class Catalogue:
+    def __init__(self, source: Source, language: str) -> None:
+        self.name, self.language, self.path = source.name, language, source.catalogue(language)
+        self.pieces = {piece.text: piece for piece in source.pieces()}
+        self.done = read(self.path) if self.path.exists() else {}
+
+    @property
+    def missing(self) -> list[Piece]:
+        return [piece for text, piece in self.pieces.items() if text not in self.done]
+
+    @property
+    def stale(self) -> list[str]:
+        """The English that is translated here, but is no longer in the source."""
+        return [text for text in self.done if text not in self.pieces]
+
+    def earlier(self, piece: Piece) -> str | None:
+        """The translation of what this piece seems to have said before."""
+        close = difflib.get_close_matches(piece.text, self.stale, 1)
+        return self.done[close[0]][-1] if close else None
+
+    def problems(self) -> Iterator[str]:
+        yield from (f"{self.name}: missing: {piece.text[:70]!r}" for piece in self.missing)
+        yield from (f"{self.name}: stale: {text[:70]!r}" for text in self.stale)
+        for text, piece in self.pieces.items():
+            for form in self.done.get(text, ()):
+                yield from (f"{self.name}: {text[:70]!r}: {each}" for each in faults(piece, form))
+
+    def save(self) -> None:
+        """What is stale stays, as a help to the translator, until nothing is missing."""
+        catalog = Catalog(self.language, fuzzy=False)
+        for text in [*self.pieces, *(self.stale if self.missing else ())]:
+            if forms := self.done.get(text):
+                plural = self.pieces[text].plural if text in self.pieces else ""
+                message = catalog.add(*(((text, plural), forms) if plural else (text, forms[0])))
+                message.flags.clear()  # Babel takes "50% of" for a format
+        if not len(catalog):
+            with suppress(FileNotFoundError):
+                self.path.unlink()
+            return
+        pofile.write_po(body := io.BytesIO(), catalog, width=0, omit_header=True)
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        write_whole(self.path, _header(catalog), body.getvalue().rstrip(), "\n")
+
+
+def _header(catalog: Catalog) -> str:
+    """With no dates, so that a catalogue changes only when its text does."""
+    return (
+        'msgid ""\nmsgstr ""\n'
+        f'"Language: {catalog.locale_identifier}\\n"\n'
+        f'"Plural-Forms: {catalog.plural_forms}\\n"\n'
+        '"Content-Type: text/plain; charset=utf-8\\n"\n\n'
+    )
