@@ -57,7 +57,9 @@ def rates(exercises: list[str], seeds: int) -> bool:
     print(f"| Exercise | Answer | Rejected, of {seeds} |\n|---|---|---|")
     for exercise in exercises:
         for label, answer, right in answers(exercise):
-            rejected = sum(not evaluate(exercise, answer, seed=s).passed for s in range(seeds))
+            rejected = sum(
+                not evaluate(exercise, answer, seed=s, search=False).passed for s in range(seeds)
+            )
             met &= rejected == 0 if right else rejected >= 0.99 * seeds
             print(f"| `{exercise}` | {label} | {rejected} |", flush=True)
     return met

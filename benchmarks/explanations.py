@@ -1,9 +1,10 @@
 """How often a wrong answer is told its line or its cause, and how often something false.
 
-    python benchmarks/explanations.py [--set held_out] [--every 1] [--show] [EXERCISE ...]
+    python benchmarks/explanations.py [--set held_out] [--every N] [--show] [EXERCISE ...]
 
 The answers are in slips/. A slip's line is known. Whether a stated cause is true is a judgement,
-kept in slips/labels.toml; a cause that has no label there is listed, and counts as false.
+kept for the held-out set in slips/labels.toml. A cause that has no label there is listed,
+and counts as false.
 """
 
 import argparse
@@ -17,6 +18,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from rtedu.checks import EXERCISES, Result, evaluate, find_lines
+from rtedu.checks.search import lines
 
 FOLDER = Path(__file__).with_name("slips")
 PRELUDE = "import math, rtedu, numpy as np\nfrom scipy import integrate\nfrom rtedu import *"
@@ -59,7 +61,7 @@ def claimed(result: Result) -> str:
     return "+".join(name for name in result.diagnoses if name not in NO_CAUSE)
 
 
-def measure(answers: list[Wrong], labels: dict[str, dict[str, str]], show: bool) -> None:
+def measure(answers: list[Wrong], labels: dict[str, Any], show: bool) -> None:
     counts, seconds = Counter[str](), {"deterministic": [0.0], "random": [0.0]}
     for wrong in answers:
         answer = define(wrong)
@@ -78,12 +80,13 @@ def measure(answers: list[Wrong], labels: dict[str, dict[str, str]], show: bool)
         if wrong.line:
             true_line = wrong.line in result.lines
         else:  # an edit that makes it pass is a true line, unless it only hides the mistake
-            true_line = bool(result.lines) and wrong.key not in labels["false_line"]
-        false = (bool(cause) and not true_cause) or (bool(result.lines) and not true_line)
+            true_line = bool(result.lines) and wrong.key not in labels["false_lines"]
+        untrue = bool(cause) and not true_cause and labels["vague"].get(wrong.key) != cause
+        false = untrue or (bool(result.lines) and not true_line)
         kind = "slips" if wrong.line else "methods"
         helped = true_line or (true_cause and not wrong.line)
         counts.update({kind: 1, f"helped {kind}": helped, "false": false})
-        unlabelled = cause and not true_cause and labels["false"].get(wrong.key) != cause
+        unlabelled = untrue and labels["false"].get(wrong.key) != cause
         if show or unlabelled or not helped:
             print(f'"{wrong.key}" = "{cause}"  # {wrong.what}')
             print(
@@ -110,11 +113,12 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("exercises", nargs="*", metavar="EXERCISE")
     parser.add_argument("--set", choices=["develop", "held_out"], default="held_out")
-    parser.add_argument("--every", type=int, default=3, help="take every nth answer; 1 for all")
+    parser.add_argument("--every", type=int, default=1, help="take only every nth answer")
     parser.add_argument("--show", action="store_true", help="list the helped answers too")
     options = parser.parse_args()
+    lines.STARVED = 100  # so that a busy machine gives the figures of an idle one
     chosen = [
         w for w in wrong_answers(options.set) if w.exercise in (options.exercises or EXERCISES)
     ]
-    every_label = tomllib.loads((FOLDER / "labels.toml").read_text("utf-8"))
-    measure(chosen[:: options.every], every_label[options.set], options.show)
+    labels = tomllib.loads((FOLDER / "labels.toml").read_text("utf-8"))
+    measure(chosen[:: options.every], labels, options.show)

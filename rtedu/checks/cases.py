@@ -205,7 +205,7 @@ class Cases:
         if wrong.diagnosis != "mismatch":
             wrong.evidence += "\nThat is for this input:"
         wrong.evidence += evidence.comparison(named(trial, case.args), case.expected, got)
-        wrong.given = fresh(case.args)
+        wrong.repeat = partial(trial.answer, *fresh(case.args))
         return wrong
 
 

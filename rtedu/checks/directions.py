@@ -56,6 +56,7 @@ def accepts(counts: np.ndarray, shares: np.ndarray, alpha: float) -> bool:
     """Pearson's χ² test, with sparse bins pooled."""
     if counts.ndim < 2 or counts.sum() >= SPARSE or min(counts.shape) == 1:
         return _pearson(counts, shares) >= alpha
+    shares = shares.reshape(counts.shape)
     tables = [(counts, shares), *((counts.sum(axis), shares.sum(axis)) for axis in (0, 1))]
     return all(_pearson(*table) >= alpha / len(tables) for table in tables)
 

@@ -15,7 +15,7 @@ from rtedu.checks.laws import points
 from rtedu.checks.laws.points import Count
 from rtedu.checks.sampling import UNSEEDED
 from rtedu.checks.trial import Trial
-from rtedu.checks.values import Args, Text, describe, malformed, multiple, table
+from rtedu.checks.values import Args, Text, describe, fresh, malformed, multiple, table
 
 FLOOR = 0.001  # a bias below this share of the integral is forgiven
 VAGUEST = 0.25  # a mean that is less sure than this share of the integral confirms nothing
@@ -199,7 +199,9 @@ class Estimator:
             return law
         count = None
         with suppress(Wrong):
-            count = points.counted(estimate, off.args, off.many.mean()) if self.box else None
+            count = (
+                points.counted(estimate, off.args, self.sizes[1], off.many) if self.box else None
+            )
 
         def fits(mistake: Mistake, every: list[Runs]) -> bool:
             predicted = mistake.model(*off.args)
@@ -225,7 +227,7 @@ def _estimate(trial: Trial, args: Args, n: int, seed: int | None = None) -> floa
         rng = trial.rng
     else:
         rng = np.random.default_rng(trial.new_seed() if seed is None else seed)
-    value = trial.call(*args, n, rng)
+    value = trial.call(*fresh(args), n, rng)
     if isinstance(value, BaseException):
         raise trial.blame(value)
     if wrong := malformed(value, 0.0):

@@ -66,7 +66,7 @@ class Wrong(Exception):
         super().__init__(evidence)
         self.diagnosis, self.evidence, self.hint, self.figure = diagnosis, evidence, hint, figure
         self.exception = ""  # the class of the exception that the answer raised, if it did
-        self.given: tuple[Any, ...] | None = None  # the arguments of the call, if it is one's
+        self.repeat: Callable[[], Any] | None = None  # makes the call again, if one is at fault
 
     def because(self, cause: "Mistake | Law | None") -> "Wrong":
         """The same evidence, put down to `cause` if there is one."""
@@ -108,7 +108,6 @@ class Exercise:
     required: Sequence[str] = ()
     section: str = ""  # the heading in the lesson that a wrong answer is sent to
     solution: Any = None  # a right answer, where neither `library` nor a test's reference is one
-    seed: int | None = None  # if set, the only draw that it is ever checked with
 
     def __post_init__(self) -> None:
         names = self.part_names

@@ -2,6 +2,7 @@
 
 import ast
 import dis
+import linecache
 import sys
 import traceback
 from collections.abc import Callable
@@ -61,7 +62,10 @@ def none_on_purpose(call: Callable[[], Any]) -> bool:
             source = steps[-1 if steps[-1].opname == "RETURN_CONST" else -2]
             if source.opname.endswith("_CONST") and (place := source.positions):
                 # The None that Python adds takes the place of the last thing that ran.
-                written = (place.end_col_offset or 0) - (place.col_offset or 0) == len("None")
+                span = slice(place.col_offset, place.end_col_offset)
+                text = linecache.getline(code.co_filename, place.lineno or 0).encode()[span]
+                width = (span.stop or 0) - (span.start or 0)
+                written = text == b"None" if text else width == len("None")
 
     before = sys.getprofile()
     sys.setprofile(watch)

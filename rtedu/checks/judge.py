@@ -38,8 +38,7 @@ def evaluate(
     takes longer than `patience` seconds. Without `search`, no line is looked for. If it calls
     a wrong answer to one of the exercises in `right_helpers`, a right one is put in its place.
     """
-    exercise = _find(exercise)
-    seed = _seed(exercise, seed)
+    exercise, seed = _find(exercise), _seed(seed)
     blame = Blame(EXERCISES, seed, validation.positive("patience", patience))
     result = blame.judge(exercise, answer, right_helpers)
     return find_lines(exercise, answer, result, seed=seed) if search else result
@@ -49,8 +48,7 @@ def find_lines(
     exercise: str | Exercise, answer: Any, result: Result, *, seed: int | None = None
 ) -> Result:
     """`result`, with the lines at which a small edit makes `answer` pass, if there are any."""
-    exercise = _find(exercise)
-    seed = _seed(exercise, seed)
+    exercise, seed = _find(exercise), _seed(seed)
     if result.passed or result.diagnosis in NO_CREDIT or exercise.is_prediction:
         return result
     blame, failed = Blame(EXERCISES, seed, PATIENCE), result
@@ -98,9 +96,8 @@ def _bundle(result: Result) -> dict[str, str]:
         return {"text/plain": result.message, "text/html": result._repr_html_()}
 
 
-def _seed(exercise: Exercise, seed: int | None) -> int:
-    seed = validation.whole("seed", 0 if seed is None else seed, 0, 2**63 - 1)
-    return seed if exercise.seed is None else exercise.seed
+def _seed(seed: int | None) -> int:
+    return validation.whole("seed", 0 if seed is None else seed, 0, 2**63 - 1)
 
 
 def _find(exercise: str | Exercise) -> Exercise:
@@ -110,6 +107,10 @@ def _find(exercise: str | Exercise) -> Exercise:
         raise TypeError('give the exercise\'s name first, as in check("reflect", reflect)')
     if exercise not in EXERCISES:
         close = difflib.get_close_matches(exercise, EXERCISES, 1)
-        advice = f"Did you mean {close[0]!r}?" if close else f"There are: {', '.join(EXERCISES)}."
+        advice = (
+            "If your lecturer set it, keep this notebook inside the folder that has course.toml. "
+            f"There are: {', '.join(EXERCISES)}."
+        )
+        advice = f"Did you mean {close[0]!r}?" if close else advice
         raise ValueError(f"There is no exercise {exercise!r}. {advice}")
     return EXERCISES[exercise]

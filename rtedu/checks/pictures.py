@@ -1,7 +1,7 @@
 """A check for tracers with nothing random in them: every pixel of a few small pictures."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import partial
 from typing import Any
 
@@ -47,7 +47,8 @@ class RoundedScene(Scene):
 
 
 def rounded(scene: Scene, sunk: float = 0.0) -> Scene:
-    return RoundedScene(scene.spheres, scene.camera, scene.sky, sunk)
+    given = {each.name: getattr(scene, each.name) for each in fields(Scene) if each.init}
+    return RoundedScene(**given, sunk=sunk)
 
 
 @dataclass(frozen=True, eq=False)

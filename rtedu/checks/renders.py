@@ -33,7 +33,7 @@ class _View(NamedTuple):
     subject: str  # what the picture shows, as in "the lone ball"
     exact: Vec3 | None = None
     samples_per_pixel: tuple[int, int] = (32, 4)  # compiled, and interpreted
-    never_black: bool = False  # accepted, and no longer needed: ended paths are watched
+    never_black: bool = False  # has no effect, since `laws` see for themselves where paths end
 
 
 class View(_View):
@@ -116,6 +116,7 @@ class Renders:
 
     def _near(self, trial: Trial, name: str, count: int) -> bool:
         scene, picture = self.parts[name].scene, self._means(name).picture
+        sigmas = 5 if self.parts[name].exact is None else 3  # a whole picture's samples are skewed
         pixels, colors = sampling.camera_rays(scene.camera), []
         for index in range(count):
             colors.append(tuple(sampling.quick_sample(trial, scene, trial.answer, index)))
@@ -123,7 +124,7 @@ class Renders:
                 right = np.array([picture[y, x] for x, y, _ in pixels[:n]])
                 errors = np.array(colors) - right
                 # So few samples may miss the bright ones, and then seem surer than they are.
-                allowed = 3 * errors.std(axis=0) / n**0.5 + (0.01 + 5 / n) * right.mean(axis=0)
+                allowed = sigmas * errors.std(axis=0) / n**0.5 + (0.01 + 5 / n) * right.mean(axis=0)
                 if (np.abs(errors.mean(axis=0)) > allowed + 1e-6).any():
                     return False
         return True

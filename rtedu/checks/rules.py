@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 from rtedu.checks.cases import Inputs
 from rtedu.checks.evidence import named
@@ -31,7 +32,7 @@ class Rules:
                 wrong = trial.blame(got) if isinstance(got, BaseException) else rule(got, *args)
                 if wrong:
                     wrong.evidence += table(named(trial, args) | {"yours": got}) if args else ""
-                    wrong.given = fresh(args)
+                    wrong.repeat = partial(trial.answer, *fresh(args))
                     return wrong
             return None
 

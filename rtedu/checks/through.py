@@ -23,6 +23,10 @@ class Through:
     def names(self) -> Sequence[str]:
         return self.test.names
 
+    @property
+    def exact(self) -> bool:
+        return bool(getattr(self.test, "exact", False))
+
     def run(self, trial: Trial) -> Iterator[Wrong | None]:
         function, verdicts = self._function(trial), self.test.run(trial)
         for _ in self.names:

@@ -8,7 +8,7 @@ import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
-from functools import cached_property
+from functools import cached_property, partial
 from types import FrameType, FunctionType
 from typing import Any
 from unittest import mock
@@ -62,7 +62,7 @@ class Trial:
         self.evidence = ""  # and so is this
         self.interpret = False  # whether samples must be taken without the compiler
         self.confirmations: list[Callable[[], bool]] = []  # each asks the interpreter if it agrees
-        self.gave_none: tuple[Any, ...] | None = None  # the arguments of the last call that did
+        self.gave_none: Callable[[], Any] | None = None  # repeats the last call that did
         self.memory: dict[Any, Any] = {}  # what a test keeps from one edit to the next
         self._age = self._step = Stopwatch()
         self._deadline, self._sampling_seconds = math.inf, float(SAMPLING_SECONDS)
@@ -134,7 +134,7 @@ class Trial:
         if self._borrowed:
             raise _borrowing(self._borrowed)
         if outcome is None:
-            self.gave_none = args
+            self.gave_none = partial(self.answer, *args)
         if isinstance(outcome, NotImplementedError):
             raise self.blame(outcome)
         if isinstance(outcome, TypeError) and not _accepts(self.answer, args):

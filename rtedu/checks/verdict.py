@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
 from typing import Any
 from urllib.parse import quote
 
@@ -27,7 +26,6 @@ def verdict(
     exercise: Exercise, answer: Any, seed: int, patience: float, explain: bool = True
 ) -> Result:
     """What the tests make of the answer as it stands."""
-    seed = seed if exercise.seed is None else exercise.seed
     trial = Trial(exercise, answer, seed, patience, explain)
     with sealed(seed):
         verdicts = [wrong and _about_none(trial, wrong) for wrong in _verdicts(trial)]
@@ -90,10 +88,10 @@ def _agreed(trial: Trial) -> bool:
 
 
 def _about_none(trial: Trial, wrong: Wrong) -> Wrong:
-    args = trial.gave_none if wrong.given is None else wrong.given
-    if wrong.diagnosis == "no-return" and args is not None:
+    call = wrong.repeat or trial.gave_none
+    if wrong.diagnosis == "no-return" and call:
         with suppress(Wrong), trial.timed():
-            if none_on_purpose(partial(trial.answer, *args)):
+            if none_on_purpose(call):
                 return Wrong("wrong-type", wrong.evidence, figure=wrong.figure)
     return wrong
 

@@ -105,11 +105,11 @@ COUNT_SLIPS = {
 }
 
 
-def corridor(bounces: float) -> tuple[Scene, Ray]:
+def corridor(bounces: float, tint: Vec3 = WHITE) -> tuple[Scene, Ray]:
     """A ray that zigzags about this many times between two walls, down to a sunlit floor."""
     across, radius = normalize(Vec3(1, 0, -1)), 1e5
     walls = [
-        Sphere(side * (radius + 0.5) * across, radius, WHITE, Material.MIRROR) for side in (1, -1)
+        Sphere(side * (radius + 0.5) * across, radius, tint, Material.MIRROR) for side in (1, -1)
     ]
     scene = Scene([*walls, Sphere(-1000 * Y, 1000, Vec3(0.8, 0.6, 0.4))])
     return rounded(scene), Ray(0.02 * bounces * Y, normalize(across - 0.02 * Y))
@@ -156,7 +156,8 @@ EXERCISES = [
                 {
                     "a tinted mirror": rounded(balls(Material.MIRROR, BLUE)),
                     "no speckle": rounded(balls(Material.MIRROR), sunk=0.5),
-                    "facing mirrors": [(*corridor(bounces), Rng()) for bounces in (2, 5, 80, 170)],
+                    "facing mirrors": [(*corridor(bounces), Rng()) for bounces in (2, 5, 80, 170)]
+                    + [(*corridor(bounces, Vec3(0.9, 0.7, 0.5)), Rng()) for bounces in (2, 3)],
                 },
                 slips(mirror, MIRROR_SLIPS),
                 also_right=[partial(mirror, offset=o) for o in OFFSETS],

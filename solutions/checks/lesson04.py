@@ -36,7 +36,7 @@ GAMMA_SLIPS = {
     "gamma-twice": "The picture is washed out, just as if gamma were applied twice.",
     "square-root": "A square root is a gamma of 2. It is near, but this course uses 2.2.",
     "no-gamma": "The values are still linear.",
-    "precedence": "The values are only divided by 2.2. Python does `**` before `/`.",
+    "precedence": "The values are only divided by 2.2. Is 1 / 2.2 really used as a power?",
     "no-clamp": "Values below 0 and above 1 are let through, and a screen has no such values.",
     "no-upper-clamp": "Values above 1 are let through, and a screen has nothing brighter than 1.",
     "no-lower-clamp": "Negative values are not clamped before the power is taken.",

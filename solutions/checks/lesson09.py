@@ -127,6 +127,8 @@ EXERCISES = [
                     ),
                 },
                 slips(traps.clear_view, SIGHT_SLIPS, most=1),
+                # Many mistakes never see the lamp, but few do so when it is alone.
+                probes=[(Scene([Sphere(5 * Y, 1, emission=WHITE)]), -Y, 0)],
             ),
         ],
     ),

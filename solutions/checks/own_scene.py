@@ -10,7 +10,7 @@ from rtedu.checks import figures, sampling
 from rtedu.checks.exercise import Wrong
 from rtedu.checks.trial import Trial
 from rtedu.checks.values import describe
-from rtedu.files.scenefile import load_scene, scene_names
+from rtedu.files.scenefile import BUILT_IN, load_scene
 from rtedu.geometry import Ray, Sphere
 from rtedu.image import gamma_correct
 from rtedu.rng import Rng
@@ -27,7 +27,7 @@ def _place(scene: Scene, ray: Ray, rng: Rng) -> Vec3:
 
 
 def _draw(scene: Scene, tracer: tracers.Tracer, width: int, samples: int) -> np.ndarray:
-    affordable = (SPHERE_TESTS / (len(scene.spheres) + 1) / samples / 0.75) ** 0.5
+    affordable = (SPHERE_TESTS / (len(scene.shapes) + 1) / samples / 0.75) ** 0.5
     width = int(min(width, affordable))
     film = sampling.new_film(scene, tracer, width, width * 3 // 4, jitter=samples > 1)
     film.add(samples if film.compiled else min(samples, 2))
@@ -63,7 +63,7 @@ def _unoriginal(scene: Scene, visible: list[Sphere], pixels: np.ndarray) -> Wron
             "spheres, from outside them?"
         )
         return Wrong("blank", "The picture is all one colour.", hint)
-    for name in scene_names():
+    for name in sorted(path.stem for path in BUILT_IN.glob("*.toml")):  # those made of spheres
         stock = _stock_scene(name).spheres
         if all(sphere in stock for sphere in visible) or _looks_like(name, scene, shown):
             return Wrong(
@@ -92,7 +92,7 @@ class OwnScene:
             diagnosis = "no-return" if scene is None else "wrong-type"
             raise Wrong(diagnosis, f"It returns {describe(scene)}, where a Scene is needed.")
         places = np.unique(_draw(scene, _place, 320, 1)[..., 0])
-        visible = [scene.spheres[int(place)] for place in places if place >= 0]
+        visible = [scene.shapes[int(place)] for place in places if place >= 0]
         pixels = _picture(scene)
         figure = partial(figures.thumbnail, pixels)
 

@@ -92,7 +92,7 @@ class FairWhereItStarts:
 
     def run(self, trial: Trial) -> Iterator[Wrong | None]:
         scene = roulette.closed_ball(WALL, WHITE)
-        counts = roulette.path_lengths(trial, scene, 30, LONGEST)
+        counts = roulette.path_lengths(trial, scene, trial.effort(30, (1, 30, 30)), LONGEST)
         law = None
         if len(counts) > 1:
             # The shortest of a few paths is near the start. If all is not well, it is looked for.

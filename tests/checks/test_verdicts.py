@@ -228,4 +228,4 @@ def test_the_manuals_own_exercise_works_as_it_says(monkeypatch):
     assert evaluate("luminance", lambda c: c.dot(Vec3(0.2126, 0.7152, 0.0722))).passed
     result = evaluate("luminance", lambda c: sum(c) / 3)
     assert (result.diagnosis, result.score) == ("plain-average", 0.5)
-    assert result.hints[0] in section
+    assert result.message in section

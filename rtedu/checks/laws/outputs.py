@@ -50,12 +50,10 @@ def _of_truths(calls: Sequence[Call], failed: list[Call]) -> Law | None:
     if len(failed) < FEWEST_CHANGES:
         return None
     if not any(call.expected for call in failed):
-        hint = "It says True too often, and is never wrong when it says False. Is a test missing?"
+        hint = "It says True too often, and is never wrong when it says False."
         return Law("too-often-true", hint)
     if all(call.expected for call in failed):
-        hint = (
-            "It says False too often, and is never wrong when it says True. Is a test too strict?"
-        )
+        hint = "It says False too often, and is never wrong when it says True."
         return Law("too-often-false", hint)
     return None
 

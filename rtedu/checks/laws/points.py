@@ -41,14 +41,18 @@ def of_size(sizes: tuple[int, int], few: np.ndarray, many: np.ndarray) -> Law | 
     return Law("depends-on-n", hint)
 
 
-def counted(estimate: Estimate, args: Args, mean: float) -> Count | None:
+def counted(estimate: Estimate, args: Args, n: int, estimates: np.ndarray) -> Count | None:
     """How the estimator counts, if with one point it gives either 0 or one other value."""
     singles = [estimate(args, 1) for _ in range(200)]
     values = {round(value, 9) for value in singles} - {0}
     if len(values) != 1:
         return None
     worth, share = values.pop(), np.count_nonzero(singles) / len(singles)
-    return Count(worth, mean / worth) if abs(mean / worth - share) < 0.15 else None
+    count = Count(worth, estimates.mean() / worth)
+    # The estimates from n points must be those of n such counts, in their spread as well.
+    binomial = worth**2 * count.share * (1 - count.share) / n
+    alike = abs(count.share - share) < 0.15 and 0.3 * binomial < estimates.var() < 3 * binomial
+    return count if alike else None
 
 
 def of_count(yours: Count, right: Count, margin: float) -> Law | None:

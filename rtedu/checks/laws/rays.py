@@ -68,7 +68,9 @@ def departures(function: Callable[..., Any], args: Args) -> list[Departure]:
     if first is None:
         return []
     leaving = (Departure(first, *step) for step in trail if isinstance(step[0], Ray))
-    return [each for each in leaving if length(each.ray.origin - first.position) < NEAR]
+    near = [each for each in leaving if length(each.ray.origin - first.position) < NEAR]
+    # After a ray that strikes the same spot, the others leave from that second hit.
+    return near[: next((n for n, each in enumerate(near, 1) if each.strikes_itself), len(near))]
 
 
 def same_rays(
@@ -79,7 +81,9 @@ def same_rays(
         yours, its = departures(answer, args)[:1], departures(model, args)[:1]
         for one, other in zip(yours, its, strict=False):
             sides = [(each.height > 0) - (each.height < 0) for each in (one, other)]
-            if not one.parallel(other) or (one.cosine > 0 and sides[0] != sides[1]):
+            if not one.parallel(other) or (
+                sides[0] != sides[1] and max(one.cosine, one.height) > 0
+            ):
                 return False
     return True
 

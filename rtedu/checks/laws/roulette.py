@@ -25,11 +25,14 @@ def unfair(survival: float, boost: float, count: int, depth: int) -> Law:
     """The law that is broken if this share of `count` paths go on, each weighted by `boost`."""
     q, ended = survival, f"{1 - survival:.0%}"
     if abs(boost - 1) < 1e-6:
-        hint = f"At depth {depth}, {ended} of the paths end, and the others are not made brighter."
+        hint = (
+            f"At depth {depth}, about {ended} of the paths end, and the others are not made "
+            "brighter."
+        )
         return Law("survivors-not-weighted", hint)
     seen = (
-        f"At depth {depth}, {ended} of the paths end, and the others are made {multiple(boost)}× "
-        "as bright."
+        f"At depth {depth}, about {ended} of the paths end, and the others are made "
+        f"{multiple(boost)}× as bright."
     )
     # Each with the chance of survival for which that mistake gives this weight.
     readings = {

@@ -49,8 +49,8 @@ class Transport:
         return together(found)
 
     def _laws(self, trial: Trial, scenes: Sequence[Scene]) -> Iterator[Law | None]:
-        spheres = [sphere for scene in scenes for sphere in scene.spheres]
-        skies = [s.sky for s in scenes if isinstance(s.sky, Vec3) and min(s.sky) > 0]
+        spheres = [sphere for scene in scenes for sphere in scene.shapes]
+        skies = [s.sky for s in scenes if s.environment is None and min(s.sky) > 0]
         if not skies:
             return
         sky = skies[0]

@@ -1,7 +1,6 @@
 """Every small edit of a function or of a constant, each on one line."""
 
 import ast
-import copy
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -9,11 +8,12 @@ from functools import partial
 from itertools import combinations
 from typing import Any, NamedTuple
 
-from rtedu.checks.search.expressions import FAMILIES, OPERATORS, offers
-from rtedu.checks.search.guards import is_guard
+from rtedu.checks.search.confusions import FAMILIES, OPERATORS
+from rtedu.checks.search.expressions import offers
+from rtedu.checks.search.guards import EXPONENT, guard_call, is_guard
 from rtedu.checks.search.observed import children
 from rtedu.checks.search.scope import Scope, Surroundings
-from rtedu.checks.search.trees import build, changed, swapped
+from rtedu.checks.search.trees import TOOLS, build, changed, renamed, swapped
 
 
 class Edit(NamedTuple):
@@ -46,11 +46,16 @@ def _given(value: Any) -> Callable[[], Any]:
 def edits(node: ast.AST, around: Surroundings, scope: Scope | None = None) -> Iterator[Edit]:
     """Those of all that lies within `node`."""
     scope = scope or Scope(around, node)
+    if isinstance(node, ast.FunctionDef | ast.Lambda):
+        names = node.args.args
+        for pair in combinations(range(min(len(names), 5)), 2):
+            made = changed(node.args, args=swapped(names, *pair))
+            yield Edit(1.6, node.lineno, node, "args", None, _given(made))
     for field in "body", "orelse":
         if isinstance(getattr(node, field, None), list):
             yield from _of_block(node, field)
     for field, position, child in children(node):
-        if is_guard(child) and not isinstance(node, ast.BinOp):
+        if is_guard(child) and (isinstance(child, ast.stmt) or isinstance(node, ast.comprehension)):
             continue
         if isinstance(child, ast.stmt):
             if not _is_remark(child):
@@ -117,8 +122,8 @@ def _restated(node: ast.stmt, scope: Scope) -> Iterator[tuple[float, Any]]:
             yield 1, ast.Return(value)
             for name in sorted({n.id for n in ast.walk(value) if isinstance(n, ast.Name)}):
                 yield 1.5, ast.Assign([_stored(name, node)], value)
-            if isinstance(value, ast.Compare) and isinstance(value.left, ast.Name):
-                yield 1, ast.Assign([_stored(value.left.id, node)], value.comparators[0])
+            if isinstance(value, ast.Compare) and hasattr(value.left, "ctx"):  # == for =
+                yield 1, ast.Assign([changed(value.left, ctx=ast.Store())], value.comparators[0])
         case ast.Assign([ast.Name() | ast.Attribute() | ast.Subscript() as target], value):
             for op in ast.Add, ast.Mult, ast.Sub, ast.Div:
                 yield 1.6, ast.AugAssign(target, op(), value)
@@ -129,8 +134,8 @@ def _restated(node: ast.stmt, scope: Scope) -> Iterator[tuple[float, Any]]:
         case ast.AugAssign(target, op, value):
             yield 1.3, ast.Assign([target], value)
             for other, cost in OPERATORS.get(type(op), {}).items():
-                if other is not ast.Pow:
-                    yield cost, ast.AugAssign(target, other(), value)
+                operand = guard_call(EXPONENT, value, value) if other is ast.Pow else value
+                yield cost, ast.AugAssign(target, other(), operand)
             # An array that is changed in place is changed for the caller too.
             anew = ast.BinOp(changed(target, ctx=ast.Load()), op, value)
             yield 2, ast.Assign([target], ast.copy_location(anew, node))
@@ -153,20 +158,11 @@ def _renamings(node: ast.stmt, scope: Scope) -> Iterator[tuple[float, Any]]:
     kinds |= {name: family[0] for family in reversed(FAMILIES) for name in family}
     for a, b in combinations([name for name in counts if name in kinds], 2):
         if kinds[a] == kinds[b]:
-            yield 1.9, partial(_renamed, node, {a: b, b: a})
+            yield 1.9, partial(renamed, node, {a: b, b: a})
     for a in (name for name, count in counts.items() if count > 1 and name in kinds):
         for b in (name for name in kinds if name != a and kinds[name] == kinds[a]):
-            yield 2.2, partial(_renamed, node, {a: b})
-
-
-def _renamed(node: ast.stmt, names: dict[str, str]) -> ast.stmt:
-    made = copy.deepcopy(node)
-    for part in ast.walk(made):
-        if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Load):
-            part.id = names.get(part.id, part.id)
-        elif isinstance(part, ast.Attribute):
-            part.attr = names.get(part.attr, part.attr)
-    return made
+            other = f"_{b}_" if f"_{b}_" in TOOLS and a in scope.around.written else b
+            yield 2.2, partial(renamed, node, {a: other})
 
 
 def _of_block(holder: ast.AST, field: str) -> Iterator[Edit]:

@@ -1,14 +1,7 @@
-"""Keep an edited answer harmless: count its steps, bound its numbers, and refuse it the disk."""
+"""Keep an edited answer harmless: count its steps, and bound its numbers."""
 
 import ast
 import copy
-import os
-import sys
-import tempfile
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -42,15 +35,18 @@ class Steps:
 
 
 # One multiplication or power of huge whole numbers can take hours, and nothing can interrupt it.
-def _small(*values: Any) -> None:
+def _small(*values: Any) -> Any:
     for value in values:
         kind = type(value)
         if kind is int:
             if value.bit_length() > 4096:
                 raise OverflowError
+        elif kind is tuple and len(value) < 10:
+            _small(*value)
         elif kind in (list, str, tuple, np.ndarray):
-            if (value.size if kind is np.ndarray else len(value)) > 10**7:
+            if (value.size if kind is np.ndarray else len(value)) > 10**6:
                 raise MemoryError
+    return values[0] if values else None
 
 
 def _exponent(value: Any) -> Any:
@@ -83,26 +79,18 @@ def guard(tree: ast.AST) -> None:
         for inner in ast.walk(loop)
     }
     for node in list(ast.walk(tree)):
-        for field in ("body", "orelse") if id(node) in looped else ():
-            if isinstance(block := getattr(node, field, None), list):
-                block[:] = [new for old in block for new in (old, *_after(old))]
         match node:
             case ast.FunctionDef(args=args):
                 parameters = (arg.arg for arg in args.args)
                 node.body[:0] = _statement(STEP, node), _statement(SMALL, node, *parameters)
             case ast.For() | ast.While():
                 node.body.insert(0, _statement(STEP, node))
+            case ast.Assign() | ast.AugAssign() if id(node) in looped:
+                node.value = guard_call(SMALL, node.value, node.value)
             case ast.comprehension():
                 node.ifs.insert(0, guard_call(STEP, node.iter))
             case ast.BinOp(op=ast.Pow()):
                 node.right = guard_call(EXPONENT, node.right, node.right)
-
-
-def _after(statement: ast.stmt) -> list[ast.stmt]:
-    match statement:
-        case ast.Assign([ast.Name(name)]) | ast.AugAssign(ast.Name(name)):
-            return [_statement(SMALL, statement, name)]
-    return []
 
 
 class _Unguard(ast.NodeTransformer):
@@ -118,41 +106,3 @@ class _Unguard(ast.NodeTransformer):
 def unguarded(tree: Tree) -> Tree:
     """A copy without the guards, as the compiler needs it."""
     return _Unguard().visit(copy.deepcopy(tree))
-
-
-_sheltered: set[int] = set()  # the threads that are trying edits
-_CHANGES = {"os.remove", "os.rename", "os.rmdir", "os.mkdir", "os.truncate", "shutil.rmtree"}
-_PROGRAMS = {"os.system", "os.exec", "os.fork", "os.startfile", "subprocess.Popen"}
-
-
-def _audit(event: str, args: tuple[Any, ...]) -> None:
-    if not _sheltered or threading.get_ident() not in _sheltered:
-        return
-    writes = event in _CHANGES or (event == "open" and args[2] & (os.O_WRONLY | os.O_RDWR))
-    if event in _PROGRAMS or (writes and not _is_scratch(args[0])):
-        raise PermissionError("an edit of the answer may not change anything outside itself")
-
-
-def _is_scratch(file: Any) -> bool:
-    """A test may have the answer write a temporary file. The learner's folder is never one."""
-    if isinstance(file, int):
-        return True
-    path = os.path.abspath(os.fsdecode(file))
-    return path.startswith(_scratch()) and not path.startswith(os.getcwd() + os.sep)
-
-
-@cache
-def _scratch() -> str:
-    sys.addaudithook(_audit)  # for good, so not before the first search
-    return os.path.join(tempfile.gettempdir(), "")
-
-
-@contextmanager
-def sheltered() -> Iterator[None]:
-    """In this block, this thread can neither change the learner's files nor start a program."""
-    _scratch()
-    _sheltered.add(threading.get_ident())
-    try:
-        yield
-    finally:
-        _sheltered.discard(threading.get_ident())

@@ -1,5 +1,6 @@
 """The search: try edits, likeliest first, and keep the lines of those that pass the whole check."""
 
+import gc
 import time
 from collections.abc import Collection, Iterator
 from contextlib import suppress
@@ -13,16 +14,17 @@ from rtedu.checks import trial as trials
 from rtedu.checks.exercise import Exercise, Test
 from rtedu.checks.result import Result
 from rtedu.checks.search.edits import Edit
-from rtedu.checks.search.guards import OutOfSteps, Steps, sheltered
+from rtedu.checks.search.guards import OutOfSteps, Steps
 from rtedu.checks.search.program import Piece, Program
 from rtedu.checks.search.screening import LEVELS, Screening, could_pass
+from rtedu.checks.search.shelter import MemoryLimit, sheltered
 from rtedu.checks.search.source import Place
 from rtedu.checks.trial import Trial
 
 MOST_LINES = 3
-SECONDS, RANDOM_SECONDS = 2.7, 9  # of processor time
+SECONDS, RANDOM_SECONDS = 2.8, 9.5  # of processor time
 STARVED = 4  # the search ends anyway when the clock shows this many times as much
-FEWEST_STEPS, MOST_STEPS = 500, 200_000  # in one call of an edited answer
+FEWEST_STEPS, MOST_STEPS = 500, 500_000  # in one call of an edited answer
 MARGIN = 1.3  # once an edit has passed, others may cost this much more
 PUT_OFF = 1.5  # the added cost of an edit that needs many steps, or that seems to change nothing
 UNRUN = 2.0  # of one in code that was not seen to run
@@ -52,20 +54,29 @@ class Search:
         exact = all(getattr(test, "exact", False) for test in self.failing)
         self.seconds = SECONDS if exact or "rng" not in (exercise.takes or "") else RANDOM_SECONDS
         self.began = time.process_time(), time.monotonic()
+        self.memory_limit = MemoryLimit()
         self.found: list[Place] = []
 
     def places(self) -> list[Place]:
         """Up to three lines, the likeliest first."""
-        # A hint is never worth an exception, and the learner's objects may do anything.
-        with suppress(Exception), sheltered(), trials.time_limit(STARVED * self.seconds):
-            program = Program(self.answer, self.steps)
-            if program.functions:
-                self._search(program, self._ranked(program))
+        gc.freeze()  # or the many small trees set off collections of all that a kernel holds
+        try:
+            # A hint is never worth an exception, and the learner's objects may do anything.
+            with suppress(Exception), sheltered(), trials.time_limit(self.seconds, self._used):
+                program = Program(self.answer, self.steps)
+                if program.functions:
+                    self._search(program, self._ranked(program))
+        finally:
+            self.memory_limit.lift()  # in case time ran out just as it was to be lifted
+            gc.unfreeze()
         return self.found
 
-    def _left(self) -> float:
+    def _used(self) -> float:
         used = time.process_time() - self.began[0], time.monotonic() - self.began[1]
-        return self.seconds - max(min(used), used[1] / STARVED)
+        return max(min(used), used[1] / STARVED)
+
+    def _left(self) -> float:
+        return self.seconds - self._used()
 
     def _ranked(self, program: Program) -> list[tuple[Piece, Edit]]:
         """Watch the answer fail, and list the edits that could change that."""
@@ -77,9 +88,9 @@ class Search:
                 ranked.append((piece, edit._replace(cost=edit.cost + extra) if extra else edit))
         return sorted(ranked, key=lambda pair: pair[1].cost)
 
-    def _watch(self, program: Program) -> bool:
+    def _watch(self, program: Program, limit: int = MOST_STEPS // 25) -> bool:
         """Whether the screens show the failure. They remember the inputs that do."""
-        self.steps.limit = MOST_STEPS // 10
+        self.steps.limit = limit
         trial, level = self._trial(program.guarded()), 0
         with suppress(Exception, OutOfSteps):
             for level in LEVELS:
@@ -88,9 +99,11 @@ class Search:
                 self.unchanged = _behaviour(trial) if level == 1 else self.unchanged
             else:
                 level = len(LEVELS)
-        if self.steps.taken <= self.steps.limit:
+        if self.steps.taken <= limit:
             self.steps.restart()
-        self.usual_steps = FEWEST_STEPS + min(3 * self.steps.most, MOST_STEPS // 10)
+        elif limit < MOST_STEPS and self._used() < self.seconds / 25:  # many quick steps, perhaps
+            return self._watch(program, MOST_STEPS)
+        self.usual_steps = FEWEST_STEPS + min(3 * self.steps.most, MOST_STEPS)
         self.steps.limit = self.usual_steps
         with suppress(Exception, OutOfSteps):
             trial = self._trial(program.watched())
@@ -98,6 +111,7 @@ class Search:
         return level < len(LEVELS)
 
     def _search(self, program: Program, ranked: list[tuple[Piece, Edit]]) -> None:
+        self.memory_limit.measure()
         highest, put_off = np.inf, list[tuple[Piece, Edit]]()
 
         def in_turn() -> Iterator[tuple[Piece, Edit, bool]]:
@@ -127,10 +141,11 @@ class Search:
             with edit.applied():
                 trial, unsettled = self._trial(program.guarded(piece)), self.tests
                 for level in LEVELS:
-                    generous = min(20 * self.usual_steps, MOST_STEPS)
+                    generous = max(min(20 * self.usual_steps, MOST_STEPS), self.usual_steps)
                     self.steps.limit = generous if again or level else self.usual_steps
-                    if not self._screened(trial, level, unsettled if level else self.failing):
-                        return Outcome.FAILS
+                    with self.memory_limit.applied():
+                        if not self._screened(trial, level, unsettled if level else self.failing):
+                            return Outcome.FAILS
                     if level == 1 and not again and self.unchanged:
                         if _behaviour(trial) == self.unchanged:
                             return Outcome.UNSURE
@@ -151,8 +166,11 @@ class Search:
         for test in tests:
             if id(test) not in trial.settled:
                 trial.level, trial.economised = level, False
-                if not could_pass(test, trial):
-                    return False
+                try:
+                    if not could_pass(test, trial):
+                        return False
+                finally:
+                    trial.restore()
                 if not trial.economised:
                     trial.settled.add(id(test))
         return True
@@ -160,9 +178,9 @@ class Search:
     def _whole_check(self, answer: Any, tests: list[Test]) -> Outcome:
         trial = Trial(self.exercise, answer, self.seed, max(self._left(), 0.5), explain=False)
         trial.refuse_library()
-        # The last check may overrun a little, and an interpreted one takes what samples it can.
-        trial.sample_for(max(self._left(), 1) * 0.8)
+        trial.sample_for(self._left() / 2)  # an interpreted edit makes do with fewer samples
         passes = not any(wrong for test in tests for wrong in test.run(trial))
+        self.memory_limit.measure()  # the compiler may have taken some
         return Outcome.PASSES if passes else Outcome.FAILS
 
 

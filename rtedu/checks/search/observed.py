@@ -80,8 +80,8 @@ class Observer:
             sight.variables |= {k: v for k, v in variables.items() if v is not None}
         return value
 
-    def watching(self, tree: Tree, callee: bool = False) -> Tree:
-        """A copy of `tree` that reports each value to `see`."""
+    def watching(self, tree: Tree, within: bool = False) -> Tree:
+        """A copy of `tree` that reports each value to `see`; with `within`, not its own."""
         made: Any = copy.copy(tree)
         for name, value in ast.iter_fields(tree):
             setattr(made, name, list(value) if isinstance(value, list) else value)
@@ -97,7 +97,7 @@ class Observer:
                 setattr(made, name, [s for old, new in pairs for s in (*_announced(old), new)])
         loaded = isinstance(getattr(tree, "ctx", ast.Load()), ast.Load)
         plain = not isinstance(tree, ast.Starred | ast.Slice) and not is_guard(tree)
-        if isinstance(tree, ast.expr) and loaded and plain and not callee:
+        if isinstance(tree, ast.expr) and loaded and plain and not within:
             made = guard_call(SEEN, tree, ast.copy_location(ast.Constant(id(tree)), tree), made)
         return made
 

@@ -67,7 +67,7 @@ class Program:
     def watched(self) -> Any:
         """The answer as it is, reporting to the observer."""
         codes = {
-            id(piece.function.__code__): self._code(piece, self.observer.watching(piece.tree))
+            id(piece.function.__code__): self._code(piece, self.observer.watching(piece.tree, True))
             for piece in self.functions
         }
         return self._copy(codes, self.values, self.observer.watching)

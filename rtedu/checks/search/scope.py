@@ -76,7 +76,7 @@ class Scope:
         if isinstance(value, type) and issubclass(value, Enum):
             yield from (Atom(f"{text}.{member.name}", value.__name__, 0) for member in value)
         if hasattr(type(value), "uniform"):
-            yield Atom(f"{text}.random()", "number", 0.3)
+            yield Atom(f"{text}.random()", "draw", 0.3)
         for name, inner in fields(value).items() if depth < 2 else ():
             yield from self._chains(f"{text}.{name}", inner, depth + 1)
 

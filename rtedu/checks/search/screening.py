@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
+
 from rtedu.checks.exercise import Exercise, Test
 from rtedu.checks.search.guards import OutOfSteps, Steps
 from rtedu.checks.trial import Trial
@@ -25,6 +27,7 @@ class Screening(Trial):
         self.level = 0
         self.economised = False  # whether a test took less than its whole effort
         self.settled: set[int] = set()  # the ids of the tests that it has passed in full
+        self._lent: dict[int, tuple[Any, Any]] = {}
         self.outcomes: list[Any] = []
 
     def effort(self, whole: int, screens: tuple[int, int, int]) -> int:
@@ -33,11 +36,26 @@ class Screening(Trial):
 
     def call(self, *args: Any) -> Any:
         self.steps.restart()
+        for arg in args:
+            if type(arg) in (list, dict, np.ndarray) and id(arg) not in self._lent:
+                self._lent[id(arg)] = arg, arg.copy()
         outcome = super().call(*args)
         if self.steps.taken > self.steps.limit:  # a bare `except:` has swallowed it
             raise OutOfSteps
         self.outcomes.append(outcome)
         return outcome
+
+    def restore(self) -> None:
+        """Undo what the edit did to the inputs, which may be the check's own for good."""
+        for arg, before in self._lent.values():
+            if type(arg) is dict:
+                arg.clear()
+                arg.update(before)
+            elif type(arg) is list:
+                arg[:] = before
+            elif arg.flags.writeable and arg.shape == before.shape:
+                arg[...] = before
+        self._lent.clear()
 
     @contextmanager
     def timed(self) -> Iterator[None]:

@@ -17,6 +17,7 @@ from rtedu.sampling import cosine_hemisphere, random_hemisphere
 TOOLS: dict[str, Any] = {
     "_math_": math,
     "_np_": np,
+    "_floor_": math.floor,
     **{
         f"_{function.__name__}_": function
         for function in (vector.dot, vector.cross, vector.length, vector.normalize, vector.Vec3)
@@ -66,6 +67,17 @@ def changed(node: Any, **parts: Any) -> Any:
     """A node like this one, but for these parts."""
     made = copy.copy(node)
     vars(made).update(parts)
+    return made
+
+
+def renamed(node: ast.AST, names: dict[str, str]) -> ast.AST:
+    """A copy that reads other variables and attributes."""
+    made = copy.deepcopy(node)
+    for part in ast.walk(made):
+        if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Load):
+            part.id = names.get(part.id, part.id)
+        elif isinstance(part, ast.Attribute):
+            part.attr = names.get(part.attr, part.attr)
     return made
 
 

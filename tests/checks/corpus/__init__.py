@@ -78,3 +78,7 @@ CORPUS = list(_entries())
 
 def find(exercise, label="plain"):
     return next(entry for entry in CORPUS if entry[:2] == (exercise, label))
+
+
+def line_of(source, text):
+    return source[: source.index(text)].count("\n") + 1

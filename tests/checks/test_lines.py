@@ -1,0 +1,257 @@
+"""The search for a line: in any kind of check, in any shape of answer, and doing no harm."""
+
+import importlib
+import linecache
+import math
+import re
+from dataclasses import dataclass
+
+import pytest
+from IPython.core.interactiveshell import InteractiveShell
+from IPython.utils.capture import capture_output
+
+from checks.corpus import CORPUS, define, find, line_of
+from rtedu import evaluate
+from rtedu.checks import EXERCISES, Cases, Exercise, Through, Wrong
+from rtedu.checks.search.guards import Steps
+from rtedu.checks.search.screening import LEVELS, Screening, could_pass
+
+pytestmark = pytest.mark.usefixtures("ample_time")
+
+
+@pytest.mark.parametrize(
+    ("exercise", "old", "new"),
+    [
+        ("refract", "math.sqrt(k)", "k"),
+        ("bounce_weight", "(0.5 / math.pi)", "(1 / 2 * math.pi)"),
+        ("radical_inverse", "//", "/"),
+        ("diffuse_color", "max(0,", "min(0,"),
+        ("orthonormal_basis", "a - dot", "a + dot"),
+        ("ball_volume", "< 1", "> 1"),
+        ("stratified_points", "/ k", "* k"),
+        ("random_hemisphere", "1 - u * u", "1 + u * u"),
+        ("path_color", "* 2 * dot", "/ 2 * dot"),
+    ],
+)
+def test_a_slip_is_marked_in_each_kind_of_check(exercise, old, new):
+    right = find(exercise).source
+    result = evaluate(exercise, define(exercise, right.replace(old, new, 1)))
+    assert line_of(right, old) in result.lines
+    assert len(result.lines) <= 3
+
+
+def test_the_line_is_shown_as_it_is_and_the_edit_is_not():
+    source = "def f(d, n):\n    along = dot(d, n)\n    return d - 3 * along * n  # <b>\n"
+    result = evaluate("reflect", define("f", source))
+    assert re.search(r">\s+3\s+return d - 3 \* along \* n  # <b>", result.message)
+    assert "2 * along" not in result.message + result._repr_html_()
+    assert "# &lt;b&gt;" in result._repr_html_()
+
+
+def test_marks_do_not_depend_on_the_search_or_on_source():
+    source = "def f(d, n):\n    return d + 2 * dot(d, n) * n"
+    answer = define("f", source)
+    with_lines, without = evaluate("reflect", answer), evaluate("reflect", answer, search=False)
+    del linecache.cache[answer.__code__.co_filename]
+    unreadable = evaluate("reflect", answer)
+    assert (with_lines.lines, without.lines) == ((2,), ())
+    assert unreadable == without
+    assert (with_lines.parts, with_lines.diagnoses) == (without.parts, without.diagnoses)
+
+
+def test_no_line_is_marked_where_no_small_edit_will_do():
+    assert evaluate("fresnel", define("f", "def f(a, b, eta):\n    return a * b")).lines == ()
+
+
+SHAPES = {
+    "a lambda": "f = lambda d, n: (d\n    + 2 * dot(d, n) * n)  # here",
+    "a helper": """
+def part(d, n):
+    return cross(d, n) * n  # here
+def f(d, n):
+    return d - 2 * part(d, n)
+""",
+    "a constant": "TWICE = 3  # here\ndef f(d, n):\n    return d - TWICE * dot(d, n) * n",
+    "a default": "def f(d, n, twice=3):  # here\n    return d - twice * dot(d, n) * n",
+    "a closure under a decorator": """
+import functools
+def logged(function):
+    @functools.wraps(function)
+    def wrapper(*args):
+        return function(*args)
+    return wrapper
+def make(twice):
+    @logged
+    @functools.cache
+    def f(d, n):
+        return d + twice * dot(d, n) * n  # here
+    return f
+f = make(2)
+""",
+    "a bound method, with super and a private name": """
+class Base:
+    def along(self, d, n):
+        return dot(d, n) * n
+class Mirror(Base):
+    def __init__(self):
+        self.__twice = 2
+    def along(self, d, n):
+        return super().along(d, n) / self.__twice  # here
+    def bounce(self, d, n):
+        return d - self.along(d, n)
+f = Mirror().bounce
+""",
+    "an operator of a dataclass": """
+from dataclasses import dataclass
+@dataclass(frozen=True, slots=True)
+class V:
+    x: float
+    y: float
+    z: float
+    def __matmul__(self, o):
+        return self.x * o.x + self.y * o.x + self.z * o.z  # here
+def f(d, n):
+    return d - 2 * (V(*d) @ V(*n)) * n
+""",
+    "a misspelt name": "def f(d, n):\n    along = dot(d, n)\n    return d - 2 * alnog * n  # here",
+    "a missing return": "def f(d, n):\n    d - 2 * dot(d, n) * n  # here",
+}
+
+
+@pytest.mark.parametrize("source", SHAPES.values(), ids=SHAPES)
+def test_the_slip_is_found_wherever_it_is_written(source):
+    assert line_of(source, "# here") in evaluate("reflect", define("f", source)).lines
+
+
+BALL = """
+class Ball:
+    def __init__(self, radius):
+        self.radius = radius
+    @property
+    def area(self):
+        return 4 * math.pi * self.radius * 2  # here
+"""
+
+
+@dataclass
+class OwnTest:
+    names = ("the area",)
+
+    def run(self, trial):
+        ball = trial.value(3.0)
+        with trial.timed():
+            right = math.isclose(ball.area, 36 * math.pi)
+        yield None if right else Wrong("mismatch", "The area is wrong.")
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        OwnTest(),
+        Through(
+            lambda ball: lambda radius: ball(radius).area,
+            Cases(lambda r: 4 * math.pi * r * r, {"the area": [(1.0,), (3.0,), (0.5,)]}),
+        ),
+    ],
+)
+def test_a_lecturers_exercise_on_a_class_needs_nothing_more(test):
+    exercise = Exercise("Ball", "14", "radius", [test])
+    assert evaluate(exercise, define("Ball", BALL)).lines == (line_of(BALL, "# here"),)
+    assert evaluate(exercise, define("Ball", BALL.replace("* 2 ", "** 2 "))).passed
+    crashed = evaluate(exercise, define("Ball", BALL.replace("4 *", "four *")), search=False)
+    assert (crashed.diagnosis, crashed.exception) == ("exception", "NameError")
+
+
+def test_a_module_is_searched_unless_it_has_changed_since_it_was_imported(tmp_path, monkeypatch):
+    (tmp_path / "my_vectors.py").write_text("\n\ndef along(d, n):\n    return -d.dot(n) * n\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    importlib.invalidate_caches()
+    answer = define(
+        "f", "import my_vectors\ndef f(d, n):\n    return d - 2 * my_vectors.along(d, n)"
+    )
+    marked = {
+        (line.function, line.number) for line in evaluate("reflect", answer).listing if line.marked
+    }
+    assert marked == {("along", 4), ("f", 3)}
+
+    (tmp_path / "my_vectors.py").write_text("\n\ndef along(d, n):\n    return -3 * d.dot(n) * n\n")
+    linecache.checkcache()
+    assert evaluate("reflect", answer).lines == (3,)
+
+
+def test_edits_change_neither_the_learners_data_nor_their_files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    source = """
+calls = []
+def f(d, n):
+    calls.append(d)
+    with open("log.txt", "a") as file:
+        file.write("x")
+    return d + 2 * dot(d, n) * n
+"""
+    counts = []
+    for search in False, True:
+        (tmp_path / "log.txt").write_text("")
+        answer = define("f", source)
+        evaluate("reflect", answer, search=search)
+        counts.append((len(answer.__globals__["calls"]), (tmp_path / "log.txt").stat().st_size))
+    assert counts[0] == counts[1]
+
+
+def test_edits_cannot_spoil_a_checks_own_inputs():
+    sizes = [1.0, 2.0, 4.0]
+
+    class Shared:
+        names = ("the total",)
+
+        def run(self, trial):
+            yield None if trial.value(sizes) == 99.5 else Wrong("mismatch", "No.")
+
+    source = "def f(sizes):\n    own = [0]\n    own.append(1)\n    return len(own)"
+    evaluate(Exercise("f", "00", "sizes", [Shared()]), define("f", source))
+    assert sizes == [1.0, 2.0, 4.0]
+
+
+def test_edits_that_never_end_or_make_huge_numbers_are_stopped():
+    source = """
+def f(index, base):
+    total, power = 0, 1
+    while index > 0:
+        power = power * base
+        total += index % base / power
+        index, _ = divmod(index, base)
+    return 2 * total
+"""
+    assert 8 in evaluate("radical_inverse", define("f", source)).lines
+
+
+def test_an_edit_may_not_pass_by_calling_the_library():
+    source = "def cosine_hemisphere_(normal, rng):\n    return random_hemisphere(normal, rng)"
+    assert evaluate("cosine_hemisphere", define("cosine_hemisphere_", source)).lines == ()
+
+
+def test_a_notebook_gets_the_verdict_first_and_the_line_in_the_same_place():
+    shell = InteractiveShell.instance()
+    try:
+        shell.run_cell("import rtedu\n%who\ndef f(d, n):\n    return d + 2 * d.dot(n) * n")
+        with capture_output() as captured:
+            shell.run_cell("rtedu.check('reflect', f)")
+    finally:
+        InteractiveShell.clear_instance()
+    first, second = captured.outputs
+    assert "marked line" not in first.data["text/html"]
+    assert "return d + 2 * d.dot(n) * n" in second.data["text/html"]
+    assert second.update and second.transient == first.transient
+
+
+RANDOM = "ball_volume_in", "cosine_hemisphere", "path_color", "roulette_color", "towards_sphere"
+
+
+@pytest.mark.parametrize("name", RANDOM)
+def test_the_screens_let_right_answers_through(name):
+    exercise = EXERCISES[name]
+    for entry in [entry for entry in CORPUS if entry.exercise == name and entry.right][:3]:
+        trial = Screening(exercise, entry.answer(), 0, Steps(1), {})
+        for level in LEVELS:
+            trial.level = level
+            assert all(could_pass(test, trial) for test in exercise.tests), (entry, trial.level)
