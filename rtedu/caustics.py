@@ -1,4 +1,4 @@
-"""Where to look for lamplight that arrives by way of glass or a mirror.
+"""Where to look for bright light that arrives by way of glass or a mirror.
 
 No shadow ray can find it, and a bounce that does is rare and very bright: a firefly. So a diffuse
 surface sends some more rays at each smooth shape, which look for nothing else.
@@ -8,6 +8,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from rtedu.environment import Environment
 from rtedu.lamps import Lamps
 from rtedu.materials import Glass
 from rtedu.shape import Shape
@@ -49,23 +50,27 @@ def target_pdf(targets: Sequence[Target], point: Vec3, direction: Vec3) -> float
     return total
 
 
-def find_targets(shapes: Sequence[Shape], lamps: Lamps, sky: Vec3) -> tuple[Target, ...]:
+def find_targets(
+    shapes: Sequence[Shape], lamps: Lamps | None, environment: Environment | None, sky: Vec3
+) -> tuple[Target, ...]:
     """The smooth shapes that are lit unevenly enough to make fireflies."""
+    if lamps is None and environment is None:
+        return ()
     smooth = [shape for shape in shapes if hasattr(shape.bsdf, "scatter")]
     targets = []
     for shape in smooth if len(smooth) <= MOST_TARGETS else ():
         low, high = (Vec3(*corner) for corner in shape.bounds())
         center = (low + high) / 2
-        # The mean radiance that arrives there, and what each lamp adds to its mean square.
-        mean, squares = sum(sky) / 3 + 1e-100, []
-        for lamp, place in zip(lamps.all, lamps.centers, strict=True):
+        # The mean radiance that arrives there, and what each source adds to its mean square.
+        mean, sources = sum(sky) / 3 + 1e-100, [environment.glare] if environment else []
+        for lamp, place in zip(lamps.all, lamps.centers, strict=True) if lamps else ():
             share = min(lamp.area / (16 * math.pi * (length(place - center) ** 2 + 1e-12)), 0.5)
             mean += share * (radiance := sum(lamp.shape.emission) / 3)
-            squares.append(share * radiance**2)
-        boost = min(EAGERNESS * math.sqrt(sum(squares)) / mean, 20.0)
-        pairs = zip(lamps.centers, squares, strict=True)
-        strong = [normalize(place - center) for place, s in pairs if s > 0.1 * sum(squares)]
+            sources.append((normalize(place - center), share * radiance**2))
+        square = sum(part for _, part in sources)
+        boost = min(EAGERNESS * math.sqrt(square) / mean, 20.0)
         if boost > 0.7 and max(high - low) < 1e9:
-            focused = tuple(strong) if isinstance(shape.bsdf, Glass) else ()
+            strong = tuple(direction for direction, part in sources if part > 0.1 * square)
+            focused = strong if isinstance(shape.bsdf, Glass) else ()
             targets.append(Target(center, max(high - low) / 2, boost, focused))
     return tuple(targets)

@@ -95,6 +95,14 @@ class Environment:
         return 2 * math.pi**2 / self.table.size * max(sin_theta, 1e-12)
 
     @cached_property
+    def glare(self) -> tuple[Vec3, float]:
+        """The brightest direction, and the mean of the brightness squared over all directions."""
+        (rows, columns), sines = self.table.shape, row_sines(len(self.table))
+        row, column = divmod(int(self.table.argmax()), columns)
+        square = self.strength**2 * float((self.table**2 / sines).mean() / sines.mean())
+        return self.direction((column + 0.5) / columns, (row + 0.5) / rows), square
+
+    @cached_property
     def average(self) -> Vec3:
         """The mean radiance over all directions."""
         pixels = self.image.pixels

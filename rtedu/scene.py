@@ -74,10 +74,10 @@ class Scene:
 
     @cached_property
     def targets(self) -> tuple[Target, ...] | None:
-        """The glass and the mirrors that are worth looking into for lamplight."""
-        if self.lamps is None or self.fog is not None:
+        """The glass and the mirrors that are worth looking into for light."""
+        if self.fog is not None:
             return None
-        return find_targets(self.shapes, self.lamps, self.sky) or None
+        return find_targets(self.shapes, self.lamps, self.environment, self.sky) or None
 
     @cached_property
     def fog(self) -> Fog | None:

@@ -1,6 +1,7 @@
 """Mesh files as people download them."""
 
 import numpy as np
+import PIL.Image
 import pytest
 import trimesh
 
@@ -84,3 +85,21 @@ def test_a_glb_places_each_copy_and_keeps_a_mirrored_one_right_side_out(tmp_path
 def test_a_bad_mesh_gets_one_line_that_names_it(read, name, text, message):
     with pytest.raises(SceneError, match=f"^[^\n]*{name}: [^\n]*{message}[^\n]*$"):
         read(text, name)
+
+
+def test_a_ply_of_quads_keeps_its_texture_coordinates(read):
+    header = ["ply", "format ascii 1.0", "comment TextureFile gone.png", "element vertex 4"]
+    header += [f"property float {name}" for name in "xyzst"]
+    header += ["element face 1", "property list uchar int vertex_indices", "end_header"]
+    rows = ["0 0 0 0 0", "2 0 0 1 0", "2 2 0 1 1", "0 2 0 0 1", "4 0 1 2 3", ""]
+    mesh = read("\n".join(header + rows), "a.ply")
+    assert len(mesh.faces) == 2 and np.array_equal(2 * mesh.uvs, mesh.vertices[mesh.faces][..., :2])
+
+
+def test_a_glb_keeps_its_texture_coordinates_and_normals(tmp_path):
+    corners, tilted = np.array([(0, 0, 0), (1, 0, 0), (0, 0.5, 0)]), [(0, 0.6, 0.8)] * 3
+    visual = trimesh.visual.TextureVisuals(corners[:, :2], image=PIL.Image.new("RGB", (2, 2)))
+    part = trimesh.Trimesh(corners, [(0, 1, 2)], vertex_normals=tilted, visual=visual)
+    part.export(tmp_path / "a.glb", include_normals=True)
+    mesh = read_mesh(tmp_path / "a.glb")
+    assert np.allclose(mesh.uvs[0], corners[:, :2]) and np.allclose(mesh.normals[0], tilted)

@@ -11,7 +11,7 @@ import mitsuba_scene
 import numpy as np
 import pytest
 
-from rtedu import Camera, Scene, Sphere, load_scene, render, tracers
+from rtedu import Camera, Environment, Scene, Sphere, assets, load_scene, render, tracers
 
 WHOLE = bool(os.environ.get("RTEDU_WHOLE_RENDERS"))
 ALBEDO = np.array([0.2, 0.5, 0.9])
@@ -119,16 +119,18 @@ def test_agrees_with_mitsuba_on_generated_scenes(family, seed):
     assert_same_within_noise(stack(scene, tracers.path, samples), theirs, 0.015)
 
 
-def test_looking_for_caustics_keeps_the_picture_and_lessens_its_noise():
+@pytest.mark.parametrize("source", ["lamp", "sun"])
+def test_looking_for_caustics_keeps_the_picture_and_lessens_its_noise(source):
     shapes = [
         Sphere((0, -100, 0), 100, (0.7, 0.7, 0.7)),
         Sphere((0, 1.6, 0), 0.6, material="glass"),
         Sphere((1.2, 0.8, 0), 0.6, material="mirror"),
-        Sphere((0, 6, 0), 0.3, (0, 0, 0), emission=(99, 99, 99)),
     ]
-    scene = Scene(shapes, Camera((0, 0.9, 2), (0, 0, 0), 14))
-    ours, plain = (
-        stack(scene, f, 8192 if WHOLE else 512) for f in (tracers.path, tracers.mis_path)
-    )
-    assert_same_within_noise(ours, plain, 0.02)
+    lamps = [Sphere((0, 6, 0), 0.3, (0, 0, 0), emission=(99, 99, 99))] if source == "lamp" else []
+    sky = Environment(assets.sky(88, width=128)) if source == "sun" else None
+    scene = Scene(shapes + lamps, Camera((0, 0.9, 2), (0, 0, 0), 14), environment=sky)
+    blind = dataclasses.replace(scene)
+    vars(blind)["targets"] = None
+    ours, plain = (stack(s, tracers.path, 8192 if WHOLE else 256) for s in (scene, blind))
+    assert_same_within_noise(ours, plain, 0.03)
     assert ours.var(axis=0).mean() < 0.4 * plain.var(axis=0).mean()

@@ -131,7 +131,7 @@ def _choose(
     costs, cuts, pivots = [], [], []
     for along in ranks:
         packed = np.sort((along.take(sample).astype(np.uint64) << 32 | sample.view(np.uint64)).T).T
-        ordered = walls.take(packed & 2**32 - 1, axis=0)
+        ordered = walls.take(packed.view(np.int64) & 2**32 - 1, axis=0)
         left, right = _half_area(_sweep(ordered[:-1])), _half_area(_sweep(ordered[:0:-1]))[::-1]
         cost = (left * left_leaves + right * right_leaves + 1e-30) * evenness
         best = cost.argmin(axis=0)

@@ -25,8 +25,8 @@ def _with_trimesh(path: Path) -> MeshData:
     import trimesh
 
     check_count(_stated_count(path))
-    scene: Any = trimesh.load_scene(
-        path, process=False, skip_materials=path.suffix.lower() == ".ply"
+    scene: Any = trimesh.load(
+        path, force="scene", process=False, skip_materials=path.suffix.lower() == ".ply"
     )
     placed = [scene.graph[node] for node in scene.graph.nodes_geometry]
     placed = [(matrix, scene.geometry[name]) for matrix, name in placed]

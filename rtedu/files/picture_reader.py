@@ -5,7 +5,7 @@ import os
 import re
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import closing, contextmanager, redirect_stdout
 from importlib import import_module
 from os import PathLike
 from pathlib import Path
@@ -93,11 +93,11 @@ def _npy(path: Path) -> np.ndarray:
 
 def _exr(path: Path) -> np.ndarray:
     exr = import_module("OpenEXR")
-    with path.open("rb") as stream, _muted():
-        low, high = exr.File(stream, header_only=True).header()["dataWindow"]
-    _check_size(*(high.astype(float) - low + 1))
-    with path.open("rb") as stream, _muted():
-        channels = exr.File(stream, separate_channels=True).channels()
+    with _muted():
+        with closing(exr.InputFile(str(path))) as file:
+            window = file.header()["dataWindow"]
+        _check_size(window.max.x - window.min.x + 1, window.max.y - window.min.y + 1)
+        channels = exr.File(str(path), separate_channels=True).channels()
     for red in sorted((name for name in channels if name.rpartition(".")[2] == "R"), key=len):
         if all(red[:-1] + letter in channels for letter in "GB"):
             return np.dstack([channels[red[:-1] + letter].pixels for letter in "RGB"])

@@ -23,14 +23,14 @@ def path(scene: Scene, ray: Ray, rng: Rng, depth: int = 0) -> Vec3:
     throughput = Vec3(1, 1, 1)  # the share of light found from here on that reaches the eye
     pdf = 0.0  # of the bounce that made this ray, or 0 if aiming could not have made it too
     effort = 0.0  # that `aim_through_glass` spent at the last surface that was not smooth
-    share = 1.0  # of lamplight beyond glass, after what `aim_through_glass` has had
+    share = 1.0  # of light beyond glass, after what `aim_through_glass` has had
     first = True
     for _ in range(depth, MAX_DEPTH + 1):
         hit = scene.intersect(ray)
         if scene.fog is not None:
             hit = scene.fog.collide(ray, hit, rng)
         if hit is None:
-            return radiance + throughput * sky_by_chance(scene, ray, pdf)
+            return radiance + throughput * share * sky_by_chance(scene, ray, pdf)
         radiance += throughput * share * lamp_by_chance(scene, ray, hit, pdf)
 
         material, outgoing = hit.shape.bsdf, -ray.direction
@@ -121,7 +121,7 @@ def sent_on(
 
 
 def aim_through_glass(scene: Any, hit: Hit, effort: float, rng: Rng) -> Vec3:
-    """The lamplight that a diffuse surface gets by way of glass and mirrors, with MIS weights."""
+    """The light that a diffuse surface gets by way of glass and mirrors, with MIS weights."""
     total, point = Vec3(0, 0, 0), hit.position + OFFSET * hit.normal
     for target in scene.targets:
         axis, size, rays = target.cone(point)
@@ -135,12 +135,12 @@ def aim_through_glass(scene: Any, hit: Hit, effort: float, rng: Rng) -> Vec3:
 
 
 def beyond_glass(scene: Scene, ray: Ray, rng: Rng) -> Vec3:
-    """The lamplight that `ray` finds after one smooth surface or more, and after no other."""
+    """The light that `ray` finds after one smooth surface or more, and after no other."""
     total, throughput = Vec3(0, 0, 0), Vec3(1, 1, 1)
     for count in range(MAX_DEPTH):
         hit = scene.intersect(ray)
         if hit is None:
-            break
+            return total + throughput * scene.background(ray.direction) if count > 0 else total
         if count > 0 and not hit.inside:
             total += throughput * hit.shape.emission
         material = hit.shape.bsdf
