@@ -115,6 +115,12 @@ class Droplet:
         return 1 / (4 * math.pi)
 
 
+def most_reflected(material: Any, hit: Hit) -> Vec3:
+    """The largest share of light that `hit` may send on. A new material may shine though black."""
+    kind = type(material)
+    return hit.color if kind is Diffuse or kind is RoughMirror or kind is Droplet else Vec3(1, 1, 1)
+
+
 def cosine_factor(material: Any, hit: Hit, incoming: Vec3) -> float:
     """The rendering equation's cosine. From behind it is 0, unless the material `transmits`."""
     if isinstance(material, Droplet):

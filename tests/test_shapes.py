@@ -226,7 +226,7 @@ def test_a_learners_shapes_texture_and_material_give_the_picture_of_ours():
 
 
 class Paper(Matte):
-    """Lets all light through, in every direction."""
+    """Lets all light through, in every direction, whatever the colour."""
 
     transmits = True
 
@@ -234,15 +234,15 @@ class Paper(Matte):
         return cosine_hemisphere(-hit.normal, rng)
 
     def evaluate(self, hit, outgoing, incoming):
-        return hit.color / math.pi * (dot(incoming, hit.normal) < 0)
+        return Vec3(1, 1, 1) / math.pi * (dot(incoming, hit.normal) < 0)
 
     def pdf(self, hit, outgoing, incoming):
         return max(-dot(incoming, hit.normal), 0) / math.pi
 
 
-def test_a_material_that_transmits_is_lit_from_behind():
+def test_a_material_that_transmits_is_lit_from_behind_though_its_shape_is_black():
     lamp = Sphere((0, 0, -2), 1, ORIGIN, emission=(1, 1, 1))
-    scene = Scene([replace(SQUARE, material=Paper()), lamp], replace(FRONT, fov=0.1))
+    scene = Scene([replace(SQUARE, color=ORIGIN, material=Paper()), lamp], replace(FRONT, fov=0.1))
     assert compiled(scene, tracers.path, 4, 4096).mean() == pytest.approx(1 / 4, rel=0.01)
 
 

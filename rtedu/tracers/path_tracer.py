@@ -5,7 +5,7 @@ from typing import Any
 
 from rtedu.caustics import target_pdf
 from rtedu.lights import mis_weight
-from rtedu.materials import Diffuse, bounce, cosine_factor
+from rtedu.materials import Diffuse, bounce, cosine_factor, most_reflected
 from rtedu.rays import Hit, Ray
 from rtedu.rng import Rng
 from rtedu.sampling import in_cone, one_number
@@ -36,7 +36,7 @@ def path(scene: Scene, ray: Ray, rng: Rng, depth: int = 0) -> Vec3:
         material, outgoing = hit.shape.bsdf, -ray.direction
         if not hasattr(material, "scatter"):
             # Russian roulette: end dim paths early, and let the survivors count for those ended.
-            carried = brightest(throughput * hit.color)
+            carried = brightest(throughput * most_reflected(material, hit))
             if carried == 0 or (carried < DIM and not first):
                 if one_number(rng) * DIM >= carried:
                     break
