@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from rtedu import tracers
 from rtedu.camera import Camera
-from rtedu.engine import moved
+from rtedu.engine import fonts, moved
 from rtedu.engine.triangles import Triangles
 from rtedu.environment import Environment
 from rtedu.files.scenefile import SceneError, load_scene, scene_names
@@ -48,6 +48,7 @@ __all__ = [
 ]  # fmt: skip
 
 moved.install()
+fonts.install()
 
 
 def __getattr__(name: str) -> Any:

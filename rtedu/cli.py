@@ -12,10 +12,17 @@ from rtedu.classroom import workspace
 from rtedu.classroom.grading import options
 from rtedu.classroom.grading.job import Settings
 from rtedu.classroom.grading.options import Extras, Memory, Seed, Timeout, plain_errors
-from rtedu.classroom.workspace import CourseOption, chosen
+from rtedu.classroom.workspace import (
+    CourseOption,
+    LanguageOption,
+    asked_language,
+    chosen,
+    following,
+)
 from rtedu.engine import validation
 from rtedu.engine.console import say
 from rtedu.engine.progress import render_until_interrupted
+from rtedu.files.course import Course
 from rtedu.files.scenefile import load_scene
 from rtedu.files.tracer_file import blaming, load_tracer
 from rtedu.image import GAMMA, filmic, image_path, reinhard
@@ -42,6 +49,7 @@ def lab(
         str | None, typer.Argument(help="Your workspace. Default: the one here, or rtedu-course.")
     ] = None,
     course: CourseOption = None,
+    language: LanguageOption = None,
 ) -> None:
     """Find your workspace or make one, and open the course map in JupyterLab.
 
@@ -49,7 +57,7 @@ def lab(
     """
     from rtedu.classroom.lab import open_lab
 
-    with plain_errors():
+    with plain_errors(), asked_language(language):
         open_lab([str(directory), *context.args] if directory else context.args, course)
 
 
@@ -60,12 +68,13 @@ def init(
     ] = None,
     solutions: Solutions = False,
     course: CourseOption = None,
+    language: LanguageOption = None,
 ) -> None:
     """Make a workspace of lessons and exercises. Files that are there already are kept.
 
     After an upgrade, this adds what is new and lists the notebooks that differ.
     """
-    with plain_errors():
+    with plain_errors(), asked_language(language):
         workspace.init(directory, course, solutions)
 
 
@@ -124,11 +133,12 @@ def check(
     extras: Extras = None,
     course: CourseOption = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the results as JSON.")] = False,
+    language: LanguageOption = None,
 ) -> None:
     """Grade your own notebooks as a lecturer would. The exit status is 0 only if all pass."""
     from rtedu.classroom.grading import self_check
 
-    with plain_errors():
+    with plain_errors(), asked_language(language):
         status = self_check.check(paths or [], course, seed, timeout, memory, extras or [], as_json)
     raise typer.Exit(status)
 
@@ -140,11 +150,12 @@ grade = app.command()(options.grade)
 def course_new(
     directory: Annotated[Path, typer.Argument(help="A new or empty folder.")],
     title: Annotated[str | None, typer.Option(help="Default: the folder's name.")] = None,
+    language: LanguageOption = None,
 ) -> None:
     """Copy our lessons, solutions and checks, for you to cut, edit and add to."""
     from rtedu.classroom.authoring.new_course import new_course
 
-    with plain_errors():
+    with plain_errors(), asked_language(language), following(Course.built_in()):
         say(*new_course(directory, title))
 
 
@@ -167,13 +178,14 @@ def export_html(
     directory: Annotated[Path, typer.Argument(help="The folder for the site.")],
     solutions: Solutions = False,
     course: CourseOption = None,
+    language: LanguageOption = None,
 ) -> None:
     """Run the lessons, and write them as a site that reads offline. This takes some minutes."""
     from tqdm import tqdm
 
     from rtedu.classroom.export import site
 
-    with plain_errors(), chosen(course):
+    with plain_errors(), asked_language(language), chosen(course):
         paths = site.contents(solutions)
         pages = site.export_html(directory, paths)
         written = list(tqdm(pages, "Running", len(paths), leave=False, disable=None))
@@ -184,11 +196,12 @@ def export_html(
 def export_nbgrader(
     directory: Annotated[Path, typer.Argument(help="An nbgrader course, new or your own.")],
     course: CourseOption = None,
+    language: LanguageOption = None,
 ) -> None:
     """Write an nbgrader assignment for each lesson. Files that are there already are kept."""
     from rtedu.classroom.export import nbgrader_course
 
-    with plain_errors(), chosen(course):
+    with plain_errors(), asked_language(language), chosen(course):
         added = nbgrader_course.export_nbgrader(directory)
         config = directory / "nbgrader_config.py"
         say(f"Added {len(added)} files to {directory}, and changed none.")
@@ -206,9 +219,10 @@ def export_gradescope(
     memory: Memory = Settings.memory,
     extras: Extras = None,
     course: CourseOption = None,
+    language: LanguageOption = None,
 ) -> None:
     """Write a Gradescope autograder, and the zip of it that you upload."""
     from rtedu.classroom.export import gradescope
 
-    with plain_errors(), chosen(course):
+    with plain_errors(), asked_language(language), chosen(course):
         say(*gradescope.export(directory, lesson or [], timeout, memory, extras or []))

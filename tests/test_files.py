@@ -79,7 +79,7 @@ def test_a_scene_loads_as_people_type_it(load, contents):
         ("[camera]", "[camera]\nfov = 180", "camera: fov must be between 0 and 180"),
         ("[camera]", "[camera]\nsky = [1, 1, 1]", "sky belongs at the top"),
         ("[camera]", "[[camera]]", "camera: expected lines of key = value"),
-        ("radius = 8", "radius\u3000= 8", "IDEOGRAPHIC SPACE"),
+        ("radius = 8", "radius\u3000= 8", "full-width space"),
         ("radius = 8", "radius = 0,5", "line 10"),
         ("# 鏡の球", "version = 3", "version is 3, but this rtedu reads versions 1 and 2"),
         ("[1, 1, 1]", "[" * 5000, "nested too deeply"),

@@ -14,9 +14,12 @@ from rtedu.checks.handout.archive import load_released
 from rtedu.checks.references import barring, references, set_apart
 from rtedu.engine.errors import add_library, summary
 from rtedu.engine.language import add_catalogues
+from rtedu.files import editions
 from rtedu.files.built_in import COURSE
 from rtedu.files.course import Course, lesson_id
 from rtedu.files.workspace import current_course
+
+_CATALOGUES = "solutions/checks/*.po"
 
 
 class _Registry(UserDict[str, Exercise]):
@@ -57,6 +60,7 @@ def register(exercise: Exercise) -> Exercise:
 def exercises_of(course: Course) -> dict[str, Exercise]:
     """A course's exercises, in its order and with its points."""
     if course.is_released:
+        add_catalogues(course.translations, _CATALOGUES)
         found = {each.id: each for each in load_released(course, lambda: load_exercises(COURSE))}
     else:
         found = load_exercises(course.root)
@@ -77,7 +81,7 @@ def package_of(course: Path) -> ModuleType:
         sys.modules[name] = package = ModuleType(name)
         package.__path__ = [str(folder)]
         add_library(folder)
-        add_catalogues(course.resolve() / "translations", "solutions/checks/*.po")
+        add_catalogues(course.resolve() / editions.FOLDER, _CATALOGUES)
         invalidate_caches()
     return sys.modules[name]
 

@@ -140,7 +140,8 @@ def _result(trial: Trial, verdicts: list[Wrong | None]) -> Result:
 def _pointer(exercise: Exercise) -> dict[str, Any]:
     """The lesson's section, with a link if the course in use has that lesson."""
     name = current_course().lessons.get(lesson_id(exercise.lesson))
+    section = current_course().heading(name, exercise.section) if name else exercise.section
     # JupyterLab's anchor for a heading is its text, with hyphens for spaces.
-    anchor = "#" + quote(exercise.section.replace(" ", "-"), "?:,'") if exercise.section else ""
+    anchor = "#" + quote(section.replace(" ", "-"), "?:,'") if section else ""
     link = f"../lessons/{quote(name)}.ipynb{anchor}" if name else ""
-    return {"lesson": exercise.lesson, "section": exercise.section, "link": link}
+    return {"lesson": exercise.lesson, "section": section, "link": link}

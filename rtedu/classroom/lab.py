@@ -9,10 +9,11 @@ from jupyterlab.labapp import LabApp
 
 from rtedu.classroom import course_map
 from rtedu.classroom.standing import next_step, saved_states
-from rtedu.classroom.workspace import COURSE_MAP, prepare
+from rtedu.classroom.workspace import COURSE_MAP, following, prepare
 from rtedu.engine.console import say
+from rtedu.engine.language import language_around
 from rtedu.files.course import Course, is_course
-from rtedu.files.workspace import Workspace, using_course
+from rtedu.files.workspace import Workspace
 
 # The wheel installs a copy too, but in a checkout only this one is sure to be up to date.
 _EXTENSIONS = Path(__file__).parents[1] / "widgets" / "labextensions"
@@ -24,11 +25,12 @@ def open_lab(words: Sequence[str], folder: Path | None) -> None:
     directory, options = _split(words, {*LabApp.flags, "help", "help-all", "h", "version"})
     if directory and is_course(directory) and not Workspace(directory).exists():
         root, course = directory, Course.load(directory)
-        say(f"Opened the course's own folder, {course.root}")
+        with following(course):
+            say(f"Opened the course's own folder, {course.root}")
     else:
         workspace, course, added = prepare(directory, folder)
         root = workspace.root
-        with using_course(course):
+        with following(course, language_around(root)):
             _greet(workspace, added if len(added) < len(course.files()) else [])
     first = [COURSE_MAP, *(f"{name}.ipynb" for name in course.lessons.values())]
     page = next((f"lessons/{name}" for name in first if (root / "lessons" / name).exists()), "")

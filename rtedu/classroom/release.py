@@ -2,6 +2,7 @@
 
 from nbformat import NotebookNode, from_dict
 
+from rtedu.engine.language import ENGLISH
 from rtedu.files import handouts
 from rtedu.files.course import Course
 from rtedu.files.writing import write_whole
@@ -14,6 +15,6 @@ def release(solution: NotebookNode) -> NotebookNode:
 
 if __name__ == "__main__":
     course = Course.built_in()
-    for path in course.notebooks("solutions"):
-        exercise = handouts.without_answers(handouts.read(path))
+    for path in course.notebooks("solutions", ENGLISH):
+        exercise = handouts.without_answers(handouts.read(path), ENGLISH)
         write_whole(course.root / "exercises" / path.name, handouts.dumps(exercise))

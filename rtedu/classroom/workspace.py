@@ -1,14 +1,25 @@
 """Make a learner's own copy of a course, or find the one that they have."""
 
 import json
-from collections.abc import Sequence
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from rtedu.engine.console import say
+from rtedu.engine.language import (
+    ENGLISH,
+    chosen_language,
+    current_language,
+    language_around,
+    languages_in,
+    tr,
+    tr_n,
+    using_language,
+)
+from rtedu.files import handouts
 from rtedu.files.built_in import COURSE as COURSE
 from rtedu.files.course import ARCHIVE, DESCRIPTION, Course, is_course
 from rtedu.files.workspace import Workspace, course_around, current_course, using_course
@@ -24,11 +35,40 @@ CourseOption = Annotated[
         "--course", metavar="DIR", help="A course's folder. Default: the one you are in, or ours."
     ),
 ]
+LanguageOption = Annotated[
+    str | None,
+    typer.Option(
+        "--language",
+        metavar="CODE",
+        help=tr("As in ja. Default: RTEDU_LANGUAGE, or that of the workspace or course, or en."),
+    ),
+]
+
+
+def asked_language(name: str | None) -> AbstractContextManager[object]:
+    """What --language says, if it is given, goes before RTEDU_LANGUAGE."""
+    return using_language(name) if name else nullcontext()
+
+
+@contextmanager
+def following(course: Course, remembered: str | None = None) -> Iterator[Course]:
+    """Use `course` for a while: in the chosen language, or the remembered one, or its own."""
+    language = chosen_language() or remembered or course.language
+    with using_course(course), using_language(language) as code:
+        if code not in (known := languages_in(course.translations)) and code != course.language:
+            raise ValueError(
+                tr(
+                    "there is no language {name!r}. There are: {known}",
+                    name=language,
+                    known=", ".join(known),
+                )
+            )
+        yield course
 
 
 def chosen(folder: Path | None, near: Path = Path()) -> AbstractContextManager[Course]:
     """Use the course in `folder` for a while, or with none, the course that `near` belongs to."""
-    return using_course(Course.load(folder) if folder else course_around(near))
+    return following(Course.load(folder) if folder else course_around(near), language_around(near))
 
 
 def notebooks(folder: str) -> list[Path]:
@@ -84,11 +124,11 @@ def prepare(
         raise ValueError(
             f"{root} is a workspace for another course. Name a new folder for {course.title!r}"
         )
-    with using_course(course):
+    with following(course, language_around(root)):
         added = make_workspace(root, solutions)
-    say(f"Reopened the workspace {root}" if existed else f"Made a new workspace, {root}")
-    if Workspace(root / USUAL).exists():
-        say(f"There is another workspace inside it, which may hold some work: {root / USUAL}")
+        say(f"Reopened the workspace {root}" if existed else f"Made a new workspace, {root}")
+        if Workspace(root / USUAL).exists():
+            say(f"There is another workspace inside it, which may hold some work: {root / USUAL}")
     return workspace, course, added
 
 
@@ -97,23 +137,34 @@ def init(directory: Path | None, folder: Path | None, solutions: bool) -> None:
     workspace, course, added = prepare(directory, folder, solutions)
     count = sum(path.suffix == ".ipynb" for path in added)
     place = directory or workspace.root
-    say(f"Added 1 notebook to {place}." if count == 1 else f"Added {count} notebooks to {place}.")
-    with using_course(course):
-        kept = differing(workspace.root)
-    if kept:
-        say("These differ from this version's, and were kept as they are:")
-        say(*(f"  {path.relative_to(workspace.root).as_posix()}" for path in kept))
-        say("For a fresh copy of one, rename it and run this again.")
+    with following(course, language_around(workspace.root)):
+        say(
+            tr_n(
+                "Added {count} notebook to {place}.",
+                "Added {count} notebooks to {place}.",
+                count,
+                place=place,
+            )
+        )
+        if kept := differing(workspace.root):
+            say("These differ from this version's, and were kept as they are:")
+            say(*(f"  {path.relative_to(workspace.root).as_posix()}" for path in kept))
+            say("For a fresh copy of one, rename it and run this again.")
 
 
 def make_workspace(directory: Path, solutions: bool = False) -> list[Path]:
     """Copy into `directory` the notebooks and data that it lacks, and return those.
 
-    It overwrites none of them. It does bring the checks of a released course up to date.
+    It keeps all of the learner's work. It does bring the checks of a released course up to date,
+    and the cells that are untouched into the language in use.
     """
     course, added = current_course(), []
     if solutions and course.is_released:
         raise ValueError(f"{course.title!r} was released without its solutions")
+    workspace, language = Workspace(directory), current_language()
+    before = workspace.settings.get("language", course.language)
+    if workspace.exists() and language != before:
+        _change_language(directory)
     for name, source in course.files(solutions).items():
         if not (target := directory / name).exists():
             target.parent.mkdir(parents=True, exist_ok=True)
@@ -122,13 +173,37 @@ def make_workspace(directory: Path, solutions: bool = False) -> list[Path]:
     if course.is_released and course.root != directory.resolve():
         for name in ARCHIVE, DESCRIPTION:
             write_whole(directory / name, (course.root / name).read_bytes())
-    elsewhere = not (course.is_built_in or course.is_released)
-    Workspace(directory).remember(**{"course": str(course.root)} if elsewhere else {})
+    settings = {} if course.is_built_in or course.is_released else {"course": str(course.root)}
+    workspace.remember(
+        **settings | ({} if language == before == ENGLISH else {"language": language})
+    )
     return added
 
 
+def _change_language(directory: Path) -> None:
+    """Each cell that is still as it was handed out becomes that of the edition in use."""
+    for given in (path for folder in NOTEBOOKS for path in notebooks(folder)):
+        wanted, *others = (_sources(path) for path in _editions_of(given))
+        new = {old: cell for other in others for old, cell in zip(other, wanted, strict=True)}
+        with suppress(FileNotFoundError, ValueError):  # a spoilt notebook is left to its owner
+            notebook = handouts.read(own := directory / given.parent.name / given.name)
+            cells = [c | {"source": new.get(c["source"], c["source"])} for c in notebook["cells"]]
+            if cells != notebook["cells"]:
+                write_whole(own, handouts.dumps(notebook | {"cells": cells}))
+
+
+def _sources(path: Path) -> list[str]:
+    return [cell["source"] for cell in handouts.read(path)["cells"]]
+
+
+def _editions_of(given: Path) -> Iterator[Path]:
+    """A notebook that is handed out, in the language in use and then in each other."""
+    course = current_course()
+    return (course.edition(each) / given.parent.name / given.name for each in course.languages)
+
+
 def differing(directory: Path, folders: Sequence[str] = NOTEBOOKS) -> list[Path]:
-    """The notebooks of a workspace whose text or code is not this version's.
+    """The notebooks of a workspace whose text or code is not this version's, in any language.
 
     Running a notebook and saving it changes the file, but does not count.
     """
@@ -137,7 +212,11 @@ def differing(directory: Path, folders: Sequence[str] = NOTEBOOKS) -> list[Path]
         for folder in folders
         for source in notebooks(folder)
     ]
-    return [own for source, own in pairs if own.exists() and _cells(own) != _cells(source)]
+    return [
+        own
+        for source, own in pairs
+        if own.exists() and _cells(own) not in map(_cells, _editions_of(source))
+    ]
 
 
 def _follows(workspace: Workspace, course: Course) -> bool:

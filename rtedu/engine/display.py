@@ -11,7 +11,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from IPython.display import Markdown
 
-from rtedu.engine import sheets, validation
+from rtedu.engine import fonts, sheets, validation
+from rtedu.engine.language import translated
+from rtedu.files.pieces import translate_code
 from rtedu.image import GAMMA, Image
 
 if TYPE_CHECKING:
@@ -54,6 +56,11 @@ def smallest_text(figure: "Figure") -> float:
 
 def picture(figure: "Figure", alt: str) -> Picture:
     """Draw a matplotlib figure, at 100 pixels to its inch."""
+    from matplotlib.text import Text
+
+    for text in figure.findobj(Text):
+        if fonts.is_wide(text.get_text()):  # as it may be in the English edition too
+            text.set_fontfamily(fonts.japanese_first(text.get_fontfamily()))
     file = io.BytesIO()
     figure.savefig(file, format="png", dpi=100 * SHARPNESS, facecolor="white")
     png, width = file.getvalue(), round(100 * figure.get_figwidth())
@@ -90,6 +97,7 @@ def show(
 
 
 def listing(*things: Any) -> Markdown:
-    """The real source of functions, classes or modules, with syntax colouring."""
+    """The real source of functions, classes or modules, with its comments in your language."""
     source = "\n\n".join(inspect.getsource(thing) for thing in things)
+    source = translate_code(source, lambda piece: translated(piece.text), strings=False)
     return Markdown(f"```python\n{source}```")

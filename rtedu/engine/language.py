@@ -21,12 +21,12 @@ _deferred: dict[str, tuple[str, dict[str, Any]]] = {}  # what `later` gave, and 
 
 def tr(message: str, /, **values: Any) -> str:
     """`message` in the language in use, with `values` in its {fields} if there are any."""
-    return _filled(_catalogue(current_language()).gettext(message), message, values)
+    return _filled(messages(current_language()).gettext(message), message, values)
 
 
 def tr_n(singular: str, plural: str, count: int, /, **values: Any) -> str:
     """The form of a message that suits `count`, which fills the field {count}."""
-    found = _catalogue(current_language()).ngettext(singular, plural, count)
+    found = messages(current_language()).ngettext(singular, plural, count)
     return _filled(found, singular if count == 1 else plural, {"count": count} | values)
 
 
@@ -56,7 +56,18 @@ def _filled(found: str, english: str, values: dict[str, Any]) -> str:
 
 def current_language() -> str:
     """A code such as "ja": the one that was chosen, or else the one of the workspace."""
-    return _code(os.environ.get(VARIABLE, "")) or _language_here()
+    return chosen_language() or _language_here()
+
+
+def chosen_language() -> str:
+    """The one that RTEDU_LANGUAGE names, or "" if it names none."""
+    return _code(os.environ.get(VARIABLE, ""))
+
+
+def languages_in(*folders: Path) -> list[str]:
+    """English, and those that rtedu or one of these folders of translations has."""
+    found = {path.name for folder in (TRANSLATIONS, *folders) for path in folder.glob("[!._]*/")}
+    return [ENGLISH, *sorted(found - {ENGLISH})]
 
 
 def language_around(path: Path) -> str | None:
@@ -100,11 +111,12 @@ def add_catalogues(translations: Path, pattern: str) -> None:
     """Look also among these files, in the folder that `translations` has for each language."""
     if (translations, pattern) not in _patterns:
         _patterns.append((translations, pattern))
-        _catalogue.cache_clear()
+        messages.cache_clear()
 
 
 @cache
-def _catalogue(language: str) -> gettext.NullTranslations:
+def messages(language: str) -> gettext.NullTranslations:
+    """All that rtedu and the loaded checks say, in one language."""
     first = gettext.NullTranslations()
     for folder, pattern in reversed(_patterns):
         for path in sorted((folder / language).glob(pattern)):

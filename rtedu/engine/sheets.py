@@ -11,6 +11,8 @@ import numpy as np
 import PIL.Image
 from PIL import ImageDraw, ImageFont
 
+from rtedu.engine.fonts import font_file, is_wide
+
 GAP, LINE, FONT_SIZE = 8, 20, 14  # in pixels
 
 
@@ -71,28 +73,29 @@ class Sheet:
     def png(self, zoom: int = 1, text: str = "") -> bytes:
         """For viewers that show no HTML, with `text` underneath."""
         across = max(self.page_width, 20 * FONT_SIZE) if text else self.page_width
-        letters = round(across / (0.58 * FONT_SIZE))
-        lines = [part for line in text.splitlines() for part in textwrap.wrap(line, letters)]
+        lines = [part for line in text.splitlines() for part in _wrap(line, across)]
         heights = [max(1, self.width * len(p) // p.shape[1]) for p in self.pictures.values()]
         top = LINE if any(self.pictures) else 0
         pitch = top + max(heights, default=0) + GAP
         bottom = pitch * -(-len(heights) // self.columns)
         down = max(1, bottom + LINE * len(lines) if lines else bottom - GAP)
         page = PIL.Image.new("RGB", (across * zoom, down * zoom), "white")
-        pen, font = ImageDraw.Draw(page), _font(FONT_SIZE * zoom)
+        pen = ImageDraw.Draw(page)
         filter = PIL.Image.Resampling.NEAREST if self.blocky else None
         for place, (caption, picture) in enumerate(self.pictures.items()):
             row, column = divmod(place, self.columns)
             x, y = column * (self.width + GAP) * zoom, row * pitch * zoom
-            pen.text((x, y), caption, "black", font)
+            pen.text((x, y), caption, "black", _font(caption, zoom))
             size = self.width * zoom, heights[place] * zoom
             page.paste(PIL.Image.fromarray(picture).resize(size, filter), (x, y + top * zoom))
         for row, line in enumerate(lines):
-            pen.text((0, (bottom + row * LINE) * zoom), line, "black", font)
+            pen.text((0, (bottom + row * LINE) * zoom), line, "black", _font(line, zoom))
         return encode(np.asarray(page))
 
 
-def _font(size: int) -> ImageFont.FreeTypeFont:
-    import matplotlib  # for its font, which has Greek letters on every system
+def _font(text: str, zoom: int) -> ImageFont.FreeTypeFont:
+    return ImageFont.truetype(font_file(text), FONT_SIZE * zoom)
 
-    return ImageFont.truetype(f"{matplotlib.get_data_path()}/fonts/ttf/DejaVuSans.ttf", size)
+
+def _wrap(line: str, pixels: int) -> list[str]:
+    return textwrap.wrap(line, max(1, round(pixels / FONT_SIZE / (1 if is_wide(line) else 0.58))))

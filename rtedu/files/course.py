@@ -12,16 +12,18 @@ import tomllib
 import zipfile
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-from rtedu.files import handouts
+from rtedu.engine.language import ENGLISH, current_language, languages_in, read_catalogue, tr
+from rtedu.files import editions, handouts
 from rtedu.files.built_in import COURSE
 from rtedu.files.folders import DESCRIPTION as DESCRIPTION
 
 ARCHIVE = "course.rtedu"
-_KEYS = "title", "lessons", "leave_out", "points", "private"
+EDITIONS = "editions"  # in that archive: the notebooks in further languages
+_KEYS = "title", "language", "lessons", "leave_out", "points", "private"
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class Course:
     points: Mapping[str, float] = field(default_factory=dict, hash=False)  # by exercise id
     # By exercise id: the parts that only grading runs, or True for all of them.
     private: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    language: str = ENGLISH  # unless the learner chooses another
 
     @classmethod
     def load(cls, folder: Path) -> "Course":
@@ -47,6 +50,7 @@ class Course:
             raise ValueError(f"{path}: {error}") from None
 
     @classmethod
+    @cache
     def built_in(cls) -> "Course":
         return cls.load(COURSE)
 
@@ -85,13 +89,13 @@ class Course:
             and (name[0].isdigit() or (self.root / "solutions" / f"{name}.ipynb").exists())
         ]
 
-    def notebooks(self, folder: str) -> list[Path]:
+    def notebooks(self, folder: str, language: str | None = None) -> list[Path]:
         """The "lessons", "exercises" or "solutions" in order, just as they are handed out.
 
         Among the lessons, the notebooks that have no number, such as the glossary, come last.
         """
-        order = list(self.lessons.values())
-        found = {path.stem: path for path in sorted((self.handout / folder).glob("*.ipynb"))}
+        order, handout = list(self.lessons.values()), self.edition(language or current_language())
+        found = {path.stem: path for path in sorted((handout / folder).glob("*.ipynb"))}
         return [found.pop(name) for name in order if name in found] + list(found.values())
 
     def files(self, solutions: bool = False) -> dict[str, Path]:
@@ -100,20 +104,51 @@ class Course:
         paths += self.notebooks("solutions") if solutions else []
         return {path.relative_to(self.handout).as_posix(): path for path in paths}
 
-    @cached_property
+    @property
     def handout(self) -> Path:
-        """A folder with the notebooks as students get them, which lasts as long as the process."""
-        if self.is_built_in:  # its exercises are kept beside its solutions
+        """A folder with the notebooks as students get them, in the language in use."""
+        return self.edition(current_language())
+
+    def edition(self, language: str) -> Path:
+        """The same in any language. It lasts as long as the process."""
+        if self.is_built_in and language == ENGLISH:  # its exercises are kept beside its solutions
             return self.root
-        folder = Path(tempfile.mkdtemp(prefix="rtedu-"))
-        atexit.register(shutil.rmtree, folder, ignore_errors=True)
-        if self.is_released:
-            with self.archive() as archive:
-                names = (n for n in archive.namelist() if n.startswith(handouts.FOLDERS))
-                archive.extractall(folder, names)
-        else:
-            handouts.write(self.root, folder, self.unlisted)
-        return folder
+        if language not in self._editions:
+            folder = Path(tempfile.mkdtemp(prefix="rtedu-"))
+            atexit.register(shutil.rmtree, folder, ignore_errors=True)
+            if self.is_released:
+                self._extract(folder, language)
+            else:
+                handouts.write(self.root, folder, self.unlisted, language)
+            self._editions[language] = folder
+        return self._editions[language]
+
+    @cached_property
+    def _editions(self) -> dict[str, Path]:
+        return {}
+
+    def _extract(self, folder: Path, language: str) -> None:
+        own = f"{EDITIONS}/{language}/"
+        with self.archive() as archive:
+            wanted = *handouts.FOLDERS, editions.FOLDER, own
+            archive.extractall(folder, (n for n in archive.namelist() if n.startswith(wanted)))
+        if (folder / own).is_dir():
+            shutil.copytree(folder / own, folder, dirs_exist_ok=True)
+
+    @property
+    def translations(self) -> Path:
+        return (self.handout if self.is_released else self.root) / editions.FOLDER
+
+    @property
+    def languages(self) -> list[str]:
+        """Those in which a learner may have got its notebooks, with the one in use first."""
+        return sorted(languages_in(self.translations), key=lambda each: each != current_language())
+
+    def heading(self, lesson: str, text: str) -> str:
+        """A heading of the lesson with this name, as the edition in use has it."""
+        place = f"lessons/{lesson}.ipynb"
+        catalogue = editions.catalogue_of(self.translations, current_language(), place)
+        return text and read_catalogue(catalogue).gettext(text)
 
     def archive(self) -> zipfile.ZipFile:
         try:
@@ -128,6 +163,8 @@ class Course:
         if not self.is_built_in:
             paths += [self.root / ARCHIVE] if self.is_released else handouts.files_in(self.checks)
             paths.append(self.root / DESCRIPTION)
+            own = self.root / editions.FOLDER
+            paths += editions.needed_by_checks(own, current_language()).values()
             lessons = {f"lessons/{name}.ipynb": b"" for name in self.lessons.values()}
         return {p.relative_to(self.root).as_posix(): p.read_bytes() for p in paths} | lessons
 
@@ -172,6 +209,8 @@ def _read(table: dict[str, Any]) -> dict[str, Any]:
         raise ValueError(f"there is no setting {unknown[0]!r}; there are {', '.join(_KEYS)}")
     if not isinstance(table.get("title"), str):
         raise ValueError('it needs a title, as in title = "Ray tracing"')
+    if not isinstance(table.get("language", ""), str):
+        raise ValueError(tr('language must be a code in quotes, as in language = "ja"'))
     for key in "lessons", "leave_out":
         if not _names(table.get(key, [])):
             raise ValueError(f"{key} must be a list of names in quotes")

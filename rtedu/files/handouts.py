@@ -9,13 +9,18 @@ import json
 import re
 import shutil
 from collections.abc import Collection
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+from rtedu.engine.language import current_language, later, messages
+from rtedu.files import editions
+
 Notebook = dict[str, Any]
 
 FOLDERS = "lessons", "exercises", "data"  # that are handed out
+_YOUR_CODE, _YOUR_ANSWER = later("YOUR CODE HERE"), later("YOUR ANSWER HERE")
 _ANSWER = re.compile(
     r"^([ \t]*)#+ *BEGIN SOLUTION[ \t]*\n(.*?)^[ \t]*#+ *END SOLUTION[ \t]*$", re.M | re.S | re.I
 )
@@ -55,12 +60,12 @@ def dumps(notebook: Notebook) -> str:
     return json.dumps(whole, indent=1, sort_keys=True, ensure_ascii=False) + "\n"
 
 
-def without_answers(solution: Notebook) -> Notebook:
+def without_answers(solution: Notebook, language: str | None = None) -> Notebook:
     """The learner's version of a notebook of solutions."""
-    exercise = copy.deepcopy(solution)
+    exercise, say = copy.deepcopy(solution), messages(language or current_language()).gettext
     exercise["cells"] = [cell for cell in exercise["cells"] if "solution" not in tags(cell)]
     for cell in exercise["cells"]:
-        stub = _stub if cell["cell_type"] == "code" else "YOUR ANSWER HERE"
+        stub = partial(_stub, say(_YOUR_CODE)) if cell["cell_type"] == "code" else say(_YOUR_ANSWER)
         first_line = cell["source"].strip().partition("\n")[0]
         cell["source"], answers = _ANSWER.subn(stub, _HIDDEN.sub("", cell["source"]))
         is_answer = cell["metadata"].get("nbgrader", {}).get("solution", False)
@@ -91,15 +96,17 @@ def tags(cell: dict[str, Any]) -> list[str]:
     return cell.get("metadata", {}).get("tags", [])
 
 
-def write(source: Path, target: Path, unlisted: Collection[str]) -> None:
+def write(source: Path, target: Path, unlisted: Collection[str], language: str) -> None:
     """Fill `target` from the course in `source`, leaving out the `unlisted` lessons."""
     notebooks: dict[Path, Notebook] = {}
     for path in sorted(source.glob("*/[!.]*.ipynb")):
         folder = path.parent.name
         if folder in ("lessons", "solutions") and path.stem not in unlisted:
-            notebook = without_outputs(read(path))
+            place = f"{folder}/{path.name}"
+            catalogue = editions.catalogue_of(source / editions.FOLDER, language, place)
+            notebook = editions.translate(without_outputs(read(path)), catalogue)
             try:
-                given = without_answers(notebook)
+                given = without_answers(notebook, language)
             except ValueError as error:
                 raise ValueError(f"{path}: {error}") from None
             if folder == "solutions":
@@ -117,10 +124,10 @@ def write(source: Path, target: Path, unlisted: Collection[str]) -> None:
             shutil.copyfile(path, copied)
 
 
-def _stub(answer: re.Match[str]) -> str:
+def _stub(remark: str, answer: re.Match[str]) -> str:
     indent, body = answer.groups()
     starter = [(margin + code).rstrip() for margin, code in _STARTER.findall(body)]
-    return "\n".join(starter or [f"{indent}# YOUR CODE HERE", f"{indent}raise NotImplementedError"])
+    return "\n".join(starter or [f"{indent}# {remark}", f"{indent}raise NotImplementedError"])
 
 
 def _without_dead_links(text: str, path: Path, present: Collection[Path]) -> str:

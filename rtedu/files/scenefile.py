@@ -13,6 +13,7 @@ from typing import Any
 from rtedu.assets.scenes import MADE_BY_CODE
 from rtedu.camera import Camera
 from rtedu.engine.hierarchy import MAX_SHAPES
+from rtedu.engine.language import tr
 from rtedu.environment import Environment
 from rtedu.files.reading import SceneError
 from rtedu.files.scene_writer import SHAPES, VERSION
@@ -58,20 +59,42 @@ def _read(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise ValueError(f"not valid TOML: {error}{_quote_line(text, str(error))}") from None
+        raise ValueError(_look_alike(text) or _toml_fault(text, str(error))) from None
     except RecursionError:
         raise ValueError("not a scene: its brackets are nested too deeply") from None
 
 
-def _quote_line(text: str, message: str) -> str:
-    """The line that a TOML error points at, and any look-alike character in it."""
-    place = re.search(r"at line (\d+)", message)
-    if place is None:
+def _toml_fault(text: str, cause: str) -> str:
+    """With the line that the parser's message points at."""
+    if not (place := re.search(r"at line (\d+)", cause)):
+        return tr("not valid TOML: {cause}", cause=cause)
+    line = text.split("\n")[int(place[1]) - 1].strip()[:60]
+    return tr("not valid TOML: {cause} in {line!r}", cause=cause, line=line)
+
+
+def _look_alike(text: str) -> str:
+    """About the first character outside strings and comments that is not ASCII, if there is one."""
+    tokens = re.finditer(r""""(?:[^"\\\n]|\\.)*"|'[^'\n]*'|#.*|([^\0-\x7f])""", text)
+    if not (found := next((token for token in tokens if token[1]), None)):
         return ""
-    line = text.split("\n")[int(place[1]) - 1]
-    odd = [char for char in line.partition("#")[0] if not char.isascii()]
-    note = f"; retype its {unicodedata.name(odd[0], 'odd character')} in ASCII" if odd else ""
-    return f" in {line.strip()[:60]!r}{note}"
+    odd, number = found[1], text.count("\n", 0, found.start()) + 1
+    if odd == "\N{IDEOGRAPHIC SPACE}":
+        return tr(
+            "line {number} has a full-width space. Retype it as a half-width one", number=number
+        )
+    if unicodedata.east_asian_width(odd) in "FW":
+        return tr(
+            "line {number} has the full-width character {odd}. Retype it in half-width ASCII",
+            number=number,
+            odd=odd,
+        )
+    name = unicodedata.name(odd, ascii(odd))
+    return tr(
+        "line {number} has the character {odd} ({name}). Retype it in ASCII",
+        number=number,
+        odd=odd,
+        name=name,
+    )
 
 
 def _scene(data: dict[str, Any], folder: Path) -> Scene:

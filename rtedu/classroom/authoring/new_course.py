@@ -6,7 +6,8 @@ from itertools import groupby
 from pathlib import Path
 
 from rtedu.checks.registry import exercises_of
-from rtedu.files import handouts
+from rtedu.engine.language import ENGLISH, current_language
+from rtedu.files import editions, handouts
 from rtedu.files.course import DESCRIPTION, Course
 from rtedu.files.workspace import toml_string
 from rtedu.files.writing import write_whole
@@ -17,12 +18,9 @@ def new_course(directory: Path, title: str | None = None) -> list[str]:
     if directory.exists() and any(path.name[0] != "." for path in directory.iterdir()):
         raise ValueError(f"{directory} is not empty. Choose a new folder for the course")
     ours = Course.built_in()
-    for folder in "solutions", *handouts.FOLDERS:
-        for path in handouts.files_in(ours.root / folder):
-            if folder != "exercises" or path.suffix != ".ipynb":  # those come from the solutions
-                target = directory / path.relative_to(ours.root)
-                target.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(path, target)
+    for name, source in _files(ours).items():
+        (directory / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source, directory / name)
     lines = _description(ours, title or directory.resolve().name)
     write_whole(directory / DESCRIPTION, "\n".join(lines))
     return [
@@ -33,8 +31,22 @@ def new_course(directory: Path, title: str | None = None) -> list[str]:
     ]
 
 
+def _files(ours: Course) -> dict[str, Path]:
+    """The notebooks are in the language in use. In English, they keep their translations."""
+    folders = "solutions", editions.FOLDER, *handouts.FOLDERS
+    paths = (path for folder in folders for path in handouts.files_in(ours.root / folder))
+    files = {path.relative_to(ours.root).as_posix(): path for path in paths}
+    if (language := current_language()) != ENGLISH:
+        files = {n: path for n, path in files.items() if not n.startswith(editions.FOLDER)}
+        files |= ours.files(solutions=True) | editions.needed_by_checks(ours.translations, language)
+    made = {f"exercises/{path.name}" for path in ours.notebooks("exercises")}  # from the solutions
+    return {name: path for name, path in files.items() if name not in made}
+
+
 def _description(course: Course, title: str) -> Iterator[str]:
     yield f"title = {toml_string(title)}\n"
+    if current_language() != ENGLISH:
+        yield f"language = {toml_string(current_language())}\n"
     yield "# In order, by the names of their notebooks. To cut a lesson, delete its line."
     yield "lessons = ["
     yield from (f"    {toml_string(name)}," for name in course.lessons.values())

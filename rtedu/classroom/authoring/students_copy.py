@@ -24,8 +24,9 @@ from rtedu.classroom.grading import commands
 from rtedu.classroom.grading.kernel import statements
 from rtedu.classroom.workspace import differing
 from rtedu.engine.console import say
-from rtedu.files import handouts
-from rtedu.files.course import ARCHIVE, DESCRIPTION, Course, is_course
+from rtedu.engine.language import ENGLISH, current_language
+from rtedu.files import editions, handouts
+from rtedu.files.course import ARCHIVE, DESCRIPTION, EDITIONS, Course, is_course
 from rtedu.files.workspace import toml_string, using_course
 from rtedu.files.writing import ensure_writable, write_whole
 
@@ -48,7 +49,7 @@ def release_course(course: Course, output: Path, timeout: float, memory: int) ->
     say(f"The solutions pass and the stubs fail. Exercises: {len(EXERCISES)}.")
 
     files = {name: path.read_bytes() for name, path in course.files().items()}
-    files |= course_files(course, unchanged, files)
+    files |= course_files(course, unchanged, files | _other_editions(course))
     if output.suffix.lower() == ".zip":
         write_whole(output, zipped({f"{output.stem}/{name}": data for name, data in files.items()}))
     else:
@@ -62,8 +63,20 @@ def release_course(course: Course, output: Path, timeout: float, memory: int) ->
 
 def course_files(course: Course, unchanged: Collection[str], originals: Files) -> Files:
     """The two files that make a folder a released course. `unchanged` exercises are only named."""
-    archive = zipped(originals | _checks(course, unchanged))
+    catalogues = editions.needed_by_checks(course.translations)
+    translations = {name: path.read_bytes() for name, path in catalogues.items()}
+    archive = zipped(originals | translations | _checks(course, unchanged))
     return {ARCHIVE: archive, DESCRIPTION: _description(course).encode()}
+
+
+def _other_editions(course: Course) -> Files:
+    """For students who choose another language than that of the release."""
+    return {
+        f"{EDITIONS}/{language}/{folder}/{path.name}": path.read_bytes()
+        for language in course.languages[1:]
+        for folder in ("lessons", "exercises")
+        for path in course.notebooks(folder, language)
+    }
 
 
 def _checks(course: Course, unchanged: Collection[str]) -> Files:
@@ -98,8 +111,14 @@ def _description(course: Course) -> str:
     """The `course.toml` of a students' copy."""
     lessons = ", ".join(map(toml_string, course.lessons.values()))
     points = (f"{toml_string(name)} = {each.points:g}\n" for name, each in EXERCISES.items())
-    return f"title = {toml_string(course.title)}\nlessons = [{lessons}]\n\n[points]\n" + "".join(
-        points
+    language = current_language()
+    return "".join(
+        [
+            f"title = {toml_string(course.title)}\n",
+            "" if language == ENGLISH else f"language = {toml_string(language)}\n",
+            f"lessons = [{lessons}]\n\n[points]\n",
+            *points,
+        ]
     )
 
 

@@ -11,6 +11,7 @@ from rtedu.classroom.export.gradescope import SETTINGS
 from rtedu.classroom.grading import commands
 from rtedu.classroom.grading.marks import Marks
 from rtedu.engine.errors import summary
+from rtedu.engine.language import using_language
 from rtedu.files.course import Course, is_course
 from rtedu.files.workspace import using_course
 from rtedu.files.writing import write_whole
@@ -20,7 +21,7 @@ def results(root: Path) -> dict[str, Any]:
     source = root / "source"
     job = json.loads((source / SETTINGS).read_bytes())
     course = Course.load(source / "course") if is_course(source / "course") else Course.built_in()
-    with using_course(course):
+    with using_course(course), using_language(job["language"]):
         extras = [source / "extras" / name for name in job["extras"]]
         settings = commands.make_settings(None, job["timeout"], job["memory"], extras, False)
         [marks] = commands.check_work([root / "submission"], settings, job["lessons"])

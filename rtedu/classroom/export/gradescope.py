@@ -14,7 +14,8 @@ from rtedu.checks.handout.private import private_parts
 from rtedu.checks.registry import EXERCISES
 from rtedu.classroom.authoring.students_copy import zipped
 from rtedu.classroom.grading import commands, marks
-from rtedu.files import handouts
+from rtedu.engine.language import current_language
+from rtedu.files import editions, handouts
 from rtedu.files.course import DESCRIPTION, Course
 from rtedu.files.workspace import current_course
 from rtedu.files.writing import write_whole
@@ -68,7 +69,9 @@ def export(
         "setup.sh": SETUP.format(major=sys.version_info[0], minor=sys.version_info[1]),
         "run_autograder": RUN,
         "requirements.txt": "".join(_requirements()),
-        SETTINGS: json.dumps(settings | {"extras": list(sources)}, indent=2),
+        SETTINGS: json.dumps(
+            settings | {"extras": list(sources), "language": current_language()}, indent=2
+        ),
     }
     texts |= {f"extras/{name}": source for name, source in sources.items()}
     files = {name: text.encode() for name, text in texts.items()} | dict(_library())
@@ -114,6 +117,6 @@ def _library() -> Iterator[tuple[str, bytes]]:
 
 
 def _course_files(course: Course, place: str) -> Iterator[tuple[str, bytes]]:
-    folders = (course.root / folder for folder in ("solutions", *handouts.FOLDERS))
+    folders = (course.root / folder for folder in ("solutions", editions.FOLDER, *handouts.FOLDERS))
     for path in course.root / DESCRIPTION, *(p for f in folders for p in handouts.files_in(f)):
         yield f"{place}/{path.relative_to(course.root).as_posix()}", path.read_bytes()

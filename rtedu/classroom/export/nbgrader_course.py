@@ -4,8 +4,10 @@ from pathlib import Path
 
 from rtedu.checks.registry import EXERCISES
 from rtedu.classroom.authoring import students_copy
+from rtedu.engine import language
 from rtedu.files import handouts
-from rtedu.files.workspace import VARIABLE, current_course
+from rtedu.files.folders import DESCRIPTION
+from rtedu.files.workspace import VARIABLE, current_course, toml_string
 from rtedu.files.writing import write_whole
 
 INCLUDE = 'load_subconfig("rtedu_config.py")'
@@ -45,6 +47,12 @@ import os
 
 os.environ[{variable!r}] = {folder!r}
 """
+OWN_LANGUAGE = """
+# The language of the stubs, and of the verdicts in the feedback.
+import os
+
+os.environ.setdefault({variable!r}, {code!r})
+"""
 
 
 def export_nbgrader(directory: Path) -> list[Path]:
@@ -55,6 +63,10 @@ def export_nbgrader(directory: Path) -> list[Path]:
     if not course.is_built_in:  # each assignment is a small released course, for `check` to find
         config += OWN_COURSE.format(variable=VARIABLE, folder=str(course.root))
         beside = students_copy.course_files(course, students_copy.as_built_in(course), {})
+    if (code := language.current_language()) != language.ENGLISH:
+        config += OWN_LANGUAGE.format(variable=language.VARIABLE, code=code)
+        # It tells a student's kernel. With no checks beside it, it makes no course of the folder.
+        beside.setdefault(DESCRIPTION, f"language = {toml_string(code)}\n".encode())
     for name, path in course.files().items():
         if name.startswith("exercises/") and path.suffix != ".ipynb":
             beside[name.removeprefix("exercises/")] = path.read_bytes()

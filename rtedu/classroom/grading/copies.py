@@ -7,6 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from rtedu.classroom.grading.cells import read_cells
+from rtedu.engine.console import columns
 from rtedu.files.course import Course
 from rtedu.files.workspace import current_course
 
@@ -15,7 +16,7 @@ Cells = Sequence[tuple[str, str]]  # each one's type and text
 # In tokens of a solution that the student was not given. A short answer has few right spellings,
 # and counts only beside a long one. One that is alike but for its variables' names counts half.
 SHORT, ENOUGH = 30, 60
-SHORTEST_PROSE, SHORTEST_COMMENT = 80, 30  # characters
+SHORTEST_PROSE, SHORTEST_COMMENT = 80, 30  # columns
 
 
 class Solution(NamedTuple):
@@ -40,7 +41,8 @@ def copied(cells: Cells, lesson: str) -> list[str] | None:
 @cache
 def _solution(course: Course, lesson: str) -> Solution:
     def cells_in(folder: str) -> Cells:
-        paths = (p for p in course.notebooks(folder) if p.stem == course.lessons.get(lesson))
+        every = (path for each in course.languages for path in course.notebooks(folder, each))
+        paths = (path for path in every if path.stem == course.lessons.get(lesson))
         return [cell for path in paths for cell in read_cells(path.read_bytes)]
 
     cells, given = cells_in("solutions"), [*cells_in("lessons"), *cells_in("exercises")]
@@ -58,8 +60,8 @@ def _prose(cells: Cells) -> set[str]:
     code = "\n".join(text for kind, text in cells if kind == "code")
     comments = {comment.strip() for comment in re.findall(r"(?<!\S)# (?!>)(.*)", code)}
     return (
-        {text for text in texts if len(text) >= SHORTEST_PROSE}
-        | {comment for comment in comments if len(comment) >= SHORTEST_COMMENT}
+        {text for text in texts if columns(text) >= SHORTEST_PROSE}
+        | {comment for comment in comments if columns(comment) >= SHORTEST_COMMENT}
         | set(re.findall("### BEGIN SOLUTION", code))
     )
 

@@ -7,6 +7,7 @@ from types import ModuleType
 from typing import Any, Literal, NamedTuple
 
 from rtedu.engine.errors import summary
+from rtedu.engine.language import current_language
 
 PICTURE_SUFFIXES = ".png", ".jpg", ".jpeg", ".gif", ".webp", ".ppm"
 FOLDERS_ABOVE = 3  # the notebook's own, in which there may be files for it
@@ -23,6 +24,7 @@ class Settings:
     pictures: bool = True
     extras: dict[str, str] = field(default_factory=dict)  # a lecturer's modules: file name, source
     course: dict[str, bytes] = field(default_factory=dict)  # as `Course.pack` gives it
+    language: str = field(default_factory=current_language)  # of the verdicts
 
 
 @dataclass(frozen=True)

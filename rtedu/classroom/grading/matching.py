@@ -132,7 +132,8 @@ def _lesson_lines() -> list[set[str]]:
 
 @cache
 def _lines_in(course: CourseFolder) -> list[set[str]]:
-    texts = ("\n".join(code_cells(path.read_bytes)) for path in course.notebooks("lessons"))
+    paths = (path for each in course.languages for path in course.notebooks("lessons", each))
+    texts = ("\n".join(code_cells(path.read_bytes)) for path in paths)
     return [set(filter(None, text.splitlines())) for text in texts]
 
 

@@ -9,7 +9,7 @@ import typer
 
 from rtedu.classroom.grading.job import Settings
 from rtedu.classroom.grading.layouts import Layout
-from rtedu.classroom.workspace import CourseOption, chosen
+from rtedu.classroom.workspace import CourseOption, LanguageOption, asked_language, chosen
 from rtedu.engine import validation
 from rtedu.files.workspace import current_course
 
@@ -42,6 +42,7 @@ def grade(
         list[str] | None, typer.Option(help="As in 03; may be repeated. Default: those worked on.")
     ] = None,
     course: CourseOption = None,
+    language: LanguageOption = None,
     worksheet: Annotated[
         Path | None, typer.Option(help="Moodle's grading worksheet, or Canvas's gradebook.")
     ] = None,
@@ -68,7 +69,7 @@ def grade(
     from rtedu.classroom.grading import commands
     from rtedu.classroom.grading.worksheets import read_worksheet
 
-    with plain_errors(), chosen(course):
+    with plain_errors(), asked_language(language), chosen(course):
         if (assignment or grade_column) and not worksheet:
             raise ValueError("--assignment and --grade-column go with --worksheet FILE")
         if manual_points is not None:

@@ -23,6 +23,7 @@ from nbformat.v4 import new_code_cell, new_notebook
 
 from rtedu.classroom.grading.job import FOLDERS_ABOVE, Job, Outcome, Step
 from rtedu.classroom.grading.watchdog import START_SECONDS, Journal, backstop, kill_all, watch
+from rtedu.engine import language
 from rtedu.engine.errors import summary
 
 RESTARTS = 6  # besides one for each exercise
@@ -98,6 +99,7 @@ async def _attempt(
     patience = int(backstop(START_SECONDS))
     client = _Client(new_notebook(cells=[cell]), manager, log=_QUIET, startup_timeout=patience)
     environment = os.environ | ENVIRONMENT | dict.fromkeys(("IPYTHONDIR", "TMPDIR"), str(folder))
+    environment[language.VARIABLE] = job.settings.language
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), DEVNULL)
     await client.async_start_new_kernel(cwd=str(work), env=environment, **streams)
     kernel = psutil.Process(manager.provisioner.pid)  # type: ignore[union-attr]

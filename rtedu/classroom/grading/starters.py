@@ -12,19 +12,22 @@ _DEFINITION = re.compile(r"(?m)^(?:def +(\w+)|(\w+) *=)")
 
 
 def untouched(ids: Sequence[str], cells: Sequence[str]) -> list[str]:
-    """The exercises whose cell, with any helpers in it, is still the course's own."""
+    """The exercises whose cell, with any helpers in it, is still that of one of the editions."""
     theirs = _last_cells(cells)
     return [
         name
         for name in ids
-        for given in _handed_out(current_course())
-        if name in given and all(theirs.get(n) == c for n, c in given.items() if c == given[name])
+        if any(
+            name in given and all(theirs.get(n) == c for n, c in given.items() if c == given[name])
+            for given in _handed_out(current_course())
+        )
     ]
 
 
 @cache
 def _handed_out(course: Course) -> list[dict[str, list[str]]]:
-    return [_last_cells(code_cells(path.read_bytes)) for path in course.notebooks("exercises")]
+    paths = (path for each in course.languages for path in course.notebooks("exercises", each))
+    return [_last_cells(code_cells(path.read_bytes)) for path in paths]
 
 
 def _last_cells(cells: Sequence[str]) -> dict[str, list[str]]:

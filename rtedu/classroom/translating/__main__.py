@@ -87,7 +87,7 @@ def _catalogues(language: str, names: list[str] | None) -> list[Catalogue]:
     course, known = current_course(), dict[str, Forms]()
     catalogues = [Catalogue(source, language) for source in named(sources(course), names or [])]
     if any(each.missing for each in catalogues):
-        for folder in TRANSLATIONS, course.root / "translations":
+        for folder in TRANSLATIONS, course.translations:
             for path in sorted((folder / language).rglob("*.po")):
                 known |= {k: v for k, v in read(path).items() if re.search("[ <]", k) and k != v[0]}
     for each in catalogues:

@@ -48,7 +48,7 @@ def sources(course: Course) -> list[Source]:
         for path in sorted(course.root.glob(pattern)):
             name = path.relative_to(course.root).with_suffix("").as_posix()
             find = partial(_messages, [path]) if path.suffix == ".py" else partial(_text, path)
-            found.append(Source(name, course.root / "translations", find))
+            found.append(Source(name, course.translations, find))
     return found
 
 
