@@ -45,6 +45,15 @@ def test_pictures_fill_their_slides_and_code_shows_only_when_asked(talk):
     assert height(3, "img") > 570 and height(3, ".jp-Cell-inputWrapper") > 0
 
 
+def test_a_show_that_starts_as_another_stops_goes_on(talk):
+    talk.page.evaluate(
+        "jupyterapp.commands.execute('deck:stop')"
+        ".then(() => jupyterapp.commands.execute('deck:start'))"
+    )
+    talk.page.wait_for_timeout(1500)
+    assert talk.page.evaluate(PRESENTING)
+
+
 def test_the_walk_finds_text_that_is_cut_off_or_small(talk):
     slides.go_to(talk.page, 5)
     found = "\n".join(slides.faults(talk.page))

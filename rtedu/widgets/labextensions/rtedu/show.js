@@ -78,10 +78,11 @@ function attend(panel) {
 }
 
 // The deck stores "a show is on" among the user's settings, where it outlives the browser's tab.
+// Storing "off" is skipped too: the server's late answer would end a show that has begun since.
 async function forgetShows(app, registry) {
   const store = registry.set.bind(registry);
   registry.set = async (plugin, key, value) =>
-    plugin === DECK_SETTINGS && key === "active" && value ? undefined : store(plugin, key, value);
+    plugin === DECK_SETTINGS && key === "active" ? undefined : store(plugin, key, value);
   const settings = await registry.load(DECK_SETTINGS);
   if (settings.get("active").user) {
     await app.restored;
