@@ -112,7 +112,7 @@ def weighting(cosines: np.ndarray, weights: np.ndarray, paths: int, gain: float)
     right.stairs(12 * light / paths, edges, fill=True, color=BLUE, label="yours")
     right.plot([0, 1], [0, 2 * gain], color=ORANGE, label="expected")
     right.set(title="weight × density", xlabel="cos θ")
-    right.legend(frameon=False, loc="upper left")
+    figure.legend(loc="outside right center", frameon=False)
     return _finish(
         figure, "The density of your new rays, and weight × density beside the right one"
     )
