@@ -8,6 +8,8 @@ from hypothesis import settings
 settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
 settings.load_profile("repeatable")
 
+os.environ.pop("RTEDU_LANGUAGE", None)  # the tests read English unless they ask for another
+
 if "RTEDU_CACHE" not in os.environ:  # one for the whole run and its kernels, and not the user's
     CACHE = tempfile.TemporaryDirectory(prefix="rtedu-cache-", ignore_cleanup_errors=True)
     os.environ["RTEDU_CACHE"] = CACHE.name

@@ -85,7 +85,9 @@ def _catalogues(language: str, names: list[str] | None) -> list[Catalogue]:
     if Catalog(language).locale is None:
         raise ValueError(f"{language!r} is not the code of a language, such as ja or pt_BR")
     course, known = current_course(), dict[str, Forms]()
-    catalogues = [Catalogue(source, language) for source in named(sources(course), names or [])]
+    catalogues = [
+        Catalogue(source, language) for source in named(sources(course, language), names or [])
+    ]
     if any(each.missing for each in catalogues):
         for folder in TRANSLATIONS, course.translations:
             for path in sorted((folder / language).rglob("*.po")):

@@ -1,16 +1,17 @@
 """What there is to translate, and which catalogue each piece belongs in."""
 
 import ast
+import inspect
 from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from rtedu.engine.language import TRANSLATIONS
+from rtedu.engine.language import ENGLISH, TRANSLATIONS
 from rtedu.files import handouts
 from rtedu.files.course import Course
-from rtedu.files.pieces import Piece, Translate, translate_cell
+from rtedu.files.pieces import Piece, Translate, translate_cell, translate_code
 
 PACKAGE = TRANSLATIONS.parent
 MARKERS = {"tr": 1, "later": 1, "tr_n": 2}  # with how many of their arguments are text
@@ -35,8 +36,8 @@ class Source(NamedTuple):
         return list(first.values())
 
 
-def sources(course: Course) -> list[Source]:
-    """Those of a course. The built-in course has the package's too."""
+def sources(course: Course, language: str) -> list[Source]:
+    """Those of a course, less notebooks that are in `language`. Ours has the package's too."""
     areas: dict[str, list[Path]] = {}
     for path in handouts.files_in(PACKAGE) if course.is_built_in else ():
         first, *inner = path.relative_to(PACKAGE).parts
@@ -44,7 +45,10 @@ def sources(course: Course) -> list[Source]:
             area = first if inner else "classroom" if first == "cli.py" else "core"
             areas.setdefault(area, []).append(path)
     found = [Source(name, TRANSLATIONS, partial(_messages, areas[name])) for name in sorted(areas)]
-    for pattern in "lessons/*.ipynb", "solutions/*.ipynb", "solutions/checks/*.py":
+    if course.is_built_in:
+        found.append(Source("listings", TRANSLATIONS, partial(_listed, course)))
+    notebooks = () if language == course.language else ("lessons/*.ipynb", "solutions/*.ipynb")
+    for pattern in *notebooks, "solutions/checks/*.py":
         for path in sorted(course.root.glob(pattern)):
             name = path.relative_to(course.root).with_suffix("").as_posix()
             find = partial(_messages, [path]) if path.suffix == ".py" else partial(_text, path)
@@ -79,6 +83,21 @@ def collected(work: Callable[[Translate], Any]) -> list[Piece]:
 def _text(path: Path) -> Iterator[Piece]:
     for cell in handouts.read(path)["cells"]:
         yield from collected(partial(translate_cell, cell))
+
+
+def _listed(course: Course) -> Iterator[Piece]:
+    """The comments and docstrings of the library's code that the lessons show with `listing`."""
+    for path in course.notebooks("lessons", ENGLISH):
+        cells = (c["source"] for c in handouts.read(path)["cells"] if c["cell_type"] == "code")
+        if "listing(" in (code := "\n".join(cells)):
+            tree, names = ast.parse(code), dict[str, Any]()
+            imports: Any = [n for n in tree.body if isinstance(n, ast.ImportFrom)]
+            exec(compile(ast.Module(imports, []), path, "exec"), names)
+            for node in ast.walk(tree):
+                if isinstance(node, ast.Call) and ast.unparse(node.func) == "listing":
+                    for thing in (eval(ast.unparse(each), names) for each in node.args):
+                        source = inspect.getsource(thing)
+                        yield from collected(partial(translate_code, source, strings=False))
 
 
 def _messages(paths: Sequence[Path]) -> Iterator[Piece]:
