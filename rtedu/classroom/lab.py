@@ -8,10 +8,11 @@ from urllib.parse import quote
 from jupyterlab.labapp import LabApp
 
 from rtedu.classroom import course_map
+from rtedu.classroom.menus import menus_in
 from rtedu.classroom.standing import next_step, saved_states
 from rtedu.classroom.workspace import COURSE_MAP, following, prepare
 from rtedu.engine.console import say
-from rtedu.engine.language import language_around
+from rtedu.engine.language import chosen_language, language_around
 from rtedu.files.course import Course, is_course
 from rtedu.files.workspace import Workspace
 
@@ -35,7 +36,10 @@ def open_lab(words: Sequence[str], folder: Path | None) -> None:
     first = [COURSE_MAP, *(f"{name}.ipynb" for name in course.lessons.values())]
     page = next((f"lessons/{name}" for name in first if (root / "lessons" / name).exists()), "")
     os.chdir(root)
-    LabApp.launch_instance([f"--LabApp.default_url=/lab/tree/{quote(page)}", EXTENSIONS, *options])
+    with menus_in(chosen_language() or language_around(Path()) or course.language):
+        LabApp.launch_instance(
+            [f"--LabApp.default_url=/lab/tree/{quote(page)}", EXTENSIONS, *options]
+        )
 
 
 def _greet(workspace: Workspace, restored: Sequence[Path]) -> None:

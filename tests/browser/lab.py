@@ -14,6 +14,8 @@ from pathlib import Path
 import nbformat
 from playwright.sync_api import sync_playwright
 
+from rtedu.engine.fonts import font_file
+
 PATIENCE = 120  # seconds; only a failing test waits this long
 SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
@@ -174,6 +176,8 @@ def start_lab(home):
     """Run JupyterLab and Chromium, keeping all their files in the folder `home`."""
     folder, token = home / "notebooks", secrets.token_hex(16)
     folder.mkdir()
+    (home / "fonts").mkdir()  # for the browser, on a machine that has no Japanese font
+    shutil.copy(font_file("あ"), home / "fonts")
     places = "JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR"
     places += "JUPYTERLAB_SETTINGS_DIR", "JUPYTERLAB_WORKSPACES_DIR"
     for plugin, values in SETTINGS.items():
@@ -192,7 +196,9 @@ def start_lab(home):
         )
     try:
         with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=find_chromium())
+            browser = playwright.chromium.launch(
+                executable_path=find_chromium(), env=os.environ | {"XDG_DATA_HOME": str(home)}
+            )
             yield Lab(browser, folder, _address(server, home), token)
     finally:
         server.terminate()

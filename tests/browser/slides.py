@@ -15,8 +15,9 @@ import PIL.Image
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from browser.lab import PANEL, start_lab  # noqa: E402
+from rtedu.files.course import Course  # noqa: E402
 
-LESSONS = Path(__file__).parents[2] / "lessons"
+LESSONS = Course.built_in().handout / "lessons"  # in the language of RTEDU_LANGUAGE
 SCREENS = (1280, 720), (1920, 1080)
 FAULTS = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
 READY = """async () => {
