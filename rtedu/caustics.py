@@ -69,7 +69,7 @@ def find_targets(
             sources.append((normalize(place - center), share * radiance**2))
         square = sum(part for _, part in sources)
         boost = min(EAGERNESS * math.sqrt(square) / mean, 20.0)
-        if boost > 0.7 and max(high - low) < 1e9:
+        if boost > 0.35 and max(high - low) < 1e9:
             strong = tuple(direction for direction, part in sources if part > 0.1 * square)
             focused = strong if isinstance(shape.bsdf, Glass) else ()
             targets.append(Target(center, max(high - low) / 2, boost, focused))

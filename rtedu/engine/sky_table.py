@@ -23,10 +23,9 @@ def brightness_table(pixels: np.ndarray) -> np.ndarray:
     columns = 2 * rows
     cells = np.array(PIL.Image.fromarray(grey).resize((columns, rows), PIL.Image.Resampling.BOX))
     table = fine = (cells + FLOOR * (cells.mean(dtype=float) or 1)) * row_sines(rows)
-    squares = fine**2
     while len(table) >= 2 * FEWEST_ROWS:
-        coarse, squares = _halved(table), _halved(squares)
-        if (squares / coarse).mean() > WASTE * fine.mean():
+        coarse = np.sqrt(_halved(table**2))  # the best weight for a cell that is lit unevenly
+        if coarse.mean() ** 2 > WASTE * fine.mean() ** 2:
             break
         table = coarse
     return read_only(table)
