@@ -68,8 +68,9 @@ def find_targets(
             mean += share * (radiance := sum(lamp.shape.emission) / 3)
             sources.append((normalize(place - center), share * radiance**2))
         square = sum(part for _, part in sources)
-        boost = min(EAGERNESS * math.sqrt(square) / mean, 20.0)
-        if boost > 0.35 and max(high - low) < 1e9:
+        unevenness = math.sqrt(square) / mean  # 1 under an even sky
+        if unevenness > 1.8 and max(high - low) < 1e9:
+            boost = min(max(EAGERNESS * unevenness, 1.0), 20.0)
             strong = tuple(direction for direction, part in sources if part > 0.1 * square)
             focused = strong if isinstance(shape.bsdf, Glass) else ()
             targets.append(Target(center, max(high - low) / 2, boost, focused))

@@ -8,7 +8,7 @@ import PIL.Image
 from rtedu.engine.arrays import read_only
 
 FEWEST_ROWS, MOST_ROWS = 32, 1024
-WASTE = 1.1  # a coarser grid stays in the processor's cache, which is worth this much variance
+WASTE = 1.03  # a coarser grid stays in the processor's cache, which is worth this much variance
 FLOOR = 1e-3  # of the mean brightness, so that every direction can be drawn
 
 
