@@ -21,6 +21,7 @@ from rtedu.classroom.workspace import (
 )
 from rtedu.engine import validation
 from rtedu.engine.console import say
+from rtedu.engine.language import tr
 from rtedu.engine.progress import render_until_interrupted
 from rtedu.files.course import Course
 from rtedu.files.scenefile import load_scene
@@ -28,81 +29,95 @@ from rtedu.files.tracer_file import blaming, load_tracer
 from rtedu.image import GAMMA, filmic, image_path, reinhard
 
 app = typer.Typer(
-    help="A course in ray tracing, in JupyterLab.",
+    help=tr("A course in ray tracing, in JupyterLab."),
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-export = typer.Typer(help="The course in other forms.", no_args_is_help=True)
+export = typer.Typer(help=tr("The course in other forms."), no_args_is_help=True)
 app.add_typer(export, name="export")
-courses = typer.Typer(help="Make a course of your own, and hand it out.", no_args_is_help=True)
+courses = typer.Typer(help=tr("Make a course of your own, and hand it out."), no_args_is_help=True)
 app.add_typer(courses, name="course")
 
-Solutions = Annotated[bool, typer.Option("--solutions", help="Add the solutions.")]
+Solutions = Annotated[bool, typer.Option("--solutions", help=tr("Add the solutions."))]
 TONE_CURVES = {"none": None, "filmic": filmic, "reinhard": reinhard}
 
 
-@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+@app.command(
+    context_settings={"allow_extra_args": True, "ignore_unknown_options": True},
+    help=tr(
+        "Find your workspace or make one, and open the course map in JupyterLab.\n\n"
+        "Options such as --port=8890 or --no-browser go on to JupyterLab."
+    ),
+)
 def lab(
     context: typer.Context,
     directory: Annotated[
-        str | None, typer.Argument(help="Your workspace. Default: the one here, or rtedu-course.")
+        str | None,
+        typer.Argument(help=tr("Your workspace. Default: the one here, or rtedu-course.")),
     ] = None,
     course: CourseOption = None,
     language: LanguageOption = None,
 ) -> None:
-    """Find your workspace or make one, and open the course map in JupyterLab.
-
-    Options such as --port=8890 or --no-browser go on to JupyterLab.
-    """
     from rtedu.classroom.lab import open_lab
 
     with plain_errors(), asked_language(language):
         open_lab([str(directory), *context.args] if directory else context.args, course)
 
 
-@app.command()
+@app.command(
+    help=tr(
+        "Make a workspace of lessons and exercises. Files that are there already are kept.\n\n"
+        "After an upgrade, this adds what is new and lists the notebooks that differ."
+    )
+)
 def init(
     directory: Annotated[
-        Path | None, typer.Argument(help="The folder to make or to complete.")
+        Path | None, typer.Argument(help=tr("The folder to make or to complete."))
     ] = None,
     solutions: Solutions = False,
     course: CourseOption = None,
     language: LanguageOption = None,
 ) -> None:
-    """Make a workspace of lessons and exercises. Files that are there already are kept.
-
-    After an upgrade, this adds what is new and lists the notebooks that differ.
-    """
     with plain_errors(), asked_language(language):
         workspace.init(directory, course, solutions)
 
 
-@app.command()
+@app.command(help=tr("Render a scene to a file. Ctrl-C saves the picture so far."))
 def render(
-    scene: Annotated[str, typer.Argument(help="A TOML file, or a built-in scene's name.")],
+    scene: Annotated[str, typer.Argument(help=tr("A TOML file, or a built-in scene's name."))],
     output: Annotated[
-        Path, typer.Option("--output", "-o", help="A .png, .jpg, .ppm, .exr or .npy file.")
+        Path, typer.Option("--output", "-o", help=tr("A .png, .jpg, .ppm, .exr or .npy file."))
     ],
     tracer: Annotated[
-        str, typer.Option(help=f"Your own, as file.py:name, or: {', '.join(tracers.BY_NAME)}")
+        str,
+        typer.Option(
+            help=tr("Your own, as file.py:name, or: {names}", names=", ".join(tracers.BY_NAME))
+        ),
     ] = "path",
-    size: Annotated[str, typer.Option(help="Width x height, in pixels.")] = "640x480",
-    samples: Annotated[int, typer.Option(help="Rays per pixel.")] = 64,
-    seed: Annotated[int, typer.Option(help="The same seed gives the same picture.")] = 0,
-    gamma: Annotated[float, typer.Option(help="1 writes the values as they are.")] = GAMMA,
-    sampler: Annotated[str, typer.Option(help="random, or sobol for less noise.")] = "random",
-    exposure: Annotated[float, typer.Option(help="In stops: each doubles the light.")] = 0,
-    tone: Annotated[str, typer.Option(help=f"A tone curve: {', '.join(TONE_CURVES)}")] = "none",
+    size: Annotated[str, typer.Option(help=tr("Width x height, in pixels."))] = "640x480",
+    samples: Annotated[int, typer.Option(help=tr("Rays per pixel."))] = 64,
+    seed: Annotated[int, typer.Option(help=tr("The same seed gives the same picture."))] = 0,
+    gamma: Annotated[float, typer.Option(help=tr("1 writes the values as they are."))] = GAMMA,
+    sampler: Annotated[str, typer.Option(help=tr("random, or sobol for less noise."))] = "random",
+    exposure: Annotated[float, typer.Option(help=tr("In stops: each doubles the light."))] = 0,
+    tone: Annotated[
+        str, typer.Option(help=tr("A tone curve: {names}", names=", ".join(TONE_CURVES)))
+    ] = "none",
 ) -> None:
-    """Render a scene to a file. Ctrl-C saves the picture so far."""
     with plain_errors():
         # All that can be refused is refused before the wait, an unwritable output included.
         sides = re.fullmatch(r"\s*(\d+)\s*[xX×]\s*(\d+)\s*", size)
         if sides is None:
-            raise ValueError(f"--size must be like 640x480, not {size!r}")
+            raise ValueError(tr("--size must be like 640x480, not {size!r}", size=size))
         if tone not in TONE_CURVES:
-            raise ValueError(f"--tone must be one of {', '.join(TONE_CURVES)}: {tone!r}")
+            raise ValueError(
+                tr(
+                    "--tone must be one of {tone_curves}: {tone!r}",
+                    tone_curves=", ".join(TONE_CURVES),
+                    tone=tone,
+                )
+            )
         validation.positive("--gamma", gamma)
         validation.number("--exposure", exposure, -100, 100)
         output, (width, height) = image_path(output), map(int, sides.groups())
@@ -115,27 +130,38 @@ def render(
         image = image.tone_mapped(curve) if (curve := TONE_CURVES[tone]) else image
         image.save(output, gamma)
     if taken == samples:
-        return say(f"Wrote {output}")
-    so_far = f"Wrote the picture so far, with {taken:,} of {samples:,} samples, to {output}"
-    say("Interrupted.", so_far if taken else f"Wrote part of the first sample to {output}")
+        return say(tr("Wrote {output}", output=output))
+    so_far = tr(
+        "Wrote the picture so far, with {taken:,} of {samples:,} samples, to {output}",
+        taken=taken,
+        samples=samples,
+        output=output,
+    )
+    say(
+        tr("Interrupted."),
+        so_far if taken else tr("Wrote part of the first sample to {output}", output=output),
+    )
     raise typer.Exit(130)
 
 
-@app.command()
+@app.command(
+    help=tr("Grade your own notebooks as a lecturer would. The exit status is 0 only if all pass.")
+)
 def check(
     paths: Annotated[
         list[Path] | None,
-        typer.Argument(help="Notebooks, or folders of them. Default: your workspace's exercises."),
+        typer.Argument(
+            help=tr("Notebooks, or folders of them. Default: your workspace's exercises.")
+        ),
     ] = None,
     timeout: Timeout = Settings.timeout,
     memory: Memory = Settings.memory,
     seed: Seed = None,
     extras: Extras = None,
     course: CourseOption = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the results as JSON.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help=tr("Print the results as JSON."))] = False,
     language: LanguageOption = None,
 ) -> None:
-    """Grade your own notebooks as a lecturer would. The exit status is 0 only if all pass."""
     from rtedu.classroom.grading import self_check
 
     with plain_errors(), asked_language(language):
@@ -143,44 +169,57 @@ def check(
     raise typer.Exit(status)
 
 
-grade = app.command()(options.grade)
+grade = app.command(
+    help=tr(
+        "Grade a class: marks, feedback for each student, and what the class misunderstood.\n\n"
+        "This runs the students' code with your rights. It contains accidents, and is no "
+        "sandbox."
+    )
+)(options.grade)
 
 
-@courses.command("new")
+@courses.command(
+    "new", help=tr("Copy our lessons, solutions and checks, for you to cut, edit and add to.")
+)
 def course_new(
-    directory: Annotated[Path, typer.Argument(help="A new or empty folder.")],
-    title: Annotated[str | None, typer.Option(help="Default: the folder's name.")] = None,
+    directory: Annotated[Path, typer.Argument(help=tr("A new or empty folder."))],
+    title: Annotated[str | None, typer.Option(help=tr("Default: the folder's name."))] = None,
     language: LanguageOption = None,
 ) -> None:
-    """Copy our lessons, solutions and checks, for you to cut, edit and add to."""
     from rtedu.classroom.authoring.new_course import new_course
 
     with plain_errors(), asked_language(language), following(Course.built_in()):
         say(*new_course(directory, title))
 
 
-@courses.command("release")
+@courses.command(
+    "release",
+    help=tr("Make sure that the solutions pass and the stubs fail, and write the students' copy."),
+)
 def course_release(
-    directory: Annotated[Path, typer.Argument(help="The course's folder.")],
-    output: Annotated[Path, typer.Option("--output", "-o", help="A folder, or a .zip file.")],
+    directory: Annotated[Path, typer.Argument(help=tr("The course's folder."))],
+    output: Annotated[Path, typer.Option("--output", "-o", help=tr("A folder, or a .zip file."))],
     timeout: Timeout = Settings.timeout,
     memory: Memory = Settings.memory,
 ) -> None:
-    """Make sure that the solutions pass and the stubs fail, and write the students' copy."""
     from rtedu.classroom.authoring.students_copy import release_course
 
     with plain_errors(), chosen(directory) as course:
         release_course(course, output, timeout, memory)
 
 
-@export.command("html")
+@export.command(
+    "html",
+    help=tr(
+        "Run the lessons, and write them as a site that reads offline. This takes some minutes."
+    ),
+)
 def export_html(
-    directory: Annotated[Path, typer.Argument(help="The folder for the site.")],
+    directory: Annotated[Path, typer.Argument(help=tr("The folder for the site."))],
     solutions: Solutions = False,
     course: CourseOption = None,
     language: LanguageOption = None,
 ) -> None:
-    """Run the lessons, and write them as a site that reads offline. This takes some minutes."""
     from tqdm import tqdm
 
     from rtedu.classroom.export import site
@@ -188,32 +227,45 @@ def export_html(
     with plain_errors(), asked_language(language), chosen(course):
         paths = site.contents(solutions)
         pages = site.export_html(directory, paths)
-        written = list(tqdm(pages, "Running", len(paths), leave=False, disable=None))
-    say(f"Wrote {len(written)} pages. Open {directory / 'index.html'}")
+        written = list(tqdm(pages, tr("Running"), len(paths), leave=False, disable=None))
+        index = directory / "index.html"
+        say(tr("Wrote {written} pages. Open {directory}", written=len(written), directory=index))
 
 
-@export.command("nbgrader")
+@export.command(
+    "nbgrader",
+    help=tr("Write an nbgrader assignment for each lesson. Files that are there already are kept."),
+)
 def export_nbgrader(
-    directory: Annotated[Path, typer.Argument(help="An nbgrader course, new or your own.")],
+    directory: Annotated[Path, typer.Argument(help=tr("An nbgrader course, new or your own."))],
     course: CourseOption = None,
     language: LanguageOption = None,
 ) -> None:
-    """Write an nbgrader assignment for each lesson. Files that are there already are kept."""
     from rtedu.classroom.export import nbgrader_course
 
     with plain_errors(), asked_language(language), chosen(course):
         added = nbgrader_course.export_nbgrader(directory)
         config = directory / "nbgrader_config.py"
-        say(f"Added {len(added)} files to {directory}, and changed none.")
+        say(
+            tr(
+                "Added {added} files to {directory}, and changed none.",
+                added=len(added),
+                directory=directory,
+            )
+        )
         if nbgrader_course.INCLUDE not in config.read_text(encoding="utf-8"):
-            say(f"For the starter code, add to {config}:\n{nbgrader_course.INCLUDE}")
+            say(
+                tr("For the starter code, add to {config}:", config=config), nbgrader_course.INCLUDE
+            )
 
 
-@export.command("gradescope")
+@export.command(
+    "gradescope", help=tr("Write a Gradescope autograder, and the zip of it that you upload.")
+)
 def export_gradescope(
-    directory: Annotated[Path, typer.Argument(help="The folder for the autograder.")],
+    directory: Annotated[Path, typer.Argument(help=tr("The folder for the autograder."))],
     lesson: Annotated[
-        list[str] | None, typer.Option(help="As in 03; may be repeated. Default: all.")
+        list[str] | None, typer.Option(help=tr("As in 03; may be repeated. Default: all."))
     ] = None,
     timeout: Timeout = Settings.timeout,
     memory: Memory = Settings.memory,
@@ -221,7 +273,6 @@ def export_gradescope(
     course: CourseOption = None,
     language: LanguageOption = None,
 ) -> None:
-    """Write a Gradescope autograder, and the zip of it that you upload."""
     from rtedu.classroom.export import gradescope
 
     with plain_errors(), asked_language(language), chosen(course):

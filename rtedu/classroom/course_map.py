@@ -10,6 +10,7 @@ from rtedu.checks.registry import EXERCISES
 from rtedu.checks.result import GREEN, GREY, ORANGE
 from rtedu.classroom.standing import States, Step, by_lesson, next_step, saved_states
 from rtedu.classroom.workspace import COURSE_MAP, notebooks
+from rtedu.engine.language import tr
 from rtedu.files import handouts
 from rtedu.files.record import BLANK, PASSED, TRIED
 from rtedu.files.workspace import Workspace, current_course
@@ -26,7 +27,9 @@ class Progress:
     def __init__(self, states: States) -> None:
         self.states, self.step = states, next_step(states)
         passed = sum(state == PASSED for state in states.values())
-        self.tally = f"Passed: {passed} of {len(EXERCISES)} exercises."
+        self.tally = tr(
+            "Passed: {passed} of {exercises} exercises.", passed=passed, exercises=len(EXERCISES)
+        )
 
     def __repr__(self) -> str:
         return f"{self.tally}\n{self.step.sentence()}"
@@ -37,11 +40,12 @@ class Progress:
             for lesson, names in by_lesson().items()
             if lesson == self.step.lesson or any(self._state(name) != BLANK for name in names)
         ]
+        key = tr("✓ is passed, ✗ is not right yet, ○ is to do.")
         return (
             f'<div style="max-width:58em;padding:8px 14px;border-left:4px solid {GREEN}">'
             f'<p style="font-size:120%;margin:0 0 8px 0"><b>{_invitation(self.step)}</b></p>'
             f"<div>{self._bar()}</div>"
-            f'<p style="margin:6px 0">{self.tally} ✓ is passed, ✗ is not right yet, ○ is to do.</p>'
+            f'<p style="margin:6px 0">{self.tally} {key}</p>'
             f'<table style="margin:0;font-size:100%;table-layout:auto">{"".join(rows)}</table>'
             "</div>"
         )
@@ -104,10 +108,18 @@ def _invitation(step: Step) -> str:
         return step.sentence()
     link = _link(step.notebook, _title(step.lesson))
     if step.is_reading:
-        return f"Next: read {link}."
+        return tr("Next: read {link}.", link=link)
     if step.state == TRIED:
-        return f"Next: fix <code>{step.exercise}</code>, in the exercises of {link}."
-    return f"Next: answer <code>{step.exercise}</code>, in the exercises of {link}."
+        return tr(
+            "Next: fix <code>{exercise}</code>, in the exercises of {link}.",
+            exercise=step.exercise,
+            link=link,
+        )
+    return tr(
+        "Next: answer <code>{exercise}</code>, in the exercises of {link}.",
+        exercise=step.exercise,
+        link=link,
+    )
 
 
 def _link(place: str, text: str) -> str:

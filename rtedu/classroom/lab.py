@@ -12,7 +12,7 @@ from rtedu.classroom.menus import menus_in
 from rtedu.classroom.standing import next_step, saved_states
 from rtedu.classroom.workspace import COURSE_MAP, following, prepare
 from rtedu.engine.console import say
-from rtedu.engine.language import chosen_language, language_around
+from rtedu.engine.language import chosen_language, language_around, tr
 from rtedu.files.course import Course, is_course
 from rtedu.files.workspace import Workspace
 
@@ -27,7 +27,7 @@ def open_lab(words: Sequence[str], folder: Path | None) -> None:
     if directory and is_course(directory) and not Workspace(directory).exists():
         root, course = directory, Course.load(directory)
         with following(course):
-            say(f"Opened the course's own folder, {course.root}")
+            say(tr("Opened the course's own folder, {root}", root=course.root))
     else:
         workspace, course, added = prepare(directory, folder)
         root = workspace.root
@@ -45,11 +45,17 @@ def open_lab(words: Sequence[str], folder: Path | None) -> None:
 def _greet(workspace: Workspace, restored: Sequence[Path]) -> None:
     if restored:
         names = ", ".join(path.relative_to(workspace.root).as_posix() for path in restored)
-        say(f"Added what it lacked: {names}")
+        say(tr("Added what it lacked: {names}", names=names))
     states = saved_states(workspace)
     course_map.refresh(workspace, states)
     if course_map.is_outdated(workspace):
-        say(f"For a course map that shows your progress, delete lessons/{COURSE_MAP} and restart.")
+        say(
+            tr(
+                "For a course map that shows your progress, delete lessons/{course_map} and "
+                "restart.",
+                course_map=COURSE_MAP,
+            )
+        )
     say(next_step(states).sentence(workspace.root))
 
 
@@ -63,5 +69,10 @@ def _split(words: Sequence[str], flags: Collection[str]) -> tuple[Path | None, l
             folders.append(word)
         takes_value = word.startswith("-") and "=" not in word and word.lstrip("-") not in flags
     if len(folders) > 1:
-        raise ValueError(f"name one workspace, in quotes if it has spaces: {' '.join(folders)}")
+        raise ValueError(
+            tr(
+                "name one workspace, in quotes if it has spaces: {folders}",
+                folders=" ".join(folders),
+            )
+        )
     return Path(folders[0]) if folders else None, options

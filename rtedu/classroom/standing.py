@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from rtedu.checks.registry import EXERCISES
 from rtedu.classroom.grading.starters import untouched
+from rtedu.engine.language import tr
 from rtedu.files import handouts
 from rtedu.files.record import BLANK, PASSED, TRIED, noted
 from rtedu.files.workspace import Workspace, current_course
@@ -29,13 +30,17 @@ class Step(NamedTuple):
     def sentence(self, root: Path | None = None) -> str:
         """For a terminal, with a path from the present folder if the workspace is known."""
         if self.notebook is None:
-            return "You have passed every exercise of the course."
+            return tr("You have passed every exercise of the course.")
         path = self.notebook if root is None else _from_here(root / self.notebook)
         if self.is_reading:
-            return f"Next: read lesson {self.lesson}, in {path}, and then do its exercises."
+            return tr(
+                "Next: read lesson {lesson}, in {path}, and then do its exercises.",
+                lesson=self.lesson,
+                path=path,
+            )
         if self.state == TRIED:
-            return f"Next: fix `{self.exercise}`, in {path}"
-        return f"Next: answer `{self.exercise}`, in {path}"
+            return tr("Next: fix `{exercise}`, in {path}", exercise=self.exercise, path=path)
+        return tr("Next: answer `{exercise}`, in {path}", exercise=self.exercise, path=path)
 
 
 def by_lesson() -> dict[str, list[str]]:

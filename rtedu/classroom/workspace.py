@@ -32,7 +32,9 @@ USUAL = Path("rtedu-course")  # a workspace that is given no name
 CourseOption = Annotated[
     Path | None,
     typer.Option(
-        "--course", metavar="DIR", help="A course's folder. Default: the one you are in, or ours."
+        "--course",
+        metavar="DIR",
+        help=tr("A course's folder. Default: the one you are in, or ours."),
     ),
 ]
 LanguageOption = Annotated[
@@ -89,7 +91,9 @@ def find_workspace(course: Course | None = None) -> Workspace | None:
         found = [w for w in group if w and (course is None or _follows(w, course))]
         if len(found) > 1:
             names = ", ".join(workspace.root.name for workspace in found)
-            raise ValueError(f"there are several workspaces here, so name one of them: {names}")
+            raise ValueError(
+                tr("there are several workspaces here, so name one of them: {names}", names=names)
+            )
         if found:
             return found[0]
     return None
@@ -106,7 +110,9 @@ def locate(directory: Path | None, course: Course | None = None) -> Workspace:
         if repeated or first in NOTEBOOKS:
             return outer
     if named.root.is_file():
-        raise ValueError(f"{directory} is a file, and a workspace is a folder")
+        raise ValueError(
+            tr("{directory} is a file, and a workspace is a folder", directory=directory)
+        )
     return named
 
 
@@ -118,17 +124,32 @@ def prepare(
     workspace = locate(directory, asked)
     root, existed = workspace.root, workspace.exists()
     if is_course(root) and not existed:
-        raise ValueError(f"{root} is a course's own folder. Choose another for a workspace")
+        raise ValueError(
+            tr("{root} is a course's own folder. Choose another for a workspace", root=root)
+        )
     course = asked or (workspace.course if existed else course_around(Path()))
     if existed and not _follows(workspace, course):
         raise ValueError(
-            f"{root} is a workspace for another course. Name a new folder for {course.title!r}"
+            tr(
+                "{root} is a workspace for another course. Name a new folder for {title!r}",
+                root=root,
+                title=course.title,
+            )
         )
     with following(course, language_around(root)):
         added = make_workspace(root, solutions)
-        say(f"Reopened the workspace {root}" if existed else f"Made a new workspace, {root}")
+        say(
+            tr("Reopened the workspace {root}", root=root)
+            if existed
+            else tr("Made a new workspace, {root}", root=root)
+        )
         if Workspace(root / USUAL).exists():
-            say(f"There is another workspace inside it, which may hold some work: {root / USUAL}")
+            say(
+                tr(
+                    "There is another workspace inside it, which may hold some work: {root}",
+                    root=root / USUAL,
+                )
+            )
     return workspace, course, added
 
 
@@ -147,9 +168,9 @@ def init(directory: Path | None, folder: Path | None, solutions: bool) -> None:
             )
         )
         if kept := differing(workspace.root):
-            say("These differ from this version's, and were kept as they are:")
+            say(tr("These differ from this version's, and were kept as they are:"))
             say(*(f"  {path.relative_to(workspace.root).as_posix()}" for path in kept))
-            say("For a fresh copy of one, rename it and run this again.")
+            say(tr("For a fresh copy of one, rename it and run this again."))
 
 
 def make_workspace(directory: Path, solutions: bool = False) -> list[Path]:
@@ -160,7 +181,7 @@ def make_workspace(directory: Path, solutions: bool = False) -> list[Path]:
     """
     course, added = current_course(), []
     if solutions and course.is_released:
-        raise ValueError(f"{course.title!r} was released without its solutions")
+        raise ValueError(tr("{title!r} was released without its solutions", title=course.title))
     workspace, language = Workspace(directory), current_language()
     before = workspace.settings.get("language", course.language)
     if workspace.exists() and language != before:

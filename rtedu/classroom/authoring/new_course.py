@@ -6,7 +6,7 @@ from itertools import groupby
 from pathlib import Path
 
 from rtedu.checks.registry import exercises_of
-from rtedu.engine.language import ENGLISH, current_language
+from rtedu.engine.language import ENGLISH, current_language, tr
 from rtedu.files import editions, handouts
 from rtedu.files.course import DESCRIPTION, Course
 from rtedu.files.workspace import toml_string
@@ -16,7 +16,9 @@ from rtedu.files.writing import write_whole
 def new_course(directory: Path, title: str | None = None) -> list[str]:
     """Returns what to tell the lecturer."""
     if directory.exists() and any(path.name[0] != "." for path in directory.iterdir()):
-        raise ValueError(f"{directory} is not empty. Choose a new folder for the course")
+        raise ValueError(
+            tr("{directory} is not empty. Choose a new folder for the course", directory=directory)
+        )
     ours = Course.built_in()
     for name, source in _files(ours).items():
         (directory / name).parent.mkdir(parents=True, exist_ok=True)
@@ -24,10 +26,17 @@ def new_course(directory: Path, title: str | None = None) -> list[str]:
     lines = _description(ours, title or directory.resolve().name)
     write_whole(directory / DESCRIPTION, "\n".join(lines))
     return [
-        f"Made a course of {len(ours.lessons)} lessons in {directory}.",
-        f"Its title, order and points are in {directory / DESCRIPTION}.",
-        f'To edit its notebooks:       rtedu lab "{directory}"',
-        f'To make the students\' copy:  rtedu course release "{directory}" -o FOLDER',
+        tr(
+            "Made a course of {lessons} lessons in {directory}.",
+            lessons=len(ours.lessons),
+            directory=directory,
+        ),
+        tr("Its title, order and points are in {directory}.", directory=directory / DESCRIPTION),
+        tr('To edit its notebooks:       rtedu lab "{directory}"', directory=directory),
+        tr(
+            'To make the students\' copy:  rtedu course release "{directory}" -o FOLDER',
+            directory=directory,
+        ),
     ]
 
 
@@ -47,17 +56,19 @@ def _description(course: Course, title: str) -> Iterator[str]:
     yield f"title = {toml_string(title)}\n"
     if current_language() != ENGLISH:
         yield f"language = {toml_string(current_language())}\n"
-    yield "# In order, by the names of their notebooks. To cut a lesson, delete its line."
+    yield "# " + tr("In order, by the names of their notebooks. To cut a lesson, delete its line.")
     yield "lessons = ["
     yield from (f"    {toml_string(name)}," for name in course.lessons.values())
     yield "]\n"
-    yield "# Exercises whose cells you have deleted from their notebook in solutions/."
+    yield "# " + tr("Exercises whose cells you have deleted from their notebook in solutions/.")
     yield "leave_out = []\n"
-    yield "# What only grading runs: a whole exercise, or some parts of one."
+    yield "# " + tr("What only grading runs: a whole exercise, or some parts of one.")
     yield "[private]"
     yield "# count_bounces = true"
     yield '# reflect = ["any surface"]\n'
-    yield "# An exercise that is not listed here is worth the `points` that its check gives."
+    yield "# " + tr(
+        "An exercise that is not listed here is worth the `points` that its check gives."
+    )
     yield "[points]"
     for lesson, exercises in groupby(exercises_of(course).values(), lambda each: each.lesson):
         yield f"# {course.lessons[lesson]}"

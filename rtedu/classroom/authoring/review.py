@@ -12,6 +12,7 @@ from rtedu.checks.registry import EXERCISES, load_exercises
 from rtedu.classroom.grading import commands
 from rtedu.classroom.grading.job import Settings
 from rtedu.classroom.standing import by_lesson
+from rtedu.engine.language import tr
 from rtedu.files import handouts
 from rtedu.files.course import DESCRIPTION, Course
 
@@ -26,40 +27,72 @@ def oddities(course: Course) -> Iterator[str]:
     """What may well be meant, and so does not stop a release."""
     known = load_exercises(course.root)
     if course.unlisted:
-        yield f"Left out, since {DESCRIPTION} does not list them: {', '.join(course.unlisted)}"
+        yield tr(
+            "Left out, since {description} does not list them: {unlisted}",
+            description=DESCRIPTION,
+            unlisted=", ".join(course.unlisted),
+        )
     for entry in course.order:
         if not fnmatch.filter([*course.lessons, *course.lessons.values()], entry):
-            yield f"{DESCRIPTION} lists the lesson {entry}, but there is no such notebook."
+            yield tr(
+                "{description} lists the lesson {entry}, but there is no such notebook.",
+                description=DESCRIPTION,
+                entry=entry,
+            )
     if unknown := [name for name in (*course.points, *course.leave_out) if name not in known]:
-        yield f"{DESCRIPTION} names exercises that no check defines: {', '.join(unknown)}"
+        yield tr(
+            "{description} names exercises that no check defines: {unknown}",
+            description=DESCRIPTION,
+            unknown=", ".join(unknown),
+        )
 
 
 def mismatches(course: Course) -> Iterator[str]:
     """Where the notebooks, the checks and the settings do not fit together. It runs nothing."""
     known, lessons = load_exercises(course.root), by_lesson()
     if not course.lessons:
-        yield f"{DESCRIPTION} lists no lesson that has a notebook."
+        yield tr("{description} lists no lesson that has a notebook.", description=DESCRIPTION)
     for name, setting in course.private.items():
         if name not in known:
-            yield f"Under [private], there is no exercise {name}."
+            yield tr("Under [private], there is no exercise {name}.", name=name)
         else:
             private_parts(known[name], setting)
     solved = {path.stem for path in course.notebooks("solutions")}
     for lesson, stem in course.lessons.items():
         if lesson in lessons and stem not in solved:
-            yield f"There is no solutions/{stem}.ipynb for {', '.join(lessons[lesson])}."
+            yield tr(
+                "There is no solutions/{stem}.ipynb for {lessons}.",
+                stem=stem,
+                lessons=", ".join(lessons[lesson]),
+            )
     for path in *course.notebooks("lessons"), *course.notebooks("exercises"):
         file = f"{path.parent.name.replace('exercises', 'solutions')}/{path.name}"
         code = "\n".join(code_of(path))
         if _REGISTER.search(code):
-            yield f"{file} registers an exercise, which shows its answer. Move that to the checks."
+            yield tr(
+                "{file} registers an exercise, which shows its answer. Move that to the checks.",
+                file=file,
+            )
         for name in dict.fromkeys(handouts.checked(code)):
             if name in course.leave_out:
-                yield f"{file} checks {name}, which is left out. Delete its cells."
+                yield tr(
+                    "{file} checks {name}, which is left out. Delete its cells.",
+                    file=file,
+                    name=name,
+                )
             elif name not in known:
-                yield f"{file} checks {name}, which no file in solutions/checks defines."
+                yield tr(
+                    "{file} checks {name}, which no file in solutions/checks defines.",
+                    file=file,
+                    name=name,
+                )
             elif name not in EXERCISES:
-                yield f"{file} checks {name}, whose lesson {known[name].lesson} is not listed."
+                yield tr(
+                    "{file} checks {name}, whose lesson {lesson} is not listed.",
+                    file=file,
+                    name=name,
+                    lesson=known[name].lesson,
+                )
 
 
 def wrong_verdicts(course: Course, settings: Settings) -> Iterator[str]:
@@ -78,17 +111,35 @@ def wrong_verdicts(course: Course, settings: Settings) -> Iterator[str]:
             solved.results.get(name),
         )
         if result is None:
-            yield f"{file} could not be graded for {name}: {'; '.join(solved.attention)}"
+            yield tr(
+                "{file} could not be graded for {name}: {attention}",
+                file=file,
+                name=name,
+                attention="; ".join(solved.attention),
+            )
         elif "not-defined" in result.diagnoses:
-            yield f"{file} does not define {name}. If you have cut it, list it under leave_out."
+            yield tr(
+                "{file} does not define {name}. If you have cut it, list it under leave_out.",
+                file=file,
+                name=name,
+            )
             yield from filter(None, [solved.errors.get(exercise.lesson)])
         elif not result.passed:
-            yield f"The solution in {file} fails.\n{result.message}"
+            yield tr("The solution in {file} fails.\n{message}", file=file, message=result.message)
         elif name in blank.results and blank.results[name].passed:
             yield (
-                f"In {file}, {name} passes as it is handed out. "
-                "Put its answer between ### BEGIN SOLUTION and ### END SOLUTION."
+                tr(
+                    "In {file}, {name} passes as it is handed out. Put its answer between "
+                    "### BEGIN SOLUTION and ### END SOLUTION.",
+                    file=file,
+                    name=name,
+                )
             )
         elif name in blank.results and blank.results[name].score:
             parts = [part.name for part in blank.results[name].parts if part.passed]
-            yield f"In {file}, {name} earns points as it is handed out. Make {parts} `required`."
+            yield tr(
+                "In {file}, {name} earns points as it is handed out. Make {parts} `required`.",
+                file=file,
+                name=name,
+                parts=parts,
+            )

@@ -24,7 +24,7 @@ from rtedu.classroom.grading import commands
 from rtedu.classroom.grading.kernel import statements
 from rtedu.classroom.workspace import differing
 from rtedu.engine.console import say
-from rtedu.engine.language import ENGLISH, current_language
+from rtedu.engine.language import ENGLISH, current_language, tr
 from rtedu.files import editions, handouts
 from rtedu.files.course import ARCHIVE, DESCRIPTION, EDITIONS, Course, is_course
 from rtedu.files.workspace import toml_string, using_course
@@ -36,7 +36,7 @@ Files = dict[str, bytes]  # by their places in a folder
 def release_course(course: Course, output: Path, timeout: float, memory: int) -> None:
     """`course` must be the one in use. Nothing is written unless all is well."""
     if course.is_released:
-        raise ValueError(f"{course.root} is a students' copy already")
+        raise ValueError(tr("{root} is a students' copy already", root=course.root))
     earlier = _earlier_release(course, output)
     for oddity in review.oddities(course):
         say(oddity)
@@ -44,9 +44,14 @@ def release_course(course: Course, output: Path, timeout: float, memory: int) ->
     _refuse(review.mismatches(course))
     settings = commands.make_settings(None, timeout, memory, [], pictures=False)
     if EXERCISES:
-        say("Grading the solutions and the stubs, which takes some seconds for each lesson.")
+        say(tr("Grading the solutions and the stubs, which takes some seconds for each lesson."))
         _refuse(review.wrong_verdicts(course, settings))
-    say(f"The solutions pass and the stubs fail. Exercises: {len(EXERCISES)}.")
+    say(
+        tr(
+            "The solutions pass and the stubs fail. Exercises: {exercises}.",
+            exercises=len(EXERCISES),
+        )
+    )
 
     files = {name: path.read_bytes() for name, path in course.files().items()}
     files |= course_files(course, unchanged, files | _other_editions(course))
@@ -58,7 +63,10 @@ def release_course(course: Course, output: Path, timeout: float, memory: int) ->
             write_whole(output / name, contents)
         for name in earlier - files.keys():
             (output / name).unlink(missing_ok=True)
-    say(f"Wrote the students' copy to {output}", "They open that folder with: rtedu lab FOLDER")
+    say(
+        tr("Wrote the students' copy to {output}", output=output),
+        tr("They open that folder with: rtedu lab FOLDER"),
+    )
 
 
 def course_files(course: Course, unchanged: Collection[str], originals: Files) -> Files:
@@ -94,15 +102,26 @@ def _checks(course: Course, unchanged: Collection[str]) -> Files:
             )
         except NotPortable as error:
             faults.append(
-                f"The check of {name} cannot go to students without its answer: {error}.\n"
-                f"Change that, or put `{name} = true` under [private] in {DESCRIPTION}."
+                tr(
+                    "The check of {name} cannot go to students without its answer: {error}.\n"
+                    "Change that, or put `{name} = true` under [private] in {description}.",
+                    name=name,
+                    error=error,
+                    description=DESCRIPTION,
+                )
             )
             continue
         files |= {f"checks/{name}/{member}": contents for member, contents in made.items()}
         if code:
-            say(f"Recorded {name}. Students get this code of its check: {', '.join(code)}")
+            say(
+                tr(
+                    "Recorded {name}. Students get this code of its check: {code}",
+                    name=name,
+                    code=", ".join(code),
+                )
+            )
         else:
-            say(f"Recorded {name}.")
+            say(tr("Recorded {name}.", name=name))
     _refuse(faults)
     return files | {INDEX: json.dumps({"format": FORMAT, "exercises": index}).encode()}
 
@@ -134,24 +153,36 @@ def zipped(files: Mapping[str, bytes]) -> bytes:
 
 def _refuse(faults: Iterable[str]) -> None:
     if found := list(faults):
-        raise ValueError("\n\n".join(["nothing was released.", *found]))
+        raise ValueError("\n\n".join([tr("nothing was released."), *found]))
 
 
 def _earlier_release(course: Course, output: Path) -> set[str]:
     """The files that this release replaces. It refuses a place where anything would be lost."""
     given = [course.root / folder for folder in ("solutions", *handouts.FOLDERS)]
     if any(map(output.resolve().is_relative_to, given)):
-        raise ValueError(f"{output} is among the course's own files. Choose another place")
+        raise ValueError(
+            tr("{output} is among the course's own files. Choose another place", output=output)
+        )
     if output.suffix.lower() == ".zip":
         ensure_writable(output)
         return set()
     if not output.exists() or all(path.name[0] == "." for path in output.iterdir()):
         return set()
     if not is_course(output) or not Course.load(output).is_released:
-        raise ValueError(f"{output} is neither empty nor an earlier release. Choose another folder")
+        raise ValueError(
+            tr(
+                "{output} is neither empty nor an earlier release. Choose another folder",
+                output=output,
+            )
+        )
     with using_course(Course.load(output)) as earlier:
         if changed := differing(output):
-            raise ValueError(f"{changed[0]} was changed after its release. Choose another folder")
+            raise ValueError(
+                tr(
+                    "{changed} was changed after its release. Choose another folder",
+                    changed=changed[0],
+                )
+            )
         return set(earlier.files())
 
 

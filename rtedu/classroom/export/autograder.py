@@ -11,7 +11,7 @@ from rtedu.classroom.export.gradescope import SETTINGS
 from rtedu.classroom.grading import commands
 from rtedu.classroom.grading.marks import Marks
 from rtedu.engine.errors import summary
-from rtedu.engine.language import using_language
+from rtedu.engine.language import tr, translated, using_language
 from rtedu.files.course import Course, is_course
 from rtedu.files.workspace import using_course
 from rtedu.files.writing import write_whole
@@ -28,11 +28,15 @@ def results(root: Path) -> dict[str, Any]:
         tests = [
             test for name, parts in job["private"].items() for test in _tests(marks, name, parts)
         ]
-        errors = [f"The first error in notebook {n}\n{e}" for n, e in marks.errors.items() if e]
-        causes = [f"Needs attention: {cause}" for cause in marks.attention]
+        errors = [
+            tr("The first error in notebook {n}\n{e}", n=n, e=e)
+            for n, e in marks.errors.items()
+            if e
+        ]
+        causes = [tr("Needs attention: {cause}", cause=cause) for cause in marks.attention]
         return {
             "score": marks.total,
-            "output": "\n\n".join([*causes, *errors, f"Seed: {settings.seed}"]),
+            "output": "\n\n".join([*causes, *errors, tr("Seed: {seed}", seed=settings.seed)]),
             "output_format": "text",
             "test_output_format": "text",
             "tests": tests,
@@ -47,17 +51,19 @@ def _tests(marks: Marks, name: str, private: Collection[str]) -> Iterator[dict[s
         "score": marks.points(name),
         "max_score": exercise.points,
         "status": "passed" if result and result.passed else "failed",
-        "output": result.message if result else "It was not graded. The reason is given above.",
+        "output": result.message if result else tr("It was not graded. The reason is given above."),
         "visibility": "after_published" if private else "visible",
     }
     shown = [part for part in (result.parts if result else ()) if part.name not in private]
     if private and (shown := [part for part in shown if part.name in exercise.part_names]):
         yield {
-            "name": f"{name}: the parts that are not private",
+            "name": tr("{name}: the parts that are not private", name=name),
             "score": 0,
             "max_score": 0,
             "status": "passed" if all(part.passed for part in shown) else "failed",
-            "output": "\n".join(f"{'✓' if part.passed else '✗'} {part.name}" for part in shown),
+            "output": "\n".join(
+                f"{'✓' if part.passed else '✗'} {translated(part.name)}" for part in shown
+            ),
             "visibility": "visible",
         }
 
@@ -67,7 +73,10 @@ def main(root: Path) -> None:
     try:
         outcome = results(root)
     except Exception as error:
-        cause = f"The autograder failed, so this is no mark. Tell your lecturer.\n{summary(error)}"
+        cause = tr(
+            "The autograder failed, so this is no mark. Tell your lecturer.\n{error}",
+            error=summary(error),
+        )
         write_whole(root / "results" / "results.json", json.dumps({"score": 0, "output": cause}))
         raise
     write_whole(root / "results" / "results.json", json.dumps(outcome, indent=2))

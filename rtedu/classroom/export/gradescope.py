@@ -14,7 +14,7 @@ from rtedu.checks.handout.private import private_parts
 from rtedu.checks.registry import EXERCISES
 from rtedu.classroom.authoring.students_copy import zipped
 from rtedu.classroom.grading import commands, marks
-from rtedu.engine.language import current_language
+from rtedu.engine.language import current_language, tr
 from rtedu.files import editions, handouts
 from rtedu.files.course import DESCRIPTION, Course
 from rtedu.files.workspace import current_course
@@ -57,9 +57,13 @@ def export(
     """Write the autograder's files, and the zip of them. Returns what to tell the lecturer."""
     course = current_course()
     if course.is_released:
-        raise ValueError(f"{course.root} is a students' copy. Use the course's own folder")
+        raise ValueError(
+            tr("{root} is a students' copy. Use the course's own folder", root=course.root)
+        )
     if directory.exists() and any(directory.iterdir()) and not (directory / SETTINGS).exists():
-        raise ValueError(f"{directory} is neither empty nor an earlier autograder")
+        raise ValueError(
+            tr("{directory} is neither empty nor an earlier autograder", directory=directory)
+        )
     sources = commands.make_settings(None, timeout, memory, extras).extras
     lessons = marks.choose_lessons(asked, [])
     exercises = [exercise for exercise in EXERCISES.values() if exercise.lesson in lessons]
@@ -87,9 +91,16 @@ def export(
         (directory / script).chmod(0o755)
     write_whole(directory / ZIP, zipped(files))
     return [
-        f"Wrote {directory / ZIP}, for lessons {', '.join(lessons)}.",
-        f"Upload it to a programming assignment of {sum(e.points for e in exercises):g} points.",
-        "It holds the solutions, so keep it from the students.",
+        tr(
+            "Wrote {directory}, for lessons {lessons}.",
+            directory=directory / ZIP,
+            lessons=", ".join(lessons),
+        ),
+        tr(
+            "Upload it to a programming assignment of {value:g} points.",
+            value=sum(e.points for e in exercises),
+        ),
+        tr("It holds the solutions, so keep it from the students."),
     ]
 
 

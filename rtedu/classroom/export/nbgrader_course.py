@@ -5,6 +5,7 @@ from pathlib import Path
 from rtedu.checks.registry import EXERCISES
 from rtedu.classroom.authoring import students_copy
 from rtedu.engine import language
+from rtedu.engine.language import tr
 from rtedu.files import handouts
 from rtedu.files.folders import DESCRIPTION
 from rtedu.files.workspace import VARIABLE, current_course, toml_string
@@ -59,7 +60,9 @@ def export_nbgrader(directory: Path) -> list[Path]:
     """Write into `directory` the files that it lacks, and return those. Overwrites nothing."""
     course, config, beside = current_course(), CONFIG, dict[str, bytes]()
     if course.is_released:
-        raise ValueError(f"{course.root} is a students' copy. Use the course's own folder")
+        raise ValueError(
+            tr("{root} is a students' copy. Use the course's own folder", root=course.root)
+        )
     if not course.is_built_in:  # each assignment is a small released course, for `check` to find
         config += OWN_COURSE.format(variable=VARIABLE, folder=str(course.root))
         beside = students_copy.course_files(course, students_copy.as_built_in(course), {})

@@ -20,6 +20,7 @@ from nbformat import NotebookNode
 from rtedu.classroom.export.site_cells import is_shown
 from rtedu.classroom.export.site_pages import GENERATOR, Page, Site, address
 from rtedu.classroom.workspace import COURSE_MAP, notebooks
+from rtedu.engine.language import tr
 from rtedu.engine.workers import cores
 from rtedu.files.workspace import current_course
 from rtedu.files.writing import write_whole
@@ -59,7 +60,14 @@ def execute(path: Path) -> NotebookNode:
             return client.execute(stderr=subprocess.DEVNULL, env=environment)
         except CellExecutionError as error:
             name = f"{path.parent.name}/{path.name}"
-            raise ValueError(f"{name} stopped with {error.ename}: {error.evalue}") from None
+            raise ValueError(
+                tr(
+                    "{name} stopped with {ename}: {evalue}",
+                    name=name,
+                    ename=error.ename,
+                    evalue=error.evalue,
+                )
+            ) from None
 
 
 def contents(solutions: bool) -> list[Path]:
@@ -102,7 +110,9 @@ def _prepare(directory: Path) -> None:
     earlier = [page for page in pages if page.exists()]
     for page in earlier:
         if GENERATOR.encode() not in page.read_bytes():
-            raise ValueError(f"{page} was not written by rtedu: move it, or choose another folder")
+            raise ValueError(
+                tr("{page} was not written by rtedu: move it, or choose another folder", page=page)
+            )
     for page in earlier:
         if page.parent == directory / "solutions":
             page.unlink()

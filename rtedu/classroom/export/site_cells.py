@@ -9,9 +9,13 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
+from rtedu.engine.language import later, translated
+
 WIDGET = "application/vnd.jupyter.widget-view+json"
-STILL = "A still picture of a live widget. Open the notebook to use its controls."
-UNANSWERED = "What this cell shows depends on your answer, so it appears only in the notebook."
+STILL = later("A still picture of a live widget. Open the notebook to use its controls.")
+UNANSWERED = later(
+    "What this cell shows depends on your answer, so it appears only in the notebook."
+)
 
 # A cell with this tag, or a <span> of this class, makes sense only where cells can be run.
 WORKSPACE_ONLY = "workspace-only"
@@ -46,7 +50,7 @@ def _legible(image: re.Match[str]) -> str:
 
 def _output(output: NotebookNode) -> str:
     if output.output_type == "error":  # only an exercise's page is made in spite of one
-        return f'<p class="unanswered">{UNANSWERED}</p>'
+        return f'<p class="unanswered">{translated(UNANSWERED)}</p>'
     data = output.get("data", {"text/plain": output.get("text", "")})
     kind = next((kind for kind in ("image/png", "image/jpeg", "image/gif") if kind in data), None)
     if "text/html" in data or "image/svg+xml" in data:
@@ -61,4 +65,6 @@ def _output(output: NotebookNode) -> str:
     else:
         text = data.get("text/plain", "")
         return f"<pre>{html.escape(text)}</pre>" if text.strip() and WIDGET not in data else ""
-    return f"<figure>{shown}<figcaption>{STILL}</figcaption></figure>" if WIDGET in data else shown
+    if WIDGET in data:
+        return f"<figure>{shown}<figcaption>{translated(STILL)}</figcaption></figure>"
+    return shown

@@ -15,6 +15,7 @@ from pygments.formatters import HtmlFormatter
 
 from rtedu.classroom.export.site_cells import cell_html, is_shown
 from rtedu.classroom.workspace import COURSE_MAP
+from rtedu.engine.language import current_language, tr
 from rtedu.files.course import Course
 
 GENERATOR = '<meta name="generator" content="rtedu">'
@@ -57,6 +58,7 @@ class Site:
         environment = Environment(
             loader=PackageLoader("rtedu.classroom.export", "pages"), autoescape=True
         )
+        environment.globals.update(tr=tr, current_language=current_language)
         self.template = environment.get_template("site.html")
 
     def html(self, page: Page, notebook: NotebookNode) -> str:

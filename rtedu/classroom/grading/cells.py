@@ -3,6 +3,7 @@
 import json
 
 from rtedu.classroom.grading.listings import Read
+from rtedu.engine.language import tr
 
 MAX_CODE = 10**6  # characters
 
@@ -12,9 +13,9 @@ def read_cells(read: Read) -> list[tuple[str, str]]:
     try:
         contents = read()
     except Exception as error:  # zipfile has a different one for each way of being damaged
-        raise ValueError(f"it cannot be read: {error}") from None
+        raise ValueError(tr("it cannot be read: {error}", error=error)) from None
     if not contents.strip():
-        raise ValueError("the file is empty")
+        raise ValueError(tr("the file is empty"))
     try:
         whole = json.loads(contents)
         sheets = whole.get("worksheets") or [whole]  # nbformat 3 has these, and code in "input"
@@ -25,13 +26,15 @@ def read_cells(read: Read) -> list[tuple[str, str]]:
         ]
     except ValueError:
         began = b"{" in contents[:8]
-        raise ValueError("it is cut off or damaged" if began else "it is not a notebook") from None
+        raise ValueError(
+            tr("it is cut off or damaged") if began else tr("it is not a notebook")
+        ) from None
     except (LookupError, TypeError, AttributeError, RecursionError):
-        raise ValueError("it is not a notebook") from None
+        raise ValueError(tr("it is not a notebook")) from None
 
 
 def code_cells(read: Read) -> list[str]:
     code = [text for kind, text in read_cells(read) if kind == "code"]
     if sum(map(len, code)) > MAX_CODE:
-        raise ValueError(f"it has over {MAX_CODE:,} characters of code")
+        raise ValueError(tr("it has over {max_code:,} characters of code", max_code=MAX_CODE))
     return code

@@ -20,6 +20,7 @@ from rtedu.classroom.grading.workers import workers
 from rtedu.classroom.grading.worksheets import Worksheet
 from rtedu.engine import validation
 from rtedu.engine.console import say
+from rtedu.engine.language import tr
 from rtedu.files.workspace import current_course
 
 
@@ -29,7 +30,7 @@ def make_settings(
     """Also registers the exercises in `extras`."""
     sources = {path.name: path.read_text(encoding="utf-8-sig") for path in extras}
     if len(sources) < len(set(extras)):
-        raise ValueError("the files for --exercises must have different names")
+        raise ValueError(tr("the files for --exercises must have different names"))
     load_extras(sources)
     seed = seed or 10**9 + secrets.randbelow(9 * 10**9)  # `check` in a notebook uses seed 0
     timeout = validation.positive("--timeout", timeout)
@@ -50,7 +51,7 @@ def check_work(
         )
     with _interruptible(), workers() as (submit, at_once):
         graded = grading.grade(entries, settings, submit, at_once)
-        return list(tqdm(graded, "Checking", len(entries), leave=False, disable=None))
+        return list(tqdm(graded, tr("Checking"), len(entries), leave=False, disable=None))
 
 
 def grade(
@@ -68,9 +69,9 @@ def grade(
 ) -> int:
     """Write the reports on a class, and with a `sheet` the files to upload."""
     if output.resolve().is_relative_to(source.resolve()):
-        raise ValueError(f"{output}: the reports must go outside the submissions")
+        raise ValueError(tr("{output}: the reports must go outside the submissions", output=output))
     if any(source.resolve().is_relative_to(output.resolve() / name) for name in reports.FILES):
-        raise ValueError(f"{source}: that is where the reports would go")
+        raise ValueError(tr("{source}: that is where the reports would go", source=source))
     ids = {participant.platform_id for participant in sheet.participants} if sheet else ()
     handed_in = submissions.collect(source, zip_encoding, sheet.system if sheet else layout, ids)
     students, course = handed_in.students, grading.course()
@@ -86,18 +87,27 @@ def grade(
         for name in grading.showpieces(lesson)
     ]
     carried = reports.Carried.read(output, names, manual_points)
-    say(f"Lessons to grade: {', '.join(lessons)}. Layout: {handed_in.layout}.")
+    say(
+        tr(
+            "Lessons to grade: {lessons}. Layout: {layout}.",
+            lessons=", ".join(lessons),
+            layout=handed_in.layout,
+        )
+    )
     for student, found, _ in entries if not asked else ():
         for lesson in sorted(set(found.lessons) - found.untouched - set(lessons)):
-            cause = f"lesson {lesson} was not graded, since few handed it in; --lesson chooses"
+            cause = tr(
+                "lesson {lesson} was not graded, since few handed it in; --lesson chooses",
+                lesson=lesson,
+            )
             student.remarks.append(cause)
     with _interruptible(), workers(jobs, scheduler) as (submit, at_once):
         if earlier := reports.set_aside(output):
-            say(f"The earlier reports are now in {earlier}")
+            say(tr("The earlier reports are now in {earlier}", earlier=earlier))
         written = reports.Reports(output, handed_in, names, settings, carried, showpieces)
         graded = grading.grade(entries, settings, submit, at_once)
         with suppress(KeyboardInterrupt):
-            for marks in tqdm(graded, "Grading", len(students), unit=" students"):
+            for marks in tqdm(graded, tr("Grading"), len(students), unit=tr(" students")):
                 written.add(marks)
         written.write_grades()
         upload, complete = None, len(written.rows) == len(students)
@@ -109,27 +119,51 @@ def grade(
     with suppress(OSError):  # after a hang-up there is no terminal
         _summarise(written, upload)
         if not complete:
-            print("rtedu: interrupted; the finished results are kept", file=sys.stderr)
+            print(tr("rtedu: interrupted; the finished results are kept"), file=sys.stderr)
     return 0 if complete else 130
 
 
 def _summarise(written: reports.Reports, upload: Upload | None) -> None:
     students, unplaced, _ = written.handed_in
     flagged = sum(bool(row.attention) for row in written.rows)
-    say(f"Graded {len(written.rows)} of {len(students)} students with seed {written.seed}.")
+    say(
+        tr(
+            "Graded {rows} of {students} students with seed {seed}.",
+            rows=len(written.rows),
+            students=len(students),
+            seed=written.seed,
+        )
+    )
     lists = {
-        "Unplaced files, which belong to no student": unplaced,
-        "Late": [student.name for student in students if student.late],
-        "Manual marks that now fit no student": written.manual.without_owner(students),
+        tr("Unplaced files, which belong to no student"): unplaced,
+        tr("Late"): [student.name for student in students if student.late],
+        tr("Manual marks that now fit no student"): written.manual.without_owner(students),
     }
     for heading, names in (lists | (upload.omissions if upload else {})).items():
         if names:
             say(f"{heading} ({len(names)}): {'; '.join(names)}")
     if written.grades_path.stem != "grades":
-        say(f"grades.csv is open in another program, so the marks are in {written.grades_path}")
+        say(
+            tr(
+                "grades.csv is open in another program, so the marks are in {grades_path}",
+                grades_path=written.grades_path,
+            )
+        )
     if upload:
-        say(f"Marks filled in: {upload.marked}. Upload {upload.path}, and feedback.zip beside it.")
-    say(f"Needing attention: {flagged}. See {written.folder / 'class.html'}")
+        say(
+            tr(
+                "Marks filled in: {marked}. Upload {path}, and feedback.zip beside it.",
+                marked=upload.marked,
+                path=upload.path,
+            )
+        )
+    say(
+        tr(
+            "Needing attention: {flagged}. See {folder}",
+            flagged=flagged,
+            folder=written.folder / "class.html",
+        )
+    )
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from rtedu.classroom.grading.submissions import Student
 from rtedu.classroom.grading.tables import as_text, number, read_table, write_table
+from rtedu.engine.language import tr
 
 POINTS, COMMENT = "manual_points", "manual_comment"
 
@@ -95,16 +96,33 @@ def _typed(path: Path, names: Sequence[str], most: float) -> dict[tuple[str, str
     if not {POINTS, COMMENT} & set(header) or not {name.lower() for name in names} & set(header):
         return None
     if "student" not in header:
-        raise ValueError(f"{path}: your marks need the column student beside them")
+        raise ValueError(tr("{path}: your marks need the column student beside them", path=path))
     marks = {}
     for line in lines:
         row = dict(zip(header, line, strict=False))
         typed, name = row.get(POINTS, "").strip(), row["student"]
         points = number(typed)
         if typed and points is None:
-            raise ValueError(f"{path}: {POINTS} of {name} must be a number, not {typed!r:.60}")
+            raise ValueError(
+                tr(
+                    "{path}: {points} of {name} must be a number, not {typed!r:.60}",
+                    path=path,
+                    points=POINTS,
+                    name=name,
+                    typed=typed,
+                )
+            )
         if most and (points or 0) > most:
-            raise ValueError(f"{path}: {POINTS} of {name} is {typed}, and the most is {most:g}")
+            raise ValueError(
+                tr(
+                    "{path}: {points} of {name} is {typed}, and the most is {most:g}",
+                    path=path,
+                    points=POINTS,
+                    name=name,
+                    typed=typed,
+                    most=most,
+                )
+            )
         comment = row.get(COMMENT, "").strip()
         comment = comment[1:] if as_text(comment[1:]) == comment else comment
         marks[_key(name, row.get("platform_id", ""))] = Manual(points, comment)

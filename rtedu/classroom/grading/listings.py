@@ -8,6 +8,8 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
+from rtedu.engine.language import tr
+
 MAX_ENTRIES, MAX_FILE_MB, MAX_ZIP_MB = 20_000, 200, 2_000
 
 Parts = tuple[str, ...]  # of a path
@@ -31,7 +33,9 @@ def list_folder(root: Path, depth: int = 100) -> Listing:
 
 def read_file(path: Path) -> bytes:
     if not path.is_file() or path.stat().st_size > MAX_FILE_MB * 10**6:
-        raise ValueError(f"it is not an ordinary file of at most {MAX_FILE_MB} MB")
+        raise ValueError(
+            tr("it is not an ordinary file of at most {max_file_mb} MB", max_file_mb=MAX_FILE_MB)
+        )
     return path.read_bytes()
 
 
@@ -40,25 +44,38 @@ def list_zip(source: Path | io.BytesIO, encoding: str | None = None) -> Listing:
     try:
         archive = zipfile.ZipFile(source, metadata_encoding=encoding)
     except (zipfile.BadZipFile, NotImplementedError):
-        raise ValueError("this is neither a folder nor a whole zip file") from None
+        raise ValueError(tr("this is neither a folder nor a whole zip file")) from None
     except (UnicodeError, LookupError):
         raise ValueError(
-            f"the names in the zip cannot be read as {encoding}. Give their encoding, as in "
-            "--zip-encoding cp932 for a zip from Japanese Windows"
+            tr(
+                "the names in the zip cannot be read as {encoding}. Give their encoding, as "
+                "in --zip-encoding cp932 for a zip from Japanese Windows",
+                encoding=encoding,
+            )
         ) from None
     entries = archive.infolist()
     if len(entries) > MAX_ENTRIES:
-        raise ValueError(f"the zip has more entries than the limit, {MAX_ENTRIES:,}")
+        raise ValueError(
+            tr("the zip has more entries than the limit, {max_entries:,}", max_entries=MAX_ENTRIES)
+        )
     if sum(entry.file_size for entry in entries) > MAX_ZIP_MB * 10**6:
-        raise ValueError(f"the zip unpacks to a size over the limit, {MAX_ZIP_MB:,} MB")
+        raise ValueError(
+            tr("the zip unpacks to a size over the limit, {max_zip_mb:,} MB", max_zip_mb=MAX_ZIP_MB)
+        )
     listing: Listing = {}
     for entry in entries:
         name = entry.filename.replace("\\", "/")
         parts = parts_of(name)
         if PureWindowsPath(name).anchor or ".." in parts:
-            raise ValueError(f"the zip has a path that escapes it: {name!r}")
+            raise ValueError(tr("the zip has a path that escapes it: {name!r}", name=name))
         if entry.file_size > MAX_FILE_MB * 10**6:
-            raise ValueError(f"the zip has a file over the size limit, {MAX_FILE_MB} MB: {name!r}")
+            raise ValueError(
+                tr(
+                    "the zip has a file over the size limit, {max_file_mb} MB: {name!r}",
+                    max_file_mb=MAX_FILE_MB,
+                    name=name,
+                )
+            )
         if parts and not any(map(_is_litter, parts)):
             listing[parts] = None if name.endswith("/") else partial(archive.read, entry)
     return listing

@@ -19,13 +19,14 @@ from rtedu.classroom.grading.starters import untouched
 from rtedu.classroom.grading.submissions import Student
 from rtedu.classroom.grading.workers import Submit
 from rtedu.engine.errors import summary
+from rtedu.engine.language import later, tr, translated
 
 STRAY = 5  # a lesson was not set if this many times as many students worked on another
 # Diagnoses that a person should look at before the marks go out.
 FLAGGED = {
-    "library-function": "{name} is or calls the library's own function",
-    "timeout": "{name} timed out",
-    "crash": "{name} broke off its check",
+    "library-function": later("{name} is or calls the library's own function"),
+    "timeout": later("{name} timed out"),
+    "crash": later("{name} broke off its check"),
 }
 # An answer that raises one of these may well have worked on the student's own computer.
 FROM_SURROUNDINGS = {
@@ -59,39 +60,66 @@ class Marks:
         for name in names:
             if name in outcome.verdicts:
                 self.results[name] = result = _result(name, **outcome.verdicts[name])
-                flags = (FLAGGED[d] for d in result.diagnoses if d in FLAGGED)
+                flags = (translated(FLAGGED[d]) for d in result.diagnoses if d in FLAGGED)
                 self.attention += [flag.format(name=name) for flag in flags]
                 if result.exception in FROM_SURROUNDINGS and not outcome.missing:
-                    self.attention.append(f"{name} failed here with {error_line(result):.200}")
+                    self.attention.append(
+                        tr(
+                            "{name} failed here with {result:.200}",
+                            name=name,
+                            result=error_line(result),
+                        )
+                    )
             elif cause := outcome.stopped.get(Step("check", name)):
-                self.results[name] = _result(name, ["stopped"], f"It was stopped: {cause}.")
-                self.attention.append(f"{name} was stopped: {cause}")
+                self.results[name] = _result(
+                    name, ["stopped"], tr("It was stopped: {cause}.", cause=cause)
+                )
+                self.attention.append(tr("{name} was stopped: {cause}", name=name, cause=cause))
             if portrait := outcome.portraits.get(name):
                 self.portraits[name] = portrait
             elif cause := outcome.stopped.get(Step("portrait", name)):
-                self.attention.append(f"the picture of {name} was not made: {cause}")
+                self.attention.append(
+                    tr("the picture of {name} was not made: {cause}", name=name, cause=cause)
+                )
         skipped = [cause for step, cause in outcome.stopped.items() if step.kind == "statement"]
         if not all(name in self.results for name in names):
             self.fail(lesson, outcome.failure)
         elif not all(self.results[name].passed for name in names):  # these may be why
-            self.attention += [f"{file} was not handed in" for file in sorted(outcome.missing)]
+            self.attention += [
+                tr("{file} was not handed in", file=file) for file in sorted(outcome.missing)
+            ]
             self.attention += outcome.doubts[:3]
             if skipped:
-                self.attention.append(f"a statement in lesson {lesson} was left out: {skipped[0]}")
+                self.attention.append(
+                    tr(
+                        "a statement in lesson {lesson} was left out: {skipped}",
+                        lesson=lesson,
+                        skipped=skipped[0],
+                    )
+                )
         self.errors[lesson] = outcome.error
 
     def fail(self, lesson: str, cause: str) -> None:
-        self.attention.append(f"lesson {lesson} could not be graded: {cause}")
+        self.attention.append(
+            tr("lesson {lesson} could not be graded: {cause}", lesson=lesson, cause=cause)
+        )
         self.whole = False
 
     def flag_copy(self, lesson: str, answers: Sequence[str] | None) -> None:
         if answers:
             self.confidential.append(
-                f"lesson {lesson} looks like a copy of the solutions, in {', '.join(answers)}"
+                tr(
+                    "lesson {lesson} looks like a copy of the solutions, in {answers}",
+                    lesson=lesson,
+                    answers=", ".join(answers),
+                )
             )
         elif answers is not None:
             self.confidential.append(
-                f"lesson {lesson} looks like a copy of the solutions, whose own text is in it"
+                tr(
+                    "lesson {lesson} looks like a copy of the solutions, whose own text is in it",
+                    lesson=lesson,
+                )
             )
 
 
@@ -109,7 +137,7 @@ def _result(name: str, diagnoses: Sequence[str], evidence: str, **fields: Any) -
 
         png, alt, width = fields["figure"]
         figure = partial(Picture, base64.b64decode(png), alt, int(width))
-    parts = tuple(Part(*part) for part in fields.get("parts", [("the check", False, 1)]))
+    parts = tuple(Part(*part) for part in fields.get("parts", [(later("the check"), False, 1)]))
     score = min(max(float(fields.get("score", 0)), 0), 1)
     rest = {key: tuple(fields.get(key, ())) for key in ("hints", "notes", "lines", "blamed")}
     # Not the link to the lesson, which leads nowhere from a page of feedback.
@@ -137,7 +165,13 @@ def choose_lessons(asked: Sequence[str], matches: Sequence[Match]) -> list[str]:
     known = course()
     wanted = {name if name in known else name.partition("_")[0].zfill(2) for name in asked}
     if unknown := wanted - set(known):
-        raise ValueError(f"there is no lesson {min(unknown)}; there are {', '.join(known)}")
+        raise ValueError(
+            tr(
+                "there is no lesson {unknown}; there are {known}",
+                unknown=min(unknown),
+                known=", ".join(known),
+            )
+        )
     counts = Counter(each for m in matches for each in m.lessons if each not in m.untouched)
     counts = counts or Counter(lesson for found in matches for lesson in found.lessons)
     wanted = wanted or {each for each, n in counts.items() if n * STRAY > max(counts.values())}

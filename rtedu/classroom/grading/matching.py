@@ -11,6 +11,7 @@ from rtedu.classroom.grading.cells import code_cells
 from rtedu.classroom.grading.layouts import NOTEBOOK
 from rtedu.classroom.grading.listings import Parts
 from rtedu.classroom.grading.submissions import Student
+from rtedu.engine.language import tr
 from rtedu.files.course import Course as CourseFolder
 from rtedu.files.workspace import current_course
 
@@ -43,9 +44,12 @@ class Match:
         causes = [cause for lesson in [*lessons, ""] for cause in self.problems.get(lesson, [])]
         missing = [lesson for lesson in lessons if lesson not in self.lessons]
         if missing:
-            causes += [f"no notebook for lesson {', '.join(missing)}", *self.strays[:3]]
+            causes += [
+                tr("no notebook for lesson {missing}", missing=", ".join(missing)),
+                *self.strays[:3],
+            ]
         elif not lessons:
-            causes += ["no notebook of exercises", *self.strays[:3]]
+            causes += [tr("no notebook of exercises"), *self.strays[:3]]
         return causes
 
 
@@ -76,9 +80,9 @@ def match(student: Student, course: Course, own: bool = False) -> Match:
                 untouched &= not _imports_own_module(code, student)
                 candidates.setdefault(lesson, []).append(Candidate(parts, hash(code), untouched))
         if not first and not others:
-            cause = "it defines none of the exercises" if code.strip() else "it is empty"
+            cause = tr("it defines none of the exercises") if code.strip() else tr("it is empty")
             if _is_lesson(code):
-                cause, named = "it is a lesson, and not its exercises", ""
+                cause, named = tr("it is a lesson, and not its exercises"), ""
             found.strays.append(f"{name}: {cause}")
             blank[named] = found.strays[-1]
     for lesson, versions in (also | meant).items():
@@ -88,7 +92,9 @@ def match(student: Student, course: Course, own: bool = False) -> Match:
         _choose(found, lesson, worked or versions[:1], own)
     found.problems |= {k: [cause] for k, cause in blank.items() if k and k not in found.lessons}
     if student.files and not _notebooks(student):
-        found.strays = [f"{parts[-1]}: it is not a notebook" for parts in student.files]
+        found.strays = [
+            tr("{parts}: it is not a notebook", parts=parts[-1]) for parts in student.files
+        ]
     return found
 
 
@@ -106,9 +112,20 @@ def _choose(found: Match, lesson: str, versions: list[Candidate], own: bool) -> 
     if len(versions) > 1:
         count, names = len(versions), ", ".join("/".join(each.parts) for each in versions)
         found.problems.setdefault(lesson, []).append(
-            f"{count} candidates for lesson {lesson}: {names} (they are alike, and one was graded)"
+            tr(
+                "{count} candidates for lesson {lesson}: {names} (they are alike, and one "
+                "was graded)",
+                count=count,
+                lesson=lesson,
+                names=names,
+            )
             if alike
-            else f"{count} candidates for lesson {lesson}: {names} (none was graded)"
+            else tr(
+                "{count} candidates for lesson {lesson}: {names} (none was graded)",
+                count=count,
+                lesson=lesson,
+                names=names,
+            )
         )
 
 

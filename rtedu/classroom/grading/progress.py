@@ -7,6 +7,8 @@ from typing import Any
 from rtedu.checks import EXERCISES
 from rtedu.classroom.grading.marks import Marks
 from rtedu.classroom.standing import States, Step, by_lesson
+from rtedu.engine.console import table
+from rtedu.engine.language import tr
 from rtedu.files.record import TRIED
 from rtedu.files.workspace import current_course
 
@@ -19,35 +21,46 @@ def progress_table(everything: Sequence[Marks]) -> Iterator[str]:
                 yield f"{result.message}\n"
         for lesson, error in sorted(marks.errors.items()):
             if error:
-                yield f"The first error in notebook {lesson}\n{textwrap.indent(error, '  ')}\n"
+                yield tr("The first error in notebook {lesson}", lesson=lesson)
+                yield f"{textwrap.indent(error, '  ')}\n"
 
-    width, earned, passed = max(map(len, ["Exercise", *EXERCISES])), 0.0, 0
-    yield f"Lesson  {'Exercise':{width}}     Points  Verdict"
+    rows, earned, passed = [[tr("Lesson"), tr("Exercise"), tr("Points"), tr("Verdict")]], 0.0, 0
     for lesson, names in by_lesson().items():
         graded = [marks for marks in everything if any(name in marks.results for name in names)]
         if not graded:
-            yield f"{lesson:6}  {'':{width}}  {'':9}  no notebook checked"
+            rows.append([lesson, "", "", tr("no notebook checked")])
         for place, name in enumerate(names if graded else ()):
             having = [marks for marks in graded if name in marks.results]
             for marks in having:
                 result = marks.results[name]
-                verdict = "passed" if result.passed else ", ".join(result.diagnoses)
+                verdict = tr("passed") if result.passed else ", ".join(result.diagnoses)
                 points = f"{marks.points(name):g} / {EXERCISES[name].points:g}"
                 source = f"  ({marks.student.name})" if len(having) > 1 else ""
-                yield f"{'' if place else lesson:6}  {name:{width}}  {points:>9}  {verdict}{source}"
+                rows.append(["" if place else lesson, name, points, verdict + source])
             earned += max((marks.points(name) for marks in having), default=0)
             passed += any(marks.results[name].passed for marks in having)
     possible = sum(exercise.points for exercise in EXERCISES.values())
-    yield f"\n{passed} of {len(EXERCISES)} exercises passed, for {earned:g} of {possible:g} points."
+    yield from table(rows, right={2})
+    yield ""
+    yield tr(
+        "{passed} of {total} exercises passed, for {earned:g} of {possible:g} points.",
+        passed=passed,
+        total=len(EXERCISES),
+        earned=earned,
+        possible=possible,
+    )
     for marks in everything:
-        yield from (f"Needs attention in {marks.student.name}: {c}" for c in marks.attention)
+        yield from (
+            tr("Needs attention in {name}: {c}", name=marks.student.name, c=c)
+            for c in marks.attention
+        )
 
 
 def still_to_fix(states: States, step: Step) -> Iterator[str]:
     """A line for the wrong answers of other lessons than the one to go on with."""
     wrong = (name for name, each in EXERCISES.items() if each.lesson != step.lesson)
     if names := ", ".join(f"`{name}`" for name in wrong if states.get(name) == TRIED):
-        yield f"Still to fix in other lessons: {names}"
+        yield tr("Still to fix in other lessons: {names}", names=names)
 
 
 def all_well(everything: Sequence[Marks]) -> bool:

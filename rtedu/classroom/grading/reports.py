@@ -22,6 +22,7 @@ from rtedu.classroom.grading.marks import Marks
 from rtedu.classroom.grading.submissions import Student, Submissions
 from rtedu.classroom.grading.tallies import Tallies
 from rtedu.classroom.grading.upload import Upload
+from rtedu.engine.language import current_language, tr
 from rtedu.files.writing import write_whole
 
 FILES = "class.html", "feedback", "feedback.zip", "gallery", "gallery.html", "run.json"
@@ -32,7 +33,7 @@ _PAGES = jinja2.Environment(
     autoescape=True,
     undefined=jinja2.StrictUndefined,
 )
-_PAGES.filters["g"] = "{:g}".format
+_PAGES.globals.update(tr=tr, current_language=current_language)
 
 
 @dataclass

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from rtedu.classroom.grading.layouts import Layout
 from rtedu.classroom.grading.submissions import Student
 from rtedu.classroom.grading.worksheets import Participant, Worksheet
+from rtedu.engine.language import tr
 
 Roster = dict[Participant, list[Student]]  # for each row, the submissions that are for it
 
@@ -33,8 +34,12 @@ def enrol(sheet: Worksheet, students: Sequence[Student]) -> Roster:
                 student.late = student.late or _lateness(participant.cells[1 : sheet.column])
     if not any(roster.values()):
         raise ValueError(
-            f"{sheet.path}: none of the submissions has an id that is in it. Download both from "
-            "the same assignment, keep the files' names, and in Canvas turn anonymous grading off"
+            tr(
+                "{path}: none of the submissions has an id that is in it. Download both from "
+                "the same assignment, keep the files' names, and in Canvas turn anonymous "
+                "grading off",
+                path=sheet.path,
+            )
         )
     return roster
 

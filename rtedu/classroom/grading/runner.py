@@ -25,6 +25,7 @@ from rtedu.classroom.grading.job import FOLDERS_ABOVE, Job, Outcome, Step
 from rtedu.classroom.grading.watchdog import START_SECONDS, Journal, backstop, kill_all, watch
 from rtedu.engine import language
 from rtedu.engine.errors import summary
+from rtedu.engine.language import tr
 
 RESTARTS = 6  # besides one for each exercise
 ENVIRONMENT = {
@@ -64,6 +65,8 @@ class _Client(NotebookClient):
 
 def run(job: Job, cancelled: threading.Event | None = None) -> Outcome:
     """Grade `job`. Whatever goes wrong is told in the outcome."""
+    if language.current_language() != job.settings.language:  # as on a worker of a cluster
+        os.environ[language.VARIABLE] = job.settings.language
     outcome = Outcome()
     for _ in range(RESTARTS + len(job.exercises)):
         with tempfile.TemporaryDirectory(prefix="rtedu-", ignore_cleanup_errors=True) as folder:
@@ -76,7 +79,7 @@ def run(job: Job, cancelled: threading.Event | None = None) -> Outcome:
         outcome.failure = "" if step else cause
         if not step or not outcome.left_of(job):
             return outcome
-    outcome.failure = "too many of its statements had to be stopped"
+    outcome.failure = tr("too many of its statements had to be stopped")
     return outcome
 
 

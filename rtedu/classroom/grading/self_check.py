@@ -14,6 +14,7 @@ from rtedu.classroom.grading.submissions import Student
 from rtedu.classroom.standing import by_lesson, next_step, saved_states
 from rtedu.classroom.workspace import chosen, differing, find_workspace
 from rtedu.engine.console import say
+from rtedu.engine.language import tr
 from rtedu.files import handouts, record
 from rtedu.files.course import Course, is_course
 from rtedu.files.workspace import Workspace, current_course
@@ -50,7 +51,7 @@ def check(
         if as_json:
             print(json.dumps(progress.as_data(everything, settings.seed, step), indent=2))
         else:
-            say(*progress.progress_table(everything), f"Seed: {settings.seed}", "")
+            say(*progress.progress_table(everything), tr("Seed: {seed}", seed=settings.seed), "")
             say(
                 *progress.still_to_fix(states, step),
                 step.sentence(workspace.root if workspace else None),
@@ -83,7 +84,7 @@ def _own_exercises(course: Path | None) -> Path:
     workspace = find_workspace(Course.load(course) if course else None)
     if workspace is None:
         raise ValueError(
-            "there is no workspace here. Go into yours, or name the notebooks to check"
+            tr("there is no workspace here. Go into yours, or name the notebooks to check")
         )
     return workspace.root / "exercises"
 

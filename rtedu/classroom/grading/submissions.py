@@ -13,6 +13,7 @@ from rtedu.classroom.grading import layouts, listings
 from rtedu.classroom.grading.cells import code_cells
 from rtedu.classroom.grading.layouts import NOTEBOOK, Layout
 from rtedu.classroom.grading.listings import Files, Listing, Parts, Read
+from rtedu.engine.language import tr
 
 WORKSPACE = {"lessons", "exercises", "solutions"}
 # In a flat folder, such a file may be somebody's attempt to hand in, and must not go unseen.
@@ -69,7 +70,7 @@ def collect(
 ) -> Submissions:
     """Share out all that is in `source`, a folder or a zip."""
     if not source.exists():
-        raise FileNotFoundError(f"{source}: no such file or folder")
+        raise FileNotFoundError(tr("{source}: no such file or folder", source=source))
     zipped = not source.is_dir()
     listing = listings.list_zip(source, zip_encoding) if zipped else listings.list_folder(source)
     while inside := _unwrapped(listing, source.stem, zipped):
@@ -92,7 +93,9 @@ def collect(
         _add_attempts(students, loose)
     unplaced = [file for file, read in loose.items() if not _place(file, read, students.values())]
     if not students:
-        raise ValueError(f"{source}: there are no notebooks and no students' folders in it")
+        raise ValueError(
+            tr("{source}: there are no notebooks and no students' folders in it", source=source)
+        )
     return Submissions([students[key] for key in sorted(students)], unplaced, layout)
 
 
@@ -112,7 +115,7 @@ def own_work(path: Path) -> Student:
             if read and not re.search(NOTEBOOK, parts[-1]):
                 work.files.setdefault(parts, read)
     else:
-        raise FileNotFoundError(f"{path}: no such file or folder")
+        raise FileNotFoundError(tr("{path}: no such file or folder", path=path))
     return work
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rtedu.classroom.grading.listings import read_file
+from rtedu.engine.language import tr
 from rtedu.files.writing import write_whole
 
 MAX_CELL = 10**7  # characters: Moodle puts a student's online text into one
@@ -24,7 +25,7 @@ class Table(NamedTuple):
 def read_table(path: Path) -> Table:
     """The header is the first row with several cells. A spreadsheet may use ; or tabs."""
     if not path.exists():
-        raise FileNotFoundError(f"{path}: no such file")
+        raise FileNotFoundError(tr("{path}: no such file", path=path))
     try:
         contents = read_file(path)
         text = contents.decode("utf-8-sig")
@@ -32,13 +33,13 @@ def read_table(path: Path) -> Table:
         readings = {delimiter: _rows(text, delimiter) for delimiter in ",;\t"}
     except UnicodeError:
         raise ValueError(
-            f'{path}: this is not a CSV file in UTF-8. Save it as "CSV UTF-8"'
+            tr('{path}: this is not a CSV file in UTF-8. Save it as "CSV UTF-8"', path=path)
         ) from None
     except (ValueError, csv.Error) as error:
         raise ValueError(f"{path}: {error}") from None
     delimiter = max(readings, key=lambda each: len(readings[each][0]) if readings[each] else 0)
     if not readings[delimiter]:
-        raise ValueError(f"{path}: there is no table in it")
+        raise ValueError(tr("{path}: there is no table in it", path=path))
     return Table(readings[delimiter], delimiter, contents.startswith(codecs.BOM_UTF8))
 
 

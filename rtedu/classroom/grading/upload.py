@@ -12,16 +12,17 @@ from rtedu.classroom.grading.roster import Roster
 from rtedu.classroom.grading.submissions import Student
 from rtedu.classroom.grading.tables import write_table
 from rtedu.classroom.grading.worksheets import Participant, Worksheet
+from rtedu.engine.language import later, translated
 from rtedu.files.writing import replacing
 
 # Why a row of the worksheet got no mark, or a submission did not get through.
 REASONS = {
-    "absent": "Left blank, because nothing was handed in",
-    "ungraded": "Left blank, because the work could not be graded",
-    "manual": "Left blank until you fill in manual_points in grades.csv and grade again",
-    "twice": "Left blank, because there are several submissions for this person",
-    "unlisted": "Graded, but not in the worksheet",
-    "no-attachment": "No feedback, because Canvas takes it only in answer to a file",
+    "absent": later("Left blank, because nothing was handed in"),
+    "ungraded": later("Left blank, because the work could not be graded"),
+    "manual": later("Left blank until you fill in manual_points in grades.csv and grade again"),
+    "twice": later("Left blank, because there are several submissions for this person"),
+    "unlisted": later("Graded, but not in the worksheet"),
+    "no-attachment": later("No feedback, because Canvas takes it only in answer to a file"),
 }
 
 
@@ -41,7 +42,9 @@ class Upload:
     @property
     def omissions(self) -> dict[str, list[str]]:
         """The same, by the reason in words."""
-        return {REASONS[key]: self.left_out[key] for key in REASONS if key in self.left_out}
+        return {
+            translated(REASONS[key]): self.left_out[key] for key in REASONS if key in self.left_out
+        }
 
 
 def write_upload(

@@ -14,6 +14,7 @@ from typing import BinaryIO
 import psutil
 
 from rtedu.classroom.grading.job import Outcome, Portrait, Step
+from rtedu.engine.language import tr
 
 START_SECONDS = 180
 
@@ -70,13 +71,13 @@ async def watch(
         if journal.finished:
             return ""
         if cancelled and cancelled.is_set():
-            return "grading was interrupted"
+            return tr("grading was interrupted")
         if time.monotonic() > counted + 1:  # looking for children is slow
             with suppress(psutil.Error):
                 family, counted = [kernel, *kernel.children(recursive=True)], time.monotonic()
         used, processor = _usage(family)
         if used > memory * 10**6:
-            return f"it used over {memory:,} MB of memory"
+            return tr("it used over {memory:,} MB of memory", memory=memory)
         if announcements != journal.announcements:
             announcements, began, processor_before = (
                 journal.announcements,
@@ -86,12 +87,18 @@ async def watch(
         elapsed = time.monotonic() - began
         # On many cores, processor time runs faster than the clock. That is no reason to stop.
         if min(elapsed, processor - processor_before) > journal.seconds:
-            return f"it timed out, still running after {journal.seconds:g} s"
+            return tr("it timed out, still running after {seconds:g} s", seconds=journal.seconds)
         if elapsed > backstop(journal.seconds):
-            return f"it timed out, still waiting after {backstop(journal.seconds):g} s"
+            return tr(
+                "it timed out, still waiting after {seconds:g} s", seconds=backstop(journal.seconds)
+            )
         if running.done():
             said = str(running.exception()).strip().splitlines() or [""]
-            return "the kernel died" if journal.step else f"the kernel did not start: {said[-1]}"
+            return (
+                tr("the kernel died")
+                if journal.step
+                else tr("the kernel did not start: {said}", said=said[-1])
+            )
 
 
 def _usage(family: list[psutil.Process]) -> tuple[int, float]:

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from functools import partial
 
 from rtedu.classroom.grading.job import Job, Outcome
+from rtedu.engine.language import tr
 from rtedu.engine.workers import cores
 
 Submit = Callable[[Job], "Future[Outcome]"]
@@ -24,7 +25,7 @@ def workers(count: int | None = None, scheduler: str | None = None) -> Iterator[
         try:
             from distributed import Client
         except ImportError:
-            raise ValueError('--scheduler needs Dask: pip install "rtedu[dask]"') from None
+            raise ValueError(tr('--scheduler needs Dask: pip install "rtedu[dask]"')) from None
         with Client(scheduler, set_as_default=False) as client:
             client.wait_for_workers(1, timeout=60)
             executor = client.get_executor(pure=False)

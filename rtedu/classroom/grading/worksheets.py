@@ -7,6 +7,7 @@ from pathlib import Path
 
 from rtedu.classroom.grading.layouts import Layout
 from rtedu.classroom.grading.tables import Table, number, read_table
+from rtedu.engine.language import tr
 
 # Moodle's header for the maximum, by language. Whatever the language, the identifier is the first
 # column, and the grade is the one before the maximum.
@@ -46,11 +47,13 @@ def read_worksheet(
         else:
             sheet = _moodle(path, table, column)
         if not sheet.participants:
-            raise ValueError("there are no students in it")
+            raise ValueError(tr("there are no students in it"))
         seen = set()
         for participant in sheet.participants:
             if participant.platform_id in seen:
-                raise ValueError(f"the id {participant.platform_id} has two rows")
+                raise ValueError(
+                    tr("the id {platform_id} has two rows", platform_id=participant.platform_id)
+                )
             seen.add(participant.platform_id)
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
@@ -63,7 +66,9 @@ def _plain(text: str) -> str:
 
 def _maximum(cell: str) -> float:
     if not (maximum := number(cell)) or maximum < 0:
-        raise ValueError(f"the maximum must be a number of points above 0, and is {cell!r:.60}")
+        raise ValueError(
+            tr("the maximum must be a number of points above 0, and is {cell!r:.60}", cell=cell)
+        )
     return maximum
 
 
@@ -74,29 +79,41 @@ def _moodle(path: Path, table: Table, asked: str | None) -> Worksheet:
     ids = [re.fullmatch(r"\D+(\d+)\s*", row[0]) for row in rows]
     if rows and not any(ids):
         raise ValueError(
-            'this is neither the "grading worksheet" of a Moodle assignment, which begins with '
-            "the participants' identifiers, nor a Canvas gradebook, which begins with Student and "
-            f"ID. Its columns are: {listed}"
+            tr(
+                'this is neither the "grading worksheet" of a Moodle assignment, which '
+                "begins with the participants' identifiers, nor a Canvas gradebook, which "
+                "begins with Student and ID. Its columns are: {listed}",
+                listed=listed,
+            )
         )
     if SCALE in names:
-        raise ValueError("the assignment is graded on a scale. Set its grade's type to points")
+        raise ValueError(tr("the assignment is graded on a scale. Set its grade's type to points"))
     if asked and _plain(asked) not in names[:-1]:
-        raise ValueError(f"there is no column {asked!r} with a maximum after it, among: {listed}")
+        raise ValueError(
+            tr(
+                "there is no column {asked!r} with a maximum after it, among: {listed}",
+                asked=asked,
+                listed=listed,
+            )
+        )
     known = [place - 1 for place, name in enumerate(names) if name in MAXIMUM]
     if not asked and not known:
         raise ValueError(
-            "the language of its headers is not known. Name the column for the marks, as in "
-            f"--grade-column NAME. Its columns are: {listed}"
+            tr(
+                "the language of its headers is not known. Name the column for the marks, as "
+                "in --grade-column NAME. Its columns are: {listed}",
+                listed=listed,
+            )
         )
     column = names.index(_plain(asked)) if asked else known[0]
     if not asked and "grade" in names and names[column] != "grade":
-        raise ValueError("its columns have been moved. Download it again")
+        raise ValueError(tr("its columns have been moved. Download it again"))
     participants = []
     for row, match in zip(rows, ids, strict=True):
         if not match:
-            raise ValueError(f"{row[0]!r:.60} is not a participant's identifier")
+            raise ValueError(tr("{row!r:.60} is not a participant's identifier", row=row[0]))
         if any(cell.strip() for cell in row[len(header) :]):
-            raise ValueError(f"the row of {row[0]} has more cells than the header")
+            raise ValueError(tr("the row of {row} has more cells than the header", row=row[0]))
         # With blind marking there are no names, and the status follows the identifier.
         blind = column <= 2 or names[1] in STATUS
         name = row[0] if blind else row[1]
@@ -117,22 +134,33 @@ def _canvas(path: Path, table: Table, id_column: int, title: str | None) -> Work
         p for p in titles if not title or _plain(title) in map(_plain, (titles[p], header[p]))
     ]
     if len(fitting) != 1:
-        listed = "; ".join(header[place] for place in fitting or titles) or "none"
+        listed = "; ".join(header[place] for place in fitting or titles) or tr("none")
         raise ValueError(
-            "choose one assignment with --assignment TITLE, adding its id in brackets if two have "
-            f"the same title. There are: {listed}"
+            tr(
+                "choose one assignment with --assignment TITLE, adding its id in brackets if "
+                "two have the same title. There are: {listed}",
+                listed=listed,
+            )
         )
     (column,) = fitting
     limits = [row[column] for row in rows if _plain(row[0]) == "points possible"]
     if not limits:
-        raise ValueError('it has no row "Points Possible", to scale the marks to. Export it again')
+        raise ValueError(
+            tr('it has no row "Points Possible", to scale the marks to. Export it again')
+        )
     maximum, participants = _maximum(limits[0]), []
     for row in rows:
         name, platform_id = " ".join(row[:id_column]).strip(), row[id_column].strip()
         if platform_id.isdecimal():
             if any(cell.strip() for cell in row[len(header) :]):
-                raise ValueError(f"the row of {name} has more cells than the header")
+                raise ValueError(tr("the row of {name} has more cells than the header", name=name))
             participants.append(Participant(platform_id, name, row, maximum))
         elif name and _plain(row[0]) != "points possible":
-            raise ValueError(f"the ID of {name} must be a whole number, not {platform_id!r:.60}")
+            raise ValueError(
+                tr(
+                    "the ID of {name} must be a whole number, not {platform_id!r:.60}",
+                    name=name,
+                    platform_id=platform_id,
+                )
+            )
     return Worksheet(path, Layout.CANVAS, table, column, participants, "," in limits[0])

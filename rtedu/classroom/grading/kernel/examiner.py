@@ -30,12 +30,12 @@ from rtedu.classroom.grading.kernel.snapshots import State, applied
 from rtedu.classroom.grading.kernel.standins import switch_off
 from rtedu.engine.deadline import time_limit
 from rtedu.engine.errors import summary
+from rtedu.engine.language import later, tr
 from rtedu.files.course import Course
 from rtedu.files.workspace import use_course
 
 MAX_WRITTEN_MB = 200  # for one file
-UNFINISHED = (Part("the check", False, 1),)
-AS_HANDED_OUT = "Its cell is still as it was handed out."
+UNFINISHED = (Part(later("the check"), False, 1),)
 # These come of where a notebook is run: a file, a module or a keyboard that the student had.
 FROM_SURROUNDINGS = OSError, SceneError, ImportError, EOFError
 
@@ -111,7 +111,11 @@ class Examiner:
                 file in replay.errors[index] for file in self.missing
             ):
                 cell, error = replay.statements[index].cell, replay.errors[index]
-                self.note(doubt=f"code cell {cell} failed here with {error:.200}")
+                self.note(
+                    doubt=tr(
+                        "code cell {cell} failed here with {error:.200}", cell=cell, error=error
+                    )
+                )
         if threading.active_count() > threads:  # a busy one would starve the checks
             sys.setswitchinterval(1e-5)
         for step in self.steps:
@@ -135,7 +139,8 @@ class Examiner:
             return self.record(self.undefined(name))  # what was judged is the stub above it
         untouched = name in self.job.untouched and "library-function" not in best.diagnoses
         if untouched and not best.score:
-            best = Result(name, UNFINISHED, 0, ("not-attempted",), best.hints, AS_HANDED_OUT)
+            evidence = tr("Its cell is still as it was handed out.")
+            best = Result(name, UNFINISHED, 0, ("not-attempted",), best.hints, evidence)
         self.record(best)
         if best.attempted and not best.passed:
             best, chosen = self.with_earlier_globals(exercise, best)
@@ -148,10 +153,10 @@ class Examiner:
     def undefined(self, name: str) -> Result:
         """A definition that failed is an attempt, and its error is the first thing to say."""
         if (index := self.replay.failed_definition(name)) is None:
-            evidence = f"The notebook does not define `{name}`."
+            evidence = tr("The notebook does not define `{name}`.", name=name)
             return Result(name, UNFINISHED, 0, ("not-attempted", "not-defined"), evidence=evidence)
         kind, report = self.replay.error_types.get(index), self.replay.report(index)
-        hints = (f"Because of this, the notebook does not define `{name}`.",)
+        hints = (tr("Because of this, the notebook does not define `{name}`.", name=name),)
         if kind is None:
             return Result(name, UNFINISHED, 0, ("stopped",), hints, report)
         diagnosis = "syntax-error" if issubclass(kind, SyntaxError) else "exception"
@@ -166,14 +171,23 @@ class Examiner:
                 result = self.evaluate(exercise)
             if _merit(result) > _merit(best):
                 names = ", ".join(f"`{key}`" for key in sorted(earlier))
-                remark = f"It was graded with {names} as before a later change in the notebook."
+                remark = tr(
+                    "It was graded with {names} as before a later change in the notebook.",
+                    names=names,
+                )
                 best, chosen = replace(result, notes=(*result.notes, remark)), earlier
                 self.record(best)
             if best.passed:
                 return best, chosen
         if untried := self.replay.lost_globals(name).union(*states[EARLIER_STATES:]):
             names = ", ".join(sorted(untried))
-            self.note(doubt=f"{name} may fail only because of a later change to {names}")
+            self.note(
+                doubt=tr(
+                    "{name} may fail only because of a later change to {names}",
+                    name=name,
+                    names=names,
+                )
+            )
         return best, chosen
 
     def explain(self, exercise: Exercise, result: Result) -> None:

@@ -17,6 +17,7 @@ from rtedu.classroom.grading.kernel import statements
 from rtedu.classroom.grading.kernel.snapshots import Snapshot, State
 from rtedu.classroom.grading.kernel.standins import Magics
 from rtedu.engine.errors import is_library, summary
+from rtedu.engine.language import tr
 
 Values = dict[str, Any]
 EARLIER_STATES = 3  # of an answer's globals, that are tried if the last state fails
@@ -88,7 +89,9 @@ class Replay:
         self.error_types.pop(index, None)
         self.lacked_a_name.discard(index)
         if step in self.stopped:
-            self.errors[index] = f"It was left out, because {self.stopped[step]}."
+            self.errors[index] = tr(
+                "It was left out, because {stopped}.", stopped=self.stopped[step]
+            )
             return
         may_load = statement.is_import or (index in self.measuring and "render" in statement.reads)
         self.begin(step, self.settings.timeout + self.settings.grace * may_load)

@@ -15,6 +15,7 @@ from IPython import get_ipython
 
 import rtedu
 from rtedu import checks, renderer
+from rtedu.engine.language import tr
 from rtedu.files import scenefile
 
 FUNCTIONS = (
@@ -96,7 +97,7 @@ def switch_off(render_matters: Callable[[], bool], missing: Callable[[str], None
         return editor
 
     def no_input(prompt: str = "") -> str:
-        raise EOFError("nobody can type an input() during grading")
+        raise EOFError(tr("nobody can type an input() during grading"))
 
     rtedu.Image.save = save  # type: ignore[assignment]
     vars(renderer).update(render=render)

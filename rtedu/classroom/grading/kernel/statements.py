@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from IPython.core.inputtransformer2 import TransformerManager
 
+from rtedu.engine.language import tr
+
 # These magics only wrap ordinary code. The others become calls to a stand-in for get_ipython().
 _WRAPPERS = re.compile(r"(?m)^%%(?:time|timeit|capture|prun)\b.*$|^( *(?:\w+ *= *)?)%time +")
 _AT_THE_MARGIN = re.compile(r"""(?m)^(?=[\w@%!"'])(?!(?:else|elif|except|finally)\b)""")
@@ -30,7 +32,12 @@ class Statement(NamedTuple):
     @property
     def place(self) -> str:
         text = linecache.getline(self.file, self.line).strip()
-        return f"Code cell {self.cell}, line {self.line}:\n    {text:.200}"
+        return tr(
+            "Code cell {cell}, line {line}:\n    {text:.200}",
+            cell=self.cell,
+            line=self.line,
+            text=text,
+        )
 
     @property
     def is_import(self) -> bool:
