@@ -43,7 +43,13 @@ class Course:
     def load(cls, folder: Path) -> "Course":
         path = Path(folder).expanduser() / DESCRIPTION
         if not path.is_file():
-            raise ValueError(f"{folder} is not a course, since it has no {DESCRIPTION}")
+            raise ValueError(
+                tr(
+                    "{folder} is not a course, since it has no {description}",
+                    folder=folder,
+                    description=DESCRIPTION,
+                )
+            )
         try:
             return cls(path.parent.resolve(), **_read(tomllib.loads(path.read_text("utf-8-sig"))))
         except ValueError as error:
@@ -76,7 +82,14 @@ class Course:
             exact = [name for name in names if entry in (name, lesson_id(name))]
             for name in exact or fnmatch.filter(names, entry):
                 if (other := lessons.setdefault(lesson_id(name), name)) != name:
-                    raise ValueError(f"{self.root}: {other} and {name} have the same number")
+                    raise ValueError(
+                        tr(
+                            "{root}: {other} and {name} have the same number",
+                            root=self.root,
+                            other=other,
+                            name=name,
+                        )
+                    )
         return lessons
 
     @property
@@ -154,7 +167,9 @@ class Course:
         try:
             return zipfile.ZipFile(self.root / ARCHIVE)
         except zipfile.BadZipFile:
-            raise ValueError(f"{self.root / ARCHIVE} is damaged: download it again") from None
+            raise ValueError(
+                tr("{root} is damaged: download it again", root=self.root / ARCHIVE)
+            ) from None
 
     def pack(self) -> dict[str, bytes]:
         """What a grading kernel needs: data files, and the checks unless they are built in."""
@@ -206,23 +221,31 @@ def is_course(folder: Path) -> bool:
 def _read(table: dict[str, Any]) -> dict[str, Any]:
     """The fields of a `Course`, from its TOML."""
     if unknown := [key for key in table if key not in _KEYS]:
-        raise ValueError(f"there is no setting {unknown[0]!r}; there are {', '.join(_KEYS)}")
+        raise ValueError(
+            tr(
+                "there is no setting {unknown!r}; there are {keys}",
+                unknown=unknown[0],
+                keys=", ".join(_KEYS),
+            )
+        )
     if not isinstance(table.get("title"), str):
-        raise ValueError('it needs a title, as in title = "Ray tracing"')
+        raise ValueError(tr('it needs a title, as in title = "Ray tracing"'))
     if not isinstance(table.get("language", ""), str):
         raise ValueError(tr('language must be a code in quotes, as in language = "ja"'))
     for key in "lessons", "leave_out":
         if not _names(table.get(key, [])):
-            raise ValueError(f"{key} must be a list of names in quotes")
+            raise ValueError(tr("{key} must be a list of names in quotes", key=key))
     for key in "points", "private":
         if not isinstance(table.get(key, {}), dict):
-            raise ValueError(f"{key} must be a table, under the heading [{key}]")
+            raise ValueError(tr("{key} must be a table, under the heading [{key}]", key=key))
     for name, points in table.get("points", {}).items():
         if type(points) not in (int, float) or not 0 <= points < math.inf:
-            raise ValueError(f"under [points], {name} must be a number, 0 or more")
+            raise ValueError(tr("under [points], {name} must be a number, 0 or more", name=name))
     for name, parts in table.get("private", {}).items():
         if not isinstance(parts, bool) and not _names(parts):
-            raise ValueError(f"under [private], {name} must be true, or a list of its parts")
+            raise ValueError(
+                tr("under [private], {name} must be true, or a list of its parts", name=name)
+            )
     order = [name.removesuffix(".ipynb") for name in table.pop("lessons", Course.order)]
     return table | {"order": tuple(order), "leave_out": tuple(table.get("leave_out", ()))}
 

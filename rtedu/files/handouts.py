@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from rtedu.engine.language import current_language, later, messages
+from rtedu.engine.language import current_language, later, messages, tr
 from rtedu.files import editions
 
 Notebook = dict[str, Any]
@@ -49,7 +49,7 @@ def read(path: Path) -> Notebook:
         for cell in notebook["cells"]:
             cell["source"] = "".join(cell["source"]).replace("\r\n", "\n")
     except (ValueError, KeyError, TypeError):
-        raise ValueError(f"{path} is not a notebook, or is damaged") from None
+        raise ValueError(tr("{path} is not a notebook, or is damaged", path=path)) from None
     return notebook
 
 
@@ -71,8 +71,11 @@ def without_answers(solution: Notebook, language: str | None = None) -> Notebook
         is_answer = cell["metadata"].get("nbgrader", {}).get("solution", False)
         if _MARKER.search(cell["source"]) or (is_answer and not answers):
             raise ValueError(
-                f"the cell that starts {first_line!r} needs a pair of markers around each answer: "
-                "### BEGIN SOLUTION and ### END SOLUTION, on lines of their own"
+                tr(
+                    "the cell that starts {first_line!r} needs a pair of markers around each "
+                    "answer: ### BEGIN SOLUTION and ### END SOLUTION, on lines of their own",
+                    first_line=first_line,
+                )
             )
     return without_outputs(exercise)
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from rtedu.engine.language import tr
 from rtedu.files.obj import MeshData, check_count, read_obj
 from rtedu.files.reading import SceneError, reading
 
@@ -17,7 +18,9 @@ def read_mesh(name: str | PathLike[str]) -> MeshData:
     """All the objects of a file, as one mesh."""
     with reading(name) as path:
         if path.suffix.lower() not in FORMATS:
-            raise SceneError(f"a mesh's name must end in one of {', '.join(FORMATS)}")
+            raise SceneError(
+                tr("a mesh's name must end in one of {formats}", formats=", ".join(FORMATS))
+            )
         return read_obj(path) if path.suffix.lower() == ".obj" else _with_trimesh(path)
 
 
@@ -32,7 +35,7 @@ def _with_trimesh(path: Path) -> MeshData:
     placed = [(matrix, scene.geometry[name]) for matrix, name in placed]
     placed = [(m, part) for m, part in placed if len(getattr(part, "faces", ()))]
     if not placed:
-        raise SceneError("the file holds no triangles")
+        raise SceneError(tr("the file holds no triangles"))
     check_count(sum(len(part.faces) for _, part in placed))
 
     vertices, faces, uvs, normals, first = [], [], [], [], 0
@@ -40,7 +43,7 @@ def _with_trimesh(path: Path) -> MeshData:
         linear = matrix[:3, :3]
         corners = np.asarray(part.faces)[:, :: -1 if np.linalg.det(linear) < 0 else 1]
         if corners.min() < 0 or corners.max() >= len(part.vertices):
-            raise SceneError("a face names a vertex that the file does not have")
+            raise SceneError(tr("a face names a vertex that the file does not have"))
         vertices.append(np.asarray(part.vertices) @ linear.T + matrix[:3, 3])
         faces.append(corners + first)
         first += len(part.vertices)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rtedu.engine.language import tr
 from rtedu.files.polygons import triangulate
 from rtedu.files.reading import SceneError
 from rtedu.files.writing import replacing
@@ -26,7 +27,12 @@ class MeshData(NamedTuple):
 
 def check_count(triangles: int) -> None:
     if triangles > MAX_TRIANGLES:
-        raise SceneError(f"the mesh is over the limit, {MAX_TRIANGLES:,} triangles")
+        raise SceneError(
+            tr(
+                "the mesh is over the limit, {max_triangles:,} triangles",
+                max_triangles=MAX_TRIANGLES,
+            )
+        )
 
 
 def read_obj(path: Path) -> MeshData:
@@ -50,11 +56,13 @@ def read_obj(path: Path) -> MeshData:
             corners.append(np.where(found < 0, found + known[face], found).astype(np.int32))
             sizes.append(np.bincount(face))
     if not corners:
-        raise SceneError("the file holds no triangles")
+        raise SceneError(tr("the file holds no triangles"))
 
     (vertices, uvs, normals), index = map(np.vstack, tables), np.vstack(corners)
     if index[:, 0].min() < 1 or index[:, 0].max() >= len(vertices):
-        raise SceneError(f"a face names a vertex outside 1 to {len(vertices) - 1}")
+        raise SceneError(
+            tr("a face names a vertex outside 1 to {vertices}", vertices=len(vertices) - 1)
+        )
     check_count(int(np.maximum(np.concatenate(sizes) - 2, 0).sum()))
     index = index[triangulate(vertices, index[:, 0], np.concatenate(sizes))]
     return MeshData(
@@ -79,7 +87,9 @@ def _numbers(lines: list[str], width: int) -> np.ndarray:
         return np.loadtxt(lines, usecols=range(1, width + 1), ndmin=2, comments=None)
     except ValueError:
         if len(lines) == 1:
-            raise SceneError(f"expected {width} numbers in {lines[0][:60]!r}") from None
+            raise SceneError(
+                tr("expected {width} numbers in {lines!r}", width=width, lines=lines[0][:60])
+            ) from None
         half = len(lines) // 2
         return np.vstack([_numbers(lines[:half], width), _numbers(lines[half:], width)])
 
@@ -91,7 +101,7 @@ def _corners(lines: list[str]) -> tuple[np.ndarray, np.ndarray]:
     starts = np.flatnonzero((codes == ord("f"))[:-1]) + 1
     if text.translate(None, b"f 0123456789/-\n") or len(starts) != len(lines):
         bad = next(line for line in lines if not re.fullmatch("f[ 0-9/-]*", line))
-        raise SceneError(f"expected whole numbers in {bad[:60]!r}")
+        raise SceneError(tr("expected whole numbers in {bad!r}", bad=bad[:60]))
     values = np.fromstring(text.translate(bytes.maketrans(b"f/", b"  ")), np.int64, sep=" ")
     in_number = ((codes >= ord("0")) & (codes <= ord("9"))) | (codes == ord("-"))
     gaps = np.flatnonzero(in_number[1:] & ~in_number[:-1])  # the character before each number

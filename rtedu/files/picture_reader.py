@@ -16,6 +16,7 @@ import PIL.Image
 import PIL.ImageOps
 
 from rtedu.engine.arrays import read_only
+from rtedu.engine.language import tr
 from rtedu.files.reading import SceneError, reading, shared
 
 MAX_PIXELS = 16384 * 8192
@@ -36,7 +37,12 @@ def texels_from(source: Any) -> tuple[np.ndarray, Path | None]:
         return read_only(shared(read_picture, source)), Path(source).expanduser().resolve()
     pixels = np.asarray(source)
     if pixels.dtype.kind not in "fiub" or pixels.ndim == 0:
-        raise ValueError(f"a picture must be a file name, an Image or an array, not {source!r:.60}")
+        raise ValueError(
+            tr(
+                "a picture must be a file name, an Image or an array, not {source!r:.60}",
+                source=source,
+            )
+        )
     is_encoded = pixels.dtype in (np.uint8, np.uint16)
     return read_only(as_texels(undo_gamma(pixels) if is_encoded else pixels)), None
 
@@ -46,7 +52,9 @@ def as_texels(pixels: np.ndarray) -> np.ndarray:
     if pixels.ndim == 2:
         pixels = pixels[..., None]
     if pixels.ndim != 3 or pixels.shape[2] not in (1, 3, 4) or pixels.size == 0:
-        raise SceneError(f"a picture has the shape (height, width, 3), not {pixels.shape}")
+        raise SceneError(
+            tr("a picture has the shape (height, width, 3), not {shape}", shape=pixels.shape)
+        )
     texels = np.empty((*pixels.shape[:2], 3), np.float32)
     with np.errstate(over="ignore", invalid="ignore"):
         np.fmax(pixels[..., :3], 0, out=texels)
@@ -63,7 +71,9 @@ def undo_gamma(levels: np.ndarray) -> np.ndarray:
 
 def _check_size(width: float, height: float) -> None:
     if width * height > MAX_PIXELS:
-        raise SceneError(f"the picture is over the limit, {MAX_PIXELS:,} pixels")
+        raise SceneError(
+            tr("the picture is over the limit, {max_pixels:,} pixels", max_pixels=MAX_PIXELS)
+        )
 
 
 def _pillow(path: Path) -> np.ndarray:
@@ -71,7 +81,7 @@ def _pillow(path: Path) -> np.ndarray:
         with warnings.catch_warnings(action="ignore"):  # of a size that is within our own limit
             picture = PIL.Image.open(path)
     except PIL.UnidentifiedImageError:
-        raise SceneError("this is not a picture: use PNG, JPEG, EXR or HDR") from None
+        raise SceneError(tr("this is not a picture: use PNG, JPEG, EXR or HDR")) from None
     except PIL.Image.DecompressionBombError:
         _check_size(np.inf, np.inf)
     with picture:
@@ -102,7 +112,12 @@ def _exr(path: Path) -> np.ndarray:
         if all(red[:-1] + letter in channels for letter in "GB"):
             return np.dstack([channels[red[:-1] + letter].pixels for letter in "RGB"])
     if "Y" not in channels and len(channels) != 1:
-        raise SceneError(f"the picture has no R, G and B channels, only {', '.join(channels)}")
+        raise SceneError(
+            tr(
+                "the picture has no R, G and B channels, only {channels}",
+                channels=", ".join(channels),
+            )
+        )
     return channels["Y" if "Y" in channels else min(channels)].pixels
 
 
@@ -126,7 +141,7 @@ def _radiance(path: Path) -> np.ndarray:
     data = path.read_bytes()
     size = re.search(rb"\n\r?\n([-+])Y (\d+) \+X (\d+)\r?\n", data[:65536])
     if size is None:
-        raise SceneError("this HDR picture does not state its size as -Y height +X width")
+        raise SceneError(tr("this HDR picture does not state its size as -Y height +X width"))
     height, width, at = int(size[2]), int(size[3]), size.end()
     _check_size(width, height)
     rgbe = np.empty((height, width, 4), np.uint8)

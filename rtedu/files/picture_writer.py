@@ -14,6 +14,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import PIL.Image
 
+from rtedu.engine.language import tr
 from rtedu.files.writing import ensure_writable, replacing, write_whole
 
 FORMATS = (".png", ".jpg", ".jpeg", ".ppm", ".exr", ".npy")
@@ -32,11 +33,19 @@ def checked_path(path: str | PathLike[str], formats: tuple[str, ...]) -> Path:
     """`path`, if it names one of `formats` and can be written."""
     path = Path(path).expanduser()
     if path.suffix.lower() not in formats:
-        raise ValueError(f"{path}: the name must end in one of {', '.join(formats)}")
+        raise ValueError(
+            tr(
+                "{path}: the name must end in one of {formats}",
+                path=path,
+                formats=", ".join(formats),
+            )
+        )
     if path.is_dir():
-        raise IsADirectoryError(f"{path}: this is a folder")
+        raise IsADirectoryError(tr("{path}: this is a folder", path=path))
     if not path.parent.is_dir():
-        raise FileNotFoundError(f"{path}: there is no folder {path.parent}")
+        raise FileNotFoundError(
+            tr("{path}: there is no folder {parent}", path=path, parent=path.parent)
+        )
     ensure_writable(path)
     return path
 
@@ -86,9 +95,15 @@ def save_animation(path: str | PathLike[str], frames: Iterable[np.ndarray], fps:
     path = checked_path(path, ANIMATION_FORMATS)
     pictures = [PIL.Image.fromarray(frame) for frame in frames]
     if not pictures:
-        raise ValueError(f"{path}: an animation needs at least one picture")
+        raise ValueError(tr("{path}: an animation needs at least one picture", path=path))
     if len(sizes := {f"{picture.width}×{picture.height}" for picture in pictures}) > 1:
-        raise ValueError(f"{path}: the pictures differ in size: {', '.join(sorted(sizes))}")
+        raise ValueError(
+            tr(
+                "{path}: the pictures differ in size: {sizes}",
+                path=path,
+                sizes=", ".join(sorted(sizes)),
+            )
+        )
     # A GIF counts hundredths of a second. Rounding the moments, not the lengths, keeps the pace.
     tick = 10 if path.suffix.lower() == ".gif" else 1
     moments = np.rint(np.arange(len(pictures) + 1) * 1000 / fps / tick).astype(int) * tick

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 from rtedu.engine.errors import summary
+from rtedu.engine.language import tr
 
 MAX_FILE_BYTES = 2_000_000_000
 
@@ -29,17 +30,26 @@ def reading(name: str | PathLike[str]) -> Iterator[Path]:
     path = Path(name).expanduser()
     try:
         if not path.is_file():
-            raise SceneError("this is a folder" if path.is_dir() else "there is no such file")
+            raise SceneError(
+                tr("this is a folder") if path.is_dir() else tr("there is no such file")
+            )
         if path.stat().st_size == 0:
-            raise SceneError("the file is empty")
+            raise SceneError(tr("the file is empty"))
         if path.stat().st_size > MAX_FILE_BYTES:
-            raise SceneError(f"the file is over the limit, {MAX_FILE_BYTES // 10**9} GB")
+            raise SceneError(
+                tr(
+                    "the file is over the limit, {max_file_bytes} GB",
+                    max_file_bytes=MAX_FILE_BYTES // 10**9,
+                )
+            )
         yield path
     except SceneError as error:
         raise SceneError(f"{name}: {error}") from None
     except Exception as error:  # other people's parsers raise anything at a damaged file
         cause = " ".join(summary(error, 200).split())
-        raise SceneError(f"{name}: the file is damaged or cannot be read ({cause})") from None
+        raise SceneError(
+            tr("{name}: the file is damaged or cannot be read ({cause})", name=name, cause=cause)
+        ) from None
 
 
 def shared(load: Callable[[Path], Loaded], name: str | PathLike[str]) -> Loaded:

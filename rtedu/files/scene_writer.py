@@ -8,6 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from rtedu.engine.language import tr
 from rtedu.engine.triangles import Triangles
 from rtedu.files.picture_writer import save_exr
 from rtedu.files.writing import ensure_writable, write_whole
@@ -81,8 +82,11 @@ def _keys(part: Any, kind: Any = None, always: tuple[str, ...] = ()) -> dict[str
 
 def _only_in_python(thing: Any) -> ValueError:
     return ValueError(
-        f"a scene file cannot hold a {type(thing).__name__}, which is Python code: "
-        "keep the code that builds this scene"
+        tr(
+            "a scene file cannot hold a {kind}, which is Python code: keep the code that "
+            "builds this scene",
+            kind=type(thing).__name__,
+        )
     )
 
 

@@ -36,7 +36,13 @@ def load_scene(source: str | PathLike[str]) -> Scene:
     if not path.is_file():
         if str(source) not in scene_names():
             names = ", ".join(scene_names())
-            raise SceneError(f"{source}: no such file, and the built-in scenes are {names}")
+            raise SceneError(
+                tr(
+                    "{source}: no such file, and the built-in scenes are {names}",
+                    source=source,
+                    names=names,
+                )
+            )
         if str(source) in MADE_BY_CODE:
             return MADE_BY_CODE[str(source)]()
         path = BUILT_IN / f"{source}.toml"
@@ -48,20 +54,24 @@ def load_scene(source: str | PathLike[str]) -> Scene:
 
 def _read(path: Path) -> dict[str, Any]:
     if path.stat().st_size > MAX_BYTES:
-        raise ValueError(f"the file is over the limit, {MAX_BYTES // 10**6} MB")
+        raise ValueError(
+            tr("the file is over the limit, {max_bytes} MB", max_bytes=MAX_BYTES // 10**6)
+        )
     try:
         text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
-        raise ValueError("the file is not UTF-8 text; save it again as UTF-8") from None
+        raise ValueError(tr("the file is not UTF-8 text; save it again as UTF-8")) from None
     # Parsing a file of that many would take far longer than counting.
     if len(re.findall(r"(?m)^[ \t]*\[\[ *\w+ *\]\]", text)) > MAX_SHAPES:
-        raise ValueError(f"the number of shapes is over the limit, {MAX_SHAPES:,}")
+        raise ValueError(
+            tr("the number of shapes is over the limit, {max_shapes:,}", max_shapes=MAX_SHAPES)
+        )
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise ValueError(_look_alike(text) or _toml_fault(text, str(error))) from None
     except RecursionError:
-        raise ValueError("not a scene: its brackets are nested too deeply") from None
+        raise ValueError(tr("not a scene: its brackets are nested too deeply")) from None
 
 
 def _toml_fault(text: str, cause: str) -> str:
@@ -99,16 +109,22 @@ def _look_alike(text: str) -> str:
 
 def _scene(data: dict[str, Any], folder: Path) -> Scene:
     if not data:
-        raise ValueError("the file is empty, or holds only comments")
+        raise ValueError(tr("the file is empty, or holds only comments"))
     version = data.get("version", VERSION)
     if version not in (1, VERSION):
-        raise ValueError(f"version is {version!r}, but this rtedu reads versions 1 and {VERSION}")
+        raise ValueError(
+            tr(
+                "version is {version!r}, but this rtedu reads versions 1 and {version2}",
+                version=version,
+                version2=VERSION,
+            )
+        )
     _refuse_unknown(data, ("version", "sky", "camera", "environment", *SHAPES))
     shapes = []
     for name, kind in SHAPES.items():
         tables = data.get(name, [])
         if not isinstance(tables, list):
-            raise ValueError(f"start each {name} with [[{name}]], in double brackets")
+            raise ValueError(tr("start each {name} with [[{name}]], in double brackets", name=name))
         shapes += [_part(kind, table, f"{name} {n}", folder) for n, table in enumerate(tables, 1)]
     camera = _part(Camera, data.get("camera", {}), "camera", folder)
     environment = None
@@ -121,17 +137,17 @@ def _part(kind: Any, table: Any, place: str, folder: Path) -> Any:
     """Build a shape, the camera or the environment from its table."""
     try:
         if not isinstance(table, dict):
-            raise ValueError("expected lines of key = value, under [camera] or [[sphere]]")
+            raise ValueError(tr("expected lines of key = value, under [camera] or [[sphere]]"))
         if "sky" in table:
-            raise ValueError("sky belongs at the top of the file, above the first [ ] heading")
+            raise ValueError(tr("sky belongs at the top of the file, above the first [ ] heading"))
         keys = [field for field in fields(kind) if field.init]
         _refuse_unknown(table, [field.name for field in keys])
         for field in keys:
             if field.default is MISSING and field.name not in table:
-                raise ValueError(f"{field.name} is missing")
+                raise ValueError(tr("{name} is missing", name=field.name))
         for key in FILE_KEYS & table.keys():
             if not isinstance(table[key], str):
-                raise ValueError(f"{key} must be a file's name, in quotes")
+                raise ValueError(tr("{key} must be a file's name, in quotes", key=key))
             # A scene that was written on Windows opens anywhere.
             table[key] = folder / Path(table[key].replace("\\", "/")).expanduser()
         return kind(**table)
@@ -143,5 +159,9 @@ def _refuse_unknown(table: dict[str, Any], known: Collection[str]) -> None:
     for key in table:
         if key not in known:
             close = difflib.get_close_matches(key.lower(), known, n=1)
-            advice = f"did you mean {close[0]!r}?" if close else f"use {', '.join(known)}"
-            raise ValueError(f"unknown key {key[:40]!r}; {advice}")
+            advice = (
+                tr("did you mean {close!r}?", close=close[0])
+                if close
+                else tr("use {known}", known=", ".join(known))
+            )
+            raise ValueError(tr("unknown key {key!r}; {advice}", key=key[:40], advice=advice))

@@ -10,6 +10,7 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from rtedu.engine.errors import learners_line, summary
+from rtedu.engine.language import tr
 from rtedu.tracers import BY_NAME, Tracer
 
 
@@ -19,7 +20,13 @@ def load_tracer(name: str) -> Tracer:
         return BY_NAME[name]
     source, attributes = (name, "") if name.lower().endswith(".py") else name.rpartition(":")[::2]
     if not source:
-        raise ValueError(f"--tracer must be file.py:name, or one of {', '.join(BY_NAME)}: {name!r}")
+        raise ValueError(
+            tr(
+                "--tracer must be file.py:name, or one of {by_name}: {name!r}",
+                by_name=", ".join(BY_NAME),
+                name=name,
+            )
+        )
     value: Any = (module := _import(source))
     try:
         for attribute in attributes.split("."):
@@ -30,12 +37,31 @@ def load_tracer(name: str) -> Tracer:
             for key, each in vars(module).items()
             if isinstance(each, FunctionType) and each.__module__ == module.__name__
         ]
-        listed = ", ".join(functions) or "none"
+        listed = ", ".join(functions) or tr("none")
         if attributes:
-            raise ValueError(f"{source} has no {attributes!r}. Its functions: {listed}") from None
-        raise ValueError(f"name the tracer, as in {source}:name. Its functions: {listed}") from None
+            raise ValueError(
+                tr(
+                    "{source} has no {attributes!r}. Its functions: {listed}",
+                    source=source,
+                    attributes=attributes,
+                    listed=listed,
+                )
+            ) from None
+        raise ValueError(
+            tr(
+                "name the tracer, as in {source}:name. Its functions: {listed}",
+                source=source,
+                listed=listed,
+            )
+        ) from None
     if not callable(value):
-        raise ValueError(f"{name} is of type {type(value).__name__}, and a tracer is a function")
+        raise ValueError(
+            tr(
+                "{name} is of type {kind}, and a tracer is a function",
+                name=name,
+                kind=type(value).__name__,
+            )
+        )
     return value
 
 
@@ -45,14 +71,31 @@ def blaming(source: str) -> Iterator[None]:
     try:
         yield
     except SyntaxError as error:
-        raise ValueError(f"{error.filename}, line {error.lineno}: {summary(error)}") from None
+        raise ValueError(
+            tr(
+                "{filename}, line {lineno}: {error}",
+                filename=error.filename,
+                lineno=error.lineno,
+                error=summary(error),
+            )
+        ) from None
     except SystemExit:
         raise ValueError(
-            f'{source} ends the program. Put its main part under: if __name__ == "__main__":'
+            tr(
+                '{source} ends the program. Put its main part under: if __name__ == "__main__":',
+                source=source,
+            )
         ) from None
     except Exception as error:
         if line := learners_line(error):
-            raise ValueError(f"{source} fails at {line}\n{summary(error)}") from None
+            raise ValueError(
+                tr(
+                    "{source} fails at {line}\n{error}",
+                    source=source,
+                    line=line,
+                    error=summary(error),
+                )
+            ) from None
         if isinstance(error, ValueError):  # a setting's fault, and not the tracer's
             raise
         raise ValueError(f"{source}: {summary(error)}") from None
@@ -62,13 +105,15 @@ def _import(source: str) -> ModuleType:
     """As `python` would run it: its neighbours can be imported, also while it renders."""
     path = Path(source).expanduser().absolute()
     if path.suffix.lower() == ".ipynb":
-        raise ValueError(f"{source} is a notebook. Copy the tracer into a .py file")
+        raise ValueError(
+            tr("{source} is a notebook. Copy the tracer into a .py file", source=source)
+        )
     if path.suffix.lower() != ".py" and all(map(str.isidentifier, source.split("."))):
         sys.path.insert(0, str(Path.cwd()))
         with blaming(source):
             return import_module(source)
     if path.suffix != ".py" or not path.is_file():
-        raise FileNotFoundError(f"{source}: there is no such .py file")
+        raise FileNotFoundError(tr("{source}: there is no such .py file", source=source))
     names, top = [path.stem], path.parent
     while (top / "__init__.py").is_file() and top.name.isidentifier():  # for relative imports
         names, top = [top.name, *names], top.parent

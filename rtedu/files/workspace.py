@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from rtedu.engine.language import tr
 from rtedu.files.course import Course, is_course
 from rtedu.files.folders import SETTINGS, notebook_in_use, upwards
 from rtedu.files.writing import write_whole
@@ -70,8 +71,12 @@ class Workspace:
             return Course.built_in()
         if not is_course(self.root / folder):
             raise ValueError(
-                f"the workspace {self.root} follows the course in {folder}, which is not there. "
-                f'Say where it is now: rtedu init "{self.root}" --course FOLDER'
+                tr(
+                    "the workspace {root} follows the course in {folder}, which is not "
+                    'there. Say where it is now: rtedu init "{root}" --course FOLDER',
+                    root=self.root,
+                    folder=folder,
+                )
             )
         return Course.load(self.root / folder)
 
