@@ -21,7 +21,7 @@ from rtedu.classroom.workspace import (
 )
 from rtedu.engine import validation
 from rtedu.engine.console import say
-from rtedu.engine.language import tr
+from rtedu.engine.language import ENGLISH, current_language, tr
 from rtedu.engine.progress import render_until_interrupted
 from rtedu.files.course import Course
 from rtedu.files.scenefile import load_scene
@@ -277,3 +277,11 @@ def export_gradescope(
 
     with plain_errors(), asked_language(language), chosen(course):
         say(*gradescope.export(directory, lesson or [], timeout, memory, extras or []))
+
+
+if current_language() != ENGLISH:
+    # Rich's panels and the automatic summaries both cut off text that has no spaces to break at.
+    app.rich_markup_mode = None
+    for group in app, export, courses:
+        for command in group.registered_commands:
+            command.short_help = (command.help or "").partition("\n")[0]
