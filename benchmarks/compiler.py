@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import tempfile
 import timeit
 from collections.abc import Callable
 from pathlib import Path
@@ -61,12 +62,16 @@ def waits() -> None:
     cells = [timed(learners_cells()), timed(learners_cells().replace("> 100", "> 99")), timed("")]
     runs = []
     for _ in range(3):
-        NotebookClient(nbformat.v4.new_notebook(cells=cells)).execute()
-        runs.append([float(cell.outputs[-1].data["text/plain"]) for cell in cells])
-    for name, times in zip(
-        ("first picture", "after an edit", "unchanged"), zip(*runs, strict=True), strict=True
-    ):
-        print(f"{name:20} {sorted(times)[1]:7.2f} s, the median of three kernels")
+        with tempfile.TemporaryDirectory() as os.environ["RTEDU_CACHE"]:
+            times = []
+            for count in 3, 1:  # the second kernel finds what the first left on disk
+                NotebookClient(nbformat.v4.new_notebook(cells=cells[:count])).execute()
+                times += [float(cell.outputs[-1].data["text/plain"]) for cell in cells[:count]]
+        runs.append(times)
+    del os.environ["RTEDU_CACHE"]
+    names = "first picture ever", "after an edit", "unchanged", "first, another day"
+    for name, column in zip(names, zip(*runs, strict=True), strict=True):
+        print(f"{name:20} {sorted(column)[1]:7.2f} s, the median of three")
 
 
 def memory() -> None:

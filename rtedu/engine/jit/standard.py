@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from rtedu.engine import language
 from rtedu.engine.fallback import Cause
 from rtedu.engine.jit import iteration, numbers, sequences
 from rtedu.engine.jit.builder import NATIVES, Builder, native, stands_for
@@ -188,6 +189,10 @@ def _text(function: Any) -> None:
 
 for _function in format, repr, str, str.format, str.__mod__:
     _text(_function)
+
+
+for _function in language.tr, language.tr_n, language.translated:
+    NATIVES[_function] = lambda ir, /, *args, **values: Value(TEXT)
 
 
 def _of_constants(function: Any) -> None:
