@@ -10,6 +10,7 @@ from rtedu import tracers
 from rtedu.camera import Camera
 from rtedu.checks.exercise import Mistake
 from rtedu.checks.renders import View
+from rtedu.engine.language import later
 from rtedu.environment import Environment
 from rtedu.fog import next_span
 from rtedu.geometry import Ray, Sphere
@@ -19,18 +20,26 @@ from rtedu.scene import Scene
 from rtedu.vector import Vec3
 
 HINTS = {
-    "paid-twice": "Rays that get through are dimmed by Beer's law too. Their chance is enough.",
-    "times-density": "Denser fog should make the free path shorter.",
-    "from-the-origin": "The free path is counted from the ray's origin, outside the fog.",
-    "no-logarithm": "The free path is drawn evenly. It should fall off as Beer's law does.",
-    "log-base-10": "The free path needs the natural logarithm.",
-    "color-ignored": "The fog's colour plays no part. Each droplet passes on only that share.",
-    "phase-not-cancelled": "Each droplet divides by 4π. The pdf of the direction cancels that.",
-    "never-scatters": "Light that meets a droplet is lost. It should go on in a new direction.",
-    "scatters-once": "After one droplet the ray goes straight to the sky, through the fog.",
-    "keeps-direction": "After a droplet the ray goes on as it came.",
-    "forwards-only": "A droplet scatters over the whole sphere, and not over a hemisphere.",
-    "even-sky": "`scene.sky` is only the sky's average. Use `scene.background(direction)`.",
+    "paid-twice": later(
+        "Rays that get through are dimmed by Beer's law too. Their chance is enough."
+    ),
+    "times-density": later("Denser fog should make the free path shorter."),
+    "from-the-origin": later("The free path is counted from the ray's origin, outside the fog."),
+    "no-logarithm": later("The free path is drawn evenly. It should fall off as Beer's law does."),
+    "log-base-10": later("The free path needs the natural logarithm."),
+    "color-ignored": later(
+        "The fog's colour plays no part. Each droplet passes on only that share."
+    ),
+    "phase-not-cancelled": later(
+        "Each droplet divides by 4π. The pdf of the direction cancels that."
+    ),
+    "never-scatters": later(
+        "Light that meets a droplet is lost. It should go on in a new direction."
+    ),
+    "scatters-once": later("After one droplet the ray goes straight to the sky, through the fog."),
+    "keeps-direction": later("After a droplet the ray goes on as it came."),
+    "forwards-only": later("A droplet scatters over the whole sphere, and not over a hemisphere."),
+    "even-sky": later("`scene.sky` is only the sky's average. Use `scene.background(direction)`."),
 }
 
 
@@ -77,8 +86,12 @@ def views() -> dict[str, View]:
     above = np.linspace(1, 0, 8)[:, None] ** 2 * np.ones(16)
     uneven = 0.05 + np.dstack([ahead, above, np.roll(ahead, 8, axis=1)])
     return {
-        "black smoke": View(_scene(Vec3(0, 0, 0), 0.6, white), "the black smoke"),
-        "white fog in the furnace": View(_scene(white, 2, white), "the white fog", white),
-        "coloured fog": View(_scene(tint, 1.5, white), "the coloured fog"),
-        "an uneven sky": View(_scene(0.9 * white, 1.5, uneven), "the fog under an uneven sky"),
+        later("black smoke"): View(_scene(Vec3(0, 0, 0), 0.6, white), later("the black smoke")),
+        later("white fog in the furnace"): View(
+            _scene(white, 2, white), later("the white fog"), white
+        ),
+        later("coloured fog"): View(_scene(tint, 1.5, white), later("the coloured fog")),
+        later("an uneven sky"): View(
+            _scene(0.9 * white, 1.5, uneven), later("the fog under an uneven sky")
+        ),
     }

@@ -12,24 +12,36 @@ from rtedu.checks.projects import Project
 from rtedu.checks.trial import Trial
 from rtedu.checks.values import describe
 from rtedu.engine.errors import summary
+from rtedu.engine.language import later, tr
 from rtedu.files.scenefile import load_scene, scene_names
 from rtedu.image import gamma_correct
 from rtedu.scene import Scene
 
 FEWEST_WORDS = 20
 FEWEST_LETTERS = 60  # for languages that put no spaces between their words
-NO_PICTURE = "The finished picture was not found. Save it beside the notebook, and hand it in too."
+NO_PICTURE = later(
+    "The finished picture was not found. Save it beside the notebook, and hand it in too."
+)
 
 
 def _project(trial: Trial) -> Project:
     project = trial.value()
     if not isinstance(project, Project):
         diagnosis = "no-return" if project is None else "wrong-type"
-        raise Wrong(diagnosis, f"It returns {describe(project)}, where a Project is needed.")
+        raise Wrong(
+            diagnosis,
+            tr("It returns {project}, where a Project is needed.", project=describe(project)),
+        )
     if not isinstance(project.scene, Scene):
-        raise Wrong("wrong-type", f"Its `scene` is {describe(project.scene)}, and not a Scene.")
+        raise Wrong(
+            "wrong-type",
+            tr("Its `scene` is {scene}, and not a Scene.", scene=describe(project.scene)),
+        )
     if not callable(project.tracer):
-        raise Wrong("wrong-type", f"Its `tracer` is {describe(project.tracer)}, not a function.")
+        raise Wrong(
+            "wrong-type",
+            tr("Its `tracer` is {tracer}, not a function.", tracer=describe(project.tracer)),
+        )
     return project
 
 
@@ -44,8 +56,10 @@ def _built_in(project: Project) -> Wrong | None:
     for name in scene_names():
         stock = load_scene(name)
         if scene.shapes == stock.shapes and scene.environment == stock.environment:
-            hint = "Start from it if you like, but make it your own."
-            return Wrong("built-in-scene", f"This is the built-in scene {name!r}.", hint)
+            hint = tr("Start from it if you like, but make it your own.")
+            return Wrong(
+                "built-in-scene", tr("This is the built-in scene {name!r}.", name=name), hint
+            )
     return None
 
 
@@ -56,24 +70,39 @@ def _picture(trial: Trial, project: Project) -> Wrong | None:
     except FileNotFoundError:
         trial.notes.add(NO_PICTURE)  # the gallery renders the scene in its place
     except (OSError, ValueError, AttributeError, PIL.Image.DecompressionBombError) as error:
-        hint = "`picture` is the name of a PNG, JPEG, GIF or WebP file, as `image.save` writes."
-        return Wrong("unreadable-picture", f"The picture does not open: {summary(error)}", hint)
+        hint = tr("`picture` is the name of a PNG, JPEG, GIF or WebP file, as `image.save` writes.")
+        return Wrong(
+            "unreadable-picture",
+            tr("The picture does not open: {error}", error=summary(error)),
+            hint,
+        )
     return None
 
 
 def _validation(text: object) -> Wrong | None:
     if not isinstance(text, str):
-        return Wrong("wrong-type", f"Its `validation` is {describe(text)}, where text is needed.")
+        return Wrong(
+            "wrong-type",
+            tr("Its `validation` is {text}, where text is needed.", text=describe(text)),
+        )
     words = text.split()
     if len(words) >= FEWEST_WORDS or sum(not letter.isascii() for letter in text) >= FEWEST_LETTERS:
         return None
-    evidence = f"Words in `validation`: {len(words)}, where at least {FEWEST_WORDS} are needed."
-    hint = "Say what you added, what you tested it against, and which numbers you got."
+    evidence = tr(
+        "Words in `validation`: {words}, where at least {fewest_words} are needed.",
+        words=len(words),
+        fewest_words=FEWEST_WORDS,
+    )
+    hint = tr("Say what you added, what you tested it against, and which numbers you got.")
     return Wrong("no-validation", evidence, hint)
 
 
 class FinalProject:
-    names = ("the tracer runs", "a picture of your own", "how you know that it is right")
+    names = (
+        later("the tracer runs"),
+        later("a picture of your own"),
+        later("how you know that it is right"),
+    )
 
     def run(self, trial: Trial) -> Iterator[Wrong | None]:
         project = _project(trial)
@@ -82,8 +111,8 @@ class FinalProject:
         yield None
         # The exposure is the learner's to choose afterwards.
         if _is_flat(gamma_correct(pixels / (pixels.max() or 1))):
-            hint = "Is there any light? Does the camera face the shapes, from outside them?"
-            raise Wrong("blank", "The scene renders as all one colour.", hint, figure)
+            hint = tr("Is there any light? Does the camera face the shapes, from outside them?")
+            raise Wrong("blank", tr("The scene renders as all one colour."), hint, figure)
         if wrong := _built_in(project):
             raise wrong
         yield _picture(trial, project)

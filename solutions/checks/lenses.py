@@ -10,6 +10,7 @@ from rtedu.checks.directions import accepts
 from rtedu.checks.exercise import Wrong
 from rtedu.checks.trial import Trial
 from rtedu.checks.values import NAN_HINT, describe, table
+from rtedu.engine.language import later, tr
 from rtedu.geometry import Ray
 from rtedu.rng import Rng
 from rtedu.vector import Vec3, normalize
@@ -53,11 +54,13 @@ def _draw(trial: Trial, direction: Vec3, aperture: float, focus: float) -> Bundl
                 raise trial.blame(ray)
             if not isinstance(ray, Ray):
                 diagnosis = "no-return" if ray is None else "wrong-type"
-                raise Wrong(diagnosis, f"It returns {describe(ray)}, where a Ray is needed.")
+                raise Wrong(
+                    diagnosis, tr("It returns {ray}, where a Ray is needed.", ray=describe(ray))
+                )
             rays.append((*ray.origin, *ray.direction))
     numbers = np.array(rays, dtype=float)
     if not np.isfinite(numbers).all():
-        raise Wrong("nan", "A ray holds NaN or infinity.", NAN_HINT)
+        raise Wrong("nan", tr("A ray holds NaN or infinity."), NAN_HINT)
     return Bundle(direction, aperture, focus, numbers[:, :3], numbers[:, 3:])
 
 
@@ -66,8 +69,8 @@ def _unit(bundle: Bundle) -> Wrong | None:
     worst = lengths[np.abs(lengths - 1).argmax()]
     if abs(worst - 1) < 1e-5:
         return None
-    hint = "A ray's direction must have length 1."
-    return bundle.wrong("not-unit", f"One direction has length {worst:.5g}:", hint)
+    hint = tr("A ray's direction must have length 1.")
+    return bundle.wrong("not-unit", tr("One direction has length {worst:.5g}:", worst=worst), hint)
 
 
 def _focused(bundle: Bundle) -> Wrong | None:
@@ -75,14 +78,16 @@ def _focused(bundle: Bundle) -> Wrong | None:
     sharp = direction * bundle.focus / -direction[2]
     if (miss := bundle.misses(sharp)) < close:
         return None
-    evidence = f"A ray passes {miss:.3g} from the pixel's point on the plane of focus:"
+    evidence = tr(
+        "A ray passes {miss:.3g} from the pixel's point on the plane of focus:", miss=miss
+    )
     if bundle.misses(direction * bundle.focus) < close:
-        hint = "The rays meet at the distance `focus` along the ray. The plane is farther off."
+        hint = tr("The rays meet at the distance `focus` along the ray. The plane is farther off.")
         return bundle.wrong("focus-on-a-sphere", evidence, hint)
     if bundle.misses(-sharp) < close:
-        return bundle.wrong("looks-backwards", evidence, "The rays meet behind the camera.")
+        return bundle.wrong("looks-backwards", evidence, tr("The rays meet behind the camera."))
     if np.ptp(bundle.headings, axis=0).max() < 1e-9:
-        hint = "The rays are parallel, so they never meet. Aim each one from its own start."
+        hint = tr("The rays are parallel, so they never meet. Aim each one from its own start.")
         return bundle.wrong("parallel-rays", evidence, hint)
     return bundle.wrong("mismatch", evidence)
 
@@ -97,31 +102,39 @@ def _even(bundle: Bundle, alpha: float) -> Wrong | None:
         return accepts(counts, np.full(counts.shape, 1 / counts.size), alpha)
 
     if np.abs(z).max() > 1e-6:
-        return bundle.wrong("off-the-lens", "A ray starts off the plane z = 0:")
+        return bundle.wrong("off-the-lens", tr("A ray starts off the plane z = 0:"))
     if reach <= 1 + 1e-6 and even(radii**2):
         return None
-    evidence = (
-        f"The rays start up to {reach * bundle.aperture:.3g} from the middle, and "
-        f"{np.mean(radii < 0.5):.0%} of them within half of the aperture, where 25% belong:"
+    evidence = tr(
+        "The rays start up to {reach:.3g} from the middle, and {value:.0%} of them "
+        "within half of the aperture, where 25% belong:",
+        reach=reach * bundle.aperture,
+        value=np.mean(radii < 0.5),
     )
     if reach == 0:
-        return bundle.wrong("pinhole", evidence, "Every ray starts in the middle of the lens.")
+        return bundle.wrong("pinhole", evidence, tr("Every ray starts in the middle of the lens."))
     if even((radii / reach) ** 2):
-        hint = "The disc is even, but of the wrong size. `aperture` is its radius."
+        hint = tr("The disc is even, but of the wrong size. `aperture` is its radius.")
         return bundle.wrong("wrong-radius", evidence, hint)
     if even(radii / reach):
-        hint = "The radius is drawn evenly, but outer rings have more area than inner ones."
+        hint = tr("The radius is drawn evenly, but outer rings have more area than inner ones.")
         return bundle.wrong("radius-uniform", evidence, hint)
     if even((x - x.min()) / (np.ptp(x) or 1), (y - y.min()) / (np.ptp(y) or 1)):
-        return bundle.wrong("square-lens", evidence, "The points fill a square, and not a disc.")
+        return bundle.wrong(
+            "square-lens", evidence, tr("The points fill a square, and not a disc.")
+        )
     if np.histogram(turns, SECTORS, (0, 1))[0].min() == 0:
-        hint = "Some sectors of the lens get no rays. Does the angle go all the way round?"
+        hint = tr("Some sectors of the lens get no rays. Does the angle go all the way round?")
         return bundle.wrong("part-of-the-lens", evidence, hint)
-    return bundle.wrong("mismatch", evidence, "They are not spread evenly over the lens.")
+    return bundle.wrong("mismatch", evidence, tr("They are not spread evenly over the lens."))
 
 
 class LensRays:
-    names = ("unit directions", "sharp on the plane of focus", "even over the lens")
+    names = (
+        later("unit directions"),
+        later("sharp on the plane of focus"),
+        later("even over the lens"),
+    )
 
     def run(self, trial: Trial) -> Iterator[Wrong | None]:
         bundles = [_draw(trial, *camera) for camera in CAMERAS]

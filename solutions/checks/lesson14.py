@@ -10,6 +10,7 @@ import numpy as np
 from rtedu.camera import Camera, Viewport
 from rtedu.checks import Cases, Exercise, Mistake, Prediction, slips
 from rtedu.checks.values import Args, Text
+from rtedu.engine.language import later
 from rtedu.vector import Vec3, cross, normalize
 
 from .inputs import BLACK, Y, Z, point
@@ -47,17 +48,25 @@ def pinhole_ray(
 
 
 PINHOLE_SLIPS = {
-    "mirrored": "Left and right are swapped. The order of a cross product sets its sign.",
-    "upside-down": "The picture is upside down. Rows count downwards, and `up` points up.",
-    "target-as-direction": "`target` is a point, and this takes it for a direction.",
-    "axes-not-unit": "The view narrows as the camera tilts. The cross product of two unit vectors "
-    "has length 1 only if they are at right angles.",
-    "up-not-tilted": "The image plane stays upright when the camera looks down. Its own up must be "
-    "at right angles to the line of sight.",
-    "degrees-as-radians": "`fov` is in degrees, and this takes it for radians.",
-    "fov-horizontal": "This takes `fov` across the picture. It is the vertical field of view.",
-    "half-added": "Half a pixel is added. `x` and `y` already say where in the pixel to look.",
-    "not-unit": "The direction points the right way, but its length is not 1.",
+    "mirrored": later("Left and right are swapped. The order of a cross product sets its sign."),
+    "upside-down": later("The picture is upside down. Rows count downwards, and `up` points up."),
+    "target-as-direction": later("`target` is a point, and this takes it for a direction."),
+    "axes-not-unit": later(
+        "The view narrows as the camera tilts. The cross product of two unit vectors has "
+        "length 1 only if they are at right angles."
+    ),
+    "up-not-tilted": later(
+        "The image plane stays upright when the camera looks down. Its own up must be at "
+        "right angles to the line of sight."
+    ),
+    "degrees-as-radians": later("`fov` is in degrees, and this takes it for radians."),
+    "fov-horizontal": later(
+        "This takes `fov` across the picture. It is the vertical field of view."
+    ),
+    "half-added": later(
+        "Half a pixel is added. `x` and `y` already say where in the pixel to look."
+    ),
+    "not-unit": later("The direction points the right way, but its length is not 1."),
 }
 
 
@@ -93,15 +102,17 @@ EXERCISES = [
         tests=[
             Prediction(
                 1.5,
-                "How many objects do `total` and `BLACK` name between them?",
+                later("How many objects do `total` and `BLACK` name between them?"),
                 [
                     Mistake(
                         "assumed-copied",
-                        "That is the first pixel. Does `total = BLACK` make a copy?",
+                        later("That is the first pixel. Does `total = BLACK` make a copy?"),
                         0.5,
                     ),
-                    Mistake("one-call-short", "That is the second pixel.", 1.0),
-                    Mistake("not-averaged", "That is the sum. What does `pixel` return?", 6.0),
+                    Mistake("one-call-short", later("That is the second pixel."), 1.0),
+                    Mistake(
+                        "not-averaged", later("That is the sum. What does `pixel` return?"), 6.0
+                    ),
                 ],
             )
         ],
@@ -123,11 +134,11 @@ EXERCISES = [
                 Cases(
                     pinhole_ray,
                     {
-                        "looking along -z": [
+                        later("looking along -z"): [
                             (Text("ray.direction"), BLACK, -Z, 60, 200, 100, *at) for at in PLACES
                         ],
-                        "turned": partial(views, 0),
-                        "turned and tilted": partial(views, 1.5),
+                        later("turned"): partial(views, 0),
+                        later("turned and tilted"): partial(views, 1.5),
                     },
                     slips(pinhole_ray, PINHOLE_SLIPS),
                     redundant=("asked",),

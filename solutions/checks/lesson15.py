@@ -10,6 +10,7 @@ from rtedu.checks.cases import Args, Cases
 from rtedu.checks.exercise import Exercise, Mistake, slips
 from rtedu.checks.predictions import Prediction
 from rtedu.checks.renders import Renders
+from rtedu.engine.language import later
 from rtedu.geometry import Quad, hit_triangle
 from rtedu.lamps import solid_angle_pdf
 from rtedu.tracers import path_tracer
@@ -35,19 +36,25 @@ def density(point: Vec3, target: Vec3, lamp: Quad, slips: Collection[str] = ()) 
 
 
 DENSITY_SLIPS = {
-    "no-distance": "The distance plays no part. A far lamp fills a smaller solid angle.",
-    "distance-not-squared": "Twice as far, a lamp looks half as wide and also half as high. "
-    "Is the distance squared, and is the cosine taken with a unit vector?",
-    "no-cosine": "The lamp's slant plays no part. Seen from the side, it looks thinner.",
-    "times-cosine": "The cosine is on the wrong side of the fraction. A slanted lamp crowds its "
-    "points into fewer directions.",
-    "no-area": "The lamp's area plays no part. What is the pdf per area of an even point?",
-    "times-area": "The area is on the wrong side of the fraction. A large lamp spreads its points.",
-    "sides-multiplied": "The product of the sides is the area of a rectangle only.",
-    "upside-down": "That is one over the pdf.",
-    "wrong-side": "Front and back have changed places. Which way does your direction point?",
-    "two-sided": "The back of a lamp is dark, and there the result should be 0.",
-    "negative-pdf": "Behind the lamp the cosine is negative, and a pdf never is.",
+    "no-distance": later("The distance plays no part. A far lamp fills a smaller solid angle."),
+    "distance-not-squared": later(
+        "Twice as far, a lamp looks half as wide and also half as high. Is the distance "
+        "squared, and is the cosine taken with a unit vector?"
+    ),
+    "no-cosine": later("The lamp's slant plays no part. Seen from the side, it looks thinner."),
+    "times-cosine": later(
+        "The cosine is on the wrong side of the fraction. A slanted lamp crowds its points "
+        "into fewer directions."
+    ),
+    "no-area": later("The lamp's area plays no part. What is the pdf per area of an even point?"),
+    "times-area": later(
+        "The area is on the wrong side of the fraction. A large lamp spreads its points."
+    ),
+    "sides-multiplied": later("The product of the sides is the area of a rectangle only."),
+    "upside-down": later("That is one over the pdf."),
+    "wrong-side": later("Front and back have changed places. Which way does your direction point?"),
+    "two-sided": later("The back of a lamp is dark, and there the result should be 0."),
+    "negative-pdf": later("Behind the lamp the cosine is negative, and a pdf never is."),
 }
 
 
@@ -74,15 +81,25 @@ EXERCISES = [
         tests=[
             Prediction(
                 0.65,
-                "How far along each edge from a is the point? The three weights add up to 1.",
+                later(
+                    "How far along each edge from a is the point? The three weights add up to 1."
+                ),
                 [
-                    Mistake("other-corner", "That is the weight of b.", 0.25),
-                    Mistake("other-corner", "That is the weight of c.", 0.1),
-                    Mistake("others-together", "That is what b and c have between them.", 0.35),
-                    Mistake("one-subtracted", "Both of the other corners take a share.", 0.75),
-                    Mistake("one-subtracted", "Both of the other corners take a share.", 0.9),
-                    Mistake("area-not-share", "That is an area. What share of the whole?", 2.6),
-                    Mistake("edges-not-unit", "The edges are not of length 1.", -0.2),
+                    Mistake("other-corner", later("That is the weight of b."), 0.25),
+                    Mistake("other-corner", later("That is the weight of c."), 0.1),
+                    Mistake(
+                        "others-together", later("That is what b and c have between them."), 0.35
+                    ),
+                    Mistake(
+                        "one-subtracted", later("Both of the other corners take a share."), 0.75
+                    ),
+                    Mistake(
+                        "one-subtracted", later("Both of the other corners take a share."), 0.9
+                    ),
+                    Mistake(
+                        "area-not-share", later("That is an area. What share of the whole?"), 2.6
+                    ),
+                    Mistake("edges-not-unit", later("The edges are not of length 1."), -0.2),
                 ],
             ),
         ],
@@ -108,9 +125,9 @@ EXERCISES = [
             Cases(
                 density,
                 {
-                    "head on": partial(lamps_seen, 1, 1, 1),
-                    "at a slant": partial(lamps_seen, 0.05, 0.95, 1),
-                    "from behind": partial(lamps_seen, 0.05, 1, -1),
+                    later("head on"): partial(lamps_seen, 1, 1, 1),
+                    later("at a slant"): partial(lamps_seen, 0.05, 0.95, 1),
+                    later("from behind"): partial(lamps_seen, 0.05, 1, -1),
                 },
                 slips(density, DENSITY_SLIPS),
             ),

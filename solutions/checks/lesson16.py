@@ -12,6 +12,7 @@ from rtedu.checks.cases import Args, Cases
 from rtedu.checks.exercise import Exercise, Mistake, Wrong, slips
 from rtedu.checks.predictions import Prediction
 from rtedu.checks.trial import Trial
+from rtedu.engine.language import later, tr
 from rtedu.environment import Environment
 from rtedu.sampling import Distribution, direction_about
 from rtedu.textures import ImageTexture, mix
@@ -50,18 +51,28 @@ def lookup(pixels: np.ndarray, u: float, v: float, slips: Collection[str] = ()) 
 
 
 LOOKUP_SLIPS = {
-    "upside-down": "The picture is upside down. Row 0 is at the top, and v = 0 at the bottom.",
-    "no-half-texel": "The picture is half a texel out. Where is the centre of texel 0?",
-    "nearest": "That is the nearest texel alone, with no blending.",
-    "ends-on-centres": "0 and 1 are at the outer edges of the picture, and not at the centres of "
-    "its first and last texels.",
-    "sizes-swapped": "Width and height have changed places. The shape is (height, width, 3).",
-    "shares-swapped": "The share along x is used to blend along y, and the other way round.",
-    "shares-reversed": "The farther texel gets the larger share.",
-    "rounded-towards-zero": "`int` rounds a negative number up. Left of the first centre, the "
-    "shares then go outside 0 to 1.",
-    "clamped": "Beyond its edge the picture should start again, but its last texel is stretched.",
-    "no-wrap": "A row or column beyond the edge must wrap around to the other side.",
+    "upside-down": later(
+        "The picture is upside down. Row 0 is at the top, and v = 0 at the bottom."
+    ),
+    "no-half-texel": later("The picture is half a texel out. Where is the centre of texel 0?"),
+    "nearest": later("That is the nearest texel alone, with no blending."),
+    "ends-on-centres": later(
+        "0 and 1 are at the outer edges of the picture, and not at the centres of its first "
+        "and last texels."
+    ),
+    "sizes-swapped": later(
+        "Width and height have changed places. The shape is (height, width, 3)."
+    ),
+    "shares-swapped": later("The share along x is used to blend along y, and the other way round."),
+    "shares-reversed": later("The farther texel gets the larger share."),
+    "rounded-towards-zero": later(
+        "`int` rounds a negative number up. Left of the first centre, the shares then go "
+        "outside 0 to 1."
+    ),
+    "clamped": later(
+        "Beyond its edge the picture should start again, but its last texel is stretched."
+    ),
+    "no-wrap": later("A row or column beyond the edge must wrap around to the other side."),
 }
 
 
@@ -89,12 +100,14 @@ def first_above(sums: list[float], u: float) -> int:
 PICK_MISTAKES = [
     Mistake(
         "boundary",
-        "A number that equals a sum belongs to the next cell. Otherwise a cell with no chance at "
-        "all can be picked.",
+        later(
+            "A number that equals a sum belongs to the next cell. Otherwise a cell with no "
+            "chance at all can be picked."
+        ),
         lambda sums, u: bisect_left(sums, u),
     ),
     *(
-        Mistake("cell-before", "That is the cell before the one that owns `u`.", model)
+        Mistake("cell-before", later("That is the cell before the one that owns `u`."), model)
         for model in (
             lambda sums, u: bisect_right(sums, u) - 1,
             lambda sums, u: max(bisect_right(sums, u) - 1, 0),
@@ -102,17 +115,19 @@ PICK_MISTAKES = [
     ),
     Mistake(
         "first-cell-lost",
-        "Cell 0 is never picked. It owns everything below the first sum.",
+        later("Cell 0 is never picked. It owns everything below the first sum."),
         lambda sums, u: max(bisect_right(sums, u), 1),
     ),
     Mistake(
         "sum-for-place",
-        "That is the sum itself. Return its place in the list.",
+        later("That is the sum itself. Return its place in the list."),
         lambda sums, u: sums[bisect_right(sums, u)],
     ),
     Mistake(
         "nearest-sum",
-        "That is the sum nearest to `u`. A cell owns the numbers below its sum, and none above.",
+        later(
+            "That is the sum nearest to `u`. A cell owns the numbers below its sum, and none above."
+        ),
         lambda sums, u: int(np.argmin(abs(np.array(sums) - u))),
     ),
 ]
@@ -147,15 +162,18 @@ class Watched(list[float]):
 class FewLooks:
     """A search by halves reads a dozen entries of 4,096, and a walk along them thousands."""
 
-    names = ("a long table",)
+    names = (later("a long table"),)
     exact = True
 
     def run(self, trial: Trial) -> Iterator[Wrong | None]:
         sums = Watched((np.arange(1, 4097) / 4096).tolist())
         for u in 0.1001, 0.5001, 0.9001:
             trial.value(sums, u)
-        evidence = f"To pick one cell of 4,096, it reads about {sums.looks // 3:,} of the sums."
-        hint = "The sums are in order, so one look in the middle rules out half of them."
+        evidence = tr(
+            "To pick one cell of 4,096, it reads about {looks:,} of the sums.",
+            looks=sums.looks // 3,
+        )
+        hint = tr("The sums are in order, so one look in the middle rules out half of them.")
         yield Wrong("one-by-one", evidence, hint) if sums.looks > 3 * 100 else None
 
 
@@ -171,13 +189,21 @@ def density(chances: np.ndarray, direction: Vec3, slips: Collection[str] = ()) -
 
 
 DENSITY_SLIPS = {
-    "upside-down": "It reads the table upside down. Which row looks straight up?",
-    "no-sine": "Every cell is taken to fill the same solid angle. Those near a pole fill less.",
-    "times-sine": "The sine is on the wrong side of the fraction. Near a pole the same chance is "
-    "packed into fewer directions.",
-    "cosine-for-sine": "θ is measured from straight up, so a ring's radius is not its cosine.",
-    "sine-of-the-row": "That is the sine at the middle of the cell. The points are even in the "
-    "picture, so the pdf changes within a cell: use the direction's own θ.",
+    "upside-down": later("It reads the table upside down. Which row looks straight up?"),
+    "no-sine": later(
+        "Every cell is taken to fill the same solid angle. Those near a pole fill less."
+    ),
+    "times-sine": later(
+        "The sine is on the wrong side of the fraction. Near a pole the same chance is "
+        "packed into fewer directions."
+    ),
+    "cosine-for-sine": later(
+        "θ is measured from straight up, so a ring's radius is not its cosine."
+    ),
+    "sine-of-the-row": later(
+        "That is the sine at the middle of the cell. The points are even in the picture, so "
+        "the pdf changes within a cell: use the direction's own θ."
+    ),
 }
 
 
@@ -201,12 +227,18 @@ EXERCISES = [
         tests=[
             Prediction(
                 ((64 / 255) ** 2.2 + (192 / 255) ** 2.2) / 2,
-                "Turn each byte into a share of 255, and then into light. What is blended?",
+                later("Turn each byte into a share of 255, and then into light. What is blended?"),
                 [
-                    Mistake("gamma-kept", "Those are display values, and not light.", 128 / 255),
-                    Mistake("blended-first", "The bytes were blended, and not the light.", 0.2195),
-                    Mistake("gamma-again", "That applies gamma, where it should undo it.", 0.7062),
-                    Mistake("display-value", "That is what a screen would be sent.", 0.5712),
+                    Mistake(
+                        "gamma-kept", later("Those are display values, and not light."), 128 / 255
+                    ),
+                    Mistake(
+                        "blended-first", later("The bytes were blended, and not the light."), 0.2195
+                    ),
+                    Mistake(
+                        "gamma-again", later("That applies gamma, where it should undo it."), 0.7062
+                    ),
+                    Mistake("display-value", later("That is what a screen would be sent."), 0.5712),
                 ],
                 tolerance=0.02,
             ),
@@ -223,10 +255,10 @@ EXERCISES = [
             Cases(
                 lookup,
                 {
-                    "at a texel's centre": partial(places, "centres"),
-                    "between centres": partial(places, "between"),
-                    "at the edges": partial(places, "edges"),
-                    "repeating": partial(places, "repeats"),
+                    later("at a texel's centre"): partial(places, "centres"),
+                    later("between centres"): partial(places, "between"),
+                    later("at the edges"): partial(places, "edges"),
+                    later("repeating"): partial(places, "repeats"),
                 },
                 slips(lookup, LOOKUP_SLIPS),
                 keeps_input=True,
@@ -244,8 +276,8 @@ EXERCISES = [
             Cases(
                 first_above,
                 {
-                    "within a cell": tables,
-                    "on a boundary": [
+                    later("within a cell"): tables,
+                    later("on a boundary"): [
                         ([0, 0.25, 0.25, 0.25, 0.75, 1, 1], u) for u in (0.0, 0.25, 0.75)
                     ],
                 },
@@ -265,9 +297,9 @@ EXERCISES = [
             Cases(
                 density,
                 {
-                    "on the horizon": partial(skies, 0, 0, False),
-                    "an even table": partial(skies, 0.2, 0.99, True),
-                    "any table": partial(skies, 0.2, 0.99, False),
+                    later("on the horizon"): partial(skies, 0, 0, False),
+                    later("an even table"): partial(skies, 0.2, 0.99, True),
+                    later("any table"): partial(skies, 0.2, 0.99, False),
                 },
                 slips(density, DENSITY_SLIPS),
             ),

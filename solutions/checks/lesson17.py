@@ -13,6 +13,7 @@ from rtedu.checks.exercise import Exercise, Mistake, Wrong, slips
 from rtedu.checks.predictions import Prediction
 from rtedu.checks.through import Through
 from rtedu.checks.trial import Trial
+from rtedu.engine.language import later, tr
 from rtedu.geometry import Sphere
 from rtedu.materials import RoughMirror
 from rtedu.microfacets import ggx, masking
@@ -43,12 +44,16 @@ def facets(
 
 
 FACET_SLIPS = {
-    "half-not-unit": "How long is the mean of two unit vectors? A cosine needs unit vectors.",
-    "no-shadowing": "Facets that the lamp cannot see still shine, so it is not reciprocal.",
-    "sum-not-unit": "The sum of the two directions points the right way, but how long is it?",
-    "no-masking": "Facets that the eye cannot see still count, so it is not reciprocal.",
-    "eye-twice": "Both masking terms are for the eye. One should be for the lamp.",
-    "averaged": "A facet must be seen from both directions. Chances of both multiply.",
+    "half-not-unit": later(
+        "How long is the mean of two unit vectors? A cosine needs unit vectors."
+    ),
+    "no-shadowing": later("Facets that the lamp cannot see still shine, so it is not reciprocal."),
+    "sum-not-unit": later(
+        "The sum of the two directions points the right way, but how long is it?"
+    ),
+    "no-masking": later("Facets that the eye cannot see still count, so it is not reciprocal."),
+    "eye-twice": later("Both masking terms are for the eye. One should be for the lamp."),
+    "averaged": later("A facet must be seen from both directions. Chances of both multiply."),
 }
 
 
@@ -85,11 +90,15 @@ def lobe(
 
 
 LOBE_SLIPS = {
-    "axis-reversed": "`reflect` wants a direction that points at the surface. `outgoing` does not.",
-    "about-the-normal": "The angle is measured from the normal, and not from the mirror direction.",
-    "not-clamped": "More than 90° from the mirror direction, the cosine is below 0.",
-    "cosine-included": "`evaluate` is the BRDF alone. The tracer multiplies by the cosine.",
-    "pdf-constant": "The BRDF's constant has n + 2, and not n + 1.",
+    "axis-reversed": later(
+        "`reflect` wants a direction that points at the surface. `outgoing` does not."
+    ),
+    "about-the-normal": later(
+        "The angle is measured from the normal, and not from the mirror direction."
+    ),
+    "not-clamped": later("More than 90° from the mirror direction, the cosine is below 0."),
+    "cosine-included": later("`evaluate` is the BRDF alone. The tracer multiplies by the cosine."),
+    "pdf-constant": later("The BRDF's constant has n + 2, and not n + 1."),
 }
 
 
@@ -116,11 +125,11 @@ def _try_in_tracer(trial: Trial, material: Any) -> None:
 
     with trial.through(picture):
         if not np.isfinite(trial.value()).all():
-            raise Wrong("nan", "With this material, `tracers.path` gives NaN or infinity.")
+            raise Wrong("nan", tr("With this material, `tracers.path` gives NaN or infinity."))
 
 
 class SamplesItsLobe:
-    names = ("sample and pdf agree", "the samples follow the lobe")
+    names = (later("sample and pdf agree"), later("the samples follow the lobe"))
 
     def run(self, trial: Trial) -> Iterator[Wrong | None]:
         wide, medium, narrow = (trial.value(exponent) for exponent in (1, 8, 200))
@@ -132,8 +141,10 @@ class SamplesItsLobe:
         yield disagreement
         sharp = seen[-1]
         share = np.mean(sharp.nearness[: sharp.count].clip(0, 1) ** 200 > 0.01)
-        evidence = f"At the exponent 200, {share:.0%} of the samples land in the lobe."
-        hint = "Draw around the mirror direction, and more tightly as the exponent grows."
+        evidence = tr(
+            "At the exponent 200, {share:.0%} of the samples land in the lobe.", share=share
+        )
+        hint = tr("Draw around the mirror direction, and more tightly as the exponent grows.")
         # A quarter is asked for, and a fifth leaves room for noise.
         yield Wrong("misses-lobe", evidence, hint) if share < 0.2 else None
 
@@ -145,17 +156,24 @@ def _is_built_in(survey: laws.Survey) -> bool:
 
 
 class Lawful:
-    names = ("a look of its own", "sample and pdf agree", "reciprocity", "conservation of energy")
+    names = (
+        later("a look of its own"),
+        later("sample and pdf agree"),
+        later("reciprocity"),
+        later("conservation of energy"),
+    )
 
     def run(self, trial: Trial) -> Iterator[Wrong | None]:
         material = trial.value()
         laws.require_methods(material)
         seen = laws.surveys(trial, [(material, degrees) for degrees in (10, 50, 80)])
         if max(survey.albedo()[0] for survey in seen) < 0.005 and seen[0].brdf.min() >= 0:
-            raise Wrong("black", "Painted white, it still sends on almost no light.")
+            raise Wrong("black", tr("Painted white, it still sends on almost no light."))
         if _is_built_in(seen[1]):
-            evidence = "Its BRDF is that of `Diffuse` or of `RoughMirror`."
-            raise Wrong("built-in-material", evidence, "Start from those, but make it your own.")
+            evidence = tr("Its BRDF is that of `Diffuse` or of `RoughMirror`.")
+            raise Wrong(
+                "built-in-material", evidence, tr("Start from those, but make it your own.")
+            )
         yield None
         disagreement = laws.agreement(trial, seen)
         if not disagreement:
@@ -176,13 +194,19 @@ EXERCISES = [
         tests=[
             Prediction(
                 15,
-                "The water's normal must be halfway between the two directions. Give degrees.",
+                later(
+                    "The water's normal must be halfway between the two directions. Give degrees."
+                ),
                 [
-                    Mistake("not-halved", "Tilt a mirror, and its beam swings twice as far.", 30),
-                    Mistake("same-side", "The eye and the sun are on opposite sides.", 65),
-                    Mistake("from-the-horizon", "That is the normal's angle to the horizon.", 75),
-                    Mistake("signed", "Give the size of the tilt, without a sign.", -15),
-                    Mistake("radians", "That is in radians.", math.radians(15)),
+                    Mistake(
+                        "not-halved", later("Tilt a mirror, and its beam swings twice as far."), 30
+                    ),
+                    Mistake("same-side", later("The eye and the sun are on opposite sides."), 65),
+                    Mistake(
+                        "from-the-horizon", later("That is the normal's angle to the horizon."), 75
+                    ),
+                    Mistake("signed", later("Give the size of the tilt, without a sign."), -15),
+                    Mistake("radians", later("That is in radians."), math.radians(15)),
                 ],
             ),
         ],
@@ -198,13 +222,13 @@ EXERCISES = [
             Cases(
                 facets,
                 {
-                    "overhead, and below the surface": [
+                    later("overhead, and below the surface"): [
                         (UP, UP, UP, 0.3),
                         (UP, UP, Vec3(0.8, -0.6, 0), 0.5),
                         (UP, Vec3(0.8, -0.6, 0), UP, 0.5),
                     ],
-                    "the mirror direction": partial(slanting, True),
-                    "any two directions": partial(slanting, False),
+                    later("the mirror direction"): partial(slanting, True),
+                    later("any two directions"): partial(slanting, False),
                 },
                 slips(facets, FACET_SLIPS),
             ),
@@ -217,7 +241,9 @@ EXERCISES = [
         section="Three methods that must agree",
         points=4,
         tests=[
-            Through(evaluating, Cases(lobe, {"the BRDF": lobe_inputs}, slips(lobe, LOBE_SLIPS))),
+            Through(
+                evaluating, Cases(lobe, {later("the BRDF"): lobe_inputs}, slips(lobe, LOBE_SLIPS))
+            ),
             SamplesItsLobe(),
         ],
     ),

@@ -12,6 +12,7 @@ from rtedu.checks.cases import Args, Cases
 from rtedu.checks.exercise import Exercise, Mistake, slips
 from rtedu.checks.predictions import Prediction
 from rtedu.checks.renders import Renders
+from rtedu.engine.language import later
 from rtedu.sampling import random_in_disc
 
 from . import clouds
@@ -30,12 +31,18 @@ def developed(pixels: np.ndarray, stops: float, slips: Collection[str] = ()) -> 
 
 
 DEVELOP_SLIPS = {
-    "stops-multiplied": "Each stop doubles the light, so 3 stops are 8 times, and 0 stops 1.",
-    "gamma-first": "The curve gets display values. It is made for light, and gamma comes last.",
-    "stops-squared": "The base and the power are swapped in the exposure.",
-    "no-gamma": "The result is still linear light.",
-    "exposed-late": "The exposure comes after the curve, and can push values above 1 again.",
-    "clamped-first": "A clamp before the curve throws away the highlights that it is there for.",
+    "stops-multiplied": later(
+        "Each stop doubles the light, so 3 stops are 8 times, and 0 stops 1."
+    ),
+    "gamma-first": later(
+        "The curve gets display values. It is made for light, and gamma comes last."
+    ),
+    "stops-squared": later("The base and the power are swapped in the exposure."),
+    "no-gamma": later("The result is still linear light."),
+    "exposed-late": later("The exposure comes after the curve, and can push values above 1 again."),
+    "clamped-first": later(
+        "A clamp before the curve throws away the highlights that it is there for."
+    ),
 }
 
 
@@ -53,15 +60,21 @@ EXERCISES = [
         tests=[
             Prediction(
                 0.6**4,
-                "Think of it as layers of the old smoke, each one metre thick.",
+                later("Think of it as layers of the old smoke, each one metre thick."),
                 [
-                    Mistake("doubled-once", "Both the density and the length are doubled.", 0.36),
-                    Mistake("divided", "More fog takes a power of the share, not a part.", 0.15),
-                    Mistake("divided", "Doubling the density squares the share.", 0.18),
-                    Mistake("divided", "Doubling the density squares the share.", 0.09),
-                    Mistake("share-lost", "That is the share that is stopped.", 1 - 0.6**4),
-                    Mistake("share-as-density", "40% is a share, and not σ.", math.exp(-1.6)),
-                    Mistake("per-cent", "Give it as a number from 0 to 1.", 100 * 0.6**4),
+                    Mistake(
+                        "doubled-once", later("Both the density and the length are doubled."), 0.36
+                    ),
+                    Mistake(
+                        "divided", later("More fog takes a power of the share, not a part."), 0.15
+                    ),
+                    Mistake("divided", later("Doubling the density squares the share."), 0.18),
+                    Mistake("divided", later("Doubling the density squares the share."), 0.09),
+                    Mistake("share-lost", later("That is the share that is stopped."), 1 - 0.6**4),
+                    Mistake(
+                        "share-as-density", later("40% is a share, and not σ."), math.exp(-1.6)
+                    ),
+                    Mistake("per-cent", later("Give it as a number from 0 to 1."), 100 * 0.6**4),
                 ],
                 tolerance=0.02,
             ),
@@ -87,9 +100,9 @@ EXERCISES = [
             Cases(
                 developed,
                 {
-                    "black": [(np.zeros((1, 2, 3)), 1.0)],
-                    "one or two stops up": partial(exposures, [1.0, 2.0]),
-                    "any exposure": partial(exposures, [3.0, 0.0, 0.5, 5.0, -2.0]),
+                    later("black"): [(np.zeros((1, 2, 3)), 1.0)],
+                    later("one or two stops up"): partial(exposures, [1.0, 2.0]),
+                    later("any exposure"): partial(exposures, [3.0, 0.0, 0.5, 5.0, -2.0]),
                 },
                 slips(developed, DEVELOP_SLIPS),
                 keeps_input=True,

@@ -9,6 +9,7 @@ import numpy as np
 from rtedu.checks.cases import Args, Cases
 from rtedu.checks.exercise import Exercise, Mistake, slips
 from rtedu.checks.predictions import Prediction
+from rtedu.engine.language import later
 from rtedu.vector import Vec3, length
 
 from .final_project import FinalProject
@@ -25,12 +26,14 @@ def to_ring(point: Vec3, radius: float, thickness: float, slips: Collection[str]
 
 
 RING_SLIPS = {
-    "ring-upright": "This ring stands on its edge. It should lie flat, around the y axis.",
-    "from-the-centre": "It uses the distance from the origin, where that from the axis is needed.",
-    "height-ignored": "The height plays no part, so this is an endless pipe.",
-    "squared": "That is 0 on the surface, but it is no distance, so it is not a safe step.",
-    "thickness-halved": "`thickness` is already measured from the circle to the surface.",
-    "unsigned": "Inside the ring, the distance should be negative.",
+    "ring-upright": later("This ring stands on its edge. It should lie flat, around the y axis."),
+    "from-the-centre": later(
+        "It uses the distance from the origin, where that from the axis is needed."
+    ),
+    "height-ignored": later("The height plays no part, so this is an endless pipe."),
+    "squared": later("That is 0 on the surface, but it is no distance, so it is not a safe step."),
+    "thickness-halved": later("`thickness` is already measured from the circle to the surface."),
+    "unsigned": later("Inside the ring, the distance should be negative."),
 }
 
 
@@ -56,11 +59,13 @@ def welch(yours: Sequence[float], theirs: Sequence[float], slips: Collection[str
 
 
 WELCH_SLIPS = {
-    "signed": "When yours is the darker one, the result is negative, and passes any limit.",
-    "spread-of-one": "It divides by the spread of single renders. A mean of many is surer.",
-    "one-count": "Both variances are divided by the length of `yours`. The lists may differ.",
-    "errors-added": "The two standard errors are added. It is their squares that add up.",
-    "count-squared": "The error of a mean falls as 1/√N, and not as 1/N.",
+    "signed": later("When yours is the darker one, the result is negative, and passes any limit."),
+    "spread-of-one": later("It divides by the spread of single renders. A mean of many is surer."),
+    "one-count": later(
+        "Both variances are divided by the length of `yours`. The lists may differ."
+    ),
+    "errors-added": later("The two standard errors are added. It is their squares that add up."),
+    "count-squared": later("The error of a mean falls as 1/√N, and not as 1/N."),
 }
 
 
@@ -82,13 +87,19 @@ EXERCISES = [
         tests=[
             Prediction(
                 19.2,
-                "The time grows with the number of pixels, times the samples in each.",
+                later("The time grows with the number of pixels, times the samples in each."),
                 [
-                    Mistake("noise-linear", "Four times the samples only halve the noise.", 4.8),
-                    Mistake("noise-rooted", "The samples go with the square, not the root.", 2.4),
-                    Mistake("width-only", "The picture grows in height as well.", 3.2),
-                    Mistake("same-samples", "Less noise needs more samples in each pixel.", 1.2),
-                    Mistake("seconds", "That is in seconds.", 1152),
+                    Mistake(
+                        "noise-linear", later("Four times the samples only halve the noise."), 4.8
+                    ),
+                    Mistake(
+                        "noise-rooted", later("The samples go with the square, not the root."), 2.4
+                    ),
+                    Mistake("width-only", later("The picture grows in height as well."), 3.2),
+                    Mistake(
+                        "same-samples", later("Less noise needs more samples in each pixel."), 1.2
+                    ),
+                    Mistake("seconds", later("That is in seconds."), 1152),
                 ],
                 tolerance=0.02,
             ),
@@ -103,9 +114,9 @@ EXERCISES = [
             Cases(
                 to_ring,
                 {
-                    "outside": partial(around_ring, 1.1, 6),
-                    "inside": partial(around_ring, 0, 0.9),
-                    "on the axis": [(Vec3(0, y, 0), 2.0, 0.5) for y in (0, 1.5, -3)],
+                    later("outside"): partial(around_ring, 1.1, 6),
+                    later("inside"): partial(around_ring, 0, 0.9),
+                    later("on the axis"): [(Vec3(0, y, 0), 2.0, 0.5) for y in (0, 1.5, -3)],
                 },
                 slips(to_ring, RING_SLIPS),
             ),
@@ -121,9 +132,9 @@ EXERCISES = [
             Cases(
                 welch,
                 {
-                    "equal means": [([0.25, 0.75] * 4, [0.375, 0.625] * 4)],
-                    "a tracer that is too bright": partial(runs, 0.05),
-                    "a tracer that is too dark": partial(runs, -0.05),
+                    later("equal means"): [([0.25, 0.75] * 4, [0.375, 0.625] * 4)],
+                    later("a tracer that is too bright"): partial(runs, 0.05),
+                    later("a tracer that is too dark"): partial(runs, -0.05),
                 },
                 slips(welch, WELCH_SLIPS),
             ),

@@ -15,6 +15,7 @@ import numpy as np
 from rtedu.checks.exercise import Wrong
 from rtedu.checks.trial import Trial
 from rtedu.checks.values import describe, malformed, table
+from rtedu.engine.language import tr
 from rtedu.geometry import Hit, Sphere
 from rtedu.optics import reflect
 from rtedu.rng import Rng
@@ -32,25 +33,35 @@ def hit_with(normal: Vec3, color: Vec3 = WHITE) -> Hit:
 
 def require_methods(material: Any) -> None:
     if isinstance(material, type):
-        evidence = f"It gives the class {material.__name__}, where an object of it is needed."
-        raise Wrong("wrong-type", evidence, "Call the class.")
+        evidence = tr(
+            "It gives the class {kind}, where an object of it is needed.", kind=material.__name__
+        )
+        raise Wrong("wrong-type", evidence, tr("Call the class."))
     for name in METHODS:
         if not callable(getattr(material, name, None)):
             diagnosis = "no-return" if material is None else "missing-method"
-            raise Wrong(diagnosis, f"It gives {describe(material)}, which has no `{name}`.")
+            raise Wrong(
+                diagnosis,
+                tr(
+                    "It gives {material}, which has no `{name}`.",
+                    material=describe(material),
+                    name=name,
+                ),
+            )
 
 
 def results(trial: Trial, method: Callable[..., Any], calls: list[Any], like: Any) -> np.ndarray:
     """What a method returns for each tuple of arguments. All must be of the same sort as `like`."""
+    name = getattr(method, "__name__", method)
     with trial.through(lambda: [method(*args) for args in calls]):
         outcomes = trial.value()
     for outcome in outcomes:
         if type(outcome) is not type(like) and (wrong := malformed(outcome, like)):
-            wrong.evidence += f"\nThat is from `{getattr(method, '__name__', method)}`."
+            wrong.evidence += "\n" + tr("That is from `{name}`.", name=name)
             raise wrong
     values = np.array([tuple(v) for v in outcomes] if isinstance(like, Vec3) else outcomes, float)
     if not np.isfinite(values).all():
-        raise Wrong("nan", f"`{getattr(method, '__name__', method)}` gives NaN or infinity.")
+        raise Wrong("nan", tr("`{name}` gives NaN or infinity.", name=name))
     return values
 
 
@@ -98,7 +109,9 @@ class Survey:
 
     @property
     def place(self) -> str:
-        return f"\nThat is with the eye at {self.degrees:g}° from the normal."
+        return "\n" + tr(
+            "That is with the eye at {degrees:g}° from the normal.", degrees=self.degrees
+        )
 
     @cached_property
     def regions(self) -> np.ndarray:
@@ -145,25 +158,37 @@ def _breaches(trial: Trial, seen: list[Survey]) -> Iterator[Wrong]:
     for survey in seen:
         lengths = np.linalg.norm(survey.own, axis=1)
         if np.abs(lengths - 1).max() > 1e-5:
-            evidence = f"`sample` gives a vector of length {max(lengths, key=_off_unit):.4g}."
-            yield Wrong("not-unit", evidence, "A direction must have length 1.")
+            evidence = tr(
+                "`sample` gives a vector of length {lengths:.4g}.",
+                lengths=max(lengths, key=_off_unit),
+            )
+            yield Wrong("not-unit", evidence, tr("A direction must have length 1."))
         if survey.pdf.min() < 0:
-            evidence = f"`pdf` gives {survey.pdf.min():.3g}.{survey.place}"
-            yield Wrong("negative-pdf", evidence, "Is a cosine used where it is below 0?")
+            evidence = tr("`pdf` gives {min:.3g}.", min=survey.pdf.min()) + survey.place
+            yield Wrong("negative-pdf", evidence, tr("Is a cosine used where it is below 0?"))
     worst = max(seen, key=Survey.disagreement)
     if worst.disagreement() > limit(trial):
-        evidence = f"`sample` does not draw with the density that `pdf` gives.{worst.place}"
+        evidence = tr("`sample` does not draw with the density that `pdf` gives.") + worst.place
         factor = min(np.geomspace(1 / 16, 16, 113), key=worst.disagreement) if trial.explain else 1
         if worst.disagreement(factor) < 3.5:
-            hint = f"The pdf has the right shape, but is about {factor:.2g} times the true one."
-            yield Wrong("pdf-not-normalised", evidence, f"{hint} What does it integrate to?")
-        hint = "Do both use the same axis and power? If `sample` has two ways, does `pdf` add both?"
+            hint = tr(
+                "The pdf has the right shape, but is about {factor:.2g} times the true one. "
+                "What does it integrate to?",
+                factor=factor,
+            )
+            yield Wrong("pdf-not-normalised", evidence, hint)
+        hint = tr(
+            "Do both use the same axis and power? If `sample` has two ways, does `pdf` add both?"
+        )
         yield Wrong("pdf-disagrees", evidence, hint)
     for survey in seen:
         light = survey.brdf.max(axis=1) * survey.cosines / (survey.pdf + survey.known)
         if (unreached := light[survey.pdf == 0].sum() / survey.count) > 0.005:
-            evidence = f"{unreached:.1%} of the light comes from where `pdf` is 0.{survey.place}"
-            hint = "`sample` must be able to draw every direction in which the BRDF is above 0."
+            evidence = (
+                tr("{unreached:.1%} of the light comes from where `pdf` is 0.", unreached=unreached)
+                + survey.place
+            )
+            hint = tr("`sample` must be able to draw every direction in which the BRDF is above 0.")
             yield Wrong("unreached", evidence, hint)
 
 
@@ -184,19 +209,22 @@ def reciprocity(trial: Trial, survey: Survey) -> Wrong | None:
         return None
     k = int(np.abs(forth - back).max(axis=1).argmax())
     rows = {"normal": NORMAL, "outgoing": survey.outgoing, "incoming": calls[k][1]}
-    rows |= {"yours": Vec3(*forth[k]), "swapped": Vec3(*back[k])}
-    evidence = f"The BRDF changes when the two directions are swapped:{table(rows)}"
-    hint = "Treat the two alike. The tracer brings the cosine, so leave that out of `evaluate`."
+    rows |= {tr("yours"): Vec3(*forth[k]), tr("swapped"): Vec3(*back[k])}
+    evidence = tr("The BRDF changes when the two directions are swapped:") + table(rows)
+    hint = tr("Treat the two alike. The tracer brings the cosine, so leave that out of `evaluate`.")
     return Wrong("not-reciprocal", evidence, hint)
 
 
 def conservation(trial: Trial, survey: Survey) -> Wrong | None:
     if survey.brdf.min() < -1e-9:
-        evidence = f"`evaluate` gives {survey.brdf.min():.3g}.{survey.place}"
-        return Wrong("negative-light", evidence, "No surface can send less light than none.")
+        evidence = tr("`evaluate` gives {min:.3g}.", min=survey.brdf.min()) + survey.place
+        return Wrong("negative-light", evidence, tr("No surface can send less light than none."))
     albedo, error = survey.albedo()
     if albedo <= 1.005 + limit(trial) * error:
         return None
-    evidence = f"Painted white, it sends on {albedo:.2f} times the light it gets.{survey.place}"
-    hint = "Do the shares of its parts add up to at most 1? Does a diffuse part have its 1/π?"
+    evidence = (
+        tr("Painted white, it sends on {albedo:.2f} times the light it gets.", albedo=albedo)
+        + survey.place
+    )
+    hint = tr("Do the shares of its parts add up to at most 1? Does a diffuse part have its 1/π?")
     return Wrong("makes-light", evidence, hint)

@@ -11,6 +11,7 @@ import numpy as np
 
 from rtedu.checks import Cases, Exercise, Rules, Wrong, slips
 from rtedu.checks.values import Args, Text, describe, same
+from rtedu.engine.language import later, tr
 from rtedu.geometry import hit_sphere
 from rtedu.scene import Scene
 from rtedu.vector import Vec3, normalize
@@ -47,13 +48,17 @@ class RightBall:
 
 
 BALL_SLIPS = {
-    "near-root-only": "A ray that starts inside the ball misses it. Its nearer root is behind it: "
-    "what about the other?",
-    "centre-behind": "A ray is dropped when the centre is behind it. From inside, it still hits.",
-    "hits-behind": "A ball behind the ray's origin is hit, at a negative `t`.",
-    "normal-outwards": "From inside, the normal points away from the ray. It must face it.",
-    "normal-not-unit": "The normal is as long as the radius. It must have length 1.",
-    "radius-not-squared": "The radius stands where its square belongs.",
+    "near-root-only": later(
+        "A ray that starts inside the ball misses it. Its nearer root is behind it: what "
+        "about the other?"
+    ),
+    "centre-behind": later(
+        "A ray is dropped when the centre is behind it. From inside, it still hits."
+    ),
+    "hits-behind": later("A ball behind the ray's origin is hit, at a negative `t`."),
+    "normal-outwards": later("From inside, the normal points away from the ray. It must face it."),
+    "normal-not-unit": later("The normal is as long as the radius. It must have length 1."),
+    "radius-not-squared": later("The radius stands where its square belongs."),
 }
 
 
@@ -127,14 +132,18 @@ def remembers(memory: Memory) -> Wrong | None:
     if not same(after, before, 1e-9):
         return Wrong(
             "hit-reused",
-            f"A hit had t = {describe(before)}. After two more calls it has {describe(after)}.",
-            "One record is filled in again and again. Make a new one for each hit.",
+            tr(
+                "A hit had t = {before}. After two more calls it has {after}.",
+                before=describe(before),
+                after=describe(after),
+            ),
+            tr("One record is filled in again and again. Make a new one for each hit."),
         )
     if not knows_its_ball:
-        hint = "Inside a method, the ball is `self`."
-        return Wrong("shape-forgotten", "`hit.shape` is not the ball that was hit.", hint)
+        hint = tr("Inside a method, the ball is `self`.")
+        return Wrong("shape-forgotten", tr("`hit.shape` is not the ball that was hit."), hint)
     if not knows_its_material:
-        return Wrong("mismatch", "`hit.shape.material` is not what the ball was given.")
+        return Wrong("mismatch", tr("`hit.shape.material` is not what the ball was given."))
     return None
 
 
@@ -153,15 +162,17 @@ BALL = Exercise(
             Cases(
                 meet,
                 {
-                    "hits and misses": partial(from_outside, ["hit.t"]),
-                    "position and normal": partial(from_outside, ["hit.position", "hit.normal"]),
-                    "from inside": from_inside,
+                    later("hits and misses"): partial(from_outside, ["hit.t"]),
+                    later("position and normal"): partial(
+                        from_outside, ["hit.position", "hit.normal"]
+                    ),
+                    later("from inside"): from_inside,
                 },
                 slips(meet, BALL_SLIPS),
                 redundant=("asked",),
             ),
         ),
-        Used(_a_ball, remembering, Rules([()], {"a hit remembers its ball": remembers})),
+        Used(_a_ball, remembering, Rules([()], {later("a hit remembers its ball"): remembers})),
     ],
     points=3,
     library=[hit_sphere, Scene.intersect],

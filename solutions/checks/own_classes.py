@@ -10,12 +10,13 @@ from rtedu.checks.exercise import Test
 from rtedu.checks.trial import Trial
 from rtedu.checks.verdict import verdict
 from rtedu.engine.errors import is_library
+from rtedu.engine.language import later
 from rtedu.vector import Vec3
 
 from .own_vector import VECTOR
 
-REPLACED = "Your `Vector` fails its own check, so this was judged with the library's `Vec3`."
-BUILT_ON = "This is built on your `Vector`, which fails its own check. Fix that first."
+REPLACED = later("Your `Vector` fails its own check, so this was judged with the library's `Vec3`.")
+BUILT_ON = later("This is built on your `Vector`, which fails its own check. Fix that first.")
 
 
 @dataclass

@@ -14,6 +14,7 @@ from rtedu import assets
 from rtedu.checks.exercise import Wrong
 from rtedu.checks.trial import Trial
 from rtedu.checks.values import malformed, same, table
+from rtedu.engine.language import later, tr
 from rtedu.geometry import Ray, hit_triangle
 from rtedu.vector import Vec3, normalize
 
@@ -54,10 +55,10 @@ def searches(trial: Trial, triangles: list[Triangle], rays: list[Ray]) -> list[S
     except Wrong as failure:
         if failure.diagnosis not in ("endless-recursion", "timeout"):
             raise
-        hint = "Does every split leave something in both halves, and when does splitting stop?"
+        hint = tr("Does every split leave something in both halves, and when does splitting stop?")
         raise Wrong("endless-split", failure.evidence, hint) from None
     if not callable(getattr(tree, "search", None)):
-        raise Wrong("wrong-type", "The tree needs a method search(ray, hit_box, hit_triangle).")
+        raise Wrong("wrong-type", tr("The tree needs a method search(ray, hit_box, hit_triangle)."))
     done = [Search(ray) for ray in rays]
     with trial.through(lambda *args: tree.search(*args)):
         for each in done:
@@ -87,15 +88,17 @@ def _first_miss(triangles: list[Triangle], done: list[Search]) -> Wrong | None:
         hits = sorted(hit_triangle(each.ray, *corners) for corners in triangles)
         if same(each.result, hits[0], 1e-5):
             continue
-        rows = {"ray": each.ray, "expected": hits[0], "yours": each.result}
-        evidence = f"Among {len(triangles)} triangles, it misses the nearest hit:" + table(rows)
+        rows = {"ray": each.ray, tr("expected"): hits[0], tr("yours"): each.result}
+        evidence = tr(
+            "Among {triangles} triangles, it misses the nearest hit:", triangles=len(triangles)
+        ) + table(rows)
         if any(same(t, hits[0], 1e-9) for _, t in each.tested):
-            hint = "The search does find the right distance, and then returns something else."
+            hint = tr("The search does find the right distance, and then returns something else.")
             return Wrong("nearest-not-kept", evidence, hint)
         if any(t < math.inf and same(each.result, t, 1e-5) for t in hits):
-            hint = (
-                "It settles for a farther triangle, and never tests the nearest. Boxes overlap, so "
-                "a hit in one does not always rule out the other."
+            hint = tr(
+                "It settles for a farther triangle, and never tests the nearest. Boxes "
+                "overlap, so a hit in one does not always rule out the other."
             )
             return Wrong("stops-too-soon", evidence, hint)
         return Wrong("mismatch", evidence)
@@ -105,7 +108,7 @@ def _first_miss(triangles: list[Triangle], done: list[Search]) -> Wrong | None:
 class Hits:
     """The tree must give what trying every triangle gives."""
 
-    names = ("every triangle is found", "the nearest hit", "awkward meshes")
+    names = (later("every triangle is found"), later("the nearest hit"), later("awkward meshes"))
     exact = True
 
     def run(self, trial: Trial) -> Iterator[Wrong | None]:
@@ -133,14 +136,16 @@ class Hits:
             return wrong
         tested = {frozenset(corners) for each in done for corners, _ in each.tested}
         if lost := sum(frozenset(corners) not in tested for corners in triangles):
-            hint = (
-                f"{lost} of the {count} triangles are never tested, by any ray. Does each one go "
-                "into a half, and does the search go into both halves?"
+            hint = tr(
+                "{lost} of the {count} triangles are never tested, by any ray. Does each "
+                "one go into a half, and does the search go into both halves?",
+                lost=lost,
+                count=count,
             )
             return Wrong("triangles-lost", wrong.evidence, hint)
-        hint = (
-            "The triangle is in the tree, but this ray never gets to it. Does each box hold all "
-            "three corners of every triangle below it?"
+        hint = tr(
+            "The triangle is in the tree, but this ray never gets to it. Does each box "
+            "hold all three corners of every triangle below it?"
         )
         return Wrong("box-too-small", wrong.evidence, hint)
 
@@ -157,7 +162,7 @@ class Hits:
 class Work:
     """The average ray must keep within a budget of tests, of boxes and triangles together."""
 
-    names = ("few tests", "skips what is hidden")
+    names = (later("few tests"), later("skips what is hidden"))
     exact = True
 
     def run(self, trial: Trial) -> Iterator[Wrong | None]:
@@ -165,13 +170,15 @@ class Work:
         count = trial.effort(100, (8, 30, 100))
         knot = [(Vec3(*a), Vec3(*b), Vec3(*c)) for a, b, c in assets.knot(8).corners.tolist()]
         done = searches(trial, _shuffled(knot, rng), _inward(count, 0.8, rng))
-        evidence = _over_budget(done, f"a knot of {len(knot):,} triangles")
+        evidence = _over_budget(done, tr("a knot of {knot:,} triangles", knot=len(knot)))
         if not any(each.boxes and each.tested for each in done) and not evidence:
             raise Wrong(
                 "tests-not-counted",
-                "The search does not call the two functions that it is given.",
-                "Test every box with `hit_box` and every triangle with `hit_triangle`, so that "
-                "they can be counted.",
+                tr("The search does not call the two functions that it is given."),
+                tr(
+                    "Test every box with `hit_box` and every triangle with `hit_triangle`, "
+                    "so that they can be counted."
+                ),
             )
         if evidence:
             raise _why_slow(done, len(knot), evidence)
@@ -183,7 +190,7 @@ class Work:
         ends = [300 * (-1) ** k for k in range(trial.effort(12, (2, 4, 12)))]
         rays = [Ray(z * Z + point(rng, 0.2), normalize(point(rng, 0.2) - z * Z)) for z in ends]
         done = searches(trial, _shuffled(pile, rng), rays)
-        evidence = _over_budget(done, f"a pile of {len(pile)} sheets")
+        evidence = _over_budget(done, tr("a pile of {pile} sheets", pile=len(pile)))
         yield _why_deep(done, evidence) if evidence else None
 
 
@@ -191,35 +198,47 @@ def _over_budget(done: list[Search], subject: str) -> str:
     boxes, triangles = np.mean([(each.boxes, len(each.tested)) for each in done], axis=0)
     if boxes + triangles <= BUDGET:
         return ""
-    rows = {"box tests": round(boxes), "triangle tests": round(triangles), "allowed in all": BUDGET}
-    return f"The average ray takes too many tests on {subject}:" + table(rows)
+    rows = {
+        tr("box tests"): round(boxes),
+        tr("triangle tests"): round(triangles),
+        tr("allowed in all"): BUDGET,
+    }
+    return tr("The average ray takes too many tests on {subject}:", subject=subject) + table(rows)
 
 
 def _why_slow(done: list[Search], count: int, evidence: str) -> Wrong:
     boxes, triangles = np.mean([(each.boxes, len(each.tested)) for each in done], axis=0)
     if min(len(each.tested) for each in done) >= count:
-        hint = "Every ray tests every triangle. A ray that misses a box can skip all that is in it."
+        hint = tr(
+            "Every ray tests every triangle. A ray that misses a box can skip all that is in it."
+        )
         return Wrong("tests-everything", evidence, hint)
     if min(each.boxes for each in done) >= BUDGET > triangles:
-        hint = "Even the luckiest ray tests a great many boxes. Are there boxes around the boxes?"
+        hint = tr(
+            "Even the luckiest ray tests a great many boxes. Are there boxes around the boxes?"
+        )
         return Wrong("no-tree", evidence, hint)
     if triangles > 6 * boxes:
-        hint = "Nearly all the tests are of triangles. Keep splitting until a box holds only a few."
+        hint = tr(
+            "Nearly all the tests are of triangles. Keep splitting until a box holds only a few."
+        )
         return Wrong("large-leaves", evidence, hint)
-    hint = (
-        "Rays enter too many boxes, so the boxes are large, or long and thin. Are the triangles "
-        "split by where they are, and across the way in which they are most spread out?"
+    hint = tr(
+        "Rays enter too many boxes, so the boxes are large, or long and thin. Are the "
+        "triangles split by where they are, and across the way in which they are most "
+        "spread out?"
     )
     return Wrong("loose-boxes", evidence, hint)
 
 
 def _why_deep(done: list[Search], evidence: str) -> Wrong:
     if min(len(each.tested) for each in done) > BUDGET:
-        hint = (
-            "From either end, it goes on testing sheets behind the one that it has hit. Skip a box "
-            "that begins beyond the best hit so far, and look in the nearer box first."
+        hint = tr(
+            "From either end, it goes on testing sheets behind the one that it has hit. "
+            "Skip a box that begins beyond the best hit so far, and look in the nearer "
+            "box first."
         )
         return Wrong("hidden-boxes-searched", evidence, hint)
-    hint = "It is quick from one end of the pile only. Look first in the box that is nearer."
+    hint = tr("It is quick from one end of the pile only. Look first in the box that is nearer.")
     quick = min(each.boxes + len(each.tested) for each in done) <= BUDGET
     return Wrong("fixed-order", evidence, hint) if quick else Wrong("mismatch", evidence)

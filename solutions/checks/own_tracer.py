@@ -8,6 +8,7 @@ from typing import Any
 from rtedu import tracers
 from rtedu.checks import Exercise, Mistake, Renders, Rules, View, Wrong
 from rtedu.checks.values import Args, describe, same
+from rtedu.engine.language import later, tr
 from rtedu.geometry import OFFSET, Material, Ray, Sphere
 from rtedu.optics import reflect
 from rtedu.rng import Rng
@@ -30,9 +31,9 @@ def _views() -> dict[str, View]:
     shaded = paths.views(SKY, gain=1)["a half-hidden sky"]
     floor, ball = shaded.scene.spheres
     lit = replace(shaded.scene, spheres=[floor, replace(ball, emission=GLOW)])
-    lamp = View(lit, "the floor under a lamp", paths.ALBEDO * (SKY + GLOW) / 2, (16, 4))
+    lamp = View(lit, later("the floor under a lamp"), paths.ALBEDO * (SKY + GLOW) / 2, (16, 4))
     *simple, whole = views.items()  # a verdict shows the last one's picture
-    return dict([*simple, ("a lamp", lamp), whole])
+    return dict([*simple, (later("a lamp"), lamp), whole])
 
 
 VIEWS = _views()
@@ -87,13 +88,18 @@ def model(slips: Collection[str]) -> Callable[..., Vec3]:
 
 
 SLIPS = {
-    "no-brdf-or-pdf": "A matte bounce is half as bright as it should be. Uniform directions weigh "
-    "2ρ cos θ.",
-    "no-cosine": "Matte bounces go in uniform directions, and yet their weight has no cosine.",
-    "lamp-dark": "Lamps are black. A path that ends on one must bring its colour back.",
-    "mirror-untinted": "A coloured mirror comes out like a white one.",
-    "mirror-ignored": "Mirrors scatter as if they were matte. Which class is made for each kind?",
-    "white-sky": "A ray that escapes comes back white, whatever sky the tracer was given.",
+    "no-brdf-or-pdf": later(
+        "A matte bounce is half as bright as it should be. Uniform directions weigh 2ρ cos θ."
+    ),
+    "no-cosine": later(
+        "Matte bounces go in uniform directions, and yet their weight has no cosine."
+    ),
+    "lamp-dark": later("Lamps are black. A path that ends on one must bring its colour back."),
+    "mirror-untinted": later("A coloured mirror comes out like a white one."),
+    "mirror-ignored": later(
+        "Mirrors scatter as if they were matte. Which class is made for each kind?"
+    ),
+    "white-sky": later("A ray that escapes comes back white, whatever sky the tracer was given."),
 }
 FACING = Scene([Sphere(2 * x * X, 1, 0.9 * WHITE, Material.MIRROR) for x in (1, -1)], sky=WHITE)
 
@@ -113,12 +119,14 @@ def ends_in_black(color: Any) -> Wrong | None:
     if color is ...:
         return Wrong(
             "no-depth-limit",
-            "Between two mirrors that face each other, it calls itself until Python gives up.",
-            "Is the depth both tested and increased?",
+            tr("Between two mirrors that face each other, it calls itself until Python gives up."),
+            tr("Is the depth both tested and increased?"),
         )
     if same(color, BLACK, 0.005):
         return None
-    return Wrong("mismatch", f"A ray that is trapped between mirrors sees {describe(color)}.")
+    return Wrong(
+        "mismatch", tr("A ray that is trapped between mirrors sees {color}.", color=describe(color))
+    )
 
 
 MISTAKES = [Mistake(name, hint, partial(model, [name])) for name, hint in SLIPS.items()]
@@ -130,7 +138,11 @@ PATH_TRACER = Exercise(
         Used(
             partial(arguments, FACING), tracing, Renders(tracers.path, VIEWS, MISTAKES, laws=None)
         ),
-        Used(partial(arguments, FACING), trapping, Rules([()], {"a trapped ray": ends_in_black})),
+        Used(
+            partial(arguments, FACING),
+            trapping,
+            Rules([()], {later("a trapped ray"): ends_in_black}),
+        ),
     ],
     points=5,
     library=[tracers.uniform_path, tracers.path, Scene.intersect],

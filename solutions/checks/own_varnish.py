@@ -9,6 +9,7 @@ import numpy as np
 from rtedu.checks import Exercise, Mistake, Wrong
 from rtedu.checks.trial import Trial
 from rtedu.checks.values import NAN_HINT, describe, numbers, table
+from rtedu.engine.language import later, tr
 from rtedu.optics import reflect
 from rtedu.rng import Rng
 from rtedu.sampling import orthonormal_basis
@@ -52,39 +53,45 @@ def expected(color: Vec3, shine: float) -> np.ndarray:
 MISTAKES = [
     Mistake(
         "share-counted-twice",
-        "Each layer's share counts twice: in how often it is chosen, and again in its weight.",
+        later(
+            "Each layer's share counts twice: in how often it is chosen, and again in its weight."
+        ),
         lambda color, shine: light(shine**2, (1 - shine) ** 2 * color),
     ),
     Mistake(
         "shares-swapped",
-        "The coat gets the paint's share, and the paint gets the coat's.",
+        later("The coat gets the paint's share, and the paint gets the coat's."),
         lambda color, shine: light(1 - shine, shine * color),
     ),
     Mistake(
         "coat-tinted",
-        "The reflection has the paint's colour, as a metal's would. A clear coat is white.",
+        later("The reflection has the paint's colour, as a metal's would. A clear coat is white."),
         lambda color, shine: light(shine * color, (1 - shine) * color),
     ),
-    Mistake("no-coat", "No bounce goes in the mirror direction.", lambda c, shine: light(0, c)),
+    Mistake(
+        "no-coat", later("No bounce goes in the mirror direction."), lambda c, shine: light(0, c)
+    ),
     Mistake(
         "no-brdf-or-pdf",
-        "The paint is half as bright as it should be. Uniform directions weigh 2ρ cos θ.",
+        later("The paint is half as bright as it should be. Uniform directions weigh 2ρ cos θ."),
         lambda color, shine: light(shine, (1 - shine) * color / 2),
     ),
     Mistake(
         "no-cosine",
-        "The paint's directions are uniform, and yet their weight has no cosine.",
+        later("The paint's directions are uniform, and yet their weight has no cosine."),
         lambda color, shine: light(shine, (1 - shine) * color, 1 / 2),
     ),
     Mistake(
         "cosine-twice",
-        "The paint's directions already follow the cosine, and their weight has it again.",
+        later("The paint's directions already follow the cosine, and their weight has it again."),
         lambda color, shine: light(shine, (1 - shine) * color * 4 / 3, 3 / 4),
     ),
     Mistake(
         "cosine-cubed",
-        "The paint's directions crowd around the normal, as when a point inside the unit ball is "
-        "added to it. That point must be on the sphere.",
+        later(
+            "The paint's directions crowd around the normal, as when a point inside the unit "
+            "ball is added to it. That point must be on the sphere."
+        ),
         lambda color, shine: light(shine, (1 - shine) * color, 4 / 5),
     ),
 ]
@@ -126,7 +133,7 @@ class Measured(NamedTuple):
 class Bounces:
     """Any way of choosing between the layers, and of drawing the paint's direction, is right."""
 
-    names = ("the coat's share", "the paint's share", "the paint is matte")
+    names = (later("the coat's share"), later("the paint's share"), later("the paint is matte"))
 
     def run(self, trial: Trial) -> Iterator[Wrong | None]:
         from scipy import stats
@@ -164,42 +171,52 @@ def _checked(bounces: list[Any], setting: Setting) -> tuple[np.ndarray, np.ndarr
     array = numbers(bounces)
     if array is None or array.shape[1:] != (2, 3):
         odd = next(each for each in bounces if getattr(numbers(each), "shape", ()) != (2, 3))
-        evidence = f"`scatter` gives {describe(odd)}, where two vectors are needed."
+        evidence = tr("`scatter` gives {odd}, where two vectors are needed.", odd=describe(odd))
         if odd is None:
-            raise Wrong("no-return", evidence, "Does every path through it end in a `return`?")
-        raise Wrong("wrong-type", evidence, "Return the direction, and then the weight.")
+            raise Wrong("no-return", evidence, tr("Does every path through it end in a `return`?"))
+        raise Wrong("wrong-type", evidence, tr("Return the direction, and then the weight."))
     if not np.isfinite(array).all():
-        raise Wrong("nan", "A direction or a weight is NaN or infinite.", NAN_HINT)
+        raise Wrong("nan", tr("A direction or a weight is NaN or infinite."), NAN_HINT)
     directions, weights = array[:, 0], array[:, 1]
     carrying = directions[weights.any(axis=1)]
     if len(long := carrying[np.abs(np.linalg.norm(carrying, axis=1) - 1) > 1e-5]):
         raise Wrong(
             "not-unit",
-            f"One direction is {Vec3(*long[0])}, of length {np.linalg.norm(long[0]):.4g}.",
-            "`scatter` gives the direction first, and it must have length 1.",
+            tr(
+                "One direction is {value}, of length {long:.4g}.",
+                value=Vec3(*long[0]),
+                long=np.linalg.norm(long[0]),
+            ),
+            tr("`scatter` gives the direction first, and it must have length 1."),
         )
     if below := np.count_nonzero(carrying @ np.array(setting.normal) < -1e-6):
         raise Wrong(
             "into-the-surface",
-            f"{below:,} of {len(bounces):,} directions point into the surface."
+            tr(
+                "{below:,} of {bounces:,} directions point into the surface.",
+                below=below,
+                bounces=len(bounces),
+            )
             + table({"ray.direction": setting.direction, "hit.normal": setting.normal}),
-            "Both layers send light back to the side that the normal is on.",
+            tr("Both layers send light back to the side that the normal is on."),
         )
     return directions, weights
 
 
 EVIDENCE = (
-    "Over many calls, the bounces in the mirror direction carry the wrong mean weight:",
-    "Over many calls, the bounces that are not mirrored carry the wrong mean weight:",
-    "The paint does not spread light as a matte surface does. This is the mean of green weight × "
-    "direction, along the normal and along two tangents:",
+    later("Over many calls, the bounces in the mirror direction carry the wrong mean weight:"),
+    later("Over many calls, the bounces that are not mirrored carry the wrong mean weight:"),
+    later(
+        "The paint does not spread light as a matte surface does. This is the mean of green "
+        "weight × direction, along the normal and along two tangents:"
+    ),
 )
 
 
 def _report(measured: Measured, part: int) -> Wrong:
     color, shine, *_ = measured.setting
     right, yours = expected(color, shine)[part].round(3), measured.mean[part].round(3)
-    rows = {"color": color, "shine": shine, "expected": Vec3(*right), "yours": Vec3(*yours)}
+    rows = {"color": color, "shine": shine, tr("expected"): Vec3(*right), tr("yours"): Vec3(*yours)}
     return Wrong("mismatch", EVIDENCE[part] + table(rows))
 
 

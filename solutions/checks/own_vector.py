@@ -10,6 +10,7 @@ import numpy as np
 from rtedu.checks import Cases, Exercise, Rules, Through, Wrong, slips
 from rtedu.checks.trial import Trial
 from rtedu.checks.values import Args, Text, same
+from rtedu.engine.language import later, tr
 from rtedu.vector import Vec3
 
 from .inputs import point
@@ -60,17 +61,25 @@ def calculate(expression: str, a: Vec3, b: Vec3, k: float, slips: Collection[str
 
 
 SLIPS = {
-    "no-rmul": "A number cannot stand on the left. Python asks the number first, and then looks "
-    "for the vector's `__rmul__`.",
-    "floats-only": "`a * 2.0` works and `a * 2` does not. An `int` is not a `float`: it is "
-    "simpler to ask whether the other operand is a vector.",
-    "no-truediv": "Python does not find a method for `/`. Its name is `__truediv__`.",
-    "difference-reversed": "This is b − a. In `a - b`, `self` is `a`.",
-    "product-is-dot": "`a * b` must be a vector, with the product of each pair of components.",
-    "left-handed": "The cross product points the other way. x × y must be z.",
-    "cross-y-flipped": "The y component of the cross product has the wrong sign. Each component "
-    "comes from the one before it by turning x into y, y into z, and z into x.",
-    "length-squared": "This is the square of the length.",
+    "no-rmul": later(
+        "A number cannot stand on the left. Python asks the number first, and then looks for "
+        "the vector's `__rmul__`."
+    ),
+    "floats-only": later(
+        "`a * 2.0` works and `a * 2` does not. An `int` is not a `float`: it is simpler to "
+        "ask whether the other operand is a vector."
+    ),
+    "no-truediv": later("Python does not find a method for `/`. Its name is `__truediv__`."),
+    "difference-reversed": later("This is b − a. In `a - b`, `self` is `a`."),
+    "product-is-dot": later(
+        "`a * b` must be a vector, with the product of each pair of components."
+    ),
+    "left-handed": later("The cross product points the other way. x × y must be z."),
+    "cross-y-flipped": later(
+        "The y component of the cross product has the wrong sign. Each component comes from "
+        "the one before it by turning x into y, y into z, and z into x."
+    ),
+    "length-squared": later("This is the square of the length."),
 }
 
 
@@ -103,8 +112,8 @@ def unchanged(after: Any, expression: str, a: Vec3, b: Vec3, k: float) -> Wrong 
         return None
     return Wrong(
         "changes-operand",
-        "An operation changes a vector that it is given. Here are `a` and `b` after it:",
-        "Whatever else holds that vector changes too. Return a new one.",
+        tr("An operation changes a vector that it is given. Here are `a` and `b` after it:"),
+        tr("Whatever else holds that vector changes too. Return a new one."),
     )
 
 
@@ -119,10 +128,10 @@ class Made:
 
 
 PARTS = {
-    "sums and differences": ("a", "a + b", "a - b", "-a"),
-    "products and quotients": ("a * b", "a * k", "k * a", "a / k"),
-    "dot and cross": ("a.dot(b)", "a.cross(b)"),
-    "lengths": ("a.length()", "a.normalize()"),
+    later("sums and differences"): ("a", "a + b", "a - b", "-a"),
+    later("products and quotients"): ("a * b", "a * k", "k * a", "a / k"),
+    later("dot and cross"): ("a.dot(b)", "a.cross(b)"),
+    later("lengths"): ("a.length()", "a.normalize()"),
 }
 VECTOR = Exercise(
     "Vector",
@@ -141,7 +150,7 @@ VECTOR = Exercise(
         ),
         Through(
             afterwards,
-            Rules(partial(operands, EXPRESSIONS), {"operands are left alone": unchanged}),
+            Rules(partial(operands, EXPRESSIONS), {later("operands are left alone"): unchanged}),
         ),
     ],
     points=3,

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from rtedu.checks import Cases, Exercise, Rules, Wrong, slips
+from rtedu.engine.language import later, tr
 from rtedu.vector import Vec3
 
 from .inputs import BLACK, Z
@@ -50,11 +51,13 @@ def nearest(distances: Distances, slips: Collection[str] = ()) -> float | None:
 
 
 NEAREST_SLIPS = {
-    "last-hit-wins": "Of the shapes that are hit, the last in the list wins. What is each new hit "
-    "compared with?",
-    "first-hit-wins": "Of the shapes that are hit, the first in the list wins. A later one may be "
-    "nearer.",
-    "farthest": "The farthest hit wins.",
+    "last-hit-wins": later(
+        "Of the shapes that are hit, the last in the list wins. What is each new hit compared with?"
+    ),
+    "first-hit-wins": later(
+        "Of the shapes that are hit, the first in the list wins. A later one may be nearer."
+    ),
+    "farthest": later("The farthest hit wins."),
 }
 
 
@@ -82,11 +85,13 @@ def apart(seen: tuple[bool, bool]) -> Wrong | None:
     if seen[1]:
         return Wrong(
             "shared-list",
-            "A shape that was added to one world is hit in another.",
-            "All worlds have one list. A value in a class's body, or an argument's default, is "
-            "made only once.",
+            tr("A shape that was added to one world is hit in another."),
+            tr(
+                "All worlds have one list. A value in a class's body, or an argument's "
+                "default, is made only once."
+            ),
         )
-    return None if seen[0] else Wrong("mismatch", "A shape that was added is not hit.")
+    return None if seen[0] else Wrong("mismatch", tr("A shape that was added is not hit."))
 
 
 ORDERS = [(list(order),) for order in itertools.permutations([1.5, 4, 9000, None])]
@@ -100,11 +105,16 @@ WORLD = Exercise(
             searching,
             Cases(
                 nearest,
-                {"one shape or none": [([3],), ([None],), ([],)], "the nearest hit": ORDERS},
+                {
+                    later("one shape or none"): [([3],), ([None],), ([],)],
+                    later("the nearest hit"): ORDERS,
+                },
                 slips(nearest, NEAREST_SLIPS, most=1),
             ),
         ),
-        Used(lambda kit: (), two_worlds, Rules([()], {"each world has its own shapes": apart})),
+        Used(
+            lambda kit: (), two_worlds, Rules([()], {later("each world has its own shapes"): apart})
+        ),
     ],
     required=["one shape or none"],
     section="Many shapes are a shape",

@@ -10,6 +10,7 @@ from rtedu.checks.cases import Args
 from rtedu.checks.exercise import Wrong, slips
 from rtedu.checks.trial import Trial
 from rtedu.checks.values import same, table
+from rtedu.engine.language import later, tr
 from rtedu.geometry import Ray, barycentric
 from rtedu.vector import Vec3, cross, dot, normalize
 
@@ -52,16 +53,22 @@ def crossing(ray: Ray, a: Vec3, b: Vec3, c: Vec3, slips: Collection[str] = ()) -
 MISTAKES = slips(
     crossing,
     {
-        "parallel-ray": "A ray that runs parallel to the plane makes it divide by zero.",
-        "behind-origin": "A triangle behind the ray's origin counts as a hit, with a negative t.",
-        "one-sided": "Only the front of a triangle is hit. A ray may come from either side.",
-        "back-only": "Only the back of a triangle is hit. A ray may come from either side.",
-        "parallelogram": "It hits the whole parallelogram on the edges from a. What must hold for "
-        "the third weight?",
-        "edge-not-tested": "Nothing stops a point beyond the edge from b to c.",
-        "whole-plane": "Every point of the triangle's plane counts as a hit.",
-        "small-triangles-lost": "Small triangles vanish. Is a ray taken for parallel when some "
-        "number is merely small? That number may shrink with the triangle's area.",
+        "parallel-ray": later("A ray that runs parallel to the plane makes it divide by zero."),
+        "behind-origin": later(
+            "A triangle behind the ray's origin counts as a hit, with a negative t."
+        ),
+        "one-sided": later("Only the front of a triangle is hit. A ray may come from either side."),
+        "back-only": later("Only the back of a triangle is hit. A ray may come from either side."),
+        "parallelogram": later(
+            "It hits the whole parallelogram on the edges from a. What must hold for the "
+            "third weight?"
+        ),
+        "edge-not-tested": later("Nothing stops a point beyond the edge from b to c."),
+        "whole-plane": later("Every point of the triangle's plane counts as a hit."),
+        "small-triangles-lost": later(
+            "Small triangles vanish. Is a ray taken for parallel when some number is merely "
+            "small? That number may shrink with the triangle's area."
+        ),
     },
 )
 
@@ -79,11 +86,11 @@ def aimed(side: int, ahead: int, size: float, rng: np.random.Generator) -> list[
 
 
 PARTS = {
-    "hits and misses": partial(aimed, 1, 1, 1),
-    "from the other side": partial(aimed, -1, 1, 1),
-    "behind the ray": lambda rng: aimed(1, -1, 1, rng) + aimed(-1, -1, 1, rng),
-    "small triangles": partial(aimed, 1, 1, 0.02),
-    "parallel rays": [
+    later("hits and misses"): partial(aimed, 1, 1, 1),
+    later("from the other side"): partial(aimed, -1, 1, 1),
+    later("behind the ray"): lambda rng: aimed(1, -1, 1, rng) + aimed(-1, -1, 1, rng),
+    later("small triangles"): partial(aimed, 1, 1, 0.02),
+    later("parallel rays"): [
         (Ray(0.25 * v - u + height * w, u), 0 * u, u, v)
         for u, v, w in [(X, Y, Z), (Y, Z, X), (Z, X, Y)]
         for height in (0.5, -2)
@@ -97,7 +104,7 @@ class Seams:
     The numbers are sums of a few powers of two, so that no method is the loser by its rounding.
     """
 
-    names = ("no cracks",)
+    names = (later("no cracks"),)
     exact = True
 
     def run(self, trial: Trial) -> Iterator[Wrong | None]:
@@ -108,11 +115,16 @@ class Seams:
                 pair = [t[turn:] + t[:turn] for t in [(start, end, left), (end, start, right)]]
                 found = [trial.value(ray, *corners) for corners in pair]
                 if not any(same(t, 4.0, 1e-5) for t in found):
-                    rows = {"ray": ray, "one": pair[0], "other": pair[1], "yours": found}
-                    evidence = "A ray along a shared edge hits neither triangle:" + table(rows)
+                    rows = {
+                        "ray": ray,
+                        tr("one"): pair[0],
+                        tr("other"): pair[1],
+                        tr("yours"): found,
+                    }
+                    evidence = tr("A ray along a shared edge hits neither triangle:") + table(rows)
                     nearby = Ray(ray.origin - 0.25 * X, -Z)
                     if same(trial.value(nearby, *pair[0]), 4.0, 1e-5):
-                        hint = "A weight of exactly 0 is on the edge. Whose is that point?"
+                        hint = tr("A weight of exactly 0 is on the edge. Whose is that point?")
                         yield Wrong("cracks", evidence, hint)
                     else:
                         yield Wrong("mismatch", evidence)
