@@ -9,6 +9,7 @@ from rtedu.checks.exercise import Exercise
 from rtedu.checks.result import Result
 from rtedu.checks.search.copies import MISSING, Copy
 from rtedu.checks.verdict import verdict
+from rtedu.engine.language import tr
 
 CRASHES = {"exception", "library-function", "wrong-arguments", "wrong-type"}
 
@@ -38,7 +39,10 @@ class Blame:
                 wrong = others
 
         pardoned = [name for name in wrong if name in excused]
-        notes = [f"It was judged with a right `{name}` in place of yours." for name in pardoned]
+        notes = [
+            tr("It was judged with a right `{name}` in place of yours.", name=name)
+            for name in pardoned
+        ]
         if pardoned == wrong:
             return replace(own, blamed=tuple(wrong), notes=(*own.notes, *notes))
         marks = self._with_right(pardoned, exercise, answer) if pardoned else written
@@ -80,11 +84,16 @@ def _improves(own: Result, written: Result) -> bool:
 
 def _charged(marks: Result, own: Result, names: list[str]) -> Result:
     """The marks as they stand, with the helpers named, and only the answer's own faults beside."""
-    causes = [f"This fails because of your `{name}`, which fails its own check." for name in names]
+    causes = [
+        tr("This fails because of your `{name}`, which fails its own check.", name=name)
+        for name in names
+    ]
     if own.passed:
-        causes.append("Fix that first. With that right, this answer passes as it is.")
+        causes.append(tr("Fix that first. With that right, this answer passes as it is."))
     else:
-        causes.append(f"Fix that first. With that right, this is left:\n{own.evidence}")
+        causes.append(
+            tr("Fix that first. With that right, this is left:\n{evidence}", evidence=own.evidence)
+        )
     parts = tuple(
         part._replace(diagnosis="wrong-helper") if part.passed is False else part
         for part in marks.parts

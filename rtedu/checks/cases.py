@@ -16,6 +16,7 @@ from rtedu.checks.laws import outputs, rays
 from rtedu.checks.models import best_fit
 from rtedu.checks.trial import Trial
 from rtedu.checks.values import Args, attempt, fresh, is_broken, malformed, same
+from rtedu.engine.language import tr
 from rtedu.scene import Scene
 
 __all__ = ["Args", "Case", "Cases", "Inputs", "Seen", "attempt", "fresh", "named"]
@@ -196,14 +197,18 @@ class Cases:
         """What was seen, with no guess at the cause."""
         case, got = failed[0]
         optional = any(c.expected is None for c, _ in seen)
-        tally = f"It is wrong for {len(failed)} of the {len(seen)} inputs in one part, such as:"
-        wrong = Wrong("mismatch", tally if len(seen) > 1 else "It is wrong for this input:")
+        tally = tr(
+            "It is wrong for {failed} of the {seen} inputs in one part, such as:",
+            failed=len(failed),
+            seen=len(seen),
+        )
+        wrong = Wrong("mismatch", tally if len(seen) > 1 else tr("It is wrong for this input:"))
         if isinstance(got, BaseException):
             wrong = trial.blame(got)
         elif got is not None or not optional or all(outcome is None for _, outcome in seen):
             wrong = malformed(got, case.expected) or wrong
         if wrong.diagnosis != "mismatch":
-            wrong.evidence += "\nThat is for this input:"
+            wrong.evidence += "\n" + tr("That is for this input:")
         wrong.evidence += evidence.comparison(named(trial, case.args), case.expected, got)
         wrong.repeat = partial(trial.answer, *fresh(case.args))
         return wrong
@@ -212,11 +217,13 @@ class Cases:
 def _change(before: Args, after: Args) -> Wrong | None:
     for old, new in zip(before, after, strict=True):
         if isinstance(old, np.ndarray) and not np.array_equal(old, new):
-            shown = evidence.comparison({}, old, new, ("before", "after"))
+            shown = evidence.comparison({}, old, new, (tr("before"), tr("after")))
             return Wrong(
                 "input-changed",
-                f"It changes the array that it is given:{shown}",
-                "The caller still needs its own values. Assigning into an array, `**=` and "
-                "`out=` all write over them; make a new array instead.",
+                tr("It changes the array that it is given:{shown}", shown=shown),
+                tr(
+                    "The caller still needs its own values. Assigning into an array, `**=` "
+                    "and `out=` all write over them; make a new array instead."
+                ),
             )
     return None

@@ -16,6 +16,7 @@ from rtedu.checks.laws.points import Count
 from rtedu.checks.sampling import UNSEEDED
 from rtedu.checks.trial import Trial
 from rtedu.checks.values import Args, Text, describe, fresh, malformed, multiple, table
+from rtedu.engine.language import later, tr, translated
 
 FLOOR = 0.001  # a bias below this share of the integral is forgiven
 VAGUEST = 0.25  # a mean that is less sure than this share of the integral confirms nothing
@@ -75,9 +76,13 @@ class Estimator:
     problems: Sequence[Args] = ((),)
     sizes: tuple[int, int] = (64, 4096)
     runs: int = 64
-    source: str = "the integral"  # what a verdict calls the true value
+    source: str = later("the integral")  # what a verdict calls the true value
     box: Callable[..., float] | None = None
-    names = ("a random estimate", "centred on the integral", "error shrinks as 1/√n")
+    names = (
+        later("a random estimate"),
+        later("centred on the integral"),
+        later("error shrinks as 1/√n"),
+    )
 
     def run(self, trial: Trial) -> Iterator[Wrong | None]:
         measured = self._measure(trial)
@@ -98,12 +103,16 @@ class Estimator:
             slow = stuck.wrong(trial, "mismatch", _spreads(stuck))
             # A wrong mean may change with n, and drag the spread along.
             if not off and 0.4 * stuck.few.std() < stuck.many.std() < 2.5 * stuck.few.std():
-                hint = "The error must fall as n grows. Does `n` decide how many points there are?"
+                hint = tr(
+                    "The error must fall as n grows. Does `n` decide how many points there are?"
+                )
                 slow = stuck.wrong(trial, "n-ignored", slow.evidence, hint)
         if off:
             yield self._biased(trial, measured, off)
         elif vague:
-            evidence = f"The estimates are too scattered to confirm. {_spreads(vague)}"
+            evidence = tr(
+                "The estimates are too scattered to confirm. {vague}", vague=_spreads(vague)
+            )
             yield slow or vague.wrong(trial, "too-noisy", evidence)
         else:
             yield None
@@ -137,10 +146,10 @@ class Estimator:
         error = runs.many.std(ddof=1)
         digits = max(0, 1 - math.floor(math.log10(error))) if 0 < error < math.inf else 6
         rows = {
-            "your estimate": Text(f"{runs.many[0]:.{digits}f} ± {error:.{digits}f}"),
-            self.source: Text(f"{runs.truth:.{digits + 1}f}"),
+            tr("your estimate"): Text(f"{runs.many[0]:.{digits}f} ± {error:.{digits}f}"),
+            translated(self.source): Text(f"{runs.truth:.{digits + 1}f}"),
         }
-        return f"With n = {self.sizes[1]:,}, and one standard error:" + table(
+        return tr("With n = {sizes:,}, and one standard error:", sizes=self.sizes[1]) + table(
             named(trial, runs.args) | rows
         )
 
@@ -164,27 +173,34 @@ class Estimator:
 
     def _unvarying(self, trial: Trial, measured: list[Runs], off: Runs | None) -> Wrong:
         runs = off or measured[0]
-        evidence = f"Every run gives {describe(runs.many[0])}, whatever `rng` draws."
+        evidence = tr("Every run gives {many}, whatever `rng` draws.", many=describe(runs.many[0]))
         if all(math.isclose(r.few[0], r.many[0]) for r in measured):
             if off:
                 return self._biased(trial, measured, off)
-            hint = "That is the integral itself. The exercise is to estimate it from random points."
+            hint = tr(
+                "That is the integral itself. The exercise is to estimate it from random points."
+            )
             return runs.wrong(trial, "exact-value", evidence, hint)
         if off and not math.isclose(off.many[0], off.truth, rel_tol=VAGUEST):
             return self._biased(trial, measured, off)
-        hint = (
+        hint = tr(
             "Take the points from the `rng` that is given, not from a grid or a seed of your own."
         )
         return runs.wrong(trial, "rng-ignored", evidence, hint)
 
     def _biased(self, trial: Trial, measured: list[Runs], off: Runs) -> Wrong:
         mean, n = off.many.mean(), self.sizes[1]
-        evidence = (
-            f"With n = {n:,} the estimates average {mean:.5g}, but the integral is "
-            f"{off.truth:.5g}. That is too far off to be chance."
+        evidence = tr(
+            "With n = {n:,} the estimates average {mean:.5g}, but the integral is "
+            "{truth:.5g}. That is too far off to be chance.",
+            n=n,
+            mean=mean,
+            truth=off.truth,
         )
         if off.truth:
-            evidence += f" Yours is {multiple(mean / off.truth)}× the integral."
+            evidence += " " + tr(
+                "Yours is {ratio}× the integral.", ratio=multiple(mean / off.truth)
+            )
         wrong = off.wrong(trial, "mismatch", evidence)
         with suppress(Wrong):  # it cannot take some other n or integrand, which tells nothing
             return wrong.because(self._cause(trial, measured, off)) if trial.explain else wrong
@@ -233,13 +249,20 @@ def _estimate(trial: Trial, args: Args, n: int, seed: int | None = None) -> floa
     if wrong := malformed(value, 0.0):
         raise wrong
     if math.isinf(value):
-        raise Wrong("nan", f"One estimate is {value}.", "Does it divide by zero?")
+        raise Wrong(
+            "nan", tr("One estimate is {value}.", value=value), tr("Does it divide by zero?")
+        )
     return float(value)
 
 
 def _spreads(runs: Runs) -> str:
     (few, many), spread = runs.sizes, runs.few.std(ddof=1)
-    return (
-        f"The standard deviation is {spread:.3g} with n = {few:,} and {runs.many.std(ddof=1):.3g} "
-        f"with n = {many:,}, where 1/√n would give {spread * math.sqrt(few / many):.3g}."
+    return tr(
+        "The standard deviation is {few_spread:.3g} with n = {few:,} and {many_spread:.3g} with "
+        "n = {many:,}, where 1/√n would give {ideal:.3g}.",
+        few_spread=spread,
+        few=few,
+        many_spread=runs.many.std(ddof=1),
+        many=many,
+        ideal=spread * math.sqrt(few / many),
     )

@@ -6,6 +6,7 @@ import numpy as np
 
 from rtedu.checks.trial import Trial
 from rtedu.checks.values import Args, numbers, table
+from rtedu.engine.language import later, translated
 
 FEW = 12  # an array of more numbers than this is shown by one element
 
@@ -17,9 +18,13 @@ def named(trial: Trial, args: Args) -> dict[str, Any]:
 
 
 def comparison(
-    given: dict[str, Any], expected: Any, got: Any, labels: tuple[str, str] = ("expected", "yours")
+    given: dict[str, Any],
+    expected: Any,
+    got: Any,
+    labels: tuple[str, str] = (later("expected"), later("yours")),
 ) -> str:
     """A table of the three. Of a large array it has the element or the row that is most wrong."""
+    labels = translated(labels[0]), translated(labels[1])
     right, yours = numbers(expected), numbers(got)
     if right is None or yours is None or right.size <= FEW or yours.shape != right.shape:
         return table(given | {labels[0]: expected, labels[1]: got})

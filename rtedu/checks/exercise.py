@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
+from rtedu.engine.language import tr, translated
+
 if TYPE_CHECKING:
     from rtedu.engine.display import Picture
 
@@ -63,6 +65,7 @@ class Wrong(Exception):
     def __init__(
         self, diagnosis: str, evidence: str, hint: str = "", figure: Drawing | None = None
     ) -> None:
+        evidence, hint = translated(evidence), translated(hint)
         super().__init__(evidence)
         self.diagnosis, self.evidence, self.hint, self.figure = diagnosis, evidence, hint, figure
         self.exception = ""  # the class of the exception that the answer raised, if it did
@@ -112,11 +115,15 @@ class Exercise:
     def __post_init__(self) -> None:
         names = self.part_names
         if not self.id.isidentifier():
-            raise ValueError(f"an exercise's id must be a Python name, not {self.id!r}")
+            raise ValueError(tr("an exercise's id must be a Python name, not {id!r}", id=self.id))
         if len(set(names)) < len(names):
-            raise ValueError(f"{self.id}: two parts have the same name, among {names}")
+            raise ValueError(
+                tr("{id}: two parts have the same name, among {names}", id=self.id, names=names)
+            )
         if not set(self.required) < set(names):
-            raise ValueError(f"{self.id}: `required` must be some of {names}, and not all")
+            raise ValueError(
+                tr("{id}: `required` must be some of {names}, and not all", id=self.id, names=names)
+            )
 
     @property
     def part_names(self) -> list[str]:

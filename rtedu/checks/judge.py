@@ -16,6 +16,7 @@ from rtedu.checks.trial import sealed
 from rtedu.checks.verdict import NO_CREDIT, verdict
 from rtedu.engine import validation
 from rtedu.engine.console import say
+from rtedu.engine.language import tr
 from rtedu.files.record import note_check
 
 __all__ = ["check", "evaluate", "find_lines", "register"]
@@ -104,13 +105,16 @@ def _find(exercise: str | Exercise) -> Exercise:
     if isinstance(exercise, Exercise):
         return exercise
     if not isinstance(exercise, str):
-        raise TypeError('give the exercise\'s name first, as in check("reflect", reflect)')
+        raise TypeError(tr('give the exercise\'s name first, as in check("reflect", reflect)'))
     if exercise not in EXERCISES:
         close = difflib.get_close_matches(exercise, EXERCISES, 1)
-        advice = (
-            "If your lecturer set it, keep this notebook inside the folder that has course.toml. "
-            f"There are: {', '.join(EXERCISES)}."
+        advice = tr(
+            "If your lecturer set it, keep this notebook inside the folder that has "
+            "course.toml. There are: {exercises}.",
+            exercises=", ".join(EXERCISES),
         )
-        advice = f"Did you mean {close[0]!r}?" if close else advice
-        raise ValueError(f"There is no exercise {exercise!r}. {advice}")
+        advice = tr("Did you mean {close!r}?", close=close[0]) if close else advice
+        raise ValueError(
+            tr("There is no exercise {exercise!r}. {advice}", exercise=exercise, advice=advice)
+        )
     return EXERCISES[exercise]

@@ -13,6 +13,7 @@ from rtedu.checks.exercise import Law, Mistake, Wrong, together
 from rtedu.checks.laws import outputs
 from rtedu.checks.trial import Trial
 from rtedu.checks.values import grey, malformed, numbers, same, table
+from rtedu.engine.language import later, tr
 from rtedu.geometry import Hit, Material, Ray
 from rtedu.rng import Rng
 from rtedu.scene import Scene
@@ -21,9 +22,9 @@ from rtedu.vector import Vec3
 ROUNDING = 1e-9  # far more than real rounding, and far less than any offset
 FEWEST_PIXELS = 10  # wrong ones, before they are said to have anything in common
 ONLY = {
-    None: Law("wrong-sky", "Only rays that hit nothing get a wrong colour."),
-    Material.MIRROR: Law("wrong-mirror", "Only rays that hit a mirror get a wrong colour."),
-    Material.GLASS: Law("wrong-glass", "Only rays that hit glass get a wrong colour."),
+    None: Law("wrong-sky", later("Only rays that hit nothing get a wrong colour.")),
+    Material.MIRROR: Law("wrong-mirror", later("Only rays that hit a mirror get a wrong colour.")),
+    Material.GLASS: Law("wrong-glass", later("Only rays that hit glass get a wrong colour.")),
 }
 
 
@@ -79,7 +80,9 @@ class Pictures(Cases):
     def diagnose(self, trial: Trial, failed: Seen, seen: Seen) -> Mistake | Law | None:
         # Too many mistakes end in a black picture for it to tell them apart.
         if all(same(got, Vec3(0, 0, 0), 0) for _, got in seen):
-            hint = "Every ray comes back black. Follow one with `trace_pixel`, printing as it goes."
+            hint = tr(
+                "Every ray comes back black. Follow one with `trace_pixel`, printing as it goes."
+            )
             return Law("all-black", hint)
         return super().diagnose(trial, failed, seen)
 
@@ -103,8 +106,16 @@ class Pictures(Cases):
         if wrong.diagnosis == "mismatch":
             case, got = failed[len(failed) // 2]
             y, x = divmod([c for c, _ in seen].index(case), width)
-            wrong.evidence = f"{len(failed)} of {len(seen)} pixels are wrong, such as ({x}, {y}):"
-            wrong.evidence += table({"ray": case.args[1], "expected": case.expected, "yours": got})
+            wrong.evidence = tr(
+                "{failed} of {seen} pixels are wrong, such as ({x}, {y}):",
+                failed=len(failed),
+                seen=len(seen),
+                x=x,
+                y=y,
+            )
+            wrong.evidence += table(
+                {"ray": case.args[1], tr("expected"): case.expected, tr("yours"): got}
+            )
         wrong.figure = partial(
             figures.comparison, *np.reshape([yours, expected], (2, height, width, 3))
         )
@@ -121,7 +132,9 @@ def _what_they_show(failed: list[outputs.Call]) -> Law | None:
     if law := next((ONLY[key] for key in ONLY if all(each is key for each in shown)), None):
         return law
     if all(same(call.expected, black, 0) for call in failed):
-        return Law("lit-in-the-dark", "It is wrong only where the picture should be black.")
+        return Law("lit-in-the-dark", tr("It is wrong only where the picture should be black."))
     if all(same(call.got, black, 0) for call in failed):
-        return Law("black-in-the-light", "Every wrong pixel is black, where there should be light.")
+        return Law(
+            "black-in-the-light", tr("Every wrong pixel is black, where there should be light.")
+        )
     return None

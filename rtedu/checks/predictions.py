@@ -9,6 +9,7 @@ import numpy as np
 from rtedu.checks.exercise import Mistake, Wrong
 from rtedu.checks.trial import Trial
 from rtedu.checks.values import describe, malformed
+from rtedu.engine.language import later, tr
 from rtedu.vector import Vec3
 
 
@@ -20,7 +21,7 @@ class Prediction:
     nudge: str  # said when no mistake fits, since to show the value would end the exercise
     mistakes: Sequence[Mistake] = ()
     tolerance: float = 0.01  # a share of the value
-    names = ("the prediction",)
+    names = (later("the prediction"),)
 
     def run(self, trial: Trial) -> Iterator[Wrong | None]:
         answer = trial.answer
@@ -33,6 +34,8 @@ class Prediction:
             error = np.abs(np.asarray(answer, dtype=float) - np.asarray(value)).max()
             return bool(error <= self.tolerance * np.abs(value).max())
 
-        wrong = Wrong("mismatch", f"It is not {describe(trial.answer)}.", self.nudge)
+        wrong = Wrong(
+            "mismatch", tr("It is not {answer}.", answer=describe(trial.answer)), self.nudge
+        )
         known = next((mistake for mistake in self.mistakes if near(mistake.model)), None)
         yield None if near(self.value) else wrong.because(known)

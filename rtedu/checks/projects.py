@@ -6,6 +6,7 @@ from os import PathLike
 import PIL.Image
 
 from rtedu import tracers
+from rtedu.engine.language import tr
 from rtedu.scene import Scene
 
 PICTURE_FORMATS = "PNG", "JPEG", "GIF", "WEBP", "PPM"
@@ -24,5 +25,5 @@ class Project:
     def open_picture(self) -> PIL.Image.Image:
         """Raises OSError if there is none, or if it is not a picture."""
         if self.picture is None:
-            raise FileNotFoundError("the project names no picture")
+            raise FileNotFoundError(tr("the project names no picture"))
         return PIL.Image.open(self.picture, formats=PICTURE_FORMATS)

@@ -11,6 +11,7 @@ from typing import Any
 from rtedu.checks.exercise import Exercise, Wrong
 from rtedu.checks.handout.standins import Recorded
 from rtedu.engine.errors import is_library
+from rtedu.engine.language import tr
 from rtedu.engine.reach import reached
 
 _references: dict[int, FunctionType] = {}  # by the identity of their code, which copies share
@@ -58,8 +59,8 @@ def refuse_reference(exercise: Exercise, answer: Any) -> None:
     if is_reference(answer) or isinstance(answer, Recorded):
         raise Wrong(
             "not-attempted",
-            f"`{exercise.id}` is still the check's own reference, which is no answer.",
-            "Write your own function with that name, and run its cell before this one.",
+            tr("`{id}` is still the check's own reference, which is no answer.", id=exercise.id),
+            tr("Write your own function with that name, and run its cell before this one."),
         )
 
 

@@ -13,7 +13,7 @@ from rtedu.checks.exercise import Exercise
 from rtedu.checks.handout.archive import load_released
 from rtedu.checks.references import barring, references, set_apart
 from rtedu.engine.errors import add_library, summary
-from rtedu.engine.language import add_catalogues
+from rtedu.engine.language import add_catalogues, tr
 from rtedu.files import editions
 from rtedu.files.built_in import COURSE
 from rtedu.files.course import Course, lesson_id
@@ -52,7 +52,7 @@ _found: dict[str, dict[str, Exercise]] = {}  # by the name of a course's package
 def register(exercise: Exercise) -> Exercise:
     """Make an exercise of your own known by its id. A later one with that id replaces it."""
     if not isinstance(exercise, Exercise):
-        raise TypeError(f"expected an Exercise, not {exercise!r:.200}")
+        raise TypeError(tr("expected an Exercise, not {exercise!r:.200}", exercise=exercise))
     EXERCISES[exercise.id] = exercise = set_apart(exercise)
     return exercise
 
@@ -96,7 +96,13 @@ def load_exercises(course: Path) -> dict[str, Exercise]:
             for path in sorted(Path(package.__path__[0]).glob("[!._]*.py")):
                 for exercise in _listed_in(package, path):
                     if found.setdefault(exercise.id, exercise) is not exercise:
-                        raise ValueError(f"{path}: there is already an exercise {exercise.id!r}")
+                        raise ValueError(
+                            tr(
+                                "{path}: there is already an exercise {id!r}",
+                                path=path,
+                                id=exercise.id,
+                            )
+                        )
         finally:
             EXERCISES.loading.pop()
         _found[package.__name__] = {name: barring(e, references(e)) for name, e in found.items()}
@@ -113,9 +119,13 @@ def _listed_in(package: ModuleType, path: Path) -> list[Exercise]:
             places.append((error.filename or str(path), error.lineno))
         file, line = places[-1] if places else (path, 1)
         cause = summary(error).replace(f"{package.__name__}.", ".")
-        raise ValueError(f"{file}, line {line}: {cause}") from error
+        raise ValueError(
+            tr("{file}, line {line}: {cause}", file=file, line=line, cause=cause)
+        ) from error
     if listed is EXERCISES:
         return []
     if not isinstance(listed, list | tuple) or not all(isinstance(e, Exercise) for e in listed):
-        raise ValueError(f"{path}: EXERCISES must be a list, with an Exercise for each item")
+        raise ValueError(
+            tr("{path}: EXERCISES must be a list, with an Exercise for each item", path=path)
+        )
     return list(listed)

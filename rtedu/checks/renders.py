@@ -15,6 +15,7 @@ from rtedu.checks.means import REGION, Means
 from rtedu.checks.sampling import HEIGHT, WIDTH
 from rtedu.checks.trial import Trial
 from rtedu.checks.values import grey, malformed, multiple, table
+from rtedu.engine.language import tr, translated
 from rtedu.rng import Rng
 from rtedu.scene import Scene
 from rtedu.vector import Vec3
@@ -190,18 +191,26 @@ class Renders:
             vague &= name == self.names[0]  # later views may be noisy for good reason
             if not (vague or _overflows(view, samples, expected, alpha)):
                 return None
-            evidence = f"The samples of {view.subject} are too scattered to confirm their mean."
-            return Wrong("too-noisy", evidence, "Can a weight be enormous?", figure)
+            evidence = tr(
+                "The samples of {subject} are too scattered to confirm their mean.",
+                subject=translated(view.subject),
+            )
+            return Wrong("too-noisy", evidence, tr("Can a weight be enormous?"), figure)
 
         place = int(excess.max(axis=1).argmax())
         mine, right = yours.value[place], expected.value[place]
-        rows: dict[str, Any] = {"expected": Vec3(*right.round(4)), "yours": Vec3(*mine.round(4))}
+        rows: dict[str, Any] = {
+            tr("expected"): Vec3(*right.round(4)),
+            tr("yours"): Vec3(*mine.round(4)),
+        }
         if place:
             row, column = divmod(place - 1, WIDTH // REGION)
             rows = {
-                "round pixel": (REGION * column + REGION // 2, REGION * row + REGION // 2)
+                tr("round pixel"): (REGION * column + REGION // 2, REGION * row + REGION // 2)
             } | rows
-        return Wrong("mismatch", _how_far(view.subject, mine, right) + table(rows), figure=figure)
+        return Wrong(
+            "mismatch", _how_far(translated(view.subject), mine, right) + table(rows), figure=figure
+        )
 
     def _model(
         self, trial: Trial, seen: dict[str, Means], failed: int, alpha: float
@@ -230,11 +239,13 @@ class Renders:
 def _how_far(subject: str, yours: np.ndarray, right: np.ndarray) -> str:
     subject = subject[:1].upper() + subject[1:]
     if not right.any():
-        return f"{subject} should be black:"
+        return tr("{subject} should be black:", subject=subject)
     ratio = yours.sum() / right.sum()
     if np.abs(yours - ratio * right).max() > abs(ratio - 1) * right.max():
-        return f"{subject} has the wrong colour:"
-    return f"{subject} is {multiple(ratio)}× as bright as it should be:"
+        return tr("{subject} has the wrong colour:", subject=subject)
+    return tr(
+        "{subject} is {ratio}× as bright as it should be:", subject=subject, ratio=multiple(ratio)
+    )
 
 
 def _overflows(view: View, samples: np.ndarray, expected: Means, alpha: float) -> bool:

@@ -9,6 +9,8 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from rtedu.checks.exercise import Drawing
+from rtedu.engine.console import columns
+from rtedu.engine.language import later, tr, translated
 
 # Mid-tones, which read on a light page and on a dark one. The marks say the same without colour.
 GREEN, ORANGE, GREY = "#1a9e74", "#d9661f", "#8a8a8a"
@@ -70,28 +72,35 @@ class Result:
     @property
     def headline(self) -> str:
         if not self.attempted:
-            return f"{self.exercise}: not attempted"
+            return tr("{exercise}: not attempted", exercise=self.exercise)
         if self.passed:
-            return f"{self.exercise}: passed"
-        return f"{self.exercise}: not right yet ({self.score:.0%} of the points)"
+            return tr("{exercise}: passed", exercise=self.exercise)
+        return tr(
+            "{exercise}: not right yet ({score:.0%} of the points)",
+            exercise=self.exercise,
+            score=self.score,
+        )
 
     @property
     def message(self) -> str:
         """The whole verdict, as plain text."""
-        parts = [f"  {_WORDS[part.passed]:9} {part.name}" for part in self._listed()]
+        words = {passed: translated(word) for passed, word in _WORDS.items()}
+        width = max(map(columns, words.values()))
+        padded = {passed: word + " " * (width - columns(word)) for passed, word in words.items()}
+        parts = [f"  {padded[part.passed]} {translated(part.name)}" for part in self._listed()]
         said = self.headline, self.evidence, *self.hints
         lines = *said, self.marked_source, self._pointer(), *parts, *self.notes
         return "\n".join(filter(None, lines))
 
     def _pointer(self) -> str:
         if self.section:
-            return f'See lesson {self.lesson}, "{self.section}".'
-        return f"See lesson {self.lesson}." if self.lesson else ""
+            return tr('See lesson {lesson}, "{section}".', lesson=self.lesson, section=self.section)
+        return tr("See lesson {lesson}.", lesson=self.lesson) if self.lesson else ""
 
     def _invitation(self) -> str:
         if sum(line.marked for line in self.listing) > 1:
-            return "A small change to any one of the marked lines makes it pass."
-        return "A small change to the marked line makes it pass."
+            return tr("A small change to any one of the marked lines makes it pass.")
+        return tr("A small change to the marked line makes it pass.")
 
     def _excerpts(self) -> Iterator[tuple[str, list[tuple[str, bool]]]]:
         """For each function, a title and its numbered lines, each with whether it is marked."""
@@ -102,7 +111,12 @@ class Result:
                 (f"  {'>' if line.marked else ' '}{line.number:4}  {text}".rstrip(), line.marked)
                 for line, text in zip(lines, texts, strict=True)
             ]
-            yield f"In `{function}`:" if function else "Outside the functions:", rows
+            yield (
+                tr("In `{function}`:", function=function)
+                if function
+                else tr("Outside the functions:"),
+                rows,
+            )
 
     @property
     def marked_source(self) -> str:
@@ -149,7 +163,7 @@ class Result:
         )
 
 
-_WORDS = {True: "passed", False: "FAILED", None: "not tried"}
+_WORDS = {True: later("passed"), False: later("FAILED"), None: later("not tried")}
 
 
 def _prose(text: str) -> str:
@@ -173,7 +187,7 @@ def _chip(part: Part) -> str:
     mark, color = MARKS[part.passed]
     return (
         '<span style="display:inline-block;margin-right:1.2em">'
-        f'<b style="color:{color}">{mark}</b> {html.escape(part.name)}</span>'
+        f'<b style="color:{color}">{mark}</b> {html.escape(translated(part.name))}</span>'
     )
 
 

@@ -9,6 +9,7 @@ from rtedu.checks.evidence import named
 from rtedu.checks.exercise import Wrong
 from rtedu.checks.trial import Trial
 from rtedu.checks.values import fresh, table
+from rtedu.engine.language import tr
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Rules:
             for args, got in seen:
                 wrong = trial.blame(got) if isinstance(got, BaseException) else rule(got, *args)
                 if wrong:
-                    wrong.evidence += table(named(trial, args) | {"yours": got}) if args else ""
+                    wrong.evidence += table(named(trial, args) | {tr("yours"): got}) if args else ""
                     wrong.repeat = partial(trial.answer, *fresh(args))
                     return wrong
             return None

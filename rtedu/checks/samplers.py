@@ -15,6 +15,7 @@ from rtedu.checks.exercise import Law, Mistake, Wrong
 from rtedu.checks.laws import spread
 from rtedu.checks.trial import Trial
 from rtedu.checks.values import Args, breakdown, describe, malformed, table
+from rtedu.engine.language import later, tr, translated
 from rtedu.geometry import Ray
 from rtedu.rng import Rng
 from rtedu.scene import Scene
@@ -23,9 +24,9 @@ from rtedu.vector import Vec3, normalize
 __all__ = ["NORMALS", "Directions", "Sampler", "accepts", "bin_shares", "draw", "not_unit"]
 
 MODEL_ALPHA = 1e-4  # a model's fit is tested far more strictly than an answer's
-AXIS_HINT = (
-    "It works, except at or very near an axis. What happens to the vector that the basis starts "
-    "from when the normal lies along it, in either sense?"
+AXIS_HINT = later(
+    "It works, except at or very near an axis. What happens to the vector that the basis "
+    "starts from when the normal lies along it, in either sense?"
 )
 _AXES = [(0, 1, 0), (0, -1, 0), (1, 0, 0), (-1, 0, 0), (0, 0, 1), (0, 0, -1)]
 NORMALS = [normalize(Vec3(*normal)) for normal in [(2, 3, 6), *_AXES, (-9, -2, 1)]]
@@ -41,7 +42,7 @@ class Sampler:
 
     density: Callable[[np.ndarray], Any]
     mistakes: Sequence[Mistake] = ()
-    names = ("unit length", "the right side", "the right density")
+    names = (later("unit length"), later("the right side"), later("the right density"))
 
     def run(self, trial: Trial) -> Iterator[Wrong | None]:
         drawn = list(self._draw(trial))
@@ -67,7 +68,9 @@ class Sampler:
 
         outside = [np.mean((d.cosines < -1e-6) & (self.density(d.cosines) <= 0)) for d in drawn]
         worst = int(np.argmax(outside))
-        evidence = f"{100 * outside[worst]:.3g}% of the directions point into the surface:"
+        evidence = tr(
+            "{outside:.3g}% of the directions point into the surface:", outside=100 * outside[worst]
+        )
         yield diagnosed(evidence, drawn[worst]) if outside[worst] else None
 
         uneven = next((d for d in drawn if not d.follow(self.density)), None)
@@ -87,17 +90,29 @@ class Sampler:
             return sampler(ray.origin, rng)  # the camera's position carries the normal
 
         for place, normal in enumerate(NORMALS):
-            yield draw(trial, place, (normal,), _scene(normal), tracer, f"the normal {normal}")
+            yield draw(
+                trial,
+                place,
+                (normal,),
+                _scene(normal),
+                tracer,
+                tr("the normal {normal}", normal=normal),
+            )
 
     def _worst_bin(self, directions: Directions) -> str:
         counts = directions.counts()
         expected = bin_shares(self.density) * counts.sum()
         worst = np.argmax(np.abs(counts - expected) / np.sqrt(expected + 1))
         low = -1 + 2 * (worst // COLUMNS) / ROWS
-        return (
+        return tr(
             "The directions are not spread as they should be. One patch, with cos θ from "
-            f"{low:.1f} to {low + 2 / ROWS:.1f}, got {counts.flat[worst]:,.0f} of "
-            f"{len(directions.vectors):,} where about {expected.flat[worst]:,.0f} belong:"
+            "{low:.1f} to {high:.1f}, got {count:,.0f} of {total:,} where about "
+            "{expected:,.0f} belong:",
+            low=low,
+            high=low + 2 / ROWS,
+            count=counts.flat[worst],
+            total=len(directions.vectors),
+            expected=expected.flat[worst],
         )
 
 
@@ -138,7 +153,9 @@ def draw(
         with trial.timed():
             first = trial.call(*args, Rng(trial.new_seed()))
         if place and max(map(abs, normal)) == 1 and breakdown(first) == "nan":
-            raise Wrong("fails-near-axis", f"It gives {describe(first)}.", AXIS_HINT)
+            raise Wrong(
+                "fails-near-axis", tr("It gives {first}.", first=describe(first)), AXIS_HINT
+            )
         if isinstance(first, BaseException):
             raise trial.blame(first)
         if wrong := malformed(first, normal):
@@ -146,7 +163,7 @@ def draw(
         samples = sampling.take(trial, scene, tracer, (8, 3), 1 / (len(NORMALS) - place))
     except Wrong as wrong:
         if wrong.diagnosis in ("nan", "exception", "fails-near-axis"):
-            wrong.evidence += f"\nThat is for {subject}."
+            wrong.evidence += "\n" + tr("That is for {subject}.", subject=translated(subject))
         raise
     return Directions(normal, samples.reshape(-1, 3), trial.alpha / len(NORMALS))
 
@@ -158,7 +175,7 @@ def not_unit(directions: Directions, given: dict[str, Any]) -> Wrong | None:
         return None
     return Wrong(
         "not-unit",
-        f"One direction has length {lengths[worst]:.5g}:"
-        + table(given | {"yours": Vec3(*directions.vectors[worst])}),
-        "A direction must have length 1, or every cosine taken from it is wrong.",
+        tr("One direction has length {lengths:.5g}:", lengths=lengths[worst])
+        + table(given | {tr("yours"): Vec3(*directions.vectors[worst])}),
+        tr("A direction must have length 1, or every cosine taken from it is wrong."),
     )

@@ -14,6 +14,7 @@ from rtedu.checks.values import NAN_HINT, grey, malformed
 from rtedu.engine import notices
 from rtedu.engine.errors import learners_line
 from rtedu.engine.film import Film
+from rtedu.engine.language import later, tr
 from rtedu.engine.settings import RenderSettings
 from rtedu.geometry import Ray
 from rtedu.scene import NotANumber, Scene
@@ -22,8 +23,8 @@ from rtedu.vector import Vec3
 WIDTH, HEIGHT = 64, 48
 SLOWEST_PASS = 1.2  # seconds for one sample in each pixel
 REPLAYED = 40  # compiled samples that the interpreter takes again before they fail an answer
-UNSEEDED = "Draw from the `rng` that is given, and a seed will repeat a result."
-INTERPRETED = "This answer runs only in the interpreter, so it was judged on fewer samples."
+UNSEEDED = later("Draw from the `rng` that is given, and a seed will repeat a result.")
+INTERPRETED = later("This answer runs only in the interpreter, so it was judged on fewer samples.")
 
 
 def new_film(scene: Scene, tracer: Any, width: int, height: int, **options: Any) -> Film:
@@ -102,13 +103,20 @@ def take(
     if film.first_bad is None:
         return samples
 
-    evidence = f"{film.bad_samples:,} of {samples[..., 0].size:,} samples are NaN or infinite."
+    evidence = tr(
+        "{bad_samples:,} of {size:,} samples are NaN or infinite.",
+        bad_samples=film.bad_samples,
+        size=samples[..., 0].size,
+    )
     y, x = divmod(film.first_bad[0], film.settings.width)
     try:  # Compiled code carries NaN along, where the interpreter may stop at the guilty line.
         with trial.timed():
             confirmed = not np.isfinite(film.settings.trace(x, y, film.first_bad[1])).all()
     except (NotANumber, ArithmeticError, ValueError, TypeError) as error:
-        evidence += f"\nThe first was taken again in plain Python. {trial.blame(error).evidence}"
+        evidence += "\n" + tr(
+            "The first was taken again in plain Python. {outcome}",
+            outcome=trial.blame(error).evidence,
+        )
         confirmed = True
     trial.confirmations[:] = [lambda: confirmed or not film.compiled]
     raise Wrong("nan", evidence, NAN_HINT)

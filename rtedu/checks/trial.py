@@ -21,6 +21,7 @@ from rtedu.checks.frames import running_loop
 from rtedu.engine.console import Discard
 from rtedu.engine.deadline import time_limit
 from rtedu.engine.errors import learners_line, summary
+from rtedu.engine.language import tr
 from rtedu.engine.reach import reached
 
 FALSE_ALARMS = 1e-6  # the chance that noise fails a right answer, shared by an exercise's tests
@@ -139,7 +140,14 @@ class Trial:
             raise self.blame(outcome)
         if isinstance(outcome, TypeError) and not _accepts(self.answer, args):
             wanted = f"{self.exercise.id}({self.exercise.takes})"
-            raise Wrong("wrong-arguments", f"It is called as {wanted}, which fails:\n  {outcome}")
+            raise Wrong(
+                "wrong-arguments",
+                tr(
+                    "It is called as {wanted}, which fails:\n  {outcome}",
+                    wanted=wanted,
+                    outcome=outcome,
+                ),
+            )
         return outcome
 
     def value(self, *args: Any) -> Any:
@@ -165,20 +173,38 @@ class Trial:
         if not self.explain:
             return Wrong("exception", "")
         line = learners_line(error)
-        place = f" at {line}" if line else "."
         if isinstance(error, NotImplementedError):
-            return Wrong("not-attempted", f"There is still a NotImplementedError{place}")
+            evidence = (
+                tr("There is still a NotImplementedError at {line}", line=line)
+                if line
+                else tr("There is still a NotImplementedError.")
+            )
+            return Wrong("not-attempted", evidence)
         if isinstance(error, TimeoutError):
             line = running_loop(error, self.answer) or line
-            place = f" at {line}" if line else "."
-            hint = "Can every loop end? If so, it has too much work to do."
-            return Wrong("timeout", f"It was stopped after {self.patience:g} s{place}", hint)
+            hint = tr("Can every loop end? If so, it has too much work to do.")
+            evidence = (
+                tr("It was stopped after {seconds:g} s at {line}", seconds=self.patience, line=line)
+                if line
+                else tr("It was stopped after {seconds:g} s.", seconds=self.patience)
+            )
+            return Wrong("timeout", evidence, hint)
         if isinstance(error, RecursionError):
-            return Wrong("endless-recursion", f"It calls itself until Python gives up{place}")
-        evidence = f"It raises an exception{place}\n    {summary(error, 300)}"
+            evidence = (
+                tr("It calls itself until Python gives up at {line}", line=line)
+                if line
+                else tr("It calls itself until Python gives up.")
+            )
+            return Wrong("endless-recursion", evidence)
+        evidence = (
+            tr("It raises an exception at {line}", line=line)
+            if line
+            else tr("It raises an exception.")
+        )
+        evidence += f"\n    {summary(error, 300)}"
         unbound = type(error) is NameError and error.name
         if unbound in rtedu.__all__ and unbound not in {f.__name__ for f in self.exercise.library}:
-            evidence += f"\nFor the library's, add: from rtedu import {unbound}"
+            evidence += "\n" + tr("For the library's, add: from rtedu import {name}", name=unbound)
         wrong = Wrong("exception", evidence)
         wrong.exception = type(error).__name__
         return wrong
@@ -203,9 +229,15 @@ class Trial:
 def _borrowing(function: Any) -> Wrong:
     return Wrong(
         "library-function",
-        f"This answer is, or calls, the library's own `{function.__qualname__}`.",
-        "That is the function that you are asked to write, so it earns nothing. If you have "
-        "written your own, run its cell again: a later import may have taken over its name.",
+        tr(
+            "This answer is, or calls, the library's own `{qualname}`.",
+            qualname=function.__qualname__,
+        ),
+        tr(
+            "That is the function that you are asked to write, so it earns nothing. If you "
+            "have written your own, run its cell again: a later import may have taken over "
+            "its name."
+        ),
     )
 
 
@@ -220,7 +252,7 @@ def _accepts(function: Any, args: Sequence[Any]) -> bool:
 
 
 def _no_input(prompt: str = "") -> str:
-    raise EOFError("nobody can type an input() during a check")
+    raise EOFError(tr("nobody can type an input() during a check"))
 
 
 @contextmanager

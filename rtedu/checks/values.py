@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 
 from rtedu.checks.exercise import Wrong
+from rtedu.engine.console import columns
+from rtedu.engine.language import later, tr
 from rtedu.geometry import Hit, Sphere
 from rtedu.scene import Scene
 from rtedu.vector import Vec3
@@ -79,23 +81,44 @@ def same(actual: Any, expected: Any, tolerance: float) -> bool:
     return a.shape == e.shape and np.allclose(a, e, tolerance, tolerance, equal_nan=True)
 
 
+def _sort(value: Any, array: np.ndarray) -> str:
+    """What sort of thing `value` is. `array` holds its numbers."""
+    if type(value) is Vec3:
+        return tr("a Vec3")
+    if type(value) is bool:
+        return tr("True or False")
+    if array.ndim > 1:
+        return tr("an array of shape {shape}", shape=array.shape)
+    return tr("{size} numbers", size=array.size) if array.ndim else tr("one number")
+
+
 def malformed(actual: Any, expected: Any) -> Wrong | None:
     """What is wrong with `actual`, if it is not even the same sort of thing as `expected`."""
     a, e = numbers(actual), numbers(expected)
     if e is None:
         return None
-    sort = {0: "one number", 1: f"{e.size} numbers"}.get(e.ndim, f"an array of shape {e.shape}")
-    sort = {Vec3: "a Vec3", bool: "True or False"}.get(type(expected), sort)
     if actual is None:
-        hint = "Does every path through the function end in a `return`?"
-        return Wrong("no-return", f"It returns None, where {sort} is needed.", hint)
+        hint = tr("Does every path through the function end in a `return`?")
+        return Wrong(
+            "no-return",
+            tr("It returns None, where {sort} is needed.", sort=_sort(expected, e)),
+            hint,
+        )
     if a is None or a.shape != e.shape:
         hint = ""
         if e.ndim == 0 and isinstance(actual, tuple) and len(actual) == 2:
-            hint = "If that is a value and its error, as scipy gives, return the first."
-        return Wrong("wrong-type", f"It gives {describe(actual)}, where {sort} is needed.", hint)
+            hint = tr("If that is a value and its error, as scipy gives, return the first.")
+        return Wrong(
+            "wrong-type",
+            tr(
+                "It gives {actual}, where {sort} is needed.",
+                actual=describe(actual),
+                sort=_sort(expected, e),
+            ),
+            hint,
+        )
     if np.isnan(a).any():
-        return Wrong("nan", "It gives NaN, which is not a number.", NAN_HINT)
+        return Wrong("nan", tr("It gives NaN, which is not a number."), NAN_HINT)
     return None
 
 
@@ -109,7 +132,9 @@ def multiple(ratio: float) -> str:
     return f"{ratio:.{figures}g}"
 
 
-NAN_HINT = "NaN comes of such things as a negative square root, 0 / 0 or a normalised zero vector."
+NAN_HINT = later(
+    "NaN comes of such things as a negative square root, 0 / 0 or a normalised zero vector."
+)
 
 
 def describe(value: Any) -> str:
@@ -119,15 +144,22 @@ def describe(value: Any) -> str:
     if isinstance(value, Sphere):
         return f"Sphere({value.center}, {value.radius:.6g})"
     if isinstance(value, Hit):
-        return f"a hit on sphere {value.index} at {value.position}, with normal {value.normal}"
+        return tr(
+            "a hit on sphere {index} at {position}, with normal {normal}",
+            index=value.index,
+            position=value.position,
+            normal=value.normal,
+        )
     if isinstance(value, Scene):
-        return f"a scene of {describe(list(value.spheres))}"
+        return tr("a scene of {spheres}", spheres=describe(list(value.spheres)))
     if isinstance(value, float | np.floating):
         return f"{value + 0:.6g}"
     if isinstance(value, np.ndarray):
         if value.size > 48 and value.dtype.kind in "biuf":
             first = describe(value[(0,) * (value.ndim - 1)][:4])
-            return f"an array of shape {value.shape} that starts {first}"
+            return tr(
+                "an array of shape {shape} that starts {first}", shape=value.shape, first=first
+            )
         text = np.array2string(
             value, precision=5, separator=", ", suppress_small=True, threshold=48
         )
@@ -136,11 +168,11 @@ def describe(value: Any) -> str:
         items = ", ".join([*map(describe, value[:6]), *["..."] * (len(value) > 6)])
         return f"[{items}]" if isinstance(value, list) else f"({items})"
     if callable(value) and hasattr(value, "__name__"):
-        return getattr(value, "formula", f"the function {value.__name__}")
+        return getattr(value, "formula", tr("the function {name}", name=value.__name__))
     try:
         return f"{value!r:.200}"
     except Exception:
-        return f"a {type(value).__name__}"
+        return tr("a {kind}", kind=type(value).__name__)
 
 
 class Text(str):
@@ -157,5 +189,8 @@ def written(formula: str, function: Any) -> Any:
 
 def table(rows: dict[str, Any]) -> str:
     """Named values, one to an indented line."""
-    width = max(map(len, rows), default=0)
-    return "".join(f"\n    {name:>{width}}: {describe(value)}" for name, value in rows.items())
+    width = max(map(columns, rows), default=0)
+    return "".join(
+        f"\n    {' ' * (width - columns(name))}{name}: {describe(value)}"
+        for name, value in rows.items()
+    )

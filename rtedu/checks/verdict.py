@@ -11,6 +11,7 @@ from rtedu.checks.references import refuse_reference
 from rtedu.checks.result import Part, Result
 from rtedu.checks.trial import Trial, sealed
 from rtedu.checks.values import describe
+from rtedu.engine.language import tr, translated
 from rtedu.files.course import lesson_id
 from rtedu.files.workspace import current_course
 
@@ -39,12 +40,14 @@ def _verdicts(trial: Trial) -> Iterator[Wrong | None]:
     exercise, answer = trial.exercise, trial.answer
     try:
         if answer is ... or answer is None:
-            raise Wrong("not-attempted", f"Give `{exercise.id}` your answer, and run this again.")
+            raise Wrong(
+                "not-attempted", tr("Give `{id}` your answer, and run this again.", id=exercise.id)
+            )
         if not exercise.is_prediction and not callable(answer):
             raise Wrong(
                 "wrong-type",
-                f"The answer must be a function, but it is {describe(answer)}.",
-                f'Give the function, with no brackets: check("{exercise.id}", {exercise.id})',
+                tr("The answer must be a function, but it is {answer}.", answer=describe(answer)),
+                tr('Give the function, with no brackets: check("{id}", {id})', id=exercise.id),
             )
         refuse_reference(exercise, answer)
         trial.refuse_library()
@@ -109,10 +112,11 @@ def _result(trial: Trial, verdicts: list[Wrong | None]) -> Result:
     entitled = all(part.passed for part in parts if not part.share)
     score = entitled * sum(bool(part.passed and part.share) for part in parts) / earning
 
-    notes = tuple(sorted(trial.notes))
+    notes = tuple(map(translated, sorted(trial.notes)))
     wrongs = [wrong for wrong in verdicts if wrong]
     if not wrongs:
-        return Result(exercise.id, parts, score, (), (), trial.evidence, notes, trial.figure)
+        evidence = translated(trial.evidence)
+        return Result(exercise.id, parts, score, (), (), evidence, notes, trial.figure)
     # One failure is shown in full, and a known cause is worth more than a bare mismatch.
     wrongs.sort(key=lambda wrong: wrong.diagnosis == "mismatch")
     first = wrongs[0]

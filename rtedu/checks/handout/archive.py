@@ -11,6 +11,7 @@ from rtedu.checks.exercise import Exercise
 from rtedu.checks.handout.private import public
 from rtedu.checks.handout.standins import Keys, Recorded
 from rtedu.engine.errors import summary
+from rtedu.engine.language import tr
 from rtedu.files.course import Course
 
 FORMAT, INDEX = 1, "checks/index.json"
@@ -51,7 +52,7 @@ def load_released(course: Course, built_in: Callable[[], Mapping[str, Exercise]]
         try:
             index = json.loads(archive.read(INDEX))
             if index["format"] != FORMAT:
-                raise ValueError(f"its format is number {index['format']}")
+                raise ValueError(tr("its format is number {index}", index=index["format"]))
             exercises = []
             for name, entry in index["exercises"].items():
                 folder = f"checks/{name}/"
@@ -62,7 +63,11 @@ def load_released(course: Course, built_in: Callable[[], Mapping[str, Exercise]]
                     exercises.append(public(built_in()[name], entry["private"]))
         except Exception as error:  # pickle and zipfile have one for each way of being damaged
             raise ValueError(
-                f"{archive.filename} cannot be read ({summary(error)}). Download it again, and "
-                "install the same version of rtedu as your lecturer has."
+                tr(
+                    "{filename} cannot be read ({error}). Download it again, and install the "
+                    "same version of rtedu as your lecturer has.",
+                    filename=archive.filename,
+                    error=summary(error),
+                )
             ) from error
     return exercises

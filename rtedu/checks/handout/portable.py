@@ -21,6 +21,7 @@ from types import CellType, CodeType, FunctionType, ModuleType
 from typing import IO, Any
 
 from rtedu.engine.errors import add_library, is_library
+from rtedu.engine.language import tr
 from rtedu.engine.reach import mentions
 
 Names = dict[tuple[str, ...], Any]  # globals by their dotted paths, which lead through modules
@@ -75,10 +76,14 @@ class Pickler(pickle.Pickler):
             return _cell, (), (value.cell_contents,), None, None, _fill_cell
         if isinstance(value, ModuleType):
             if is_courses(value):
-                raise NotPortable(f"it uses the whole module `{value.__name__.split('.')[-1]}`")
+                raise NotPortable(
+                    tr("it uses the whole module `{value}`", value=value.__name__.split(".")[-1])
+                )
             return import_module, (value.__name__,)
         if isinstance(value, PurePath) and value.is_absolute():
-            raise NotPortable(f"it needs {value} as it runs, and not only as its file loads")
+            raise NotPortable(
+                tr("it needs {value} as it runs, and not only as its file loads", value=value)
+            )
         return NotImplemented
 
     def _namespace(self, live: dict[str, Any]) -> dict[str, Any]:
@@ -100,7 +105,9 @@ class Pickler(pickle.Pickler):
         top = _tree(live["__file__"]).body
         found = [n for n in top if isinstance(n, ast.ClassDef) and n.name == kind.__qualname__]
         if not found:
-            raise NotPortable(f"its class `{kind.__name__}` is not at the top level of a file")
+            raise NotPortable(
+                tr("its class `{kind}` is not at the top level of a file", kind=kind.__name__)
+            )
         source, namespace = ast.unparse(found[-1]), self._namespace(live)
         if "annotations" in live:
             source = f"from __future__ import annotations\n{source}"
@@ -134,7 +141,9 @@ def _node_of(code: CodeType) -> ast.FunctionDef | ast.Lambda:
             inside = any(start <= first and last <= end for first, last in places)
             found += [node] if inside and node.lineno == code.co_firstlineno else []
     if not found:
-        raise NotPortable(f"the source of its function `{code.co_name}` is not in a file")
+        raise NotPortable(
+            tr("the source of its function `{co_name}` is not in a file", co_name=code.co_name)
+        )
     return found[-1]
 
 
@@ -168,7 +177,7 @@ def _values(live: dict[str, Any], paths: Iterable[tuple[str, ...]]) -> Names:
     names: Names = {}
     for path in paths:
         if path[0] == "__file__":
-            raise NotPortable("it uses `__file__` as it runs, and not only as its file loads")
+            raise NotPortable(tr("it uses `__file__` as it runs, and not only as its file loads"))
         if path[0] in live:
             value, depth = live[path[0]], 1
             while isinstance(value, ModuleType) and is_courses(value) and depth < len(path):

@@ -8,6 +8,7 @@ from typing import Any
 
 from rtedu.checks.exercise import Exercise, Test, Wrong
 from rtedu.checks.references import wraps
+from rtedu.engine.language import later, tr
 
 
 def private_parts(exercise: Exercise, setting: bool | Sequence[str]) -> list[str]:
@@ -16,7 +17,14 @@ def private_parts(exercise: Exercise, setting: bool | Sequence[str]) -> list[str
     if isinstance(setting, bool):
         return names if setting else []
     if unknown := [name for name in setting if name not in names]:
-        raise ValueError(f"under [private], {exercise.id} has no part {unknown[0]!r}, only {names}")
+        raise ValueError(
+            tr(
+                "under [private], {id} has no part {unknown!r}, only {names}",
+                id=exercise.id,
+                unknown=unknown[0],
+                names=names,
+            )
+        )
     return list(setting)
 
 
@@ -70,26 +78,30 @@ class SomeArePrivate:
 
     def run(self, trial: Any) -> Iterator[None]:
         trial.notes.add(
-            "This exercise has more parts, which are checked only after you hand it in."
+            tr("This exercise has more parts, which are checked only after you hand it in.")
         )
         return iter(())
 
 
 class AllArePrivate:
-    names = ("an answer is given",)
+    names = (later("an answer is given"),)
 
     def run(self, trial: Any) -> Iterator[Wrong | None]:
         exercise, code = trial.exercise, getattr(trial.answer, "__code__", None)
         if code and code.co_names[-1:] == ("NotImplementedError",):
-            raise Wrong("not-attempted", "There is still a NotImplementedError.")
+            raise Wrong("not-attempted", tr("There is still a NotImplementedError."))
         if code and not exercise.is_prediction:
             try:
                 inspect.signature(trial.answer).bind(*filter(None, exercise.takes.split(",")))
             except TypeError:
                 wanted = f"{exercise.id}({exercise.takes})"
-                raise Wrong("wrong-arguments", f"It will be called as {wanted}.") from None
+                raise Wrong(
+                    "wrong-arguments", tr("It will be called as {wanted}.", wanted=wanted)
+                ) from None
         trial.notes.add(
-            "This says only that there is an answer. Whether it is right is checked after you "
-            "hand it in."
+            tr(
+                "This says only that there is an answer. Whether it is right is checked "
+                "after you hand it in."
+            )
         )
         yield None

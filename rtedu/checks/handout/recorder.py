@@ -35,6 +35,7 @@ from rtedu.checks.trial import sealed
 from rtedu.checks.verdict import verdict
 from rtedu.engine.deadline import time_limit
 from rtedu.engine.errors import summary
+from rtedu.engine.language import tr
 
 Function = Callable[..., Any]
 Call = tuple[tuple[Any, ...], dict[str, Any]]
@@ -125,7 +126,10 @@ def _pickle(
             return None
         if isinstance(value, type):
             raise NotPortable(
-                f"its reference `{value.__name__}` is a class, with no results to keep"
+                tr(
+                    "its reference `{kind}` is a class, with no results to keep",
+                    kind=value.__name__,
+                )
             )
         return withheld.setdefault(id(value), (len(withheld), value))[0]
 
@@ -133,7 +137,9 @@ def _pickle(
     try:
         pickler.dump(exercise)
     except (pickle.PicklingError, TypeError, AttributeError) as error:
-        raise NotPortable(f"it holds something that cannot be saved ({summary(error)})") from None
+        raise NotPortable(
+            tr("it holds something that cannot be saved ({error})", error=summary(error))
+        ) from None
     return file.getvalue(), [function for _, function in withheld.values()], pickler.shipped
 
 
@@ -228,7 +234,9 @@ class _Results(Pickler):
         if isinstance(value, tuple) and is_courses(type(value)):
             return tuple, (list(value),)
         if isinstance(value, FunctionType | type) and is_courses(value):
-            raise NotPortable(f"a reference or a model returns the course's own `{value.__name__}`")
+            raise NotPortable(
+                tr("a reference or a model returns the course's own `{kind}`", kind=value.__name__)
+            )
         return NotImplemented
 
 
@@ -254,8 +262,12 @@ def _verify(exercise: Exercise, solution: Any, recorded: bool) -> None:
         if recorded and callable(solution):
             verdict(exercise, _scaled(solution, 0.6), 1, PATIENCE)
     except NotRecorded:
-        raise NotPortable("it calls a reference with values that depend on the answer") from None
+        raise NotPortable(
+            tr("it calls a reference with values that depend on the answer")
+        ) from None
     except Exception as error:
-        raise NotPortable(f"its copy fails with {summary(error)}") from error
+        raise NotPortable(tr("its copy fails with {error}", error=summary(error))) from error
     if not result.passed:
-        raise NotPortable(f"its copy does not pass the solution:\n{result.message}")
+        raise NotPortable(
+            tr("its copy does not pass the solution:\n{message}", message=result.message)
+        )

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rtedu.engine.language import tr
 from rtedu.rng import Rng
 from rtedu.scene import Scene
 from rtedu.vector import Vec3
@@ -95,7 +96,7 @@ class Recorded:
                 if isinstance(outcome, Raised):
                     raise copy.copy(outcome.error)
                 return outcome
-        raise NotRecorded("this copy of the course has no recorded result for that input")
+        raise NotRecorded(tr("this copy of the course has no recorded result for that input"))
 
 
 @dataclasses.dataclass(frozen=True, eq=False)

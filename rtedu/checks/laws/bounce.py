@@ -13,6 +13,7 @@ from rtedu.checks.laws import roulette, spread
 from rtedu.checks.laws.paths import ALBEDO, Path, colors, constant, differs
 from rtedu.checks.laws.rays import NEAR, NO_OFFSET, OFFSET_INWARDS, Departure
 from rtedu.checks.values import multiple
+from rtedu.engine.language import tr
 from rtedu.sampling import orthonormal_basis
 from rtedu.vector import Vec3, dot, length, normalize
 
@@ -31,14 +32,19 @@ def of_start(leaving: Sequence[Departure]) -> Law | None:
     outwards = [each for each in leaving if each.cosine > 0.05]
     gaps = [length(each.ray.origin - each.hit.position) for each in leaving]
     if leaving and min(gaps) > NEAR:
-        hint = f"New rays start {min(gaps):.3g} or more away from the hit. Where should they start?"
+        hint = tr(
+            "New rays start {gaps:.3g} or more away from the hit. Where should they start?",
+            gaps=min(gaps),
+        )
         return Law("wrong-start", hint)
     if leaving and max(gaps) == 0:
         return Law("no-offset", NO_OFFSET)
     if sum(each.height < 0 for each in outwards) > 0.1 * len(outwards):
         if all(each.height < 0 for each in outwards):
             return Law("offset-inwards", OFFSET_INWARDS)
-        return Law("offset-not-normal", "Some new rays start under the surface. Which way is out?")
+        return Law(
+            "offset-not-normal", tr("Some new rays start under the surface. Which way is out?")
+        )
     return None
 
 
@@ -48,11 +54,15 @@ def of_color(ratios: np.ndarray) -> Law | None:
     if np.ptp(mean) <= 0.02 * mean.max():
         return None
     if constant(mean * np.asarray(ALBEDO)):
-        return Law("color-lost", "The surface's colour plays no part in the bounce.")
+        return Law("color-lost", tr("The surface's colour plays no part in the bounce."))
     if constant(mean / np.asarray(ALBEDO)):
-        return Law("color-twice", "The surface's colour is applied twice in one bounce.")
+        return Law("color-twice", tr("The surface's colour is applied twice in one bounce."))
     shares = Vec3(*(ratios.mean(axis=0) * np.asarray(ALBEDO)).round(3))
-    hint = f"A surface of colour {ALBEDO} sends on {shares} of the light, which is another hue."
+    hint = tr(
+        "A surface of colour {albedo} sends on {shares} of the light, which is another hue.",
+        albedo=ALBEDO,
+        shares=shares,
+    )
     return Law("wrong-color", hint)
 
 
@@ -72,9 +82,11 @@ class Bounces:
     def broken(self, mistakes: Sequence[Mistake]) -> Law | None:
         """Each mistake's model is a `Weighting`."""
         if all(len(path.trail) <= 1 for path in self.paths):
-            return Law("no-bounce", "No new ray leaves a diffuse surface.")
+            return Law("no-bounce", tr("No new ray leaves a diffuse surface."))
         if self.leaving and not self.weights.any():
-            return Law("all-black", "A new ray finds the sky, but none of that light comes back.")
+            return Law(
+                "all-black", tr("A new ray finds the sky, but none of that light comes back.")
+            )
         if law := of_color(self.ratios):
             return law
         if any(len(path.trail) > 2 for path in self.paths):
@@ -109,20 +121,25 @@ class Bounces:
         if min(map(len, sent)) < 30:
             return None
         if all(length(d - each[0]) < 1e-9 for each in sent for d in each):
-            return Law("no-scatter", "A diffuse surface always sends the new ray the same way.")
+            return Law("no-scatter", tr("A diffuse surface always sends the new ray the same way."))
         if all(length(a - b) < 1e-9 for a, b in zip(sent[0], sent[1], strict=False)):
-            return Law("fixed-axis", "Your directions are the same whatever the normal is.")
+            return Law("fixed-axis", tr("Your directions are the same whatever the normal is."))
         lengths = [length(direction) for each in sent for direction in each]
         if max(lengths) > 1.001 or min(lengths) < 0.999:
-            hint = (
-                f"The new rays' directions have lengths from {min(lengths):.2g} to "
-                f"{max(lengths):.2g}. A dot product is a cosine only if both have length 1."
+            hint = tr(
+                "The new rays' directions have lengths from {shortest:.2g} to "
+                "{longest:.2g}. A dot product is a cosine only if both have length 1.",
+                shortest=min(lengths),
+                longest=max(lengths),
             )
             return Law("not-unit", hint)
         if (under := np.mean(self.cosines < -1e-6)) > 0.01:
-            return Law("into-surface", f"{under:.0%} of the new rays point into the surface.")
+            return Law(
+                "into-surface",
+                tr("{under:.0%} of the new rays point into the surface.", under=under),
+            )
         if self._lopsided():
-            return Law("azimuth-uneven", "The new rays favour one side of the normal.")
+            return Law("azimuth-uneven", tr("The new rays favour one side of the normal."))
         return None
 
     def _fit(self) -> np.ndarray | None:
@@ -151,23 +168,27 @@ class Bounces:
 
     def _of_weights(self, mistakes: Sequence[Mistake]) -> Law | None:
         if self.weights[~self.went].any():
-            hint = "A path that ends at a surface still brings back light, though nothing glows."
+            hint = tr(
+                "A path that ends at a surface still brings back light, though nothing glows."
+            )
             return Law("ended-paths-lit", hint)
         if self.weights.max() <= 0:
-            return Law("negative-weight", "A bounce's weight is negative. Which cosine is that?")
+            return Law(
+                "negative-weight", tr("A bounce's weight is negative. Which cosine is that?")
+            )
         if (fit := self._fit()) is not None and fit[2] and not fit[1]:
-            hint = "The cosine is that of the ray from the eye. Which ray brings the light?"
+            hint = tr("The cosine is that of the ray from the eye. Which ray brings the light?")
             return Law("arriving-cosine", hint)
         figure = partial(
             figures.weighting, self.cosines, self.weights[self.went], len(self.paths), self.gain
         )
         exact = self._weighting()
         if exact is None:
-            hint = "Weight × density does not follow the cosine, as the picture shows."
+            hint = tr("Weight × density does not follow the cosine, as the picture shows.")
             law = self._too_bright_or_dark() or Law("wrong-cosine", hint)
             return law._replace(figure=figure)
         if exact.lobe == THETA_UNIFORM:
-            hint = "The directions crowd round the normal, because θ itself is drawn uniformly."
+            hint = tr("The directions crowd round the normal, because θ itself is drawn uniformly.")
             return Law("theta-uniform", hint, figure)
         return self._of_weighting(exact, mistakes)._replace(figure=figure)
 
@@ -177,9 +198,12 @@ class Bounces:
         follows_cosine = abs(exact.lobe + exact.power - 1) < 0.01
         if follows_cosine and survival < 0.99:
             return roulette.unfair(survival, boost, len(self.paths), 0)
-        seen = (
-            f"Your directions have a density like cos θ to the power {exact.lobe:.2g}, and each is "
-            f"weighted by {exact.factor:.4g} × colour × cos θ to the power {exact.power:.2g}."
+        seen = tr(
+            "Your directions have a density like cos θ to the power {lobe:.2g}, and each "
+            "is weighted by {factor:.4g} × colour × cos θ to the power {power:.2g}.",
+            lobe=exact.lobe,
+            factor=exact.factor,
+            power=exact.power,
         )
         for mistake in mistakes:  # roulette that is fair only scales the weight
             factor, model = exact.factor * survival, mistake.model
@@ -187,9 +211,12 @@ class Bounces:
             if close and (exact.lobe, exact.power) == (model.lobe, model.power):
                 return Law(mistake.name, f"{seen}\n{mistake.hint}")
         if follows_cosine:
-            hint = f"No path ends there, and the weight is {multiple(boost)}× what it should be."
+            hint = tr(
+                "No path ends there, and the weight is {boost}× what it should be.",
+                boost=multiple(boost),
+            )
             return Law("wrong-weight", f"{seen}\n{hint}")
-        hint = "Weight × density must follow the cosine, so the two powers must add up to 1."
+        hint = tr("Weight × density must follow the cosine, so the two powers must add up to 1.")
         return Law("sampler-and-pdf-disagree", f"{seen}\n{hint}")
 
     def _too_bright_or_dark(self) -> Law | None:
@@ -197,5 +224,6 @@ class Bounces:
             return None
         times = multiple(self.weights.mean() / self.gain)
         return Law(
-            "wrong-weight", f"One diffuse bounce sends on {times}× the light that it should."
+            "wrong-weight",
+            tr("One diffuse bounce sends on {times}× the light that it should.", times=times),
         )

@@ -8,6 +8,7 @@ import numpy as np
 
 from rtedu.checks.exercise import Law
 from rtedu.checks.values import Args, attempt, describe, malformed, multiple, numbers, same
+from rtedu.engine.language import tr
 from rtedu.vector import Vec3
 
 FEWEST = 3  # different wrong results, or anything would fit
@@ -27,15 +28,21 @@ def of_results(calls: Sequence[Call], tolerance: float) -> Law | None:
     failed = [call for call in calls if call.failed]
     if len(calls) >= FEWEST and all(same(call.got, calls[0].got, 1e-12) for call in calls):
         if not all(same(call.expected, calls[0].expected, tolerance) for call in calls):
-            hint = f"It gives {describe(calls[0].got)} for all of the {len(calls)} inputs."
+            hint = tr(
+                "It gives {got} for all of the {calls} inputs.",
+                got=describe(calls[0].got),
+                calls=len(calls),
+            )
             return None if isinstance(calls[0].got, BaseException) else Law("constant", hint)
     if len(failed) < FEWEST or any(isinstance(call.got, BaseException) for call in failed):
         return None
     if all(call.got is None for call in failed):
-        hint = "Every wrong result is a None, where there should be a value. When is None right?"
+        hint = tr(
+            "Every wrong result is a None, where there should be a value. When is None right?"
+        )
         return Law("none-too-often", hint)
     if all(call.expected is None for call in failed):
-        hint = "It is wrong only where the result should be None, and gives a value there."
+        hint = tr("It is wrong only where the result should be None, and gives a value there.")
         return Law("none-too-seldom", hint)
     if any(numbers(c.expected) is None or malformed(c.got, c.expected) for c in failed):
         return None
@@ -46,14 +53,14 @@ def of_results(calls: Sequence[Call], tolerance: float) -> Law | None:
 
 def _of_truths(calls: Sequence[Call], failed: list[Call]) -> Law | None:
     if len(failed) == len(calls):
-        return Law("answer-inverted", "True and False have changed places, for every input.")
+        return Law("answer-inverted", tr("True and False have changed places, for every input."))
     if len(failed) < FEWEST_CHANGES:
         return None
     if not any(call.expected for call in failed):
-        hint = "It says True too often, and is never wrong when it says False."
+        hint = tr("It says True too often, and is never wrong when it says False.")
         return Law("too-often-true", hint)
     if all(call.expected for call in failed):
-        hint = "It says False too often, and is never wrong when it says True."
+        hint = tr("It says False too often, and is never wrong when it says True.")
         return Law("too-often-false", hint)
     return None
 
@@ -62,10 +69,10 @@ def _of_numbers(failed: list[Call], tolerance: float) -> Iterator[Law]:
     yours = np.concatenate([np.ravel(numbers(call.got)) for call in failed])  # type: ignore[arg-type]
     right = np.concatenate([np.ravel(numbers(call.expected)) for call in failed])  # type: ignore[arg-type]
     if np.isinf(right).all():
-        hint = "It is wrong only where the result should be infinite, and gives a number there."
+        hint = tr("It is wrong only where the result should be infinite, and gives a number there.")
         yield Law("infinite-too-seldom", hint)
     if np.isinf(yours).all():
-        hint = "Every wrong result is infinite, where there should be a number."
+        hint = tr("Every wrong result is infinite, where there should be a number.")
         yield Law("infinite-too-often", hint)
     if not np.isfinite([yours, right]).all() or len(np.unique(right.round(6))) < FEWEST:
         return
@@ -75,33 +82,44 @@ def _of_numbers(failed: list[Call], tolerance: float) -> Iterator[Law]:
 
     factor = yours @ right / (right @ right)
     if fits(-right):
-        yield Law("opposite", "Each wrong result is the exact opposite of the right one.")
+        yield Law("opposite", tr("Each wrong result is the exact opposite of the right one."))
     if factor and fits(factor * right):
-        yield Law("wrong-factor", f"Each wrong result is {multiple(factor)}× the right one.")
+        yield Law(
+            "wrong-factor",
+            tr("Each wrong result is {factor}× the right one.", factor=multiple(factor)),
+        )
     if fits(right + (shift := np.mean(yours - right))):
-        yield Law("wrong-term", f"Each wrong result is off by the same amount, {shift:+.4g}.")
+        yield Law(
+            "wrong-term",
+            tr("Each wrong result is off by the same amount, {shift:+.4g}.", shift=shift),
+        )
     if fits(1 - right):
-        yield Law("complement", "Each wrong result is 1 minus the right one.")
+        yield Law("complement", tr("Each wrong result is 1 minus the right one."))
     if (inner := (right > 0) & (yours > 0) & (right != 1)).sum() >= FEWEST:
         power = np.median(np.log(yours[inner]) / np.log(right[inner]))
         if abs(power) > 0.01 and fits(right**power):
-            hint = f"Each wrong result is the right one to the power {multiple(power)}."
+            hint = tr(
+                "Each wrong result is the right one to the power {power}.", power=multiple(power)
+            )
             yield Law("wrong-power", hint)
 
     if all(isinstance(call.expected, Vec3) for call in failed):
         yours, right = yours.reshape(-1, 3), right.reshape(-1, 3)
         lengths = np.linalg.norm(yours, axis=1, keepdims=True)
         if np.allclose(np.linalg.norm(right, axis=1), 1) and fits(yours / lengths, right):
-            yield Law("not-unit", "Each points the right way, but its length is not 1.")
+            yield Law("not-unit", tr("Each points the right way, but its length is not 1."))
         wrong = [axis for axis in range(3) if not fits(yours[:, axis], right[:, axis])]
         if len(wrong) == 1:
             name = "xyz"[wrong[0]]
             if fits(-yours[:, wrong], right[:, wrong]):
-                yield Law("wrong-component", f"All is right but the sign of the {name} component.")
-            yield Law("wrong-component", f"Only the {name} component is ever wrong.")
+                yield Law(
+                    "wrong-component",
+                    tr("All is right but the sign of the {name} component.", name=name),
+                )
+            yield Law("wrong-component", tr("Only the {name} component is ever wrong.", name=name))
         if len(wrong) == 2 and fits(yours[:, wrong[::-1]], right[:, wrong]):
             one, other = ("xyz"[axis] for axis in wrong)
-            hint = f"The {one} and {other} components have changed places."
+            hint = tr("The {one} and {other} components have changed places.", one=one, other=other)
             yield Law("components-swapped", hint)
 
 
@@ -126,7 +144,10 @@ def of_arguments(
             changes += not (isinstance(right, Exception) or same(right, call.expected, tolerance))
         else:
             if changes >= FEWEST_CHANGES:
-                return Law("argument-ignored", f"Your result is the same whatever `{name}` is.")
+                return Law(
+                    "argument-ignored",
+                    tr("Your result is the same whatever `{name}` is.", name=name),
+                )
     for first, second in combinations(names, 2):
 
         def exchanged(args: Args, a: int = first, b: int = second) -> Args:
@@ -135,6 +156,10 @@ def of_arguments(
         if sum(call.failed for call in calls) >= FEWEST_CHANGES and all(
             same(call.got, attempt(reference, exchanged(call.args)), tolerance) for call in calls
         ):
-            hint = f"It is right for `{names[first]}` and `{names[second]}` in each other's place."
+            hint = tr(
+                "It is right for `{first}` and `{second}` in each other's place.",
+                first=names[first],
+                second=names[second],
+            )
             return Law("arguments-swapped", hint)
     return None

@@ -11,6 +11,7 @@ from rtedu.checks.exercise import Wrong
 from rtedu.checks.laws.rays import Departure, Trail, watched
 from rtedu.checks.trial import Stopwatch, Trial
 from rtedu.checks.values import grey, malformed
+from rtedu.engine.language import tr
 from rtedu.geometry import Ray
 from rtedu.rng import Rng
 from rtedu.scene import Scene
@@ -47,7 +48,7 @@ def follow(
             if type(color) is not Vec3 and (wrong := malformed(color, ALBEDO)):
                 raise wrong
             if not math.isfinite(sum(color)):
-                raise Wrong("nan", "A path gives a colour that is NaN or infinite.")
+                raise Wrong("nan", tr("A path gives a colour that is NaN or infinite."))
             paths.append(Path(Vec3(*color), trail.copy()))
             trail.clear()
             if len(paths) % 64 == 0 and watch.seconds() > SLOWEST:

@@ -8,6 +8,7 @@ import numpy as np
 
 from rtedu.checks.exercise import Law, together
 from rtedu.checks.values import Args, multiple
+from rtedu.engine.language import tr
 
 Estimate = Callable[[Args, int], float]  # a fresh one, from this many points
 
@@ -29,14 +30,18 @@ def of_size(sizes: tuple[int, int], few: np.ndarray, many: np.ndarray) -> Law | 
         return None
     power = np.log(many.mean() / few.mean()) / math.log(sizes[1] / sizes[0])
     if abs(power - 1) < 0.08:
-        hint = "The estimate grows in step with n, as a sum does. It should be an average."
+        hint = tr("The estimate grows in step with n, as a sum does. It should be an average.")
         return Law("sum-not-mean", hint)
     if abs(power + 1) < 0.08:
-        hint = "The estimate falls as 1/n. What is divided by n does not grow with the points."
+        hint = tr("The estimate falls as 1/n. What is divided by n does not grow with the points.")
         return Law("falls-with-n", hint)
-    hint = (
-        f"The estimates average {few.mean():.4g} with n = {sizes[0]:,}, and {many.mean():.4g} with "
-        f"n = {sizes[1]:,}. More points should change only their spread."
+    hint = tr(
+        "The estimates average {few_mean:.4g} with n = {few:,}, and {many_mean:.4g} with n = "
+        "{many:,}. More points should change only their spread.",
+        few_mean=few.mean(),
+        few=sizes[0],
+        many_mean=many.mean(),
+        many=sizes[1],
     )
     return Law("depends-on-n", hint)
 
@@ -58,16 +63,21 @@ def counted(estimate: Estimate, args: Args, n: int, estimates: np.ndarray) -> Co
 def of_count(yours: Count, right: Count, margin: float) -> Law | None:
     """`margin` is how far noise may take the estimates' mean."""
     if abs(yours.share - right.share) <= margin / abs(yours.worth):
-        hint = (
-            f"The right share of your points count, {yours.share:.1%}, but that share is "
-            f"multiplied by {yours.worth:.4g}. How large is the box that they come from?"
+        hint = tr(
+            "The right share of your points count, {share:.1%}, but that share is "
+            "multiplied by {worth:.4g}. How large is the box that they come from?",
+            share=yours.share,
+            worth=yours.worth,
         )
         return Law("wrong-volume", hint)
     if math.isclose(yours.worth, right.worth, rel_tol=1e-6):
-        hint = (
-            f"The share is multiplied by {yours.worth:.4g}, as it should be, but {yours.share:.1%} "
-            f"of your points count where {right.share:.1%} should. Where do they fall, and which "
-            "ones count?"
+        hint = tr(
+            "The share is multiplied by {worth:.4g}, as it should be, but {share:.1%} of "
+            "your points count where {right:.1%} should. Where do they fall, and which "
+            "ones count?",
+            worth=yours.worth,
+            share=yours.share,
+            right=right.share,
         )
         return Law("wrong-share", hint)
     return None
@@ -87,8 +97,9 @@ def of_points(estimate: Estimate, args: Args, n: int) -> Law | None:
     factor = estimate((one, args[1]), n) / np.prod(bounds[:, 1] - bounds[:, 0])
     laws = []
     if abs(factor - 1) > 1e-3:
-        hint = (
-            f"For a function that is 1 everywhere, it gives {multiple(factor)}× the box's volume."
+        hint = tr(
+            "For a function that is 1 everywhere, it gives {factor}× the box's volume.",
+            factor=multiple(factor),
         )
         laws.append(Law("wrong-volume", hint))
     points = np.hstack(asked) if asked else np.zeros((len(bounds), 0))
@@ -96,12 +107,17 @@ def of_points(estimate: Estimate, args: Args, n: int) -> Law | None:
         for axis, (values, (low, high)) in enumerate(zip(points, bounds, strict=True), 1):
             slack = 0.1 * (high - low)
             if not (low <= values.min() < low + slack and high - slack < values.max() <= high):
-                hint = (
-                    f"Coordinate {axis} of your points runs from {values.min():.3g} to "
-                    f"{values.max():.3g}, where its bounds are {low:g} and {high:g}."
+                hint = tr(
+                    "Coordinate {axis} of your points runs from {min:.3g} to {max:.3g}, "
+                    "where its bounds are {low:g} and {high:g}.",
+                    axis=axis,
+                    min=values.min(),
+                    max=values.max(),
+                    low=low,
+                    high=high,
                 )
                 laws.append(Law("points-misplaced", hint))
         if len(bounds) > 1 and np.abs(np.triu(np.corrcoef(points), 1)).max() > 0.999:
-            hint = "Two coordinates of your points go in step, so the points lie on a line."
+            hint = tr("Two coordinates of your points go in step, so the points lie on a line.")
             laws.append(Law("coordinate-reused", hint))
     return together(laws)

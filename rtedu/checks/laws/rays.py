@@ -6,16 +6,17 @@ from typing import Any, NamedTuple
 
 from rtedu.checks.exercise import Law
 from rtedu.checks.values import Args, attempt
+from rtedu.engine.language import later, tr
 from rtedu.geometry import Hit, Material, Ray
 from rtedu.scene import Scene
 from rtedu.vector import Vec3, dot, length, normalize
 
 NEAR = 0.05  # a ray that starts this close to a hit leaves from it
-NO_OFFSET = (
-    "New rays start on the surface itself. Rounding leaves some hit points just under it, and "
-    "those rays strike it from below."
+NO_OFFSET = later(
+    "New rays start on the surface itself. Rounding leaves some hit points just under "
+    "it, and those rays strike it from below."
 )
-OFFSET_INWARDS = "New rays start under the surface. Which way does the normal point?"
+OFFSET_INWARDS = later("New rays start under the surface. Which way does the normal point?")
 
 Trail = list[tuple[Ray, Hit | None]]
 
@@ -102,9 +103,12 @@ def _fault(yours: list[Departure], right: list[Departure]) -> Law | None:
         one, other = (
             Vec3(*(round(v, 3) for v in each[0].ray.direction)) for each in (yours, right)
         )
-        hint = (
-            f"New rays go the wrong way. From the hit at {yours[0].hit.position}, yours goes along "
-            f"{one}, where it should go along {other}."
+        hint = tr(
+            "New rays go the wrong way. From the hit at {position}, yours goes along "
+            "{one}, where it should go along {other}.",
+            position=yours[0].hit.position,
+            one=one,
+            other=other,
         )
         return Law("wrong-direction", hint)
     for each in yours:
@@ -118,6 +122,8 @@ def _fault(yours: list[Departure], right: list[Departure]) -> Law | None:
             and each.cosine < -0.2
             and each.hit.sphere.material == Material.GLASS
         ):
-            hint = "A ray that goes into the glass starts outside it, and strikes it again at once."
+            hint = tr(
+                "A ray that goes into the glass starts outside it, and strikes it again at once."
+            )
             return Law("offset-outwards", hint)
     return None

@@ -11,6 +11,7 @@ from rtedu.checks.exercise import Law
 from rtedu.checks.laws.paths import Path, constant, follow
 from rtedu.checks.trial import Trial
 from rtedu.checks.values import multiple
+from rtedu.engine.language import tr
 from rtedu.geometry import Ray, Sphere
 from rtedu.rng import Rng
 from rtedu.scene import Scene
@@ -25,30 +26,37 @@ def unfair(survival: float, boost: float, count: int, depth: int) -> Law:
     """The law that is broken if this share of `count` paths go on, each weighted by `boost`."""
     q, ended = survival, f"{1 - survival:.0%}"
     if abs(boost - 1) < 1e-6:
-        hint = (
-            f"At depth {depth}, about {ended} of the paths end, and the others are not made "
-            "brighter."
+        hint = tr(
+            "At depth {depth}, about {ended} of the paths end, and the others are not "
+            "made brighter.",
+            depth=depth,
+            ended=ended,
         )
         return Law("survivors-not-weighted", hint)
-    seen = (
-        f"At depth {depth}, about {ended} of the paths end, and the others are made "
-        f"{multiple(boost)}× as bright."
+    seen = tr(
+        "At depth {depth}, about {ended} of the paths end, and the others are made "
+        "{boost}× as bright.",
+        depth=depth,
+        ended=ended,
+        boost=multiple(boost),
     )
     # Each with the chance of survival for which that mistake gives this weight.
     readings = {
-        "times-survival": (boost, "They count for less, when they should count for more."),
-        "divided-twice": (abs(boost) ** -0.5, "That makes up for the ended ones twice."),
+        "times-survival": (boost, tr("They count for less, when they should count for more.")),
+        "divided-twice": (abs(boost) ** -0.5, tr("That makes up for the ended ones twice.")),
         "wrong-chance": (
             1 - 1 / boost,
-            "The chance of ending and the chance of going on have changed places somewhere.",
+            tr("The chance of ending and the chance of going on have changed places somewhere."),
         ),
-        "plus-the-ended-share": (2 - boost, "To add the share that ended is not enough."),
+        "plus-the-ended-share": (2 - boost, tr("To add the share that ended is not enough.")),
     }
     noise = 3 * math.sqrt(q * (1 - q) / count)
     fitting = [name for name, (chance, _) in readings.items() if abs(chance - q) <= noise]
     if len(fitting) == 1:
         return Law(fitting[0], f"{seen} {readings[fitting[0]][1]}")
-    return Law("survivors-misweighted", f"{seen} That does not make up for them exactly.")
+    return Law(
+        "survivors-misweighted", tr("{seen} That does not make up for them exactly.", seen=seen)
+    )
 
 
 def closed_ball(color: Vec3, sky: Vec3) -> Scene:

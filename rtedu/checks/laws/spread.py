@@ -7,6 +7,7 @@ import numpy as np
 
 from rtedu.checks.directions import Directions, accepts
 from rtedu.checks.exercise import Law, together
+from rtedu.engine.language import tr
 
 SURE = 1e-6  # the chance that noise alone seems to break one of these laws
 FITS = 0.002  # a formula is quoted only if the directions pass a test of it at this level
@@ -19,12 +20,16 @@ _MIDDLES = (_COSINES[1:] + _COSINES[:-1]) / 2
 def broken(drawn: Sequence[Directions], densities: Sequence[Density]) -> Law | None:
     """`drawn` are round several normals, and each should have its density, a function of cos θ."""
     if all(np.ptp(each.vectors, axis=0).max() < 1e-9 for each in drawn):
-        return Law("rng-ignored", "Every call gives the same direction, whatever `rng` draws.")
+        return Law("rng-ignored", tr("Every call gives the same direction, whatever `rng` draws."))
     if _alike(drawn):
-        return Law("fixed-axis", "Your directions are the same whatever the normal is.")
+        return Law("fixed-axis", tr("Your directions are the same whatever the normal is."))
     for each, density in zip(drawn, densities, strict=True):
         if law := together([_height(each, density), _azimuth(each)]) or _tied(each):
-            return law._replace(hint=f"Measured round the axis {each.normal}:\n{law.hint}")
+            return law._replace(
+                hint=tr(
+                    "Measured round the axis {normal}:\n{hint}", normal=each.normal, hint=law.hint
+                )
+            )
     return None
 
 
@@ -61,9 +66,16 @@ def _height(drawn: Directions, density: Density) -> Law | None:
     reached, nearest = _degrees(cosines.min()), _degrees(cosines.max())
     if reached > widest + 0.2:
         if abs(widest - 90) < 0.1:
-            hint = f"{_percent(np.mean(cosines < 0))} of the directions point into the surface."
+            hint = tr(
+                "{value} of the directions point into the surface.",
+                value=_percent(np.mean(cosines < 0)),
+            )
             return Law("into-surface", hint)
-        hint = f"They reach {reached:.0f}° from the axis, where the widest should be {widest:.0f}°."
+        hint = tr(
+            "They reach {reached:.0f}° from the axis, where the widest should be {widest:.0f}°.",
+            reached=reached,
+            widest=widest,
+        )
         return Law("too-wide", hint)
 
     below = np.concatenate([[0], np.cumsum(weights)]) / weights.sum()
@@ -71,18 +83,28 @@ def _height(drawn: Directions, density: Density) -> Law | None:
     if is_even(ranks, SURE):
         return None
     if (power := power_of(cosines)) is not None and power:
-        hint = f"Their density follows cos θ to the power {power:.2g}."
-        return Law("wrong-power", f"{hint} Look at how the height is drawn.")
+        hint = tr("Their density follows cos θ to the power {power:.2g}.", power=power)
+        return Law("wrong-power", tr("{hint} Look at how the height is drawn.", hint=hint))
     if ranks.min() > 0.03:
-        hint = f"They reach only {reached:.0f}° from the axis, and should reach {widest:.0f}°."
+        hint = tr(
+            "They reach only {reached:.0f}° from the axis, and should reach {widest:.0f}°.",
+            reached=reached,
+            widest=widest,
+        )
         return Law("too-narrow", hint)
     if ranks.max() < 0.97:
-        return Law("pole-empty", f"None comes within {nearest:.0f}° of the axis.")
+        return Law(
+            "pole-empty", tr("None comes within {nearest:.0f}° of the axis.", nearest=nearest)
+        )
     half, inside = _degrees(np.interp(0.5, below, _COSINES)), np.mean(ranks > 0.5)
     if abs(inside - 0.5) > 2.5 / math.sqrt(len(ranks)):
-        hint = f"{_percent(inside)} of them lie within {half:.0f}° of the axis, where half should."
-        return Law("wrong-heights", f"{hint} Look at how the height is drawn.")
-    return Law("wrong-heights", "Their angles from the axis are not spread as they should be.")
+        hint = tr(
+            "{inside} of them lie within {half:.0f}° of the axis, where half should.",
+            inside=_percent(inside),
+            half=half,
+        )
+        return Law("wrong-heights", tr("{hint} Look at how the height is drawn.", hint=hint))
+    return Law("wrong-heights", tr("Their angles from the axis are not spread as they should be."))
 
 
 def _azimuth(drawn: Directions) -> Law | None:
@@ -91,12 +113,14 @@ def _azimuth(drawn: Directions) -> Law | None:
         return None
     covered = math.degrees(math.tau - np.diff(turns, append=turns[0] + math.tau).max())
     if covered < 330:
-        hint = f"They cover only {covered:.0f}° of the 360° round the axis."
+        hint = tr("They cover only {covered:.0f}° of the 360° round the axis.", covered=covered)
         return Law("half-the-azimuths" if abs(covered - 180) < 3 else "part-of-the-turn", hint)
     counts = np.histogram(turns, 16, (0, math.tau))[0]
-    hint = (
-        f"They are not even round the axis. Of 16 equal sectors, one gets {counts.max():,} and "
-        f"another {counts.min():,}."
+    hint = tr(
+        "They are not even round the axis. Of 16 equal sectors, one gets {max:,} and "
+        "another {min:,}.",
+        max=counts.max(),
+        min=counts.min(),
     )
     return Law("azimuth-uneven", hint)
 
@@ -106,7 +130,9 @@ def _tied(drawn: Directions) -> Law | None:
     counts = np.histogram2d(rank, drawn.azimuths / math.tau, 6, [(0, 1), (0, 1)])[0]
     if accepts(counts, np.outer(counts.sum(1), counts.sum(0)) / counts.sum() ** 2, SURE):
         return None
-    hint = "The height is right, and so is the angle round the axis, but one depends on the other."
+    hint = tr(
+        "The height is right, and so is the angle round the axis, but one depends on the other."
+    )
     return Law("height-tied-to-angle", hint)
 
 

@@ -12,6 +12,7 @@ from rtedu.checks.laws.bounce import Bounces, of_color, of_start
 from rtedu.checks.laws.paths import ALBEDO, Path, colors, constant, differs, even, follow
 from rtedu.checks.trial import Trial
 from rtedu.checks.values import multiple
+from rtedu.engine.language import tr
 from rtedu.geometry import Material, Ray, Sphere
 from rtedu.optics import reflect
 from rtedu.scene import Scene
@@ -84,11 +85,14 @@ class Transport:
         longest = max(lengths)
         if longest < LONG_ENOUGH and lengths[longest] >= 20:
             if longest <= 2:
-                hint = (
+                hint = tr(
                     "Light reaches a surface only straight from the sky, never by way of another."
                 )
                 return Law("one-bounce", hint)
-            hint = f"No path has more than {longest} rays, and the light of longer ones is lost."
+            hint = tr(
+                "No path has more than {longest} rays, and the light of longer ones is lost.",
+                longest=longest,
+            )
             return Law("limit-too-low", hint)
         if 1 < min(lengths) <= LONG_ENOUGH:
             if law := roulette.at_depth(trial, scene, min(lengths) - 1, self.gain, 1e-4):
@@ -96,9 +100,11 @@ class Transport:
         weights = np.array([step.weight for step in roulette.steps(trial, scene, 1, range(300))])
         if len(weights) >= 30 and (of_color(weights) or differs(weights[:, 0], self.gain, 0.02)):
             kept = Vec3(*(weights.mean(axis=0) * np.asarray(ALBEDO)).round(2))
-            hint = (
-                "The first bounce is right, but not the second. A second bounce on a surface of "
-                f"colour {ALBEDO} multiplies a path's light by about {kept}."
+            hint = tr(
+                "The first bounce is right, but not the second. A second bounce on a "
+                "surface of colour {albedo} multiplies a path's light by about {kept}.",
+                albedo=ALBEDO,
+                kept=kept,
             )
             return Law("later-bounces", hint)
         return None
@@ -111,58 +117,67 @@ def _of_sky(paths: list[Path], sky: Vec3, plays: bool) -> Law | None:
         return None
     if not seen.any():
         if not any(path.trail for path in paths):
-            hint = (
-                "Called with a depth of 0, as a render calls it, it returns black without asking "
-                "the scene about any ray."
+            hint = tr(
+                "Called with a depth of 0, as a render calls it, it returns black "
+                "without asking the scene about any ray."
             )
             return Law("all-black", hint)
-        return Law("all-black", "Even a ray that goes straight to the sky comes back black.")
+        return Law("all-black", tr("Even a ray that goes straight to the sky comes back black."))
     alive = ratios[seen.any(axis=1)]
     if np.allclose(seen[seen.any(axis=1)], 1) and sky != WHITE:
-        return Law("white-sky", "A ray that escapes comes back white, whatever the scene's sky is.")
+        return Law(
+            "white-sky", tr("A ray that escapes comes back white, whatever the scene's sky is.")
+        )
     boost = constant(alive)
     if boost and len(alive) < len(seen):
         return roulette.unfair(len(alive) / len(seen), boost, len(seen), 0)
     if boost and boost > 1 and plays:
-        hint = (
-            f"The sky is {multiple(boost)}× as bright as it is. No path is ended there, so there "
-            "is nothing to make up for."
+        hint = tr(
+            "The sky is {boost}× as bright as it is. No path is ended there, so there is "
+            "nothing to make up for.",
+            boost=multiple(boost),
         )
         return Law("sky-divided", hint)
     mean = Vec3(*seen.mean(axis=0).round(3))
-    return Law("wrong-sky", f"A ray that goes straight to a sky of {sky} brings back {mean}.")
+    return Law(
+        "wrong-sky",
+        tr("A ray that goes straight to a sky of {sky} brings back {mean}.", sky=sky, mean=mean),
+    )
 
 
 def _of_mirror(paths: list[Path], sky: Vec3, weighed: bool) -> Law | None:
     pairs = [(path, path.departure) for path in paths if path.departure]
     if all(len(path.trail) <= 1 for path in paths):
-        return Law("black-mirror", "No new ray leaves a mirror.")
+        return Law("black-mirror", tr("No new ray leaves a mirror."))
     if len(pairs) < 20:
         return None
     ideal = [reflect(path.trail[0][0].direction, each.hit.normal) for path, each in pairs]
     sent = [normalize(each.ray.direction) for _, each in pairs]
     if len(set(sent)) > len(sent) / 2:
-        hint = (
-            "Mirrors scatter rays at random, as if they were diffuse. A mirror has its own "
-            "direction, and also its own weight, with no cosine and no pdf."
+        hint = tr(
+            "Mirrors scatter rays at random, as if they were diffuse. A mirror has its "
+            "own direction, and also its own weight, with no cosine and no pdf."
         )
         return Law("mirror-ignored", hint)
     if max(length(a - b) for a, b in zip(sent, ideal, strict=True)) > 1e-4:
-        return Law("wrong-direction", "The ray that leaves a mirror is not the reflected one.")
+        return Law("wrong-direction", tr("The ray that leaves a mirror is not the reflected one."))
     ratios = colors(paths) / np.asarray(ALBEDO * sky)
     if not weighed or not any(differs(channel, 1) for channel in ratios.T):
         return None
     if constant(ratios.mean(axis=0) * np.asarray(ALBEDO)):
-        return Law("mirror-untinted", "A coloured mirror comes out like a white one.")
+        return Law("mirror-untinted", tr("A coloured mirror comes out like a white one."))
     cosines = np.array([dot(d, each.hit.normal) for d, (_, each) in zip(ideal, pairs, strict=True)])
     if constant(colors([path for path, _ in pairs])[:, 0] / cosines):
-        hint = (
-            "A mirror's weight changes with the cosine. It sends on all that its colour allows, at "
-            "any slant."
+        hint = tr(
+            "A mirror's weight changes with the cosine. It sends on all that its colour "
+            "allows, at any slant."
         )
         return Law("mirror-cosine", hint)
     kept = Vec3(*(ratios.mean(axis=0) * np.asarray(ALBEDO)).round(3))
-    return Law("mirror-weight", f"A mirror of colour {ALBEDO} sends on {kept} of the light.")
+    return Law(
+        "mirror-weight",
+        tr("A mirror of colour {albedo} sends on {kept} of the light.", albedo=ALBEDO, kept=kept),
+    )
 
 
 def _of_glow(paths: list[Path], plays: bool) -> Law | None:
@@ -170,16 +185,23 @@ def _of_glow(paths: list[Path], plays: bool) -> Law | None:
     if not any(differs(channel, 1) for channel in ratios.T):
         return None
     if not ratios.any():
-        return Law("no-glow", "Seen from outside, a sphere's emission plays no part.")
+        return Law("no-glow", tr("Seen from outside, a sphere's emission plays no part."))
     mean, lost = ratios.mean(axis=0), np.mean(~ratios.any(axis=1))
     if plays and constant(mean) and mean[0] > 1:
-        hint = (
-            f"A glow is {multiple(mean[0])}× as bright as it should be. Is any of it lost when a "
-            "path ends, and so to be made up for?"
+        hint = tr(
+            "A glow is {mean}× as bright as it should be. Is any of it lost when a path "
+            "ends, and so to be made up for?",
+            mean=multiple(mean[0]),
         )
         return Law("glow-divided", hint)
     if lost and constant(mean) and mean[0] < 1:
-        hint = f"{lost:.0%} of the paths lose the glow, and the others do not make up for that."
+        hint = tr(
+            "{lost:.0%} of the paths lose the glow, and the others do not make up for that.",
+            lost=lost,
+        )
         return Law("glow-dropped", hint)
     seen = Vec3(*colors(paths).mean(axis=0).round(3))
-    return Law("wrong-glow", f"In the dark, a sphere that emits {GLOW} is seen as {seen}.")
+    return Law(
+        "wrong-glow",
+        tr("In the dark, a sphere that emits {glow} is seen as {seen}.", glow=GLOW, seen=seen),
+    )
