@@ -11,6 +11,7 @@ from rtedu.checks.rules import Rules
 from rtedu.checks.samplers import AXIS_HINT
 from rtedu.checks.trial import Trial
 from rtedu.checks.values import malformed
+from rtedu.engine.language import later, tr
 from rtedu.vector import Vec3, normalize
 
 from .inputs import AXES, WHITE, unit
@@ -29,26 +30,39 @@ def near_axes(rng: np.random.Generator) -> list[Args]:
 
 def basis_wrong(pair: Any, normal: Vec3) -> Wrong | None:
     if (wrong := malformed(pair, np.zeros((2, 3)))) and wrong.diagnosis != "nan":
-        return Wrong(wrong.diagnosis, "It must return two vectors.", wrong.hint)
+        return Wrong(wrong.diagnosis, tr("It must return two vectors."), wrong.hint)
     frame = np.vstack([np.asarray(pair, dtype=float), normal])
     lengths = np.linalg.norm(frame, axis=1)
     if not lengths.min() > 1e-12:
-        return wrong or Wrong("not-unit", "One of the two is the zero vector.")
+        return wrong or Wrong("not-unit", tr("One of the two is the zero vector."))
     cosines = frame @ frame.T / np.outer(lengths, lengths) - np.eye(3)
     if np.abs(cosines).max() > 1e-5:
-        other = "the normal" if np.abs(cosines[2]).max() > 1e-5 else "each other"
-        hint = "Vectors at right angles have a dot product of 0. Try all three pairs."
-        return Wrong("not-perpendicular", f"The two are not both at right angles to {other}.", hint)
+        if np.abs(cosines[2]).max() > 1e-5:
+            evidence = tr("The two are not both at right angles to the normal.")
+        else:
+            evidence = tr("The two are not both at right angles to each other.")
+        hint = tr("Vectors at right angles have a dot product of 0. Try all three pairs.")
+        return Wrong("not-perpendicular", evidence, hint)
     if np.abs(lengths - 1).max() > 1e-5:
-        hint = "What is left of a unit vector is shorter than 1, and so are most cross products."
-        return Wrong("not-unit", f"Their lengths are {lengths[0]:.5g} and {lengths[1]:.5g}.", hint)
+        hint = tr(
+            "What is left of a unit vector is shorter than 1, and so are most cross products."
+        )
+        return Wrong(
+            "not-unit",
+            tr(
+                "Their lengths are {first:.5g} and {second:.5g}.",
+                first=lengths[0],
+                second=lengths[1],
+            ),
+            hint,
+        )
     return None
 
 
 class Bases:
     """Normals in general, then the axes. Only if the first pass are the axes to blame."""
 
-    names = ("most normals", "the six axes and their neighbours")
+    names = (later("most normals"), later("the six axes and their neighbours"))
 
     def run(self, trial: Trial) -> Iterator[Wrong | None]:
         yield (general := next(Rules(any_normals, {"": basis_wrong}).run(trial)))

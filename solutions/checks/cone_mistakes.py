@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from rtedu.checks.exercise import Mistake
+from rtedu.engine.language import later
 from rtedu.vector import normalize
 
 from . import hemispheres
@@ -36,60 +37,77 @@ def via(radius: Any, height: Any) -> np.ndarray:
     return (1 - radius * height) / np.sqrt(1 + radius**2 - 2 * radius * height)
 
 
-ANGLE = "Draw the triangle of the point, the centre and a ray that just touches the sphere."
-SURFACE = "They aim at random points of the surface, which do not look evenly spread from here."
+ANGLE = later("Draw the triangle of the point, the centre and a ray that just touches the sphere.")
+SURFACE = later(
+    "They aim at random points of the surface, which do not look evenly spread from here."
+)
 CONE_MISTAKES = [
     Mistake(
-        "centre-only", "Every direction leads to the very centre.", lambda a: a.rings.max() < 1e-6
+        "centre-only",
+        later("Every direction leads to the very centre."),
+        lambda a: a.rings.max() < 1e-6,
     ),
     Mistake(
-        "axis-reversed", "The cone leads away from the sphere.", lambda a: a.round(-a.drawn.normal)
+        "axis-reversed",
+        later("The cone leads away from the sphere."),
+        lambda a: a.round(-a.drawn.normal),
     ),
     Mistake(
         "fixed-axis",
-        "The cone always faces the same way. It must turn towards the sphere.",
+        later("The cone always faces the same way. It must turn towards the sphere."),
         lambda a: a.round(Y) or a.round(Z),
     ),
     Mistake(
         "point-ignored",
-        "The cone's axis leads to the sphere from the origin, and not from `point`.",
+        later("The cone's axis leads to the sphere from the origin, and not from `point`."),
         lambda a: a.round(normalize(a.sphere.center)),
     ),
     Mistake(
-        "whole-hemisphere", "They fill a hemisphere, whatever the sphere's size.", cap(lambda s: 0)
+        "whole-hemisphere",
+        later("They fill a hemisphere, whatever the sphere's size."),
+        cap(lambda s: 0),
     ),
     Mistake(
         "tangent-for-sine",
-        f"The cone is too narrow, as when r/D is taken for a tangent. {ANGLE}",
+        later("The cone is too narrow, as when r/D is taken for a tangent. {angle}", angle=ANGLE),
         cap(lambda s: 1 / math.hypot(1, s)),
     ),
     Mistake(
-        "cosine-for-sine", f"r/D is taken for the half angle's cosine. {ANGLE}", cap(lambda s: s)
+        "cosine-for-sine",
+        later("r/D is taken for the half angle's cosine. {angle}", angle=ANGLE),
+        cap(lambda s: s),
     ),
-    Mistake("angle-for-sine", f"r/D is taken for the half angle itself. {ANGLE}", cap(math.cos)),
+    Mistake(
+        "angle-for-sine",
+        later("r/D is taken for the half angle itself. {angle}", angle=ANGLE),
+        cap(math.cos),
+    ),
     Mistake(
         "no-square-root",
-        "The cone is too wide: the lowest height is the square of what it should be.",
+        later("The cone is too wide: the lowest height is the square of what it should be."),
         cap(lambda s: 1 - s * s),
     ),
     Mistake(
         "ratio-not-squared",
-        "The cone is too wide, as when the sine is not squared on the way to the cosine.",
+        later("The cone is too wide, as when the sine is not squared on the way to the cosine."),
         cap(lambda s: math.sqrt(1 - s)),
     ),
     Mistake(
         "outside-the-cone",
-        "They fill the part of the hemisphere that misses the sphere. Which heights are the cap's?",
+        later(
+            "They fill the part of the hemisphere that misses the sphere. Which heights are "
+            "the cap's?"
+        ),
         like(lambda s, u, v: u * rim(s)),
     ),
     Mistake(
         "theta-uniform",
-        "They crowd round the centre, as when θ itself is uniform. Small rings need fewer.",
+        later("They crowd round the centre, as when θ itself is uniform. Small rings need fewer."),
         like(lambda s, u, v: np.cos(u * math.asin(s))),
     ),
     Mistake(
         "cosine-weighted",
-        "Their density follows cos θ. Within the cone it must be even.",
+        later("Their density follows cos θ. Within the cone it must be even."),
         like(lambda s, u, v: np.sqrt(1 - u * s * s)),
     ),
     Mistake("point-on-surface", SURFACE, like(lambda s, u, v: via(s, 2 * u - 1))),
@@ -97,17 +115,17 @@ CONE_MISTAKES = [
     Mistake("point-on-surface", SURFACE, like(lambda s, u, v: via(s, s + u * (1 - s)))),
     Mistake(
         "point-in-ball",
-        "They aim at random points inside the ball, which is thickest in the middle.",
+        later("They aim at random points inside the ball, which is thickest in the middle."),
         like(lambda s, u, v: via(s * np.cbrt(v), 2 * u - 1)),
     ),
     Mistake(
         "flat-disc",
-        "They aim at a flat disc through the centre. From nearby, the sphere looks larger.",
+        later("They aim at a flat disc through the centre. From nearby, the sphere looks larger."),
         like(lambda s, u, v: via(s * np.sqrt(u), 0)),
     ),
     Mistake(
         "half-the-azimuths",
-        "They go only half way round the cone. How many radians make a turn?",
+        later("They go only half way round the cone. How many radians make a turn?"),
         lambda a: hemispheres.half_turn(a.drawn) and cap(rim)(a),
     ),
     Mistake(

@@ -23,6 +23,7 @@ from rtedu.checks.samplers import (
 )
 from rtedu.checks.trial import Trial
 from rtedu.checks.values import describe, table
+from rtedu.engine.language import later, tr
 from rtedu.geometry import Ray, Sphere
 from rtedu.rng import Rng
 from rtedu.scene import Scene
@@ -82,9 +83,12 @@ class Aimed:
     def worst_patch(self) -> str:
         counts = self.counts()
         worst = counts.flat[np.abs(counts - counts.mean()).argmax()]
-        return (
-            f"The directions do not fill the cone evenly. One patch got {worst:,.0f} of "
-            f"{counts.sum():,.0f} where about {counts.mean():,.0f} belong:"
+        return tr(
+            "The directions do not fill the cone evenly. One patch got {worst:,.0f} of "
+            "{sum:,.0f} where about {mean:,.0f} belong:",
+            worst=worst,
+            sum=counts.sum(),
+            mean=counts.mean(),
         )
 
     def figure(self) -> Any:
@@ -109,7 +113,7 @@ class Cones:
     """
 
     mistakes: Sequence[Mistake]
-    names = ("unit length", "every ray meets the sphere", "an even spread")
+    names = (later("unit length"), later("every ray meets the sphere"), later("an even spread"))
 
     def run(self, trial: Trial) -> Iterator[Wrong | None]:
         every = list(self._draw(trial))
@@ -128,7 +132,11 @@ class Cones:
             return Wrong("mismatch", evidence, figure=aimed.figure()).because(known)
 
         share = 100 * missing.misses if missing else 0
-        yield wrong(f"{share:.3g}% of the rays miss the sphere:", missing) if missing else None
+        yield (
+            wrong(tr("{share:.3g}% of the rays miss the sphere:", share=share), missing)
+            if missing
+            else None
+        )
         yield wrong(uneven.worst_patch(), uneven) if uneven else None
 
     def screen(self, trial: Trial) -> bool:
@@ -142,5 +150,5 @@ class Cones:
 
         for place, scene in enumerate(SCENES):
             [sphere] = scene.spheres
-            subject = f"the point {POINT} and {describe(sphere)}"
+            subject = tr("the point {point} and {sphere}", point=POINT, sphere=describe(sphere))
             yield Aimed(sphere, draw(trial, place, (POINT, sphere), scene, tracer, subject))

@@ -8,6 +8,7 @@ import numpy as np
 
 from rtedu.checks.exercise import Mistake
 from rtedu.checks.samplers import Directions, accepts, bin_shares
+from rtedu.engine.language import later
 
 from .inputs import Y, Z
 
@@ -85,7 +86,9 @@ def on_a_curve(heights: np.ndarray, azimuths: np.ndarray) -> bool:
     return np.median(np.abs(steps)) < 0.01 and heights.std() > 0.1 and azimuths.std() > 0.5
 
 
-CURVE = "They lie on a single curve, as when one random number serves for both height and angle."
+CURVE = later(
+    "They lie on a single curve, as when one random number serves for both height and angle."
+)
 
 
 def common_mistakes(power: int) -> list[Mistake]:
@@ -94,43 +97,53 @@ def common_mistakes(power: int) -> list[Mistake]:
     return [
         Mistake(
             "whole-sphere",
-            "The directions cover the whole sphere, and half of them go under the surface.",
+            later("The directions cover the whole sphere, and half of them go under the surface."),
             lambda drawn: any(drawn.follow(density) for density in (np.ones_like, np.abs)),
         ),
         Mistake(
             "fixed-axis",
-            "The hemisphere always faces the same way. It must turn with the normal.",
+            later("The hemisphere always faces the same way. It must turn with the normal."),
             lambda drawn: any(right(replace(drawn, normal=axis)) for axis in (Y, Z)),
         ),
         Mistake(
             "wrong-side",
-            "The hemisphere faces away from the normal.",
+            later("The hemisphere faces away from the normal."),
             lambda drawn: right(replace(drawn, normal=-drawn.normal)),
         ),
         Mistake(
             "dome-sideways",
-            "The hemisphere faces along the surface. Which basis vector goes with the height?",
+            later(
+                "The hemisphere faces along the surface. Which basis vector goes with the height?"
+            ),
             sideways,
         ),
         Mistake(
             "theta-uniform",
-            "They crowd round the pole, as when θ itself is uniform. Rings near the pole are "
-            "small, and need fewer.",
+            later(
+                "They crowd round the pole, as when θ itself is uniform. Rings near the pole "
+                "are small, and need fewer."
+            ),
             theta_uniform,
         ),
         Mistake(
             "cosine-cubed",
-            "Their density follows cos³ θ, as when a point inside a ball is added to the normal.",
+            later(
+                "Their density follows cos³ θ, as when a point inside a ball is added to the "
+                "normal."
+            ),
             lobe(3),
         ),
         Mistake(
             "normalised-cube",
-            "They crowd towards the corners of a cube, which hold more points than its faces do.",
+            later(
+                "They crowd towards the corners of a cube, which hold more points than its "
+                "faces do."
+            ),
             normalised_cube,
         ),
         Mistake(
             "half-the-azimuths",
-            "They go only half way round the normal. How many radians make a turn?",
+            later("They go only half way round the normal. How many radians make a turn?"),
             lambda drawn: half_turn(drawn) and even(drawn.cosines ** (power + 1), drawn.alpha),
         ),
         Mistake("one-random-number", CURVE, lambda d: on_a_curve(d.cosines, d.azimuths)),
@@ -140,7 +153,7 @@ def common_mistakes(power: int) -> list[Mistake]:
 UNIFORM_MISTAKES = [
     Mistake(
         "cosine-weighted",
-        "Their density follows cos θ. That is a useful sampler, but this one must be even.",
+        later("Their density follows cos θ. That is a useful sampler, but this one must be even."),
         lobe(1),
     ),
     *common_mistakes(power=0),
@@ -148,31 +161,42 @@ UNIFORM_MISTAKES = [
 COSINE_MISTAKES = [
     Mistake(
         "uniform",
-        "They are spread evenly, as in lesson 05. Here they must thin out towards the horizon.",
+        later(
+            "They are spread evenly, as in lesson 05. Here they must thin out towards the horizon."
+        ),
         lobe(0),
     ),
     Mistake(
         "not-inverted",
-        "They crowd at the horizon, as when the height is the square of a uniform number. The "
-        "cumulative distribution has to be inverted.",
+        later(
+            "They crowd at the horizon, as when the height is the square of a uniform "
+            "number. The cumulative distribution has to be inverted."
+        ),
         lambda drawn: drawn.cosines.min() > -1e-6 and even(abs(drawn.cosines) ** 0.5, drawn.alpha),
     ),
     Mistake(
         "radius-uniform",
-        "Seen from above they crowd in the middle, as when the ring's radius is uniform. Small "
-        "rings need fewer.",
+        later(
+            "Seen from above they crowd in the middle, as when the ring's radius is uniform. "
+            "Small rings need fewer."
+        ),
         lambda drawn: drawn.follow(lambda cosine: by_cosine(cosine) / np.sqrt(1 - cosine**2)),
     ),
     Mistake(
         "normal-plus-hemisphere",
-        "None is over 45° from the normal, as when what is added to it covers only half a sphere.",
+        later(
+            "None is over 45° from the normal, as when what is added to it covers only half "
+            "a sphere."
+        ),
         lambda drawn: drawn.follow(lambda cosine: cosine * (cosine > 0.5**0.5)),
     ),
     *common_mistakes(power=1),
     Mistake(
         "normalised-cube",
-        "What is added to the normal comes from a cube, and so favours its corners. It must be "
-        "spread evenly over a sphere.",
+        later(
+            "What is added to the normal comes from a cube, and so favours its corners. It "
+            "must be spread evenly over a sphere."
+        ),
         normal_plus_cube,
     ),
 ]

@@ -8,6 +8,7 @@ import numpy as np
 from rtedu.camera import Camera, Viewport
 from rtedu.checks.cases import Args, Cases
 from rtedu.checks.exercise import Exercise, Mistake, slips
+from rtedu.engine.language import later
 from rtedu.geometry import Ray, Sphere, hit_sphere
 from rtedu.scene import Scene
 from rtedu.vector import Vec3, dot, length, normalize
@@ -34,15 +35,17 @@ def pixel_direction(
 
 
 CAMERA_SLIPS = {
-    "upside-down": "The picture is upside down. Rows count downwards, but y points up.",
-    "no-aspect-ratio": "The pixels are not square. A wide picture needs a wide image plane.",
-    "aspect-inverted": "The aspect ratio is upside down: a wide picture gets a narrow view.",
-    "fov-horizontal": "This takes `fov` across the picture. It is the vertical field of view.",
-    "degrees-as-radians": "`fov` is in degrees, and this takes it for radians.",
-    "fov-not-halved": "`fov` runs from top to bottom. How much of it lies above the centre?",
-    "not-unit": "The direction points the right way, but its length is not 1.",
-    "pixel-corner": "The ray goes through the pixel's corner. Where is its centre?",
-    "looks-backwards": "The camera looks along +z, away from the scene.",
+    "upside-down": later("The picture is upside down. Rows count downwards, but y points up."),
+    "no-aspect-ratio": later("The pixels are not square. A wide picture needs a wide image plane."),
+    "aspect-inverted": later("The aspect ratio is upside down: a wide picture gets a narrow view."),
+    "fov-horizontal": later(
+        "This takes `fov` across the picture. It is the vertical field of view."
+    ),
+    "degrees-as-radians": later("`fov` is in degrees, and this takes it for radians."),
+    "fov-not-halved": later("`fov` runs from top to bottom. How much of it lies above the centre?"),
+    "not-unit": later("The direction points the right way, but its length is not 1."),
+    "pixel-corner": later("The ray goes through the pixel's corner. Where is its centre?"),
+    "looks-backwards": later("The camera looks along +z, away from the scene."),
 }
 
 
@@ -80,19 +83,31 @@ def sphere_distance(ray: Ray, center: Vec3, radius: float, slips: Collection[str
     return next((t for t in roots if t > 0 or (t == 0 and "zero-counts" in slips)), math.inf)
 
 
-BEHIND = "A negative t is behind the ray's origin, where the ray never goes."
-CENTRE_BEHIND = "It gives up when the sphere's centre is behind the ray. From inside, can it miss?"
+BEHIND = later("A negative t is behind the ray's origin, where the ray never goes.")
+CENTRE_BEHIND = later(
+    "It gives up when the sphere's centre is behind the ray. From inside, can it miss?"
+)
 SPHERE_SLIPS = {
-    "hits-behind": f"{BEHIND} Look at the sign of each root.",
-    "far-root-behind": f"{BEHIND} The far root can be negative too.",
-    "far-root-ignored": "From inside a sphere the near root is negative. What of the other one?",
-    "negative-near-root": f"{BEHIND} From inside a sphere, that is where the near root lies.",
-    "far-root-first": "This finds where the ray leaves the sphere. Which root is the smaller?",
+    "hits-behind": later("{behind} Look at the sign of each root.", behind=BEHIND),
+    "far-root-behind": later("{behind} The far root can be negative too.", behind=BEHIND),
+    "far-root-ignored": later(
+        "From inside a sphere the near root is negative. What of the other one?"
+    ),
+    "negative-near-root": later(
+        "{behind} From inside a sphere, that is where the near root lies.", behind=BEHIND
+    ),
+    "far-root-first": later(
+        "This finds where the ray leaves the sphere. Which root is the smaller?"
+    ),
     "centre-behind": CENTRE_BEHIND,
-    "sign-flipped": "The roots have the wrong sign, as if the ray ran backwards. Look at b.",
-    "radius-not-squared": "This is right only for a radius of 1. Look at the radius in c.",
-    "misses-not-tested": "A ray that passes by has a negative discriminant, with no square root.",
-    "zero-counts": "A ray that starts on the surface has a root at t = 0, and t must be above 0.",
+    "sign-flipped": later("The roots have the wrong sign, as if the ray ran backwards. Look at b."),
+    "radius-not-squared": later("This is right only for a radius of 1. Look at the radius in c."),
+    "misses-not-tested": later(
+        "A ray that passes by has a negative discriminant, with no square root."
+    ),
+    "zero-counts": later(
+        "A ray that starts on the surface has a root at t = 0, and t must be above 0."
+    ),
 }
 
 
@@ -120,12 +135,12 @@ def nearest_sphere(ray: Ray, spheres: Sequence[Sphere], slips: Collection[str] =
 
 NEAREST_SLIPS = {
     "first-hit": (
-        "This is the first sphere in the list that the ray hits. A later one may be nearer."
+        later("This is the first sphere in the list that the ray hits. A later one may be nearer.")
     ),
-    "last-hit": "This is the last sphere in the list that the ray hits. Is the best t kept?",
-    "farthest-hit": "This is the farthest sphere that the ray hits. Look at the comparison.",
-    "nearest-centre": "The nearest centre need not belong to the nearest surface.",
-    "miss-not-none": "A ray that hits nothing is given sphere 0.",
+    "last-hit": later("This is the last sphere in the list that the ray hits. Is the best t kept?"),
+    "farthest-hit": later("This is the farthest sphere that the ray hits. Look at the comparison."),
+    "nearest-centre": later("The nearest centre need not belong to the nearest surface."),
+    "miss-not-none": later("A ray that hits nothing is given sphere 0."),
 }
 
 
@@ -151,9 +166,9 @@ EXERCISES = [
             Cases(
                 pixel_direction,
                 {
-                    "a square picture": pixels(4, 4, 90),
-                    "wide and tall pictures": pixels(8, 4, 90) + pixels(3, 5, 90),
-                    "any field of view": any_pixels,
+                    later("a square picture"): pixels(4, 4, 90),
+                    later("wide and tall pictures"): pixels(8, 4, 90) + pixels(3, 5, 90),
+                    later("any field of view"): any_pixels,
                 },
                 slips(pixel_direction, CAMERA_SLIPS, most=3),
             ),
@@ -169,9 +184,12 @@ EXERCISES = [
             Cases(
                 hit_sphere,
                 {
-                    "spheres in front": lambda rng: [(AHEAD, -5 * Z, 2.0), *aimed(rng, 4, 40)],
-                    "spheres behind": lambda rng: [(AHEAD, 5 * Z, 2.0), *aimed(rng, -4, 4)],
-                    "rays from inside": lambda rng: [
+                    later("spheres in front"): lambda rng: [
+                        (AHEAD, -5 * Z, 2.0),
+                        *aimed(rng, 4, 40),
+                    ],
+                    later("spheres behind"): lambda rng: [(AHEAD, 5 * Z, 2.0), *aimed(rng, -4, 4)],
+                    later("rays from inside"): lambda rng: [
                         (AHEAD, ORIGIN, 2.0),
                         (AHEAD, Z, 2.0),
                         (AHEAD, -2 * Z, 2.0),
@@ -183,7 +201,7 @@ EXERCISES = [
                     *(
                         Mistake(
                             "miss-not-inf",
-                            "A miss must be `math.inf`, so that every hit is nearer.",
+                            later("A miss must be `math.inf`, so that every hit is nearer."),
                             lambda *args, miss=miss: (
                                 t if (t := hit_sphere(*args)) < math.inf else miss
                             ),
@@ -200,18 +218,18 @@ EXERCISES = [
         "ray, spheres",
         section="Where does a ray meet a sphere?",
         library=[Scene.intersect],
-        required=["one hit or none"],
+        required=[later("one hit or none")],
         tests=[
             Cases(
                 nearest_sphere,
                 {
-                    "one hit or none": [
+                    later("one hit or none"): [
                         (AHEAD, (ASIDE, NEAR)),
                         (AHEAD, (NEAR,)),
                         (AHEAD, (ASIDE,)),
                         (AHEAD, ()),
                     ],
-                    "spheres in any order": lambda rng: [
+                    later("spheres in any order"): lambda rng: [
                         (AHEAD, (FAR, NEAR)),
                         (AHEAD, (NEAR, FAR)),
                         *shuffled(rng),

@@ -7,6 +7,7 @@ from rtedu import tracers
 from rtedu.checks.exercise import Exercise, Mistake, slips
 from rtedu.checks.pictures import Pictures
 from rtedu.checks.predictions import Prediction
+from rtedu.engine.language import later
 from rtedu.geometry import Ray
 from rtedu.rng import Rng
 from rtedu.scene import Scene
@@ -16,8 +17,8 @@ from .inputs import BLACK, BLUE, TRACER, WHITE, balls
 from .lesson00 import NEAREST_SLIPS, nearest_sphere
 
 SKY_SLIPS = {
-    "white-sky": "A ray that hits nothing comes back white, whatever the scene's sky is.",
-    "black-sky": "A ray that hits nothing comes back black, whatever the scene's sky is.",
+    "white-sky": later("A ray that hits nothing comes back white, whatever the scene's sky is."),
+    "black-sky": later("A ray that hits nothing comes back black, whatever the scene's sky is."),
 }
 
 
@@ -36,10 +37,14 @@ def flat(scene: Scene, ray: Ray, rng: Rng, slips: Collection[str] = ()) -> Vec3:
 
 
 FLAT_SLIPS = {
-    "color-lost": "Every sphere comes out white. The hit knows which sphere it struck.",
-    "always-first-sphere": "Every hit gets the colour of sphere 0. Ask the hit for its sphere.",
+    "color-lost": later("Every sphere comes out white. The hit knows which sphere it struck."),
+    "always-first-sphere": later(
+        "Every hit gets the colour of sphere 0. Ask the hit for its sphere."
+    ),
     **SKY_SLIPS,
-    "color-in-bytes": "A tracer's colours run from 0 to 1. Bytes are made only for the file.",
+    "color-in-bytes": later(
+        "A tracer's colours run from 0 to 1. Bytes are made only for the file."
+    ),
     **{name: NEAREST_SLIPS[name] for name in ("first-hit", "last-hit", "farthest-hit")},
 }
 
@@ -64,14 +69,18 @@ def checker(scene: Scene, ray: Ray, rng: Rng, slips: Collection[str] = ()) -> Ve
 
 
 CHECKER_SLIPS = {
-    "no-pattern": "The floor is plain. Is the test for an odd square ever true?",
-    "rounds-to-zero": "The squares go wrong where x or z is negative. Which way is -0.5 rounded?",
-    "rounds-to-nearest": "The squares are half a unit out. Round down, not to the nearest.",
-    "sum-rounded": "These are diagonal stripes. Round x and z before they are added.",
-    "wrong-axes": "The floor lies along x and z. It hardly changes in y.",
-    "parity-swapped": "The dark and light squares have changed places.",
-    "every-sphere": "The balls are chequered too. Which sphere did the ray hit?",
-    "black-squares": "The dark squares are black. They should keep half of the floor's colour.",
+    "no-pattern": later("The floor is plain. Is the test for an odd square ever true?"),
+    "rounds-to-zero": later(
+        "The squares go wrong where x or z is negative. Which way is -0.5 rounded?"
+    ),
+    "rounds-to-nearest": later("The squares are half a unit out. Round down, not to the nearest."),
+    "sum-rounded": later("These are diagonal stripes. Round x and z before they are added."),
+    "wrong-axes": later("The floor lies along x and z. It hardly changes in y."),
+    "parity-swapped": later("The dark and light squares have changed places."),
+    "every-sphere": later("The balls are chequered too. Which sphere did the ray hit?"),
+    "black-squares": later(
+        "The dark squares are black. They should keep half of the floor's colour."
+    ),
     **SKY_SLIPS,
 }
 
@@ -83,7 +92,9 @@ EXERCISES = [
         section="Whose colour does the pixel get?",
         library=[tracers.flat],
         tests=[
-            Pictures(tracers.flat, {"balls on a floor": balls(sky=BLUE)}, slips(flat, FLAT_SLIPS)),
+            Pictures(
+                tracers.flat, {later("balls on a floor"): balls(sky=BLUE)}, slips(flat, FLAT_SLIPS)
+            ),
         ],
     ),
     Exercise(
@@ -95,26 +106,26 @@ EXERCISES = [
         tests=[
             Prediction(
                 Vec3(0, 0.4, 0.1),
-                "In each channel, what arrives, and what share is sent on?",
+                later("In each channel, what arrives, and what share is sent on?"),
                 [
                     Mistake(
                         "colors-added",
-                        "That is a sum. A surface makes no light: it keeps back a share.",
+                        later("That is a sum. A surface makes no light: it keeps back a share."),
                         (0.9, 1.3, 1.1),
                     ),
                     Mistake(
                         "colors-averaged",
-                        "That mixes them like paint. Can red leave if none arrives?",
+                        later("That mixes them like paint. Can red leave if none arrives?"),
                         (0.45, 0.65, 0.55),
                     ),
                     Mistake(
                         "light-ignored",
-                        "That is the ball under white light. This lamp has no red.",
+                        later("That is the ball under white light. This lamp has no red."),
                         (0.9, 0.5, 0.1),
                     ),
                     Mistake(
                         "colors-minimum",
-                        "A colour is a share of what arrives, and not a ceiling on it.",
+                        later("A colour is a share of what arrives, and not a ceiling on it."),
                         (0, 0.5, 0.1),
                     ),
                 ],
@@ -128,7 +139,9 @@ EXERCISES = [
         section="Whose colour does the pixel get?",
         tests=[
             Pictures(
-                checker, {"a chequered floor": balls(sky=BLUE)}, slips(checker, CHECKER_SLIPS)
+                checker,
+                {later("a chequered floor"): balls(sky=BLUE)},
+                slips(checker, CHECKER_SLIPS),
             ),
         ],
     ),

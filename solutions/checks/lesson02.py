@@ -14,6 +14,7 @@ from rtedu.checks.exercise import Exercise, Mistake, slips
 from rtedu.checks.laws.rays import NO_OFFSET, OFFSET_INWARDS
 from rtedu.checks.pictures import Pictures, rounded
 from rtedu.checks.predictions import Prediction
+from rtedu.engine.language import later
 from rtedu.geometry import OFFSET, Hit, Ray
 from rtedu.rng import Rng
 from rtedu.scene import LIGHT, Scene
@@ -49,15 +50,18 @@ def in_shadow(
 
 
 SHADOW_SLIPS = {
-    "light-reversed": "The shadow ray leads away from the light. Which way does the light's "
-    "direction point?",
-    "no-shadow-ray": "Nothing casts a shadow on anything else. Send a ray to find out.",
+    "light-reversed": later(
+        "The shadow ray leads away from the light. Which way does the light's direction point?"
+    ),
+    "no-shadow-ray": later("Nothing casts a shadow on anything else. Send a ray to find out."),
     **OFFSET_SLIPS,
 }
 IN_SHADOW_SLIPS = SHADOW_SLIPS | {
-    "offset-not-normal": "The start moves the same way on every surface. Which way is out?",
-    "light-ignored": "This always looks towards LIGHT, whichever `light` it is given.",
-    "answer-inverted": "True and False have changed places. True means that the light is blocked.",
+    "offset-not-normal": later("The start moves the same way on every surface. Which way is out?"),
+    "light-ignored": later("This always looks towards LIGHT, whichever `light` it is given."),
+    "answer-inverted": later(
+        "True and False have changed places. True means that the light is blocked."
+    ),
 }
 
 
@@ -94,11 +98,15 @@ def diffuse(
 
 
 SHADING_SLIPS = SHADOW_SLIPS | {
-    "no-cosine": "Lit surfaces are equally bright at any slant. What does a slant do to a beam?",
-    "color-lost": "Every sphere comes out grey. Its colour is the share that it sends on.",
-    "negative-cosine": "Surfaces that face away from the light get less than no light at all.",
-    "absolute-cosine": "Surfaces that face away from the light are lit as if they faced it.",
-    "light-not-unit": "A dot product is a cosine only if both vectors have length 1.",
+    "no-cosine": later(
+        "Lit surfaces are equally bright at any slant. What does a slant do to a beam?"
+    ),
+    "color-lost": later("Every sphere comes out grey. Its colour is the share that it sends on."),
+    "negative-cosine": later(
+        "Surfaces that face away from the light get less than no light at all."
+    ),
+    "absolute-cosine": later("Surfaces that face away from the light are lit as if they faced it."),
+    "light-not-unit": later("A dot product is a cosine only if both vectors have length 1."),
     **SKY_SLIPS,
 }
 
@@ -123,18 +131,24 @@ EXERCISES = [
         tests=[
             Prediction(
                 0.4,
-                "Two things scale the light: the surface's colour, and the slant.",
+                later("Two things scale the light: the surface's colour, and the slant."),
                 [
                     Mistake(
-                        "no-cosine", "That is the value with the light straight overhead.", 0.8
+                        "no-cosine",
+                        later("That is the value with the light straight overhead."),
+                        0.8,
                     ),
                     Mistake(
                         "sine-for-cosine",
-                        "The angle is measured from the normal, not from the surface.",
+                        later("The angle is measured from the normal, not from the surface."),
                         0.8 * math.sin(math.pi / 3),
                     ),
-                    Mistake("color-lost", "That is what a white surface would show.", 0.5),
-                    Mistake("degrees-as-radians", "That takes 60 for radians.", 0.8 * math.cos(60)),
+                    Mistake("color-lost", later("That is what a white surface would show."), 0.5),
+                    Mistake(
+                        "degrees-as-radians",
+                        later("That takes 60 for radians."),
+                        0.8 * math.cos(60),
+                    ),
                 ],
             ),
         ],
@@ -148,8 +162,8 @@ EXERCISES = [
             Cases(
                 in_shadow,
                 {
-                    "finds what blocks the light": partial(shadow_cases, 0),
-                    "is not fooled by rounding": partial(shadow_cases, 1),
+                    later("finds what blocks the light"): partial(shadow_cases, 0),
+                    later("is not fooled by rounding"): partial(shadow_cases, 1),
                 },
                 slips(in_shadow, IN_SHADOW_SLIPS),
                 also_right=[partial(in_shadow, offset=o) for o in OFFSETS],
@@ -169,9 +183,9 @@ EXERCISES = [
             Pictures(
                 diffuse,
                 {
-                    "shading and shadows": rounded(FROM_BEHIND),
-                    "no speckle": rounded(balls(), sunk=0.5),
-                    "never below zero": dusk,
+                    later("shading and shadows"): rounded(FROM_BEHIND),
+                    later("no speckle"): rounded(balls(), sunk=0.5),
+                    later("never below zero"): dusk,
                 },
                 slips(diffuse, SHADING_SLIPS),
                 also_right=[partial(diffuse, offset=o) for o in OFFSETS],

@@ -9,6 +9,7 @@ from rtedu import tracers
 from rtedu.checks.cases import Args, Cases
 from rtedu.checks.exercise import Exercise, slips
 from rtedu.checks.pictures import Pictures, rounded
+from rtedu.engine.language import later
 from rtedu.geometry import OFFSET, Material, Ray, Sphere
 from rtedu.optics import reflect
 from rtedu.rng import Rng
@@ -28,11 +29,17 @@ def bounce(direction: Vec3, normal: Vec3, slips: Collection[str] = ()) -> Vec3:
 
 
 REFLECT_SLIPS = {
-    "sign-flipped": "The ray is pushed further into the surface. What is the sign of d·n?",
-    "reflection-reversed": "The reflection is backwards. `direction` points towards the surface.",
-    "two-missing": "The ray slides along the surface. Its part along the normal is removed, when "
-    "it should be reversed.",
-    "componentwise-product": "`*` between vectors works per component. It is not the dot product.",
+    "sign-flipped": later("The ray is pushed further into the surface. What is the sign of d·n?"),
+    "reflection-reversed": later(
+        "The reflection is backwards. `direction` points towards the surface."
+    ),
+    "two-missing": later(
+        "The ray slides along the surface. Its part along the normal is removed, when it "
+        "should be reversed."
+    ),
+    "componentwise-product": later(
+        "`*` between vectors works per component. It is not the dot product."
+    ),
 }
 
 
@@ -64,20 +71,30 @@ def mirror(
 
 
 DEPTH_SLIPS = {
-    "no-depth-limit": "Nothing stops a ray that is trapped between mirrors. Look at `depth`.",
-    "depth-not-increased": "There is a limit on `depth`, but a ray never gets nearer to it. What "
-    "is passed to the next call?",
+    "no-depth-limit": later(
+        "Nothing stops a ray that is trapped between mirrors. Look at `depth`."
+    ),
+    "depth-not-increased": later(
+        "There is a limit on `depth`, but a ray never gets nearer to it. What is passed to "
+        "the next call?"
+    ),
 }
 MIRROR_SLIPS = {
     **DEPTH_SLIPS,
-    "mirror-ignored": "Mirrors are shaded as if they were diffuse. Look at the sphere's material.",
-    "mirror-untinted": "A coloured mirror comes out like a white one.",
-    "one-bounce": "A mirror seen in a mirror is shaded as diffuse. Which function should follow "
-    "the reflected ray?",
-    "limit-too-low": "Rays are given up long before a depth of 100.",
+    "mirror-ignored": later(
+        "Mirrors are shaded as if they were diffuse. Look at the sphere's material."
+    ),
+    "mirror-untinted": later("A coloured mirror comes out like a white one."),
+    "one-bounce": later(
+        "A mirror seen in a mirror is shaded as diffuse. Which function should follow the "
+        "reflected ray?"
+    ),
+    "limit-too-low": later("Rays are given up long before a depth of 100."),
     "no-offset": OFFSET_SLIPS["no-offset"],
-    "black-mirror": "Mirrors come out black. Does the reflected ray start above the surface, and "
-    "lead away from it?",
+    "black-mirror": later(
+        "Mirrors come out black. Does the reflected ray start above the surface, and lead "
+        "away from it?"
+    ),
     **{name: REFLECT_SLIPS[name] for name in ("two-missing", "componentwise-product")},
     **{name: SHADING_SLIPS[name] for name in ("no-shadow-ray", "no-cosine", "black-sky")},
 }
@@ -100,8 +117,8 @@ def count_bounces(
 COUNT_SLIPS = {
     **OFFSET_SLIPS,
     **DEPTH_SLIPS,
-    "off-by-one": "A trapped ray is counted 101 times, and the most is 100.",
-    "diffuse-counted": "Landing on a diffuse sphere is counted, but it is no reflection.",
+    "off-by-one": later("A trapped ray is counted 101 times, and the most is 100."),
+    "diffuse-counted": later("Landing on a diffuse sphere is counted, but it is no reflection."),
 }
 
 
@@ -133,11 +150,11 @@ EXERCISES = [
             Cases(
                 reflect,
                 {
-                    "a level floor": [
+                    later("a level floor"): [
                         (normalize(Vec3(3, -4, 0)), Y),
                         *((-axis, axis) for axis in AXES),
                     ],
-                    "any surface": lambda rng: [arrival(rng) for _ in range(30)],
+                    later("any surface"): lambda rng: [arrival(rng) for _ in range(30)],
                 },
                 slips(bounce, REFLECT_SLIPS),
             ),
@@ -154,9 +171,11 @@ EXERCISES = [
             Pictures(
                 mirror,
                 {
-                    "a tinted mirror": rounded(balls(Material.MIRROR, BLUE)),
-                    "no speckle": rounded(balls(Material.MIRROR), sunk=0.5),
-                    "facing mirrors": [(*corridor(bounces), Rng()) for bounces in (2, 5, 80, 170)]
+                    later("a tinted mirror"): rounded(balls(Material.MIRROR, BLUE)),
+                    later("no speckle"): rounded(balls(Material.MIRROR), sunk=0.5),
+                    later("facing mirrors"): [
+                        (*corridor(bounces), Rng()) for bounces in (2, 5, 80, 170)
+                    ]
                     + [(*corridor(bounces, Vec3(0.9, 0.7, 0.5)), Rng()) for bounces in (2, 3)],
                 },
                 slips(mirror, MIRROR_SLIPS),
@@ -174,8 +193,10 @@ EXERCISES = [
             Cases(
                 count_bounces,
                 {
-                    "one mirror": one_mirror,
-                    "facing mirrors": [corridor(bounces) for bounces in (0.2, 1, 2, 7, 30, 170)],
+                    later("one mirror"): one_mirror,
+                    later("facing mirrors"): [
+                        corridor(bounces) for bounces in (0.2, 1, 2, 7, 30, 170)
+                    ],
                 },
                 slips(count_bounces, COUNT_SLIPS),
                 also_right=[partial(count_bounces, offset=o) for o in OFFSETS],

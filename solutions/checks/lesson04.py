@@ -10,6 +10,7 @@ from rtedu.checks.exercise import Exercise, Mistake, Wrong, slips
 from rtedu.checks.predictions import Prediction
 from rtedu.checks.rules import Rules
 from rtedu.checks.values import malformed
+from rtedu.engine.language import later, tr
 from rtedu.image import gamma_correct
 
 POWERS = {
@@ -31,15 +32,19 @@ def encode(pixels: np.ndarray, slips: Collection[str] = ()) -> np.ndarray:
 
 GAMMA_SLIPS = {
     "gamma-inverted": (
-        "The mid-tones get darker. That is what the screen does; the file must undo it."
+        later("The mid-tones get darker. That is what the screen does; the file must undo it.")
     ),
-    "gamma-twice": "The picture is washed out, just as if gamma were applied twice.",
-    "square-root": "A square root is a gamma of 2. It is near, but this course uses 2.2.",
-    "no-gamma": "The values are still linear.",
-    "precedence": "The values are only divided by 2.2. Is 1 / 2.2 really used as a power?",
-    "no-clamp": "Values below 0 and above 1 are let through, and a screen has no such values.",
-    "no-upper-clamp": "Values above 1 are let through, and a screen has nothing brighter than 1.",
-    "no-lower-clamp": "Negative values are not clamped before the power is taken.",
+    "gamma-twice": later("The picture is washed out, just as if gamma were applied twice."),
+    "square-root": later("A square root is a gamma of 2. It is near, but this course uses 2.2."),
+    "no-gamma": later("The values are still linear."),
+    "precedence": later("The values are only divided by 2.2. Is 1 / 2.2 really used as a power?"),
+    "no-clamp": later(
+        "Values below 0 and above 1 are let through, and a screen has no such values."
+    ),
+    "no-upper-clamp": later(
+        "Values above 1 are let through, and a screen has nothing brighter than 1."
+    ),
+    "no-lower-clamp": later("Negative values are not clamped before the power is taken."),
 }
 
 
@@ -52,11 +57,13 @@ def finish(samples: np.ndarray, slips: Collection[str] = ()) -> np.ndarray:
 
 
 FINISH_SLIPS = {
-    "gamma-before-averaging": "This averages display values. Light adds up while it is linear, so "
-    "gamma must come last.",
-    "clamp-before-averaging": "Bright samples are cut down before they are averaged, so their "
-    "light is lost.",
-    "sum-not-mean": "The samples are added up, so more of them make the pixel brighter.",
+    "gamma-before-averaging": later(
+        "This averages display values. Light adds up while it is linear, so gamma must come last."
+    ),
+    "clamp-before-averaging": later(
+        "Bright samples are cut down before they are averaged, so their light is lost."
+    ),
+    "sum-not-mean": later("The samples are added up, so more of them make the pixel brighter."),
     **GAMMA_SLIPS,
 }
 
@@ -73,32 +80,48 @@ def bytes_wrong(got: Any, display: np.ndarray) -> Wrong | None:
     off |= np.isin(exact, (0, 255)) & (levels != exact)
     if off.any():
         worst = np.argmax(np.where(off, np.abs(levels - exact), 0))
-        wrong = Wrong("mismatch", f"The value {display.flat[worst]:.6g} becomes {levels[worst]:g}.")
+        wrong = Wrong(
+            "mismatch",
+            tr(
+                "The value {value:.6g} becomes {level:g}.",
+                value=display.flat[worst],
+                level=levels[worst],
+            ),
+        )
         fits = (m for m in BYTE_MISTAKES if np.abs(levels - m.model(display.ravel())).max() <= 1)
         return wrong.because(next(fits, None) if np.abs(levels - exact).max() > 1 else None)
     if getattr(got, "dtype", None) != np.uint8:
         kind = getattr(got, "dtype", type(got).__name__)
-        return Wrong("not-bytes", f"The levels are right, but their type is {kind}, not np.uint8.")
+        return Wrong(
+            "not-bytes",
+            tr("The levels are right, but their type is {kind}, not np.uint8.", kind=kind),
+        )
     if (np.diff(levels[np.argsort(exact)]) < 0).any():
-        return Wrong("mismatch", "A brighter value gets a smaller byte than a darker one.")
+        return Wrong("mismatch", tr("A brighter value gets a smaller byte than a darker one."))
     return None
 
 
 BYTE_MISTAKES = [
     Mistake(
         "wraps-to-zero",
-        "A byte cannot hold 256, so it wraps round to 0. What is the largest that it can hold?",
+        later(
+            "A byte cannot hold 256, so it wraps round to 0. What is the largest that it can hold?"
+        ),
         lambda v: np.floor(256 * v) % 256,
     ),
     Mistake(
         "cast-too-soon",
-        "The values become whole numbers before they are scaled, when they are still below 1.",
+        later(
+            "The values become whole numbers before they are scaled, when they are still below 1."
+        ),
         lambda v: 255 * np.floor(v),
     ),
-    Mistake("not-scaled", "The values are never scaled up to the range of a byte.", lambda v: v),
+    Mistake(
+        "not-scaled", later("The values are never scaled up to the range of a byte."), lambda v: v
+    ),
     Mistake(
         "gamma-twice",
-        "These are display values already, and need no more gamma.",
+        later("These are display values already, and need no more gamma."),
         lambda v: 255 * gamma_correct(v),
     ),
 ]
@@ -116,19 +139,23 @@ EXERCISES = [
         tests=[
             Prediction(
                 135.5,
-                "First find the display value, from 0 to 1. Then scale it to a byte.",
+                later("First find the display value, from 0 to 1. Then scale it to a byte."),
                 [
                     Mistake(
                         "no-gamma",
-                        "A screen shows that byte at far less than a quarter of white.",
+                        later("A screen shows that byte at far less than a quarter of white."),
                         63.5,
                     ),
                     Mistake(
-                        "gamma-inverted", "That is what the screen does; the file must undo it.", 12
+                        "gamma-inverted",
+                        later("That is what the screen does; the file must undo it."),
+                        12,
                     ),
                     Mistake("square-root", GAMMA_SLIPS["square-root"], 127.5),
                     Mistake(
-                        "not-scaled", "That is the display value. Now make a byte of it.", 0.5325
+                        "not-scaled",
+                        later("That is the display value. Now make a byte of it."),
+                        0.5325,
                     ),
                 ],
                 tolerance=0.008,
@@ -145,12 +172,12 @@ EXERCISES = [
             Cases(
                 gamma_correct,
                 {
-                    "values from 0 to 1": lambda rng: [
+                    later("values from 0 to 1"): lambda rng: [
                         (RAMP,),
                         (rng.random((4, 5, 3)),),
                         (rng.random(7),),
                     ],
-                    "values of any range": lambda rng: [
+                    later("values of any range"): lambda rng: [
                         (np.array([[[-0.5, 0.5, 4]]]),),
                         (rng.normal(0.5, 2, (6, 3)),),
                     ],
@@ -170,7 +197,7 @@ EXERCISES = [
         tests=[
             Rules(
                 [(np.linspace(0, 1, 3000).reshape(20, 50, 3),), (np.array([1, 0.5, 0]),)],
-                {"every level": bytes_wrong},
+                {later("every level"): bytes_wrong},
             ),
         ],
     ),
@@ -179,18 +206,23 @@ EXERCISES = [
         "04",
         "samples",
         section="Trap 2: gamma before averaging",
-        required=["samples that agree"],
+        required=[later("samples that agree")],
         tests=[
             Cases(
                 finish,
                 {
-                    "samples that agree": [(np.tile([0.1, 0.5, 0.9], (n, 1)),) for n in (1, 3, 4)],
-                    "a pixel on an edge": lambda rng: [
+                    later("samples that agree"): [
+                        (np.tile([0.1, 0.5, 0.9], (n, 1)),) for n in (1, 3, 4)
+                    ],
+                    later("a pixel on an edge"): lambda rng: [
                         (EDGE,),
                         (rng.random((3, 3)),),
                         (rng.random((16, 3)),),
                     ],
-                    "very bright samples": [(EDGE * [0.5, 1.6, 5],), (np.eye(8, 3) * [3, 6, 20],)],
+                    later("very bright samples"): [
+                        (EDGE * [0.5, 1.6, 5],),
+                        (np.eye(8, 3) * [3, 6, 20],),
+                    ],
                 },
                 slips(finish, FINISH_SLIPS),
                 tolerance=1e-4,

@@ -7,6 +7,7 @@ from rtedu.checks.laws.transport import Transport
 from rtedu.checks.predictions import Prediction
 from rtedu.checks.renders import Renders
 from rtedu.checks.samplers import Sampler
+from rtedu.engine.language import later
 from rtedu.sampling import orthonormal_basis, random_hemisphere
 
 from . import hemispheres, paths
@@ -16,11 +17,13 @@ from .inputs import TRACER, WHITE
 FIRST_PATH_MISTAKES = [
     Mistake(
         "already-weighted",
-        "This is physically right, which is three lessons too soon. Here a bounce weighs only "
-        "cos θ × colour.",
+        later(
+            "This is physically right, which is three lessons too soon. Here a bounce weighs "
+            "only cos θ × colour."
+        ),
         Weighting(0, 2, 1),
     ),
-    Mistake("cosine-weighted", "Here the directions must be uniform.", Weighting(1, 1, 1)),
+    Mistake("cosine-weighted", later("Here the directions must be uniform."), Weighting(1, 1, 1)),
     *paths.common_mistakes(gain=0.5),
 ]
 
@@ -34,20 +37,22 @@ EXERCISES = [
         tests=[
             Prediction(
                 0.5,
-                "Bands of equal height on a hemisphere have equal areas.",
+                later("Bands of equal height on a hemisphere have equal areas."),
                 [
                     Mistake(
                         "theta-uniform",
-                        "That is the share of the angle. Rings near the pole are small.",
+                        later("That is the share of the angle. Rings near the pole are small."),
                         2 / 3,
                     ),
                     Mistake(
                         "cosine-weighted",
-                        "That is the share of the dome's shadow on the floor, not of the dome.",
+                        later(
+                            "That is the share of the dome's shadow on the floor, not of the dome."
+                        ),
                         0.75,
                     ),
-                    Mistake("whole-sphere", "That is the share of a whole sphere.", 0.25),
-                    Mistake("percentage", "Give the share as a number from 0 to 1.", 50),
+                    Mistake("whole-sphere", later("That is the share of a whole sphere."), 0.25),
+                    Mistake("percentage", later("Give the share as a number from 0 to 1."), 50),
                 ],
             ),
         ],
@@ -67,7 +72,7 @@ EXERCISES = [
         section="A fair random direction",
         points=3,
         library=[random_hemisphere],
-        required=["unit length"],
+        required=[later("unit length")],
         tests=[
             Sampler(hemispheres.uniform, hemispheres.UNIFORM_MISTAKES),
         ],

@@ -10,6 +10,7 @@ from rtedu.checks.cases import Args, Cases
 from rtedu.checks.exercise import Exercise, Mistake, slips
 from rtedu.checks.predictions import Prediction
 from rtedu.checks.values import written
+from rtedu.engine.language import later
 
 NODES, WEIGHTS = np.polynomial.legendre.leggauss(32)  # exact to rounding, for skies this smooth
 
@@ -31,15 +32,17 @@ def radiance(albedo: float, incoming: Callable[..., Any], slips: Collection[str]
 
 
 RADIANCE_SLIPS = {
-    "no-pi": "It is π times too bright. The albedo is not yet the BRDF.",
-    "no-cosine": "Light from the horizon counts as much as light from overhead.",
-    "no-sine": "dω is not dθ dφ: a step in φ covers less sky near the pole.",
-    "whole-sphere": "θ runs on below the surface, where no light comes from.",
-    "half-the-azimuths": "φ goes only half way round the normal.",
-    "angles-swapped": "`incoming` is given φ first, and θ second.",
-    "limits-swapped": "θ runs over φ's range, and φ over θ's. With dblquad, the inner variable is "
-    "the function's first, and its limits come last.",
-    "color-lost": "The albedo plays no part.",
+    "no-pi": later("It is π times too bright. The albedo is not yet the BRDF."),
+    "no-cosine": later("Light from the horizon counts as much as light from overhead."),
+    "no-sine": later("dω is not dθ dφ: a step in φ covers less sky near the pole."),
+    "whole-sphere": later("θ runs on below the surface, where no light comes from."),
+    "half-the-azimuths": later("φ goes only half way round the normal."),
+    "angles-swapped": later("`incoming` is given φ first, and θ second."),
+    "limits-swapped": later(
+        "θ runs over φ's range, and φ over θ's. With dblquad, the inner variable is the "
+        "function's first, and its limits come last."
+    ),
+    "color-lost": later("The albedo plays no part."),
 }
 
 
@@ -68,40 +71,42 @@ EXERCISES = [
             Cases(
                 cap,
                 {
-                    "up to a hemisphere": lambda rng: [
+                    later("up to a hemisphere"): lambda rng: [
                         (a,) for a in (math.pi / 2, 0.0, 0.01, *rng.uniform(0, 1.5, 9).tolist())
                     ],
-                    "up to the whole sphere": lambda rng: [
+                    later("up to the whole sphere"): lambda rng: [
                         (a,) for a in (math.pi, *rng.uniform(1.6, 3.1, 9).tolist())
                     ],
                 },
                 [
                     Mistake(
                         "degrees-as-radians",
-                        "The angle is in radians already.",
+                        later("The angle is in radians already."),
                         lambda a: cap(math.radians(a)),
                     ),
                     Mistake(
-                        "angle-halved", "The angle is the half angle already.", lambda a: cap(a / 2)
+                        "angle-halved",
+                        later("The angle is the half angle already."),
+                        lambda a: cap(a / 2),
                     ),
                     Mistake(
                         "no-two-pi",
-                        "That is the cap's height. How far is it round the sphere?",
+                        later("That is the cap's height. How far is it round the sphere?"),
                         lambda a: cap(a) / (2 * math.pi),
                     ),
                     Mistake(
                         "half-the-azimuths",
-                        "That is half of the cap. How many radians make a turn?",
+                        later("That is half of the cap. How many radians make a turn?"),
                         lambda a: cap(a) / 2,
                     ),
                     Mistake(
                         "flat-disc",
-                        "That is the flat disc under the cap. The cap itself is curved.",
+                        later("That is the flat disc under the cap. The cap itself is curved."),
                         lambda a: math.pi * math.sin(a) ** 2,
                     ),
                     Mistake(
                         "flat-disc",
-                        "That is a flat disc, which will do only for a tiny cap.",
+                        later("That is a flat disc, which will do only for a tiny cap."),
                         lambda a: math.pi * a**2,
                     ),
                     Mistake("no-sine", RADIANCE_SLIPS["no-sine"], lambda a: 2 * math.pi * a),
@@ -119,21 +124,23 @@ EXERCISES = [
         tests=[
             Prediction(
                 0.3,
-                "Integrate f × L × cos θ over the skylight, with dω = sin θ dθ dφ.",
+                later("Integrate f × L × cos θ over the skylight, with dω = sin θ dθ dφ."),
                 [
                     Mistake("no-pi", RADIANCE_SLIPS["no-pi"], 0.3 * math.pi),
                     Mistake(
                         "no-cosine",
-                        "That leaves out the cosine, which is near 1 here but not 1.",
+                        later("That leaves out the cosine, which is near 1 here but not 1."),
                         1.2 / math.pi * cap(math.pi / 6),
                     ),
                     Mistake(
                         "share-of-dome",
-                        "That goes by the skylight's share of the dome, but light from "
-                        "overhead counts for more.",
+                        later(
+                            "That goes by the skylight's share of the dome, but light from "
+                            "overhead counts for more."
+                        ),
                         1.2 * cap(math.pi / 6) / (2 * math.pi),
                     ),
-                    Mistake("whole-sky", "That is the value under an open sky.", 1.2),
+                    Mistake("whole-sky", later("That is the value under an open sky."), 1.2),
                     Mistake("color-lost", RADIANCE_SLIPS["color-lost"], 0.5),
                 ],
                 tolerance=0.02,
@@ -150,9 +157,9 @@ EXERCISES = [
             Cases(
                 radiance,
                 {
-                    "an even sky": [(0.8, sky(5))],
-                    "a sky that is brighter overhead": [(0.5, sky(2, 12))],
-                    "a sky that is brighter on one side": uneven,
+                    later("an even sky"): [(0.8, sky(5))],
+                    later("a sky that is brighter overhead"): [(0.5, sky(2, 12))],
+                    later("a sky that is brighter on one side"): uneven,
                 },
                 slips(radiance, RADIANCE_SLIPS),
                 tolerance=1e-3,

@@ -13,17 +13,22 @@ from rtedu.checks.exercise import Exercise, Mistake
 from rtedu.checks.laws.points import Count
 from rtedu.checks.predictions import Prediction
 from rtedu.checks.values import written
+from rtedu.engine.language import later
 from rtedu.montecarlo import Bounds, reference, reference_ball, volume
 
 SCIPY = "scipy.integrate"
 SQUARE = [(0, 1), (0, 1)]
 
-NO_VOLUME = "That is the mean of the function. Each sample must also be divided by its density."
-TIMES_DENSITY = "The samples are multiplied by their density, when they should be divided by it."
-REUSED = "That is what happens when one random number serves for more than one coordinate."
-ONLY_A_SHARE = (
-    "That is the share of the points that land in the ball, and not yet its volume. How large is "
-    "the box that they come from, and does it hold the whole ball?"
+NO_VOLUME = later(
+    "That is the mean of the function. Each sample must also be divided by its density."
+)
+TIMES_DENSITY = later(
+    "The samples are multiplied by their density, when they should be divided by it."
+)
+REUSED = later("That is what happens when one random number serves for more than one coordinate.")
+ONLY_A_SHARE = later(
+    "That is the share of the points that land in the ball, and not yet its volume. How "
+    "large is the box that they come from, and does it hold the whole ball?"
 )
 
 
@@ -60,7 +65,7 @@ def ball_mistakes(default: int | None = None) -> list[Mistake]:
         ("times-density", TIMES_DENSITY, partial(scaled, lambda d: 2**-d)),
         (
             "wrong-volume",
-            "The cube runs from -1 to 1 in every dimension. How large is it?",
+            later("The cube runs from -1 to 1 in every dimension. How large is it?"),
             partial(scaled, lambda d: 4),
         ),
         ("coordinate-reused", REUSED, lambda d: Count(2**d, 1 / math.sqrt(d))),
@@ -71,22 +76,22 @@ def ball_mistakes(default: int | None = None) -> list[Mistake]:
         ),
         (
             "square-dropped",
-            "The coordinates are added without being squared.",
+            later("The coordinates are added without being squared."),
             lambda d: Count(2**d, below_plane(d)),
         ),
         (
             "square-dropped",
-            "The coordinates' sizes are added without being squared.",
+            later("The coordinates' sizes are added without being squared."),
             lambda d: Count(2**d, 1 / math.factorial(d)),
         ),
         (
             "outside-counted",
-            "This counts the points outside the ball.",
+            later("This counts the points outside the ball."),
             lambda d: in_cube(2**d - ball(d), d),
         ),
         (
             "dimension-missing",
-            "One coordinate is left out, which makes a cylinder.",
+            later("One coordinate is left out, which makes a cylinder."),
             lambda d: in_cube(2 * ball(d - 1), d),
         ),
     ]
@@ -132,7 +137,7 @@ EXERCISES = [
         "n, rng",
         section="The Monte Carlo estimator",
         points=3,
-        required=["a random estimate"],
+        required=[later("a random estimate")],
         tests=[
             Estimator(
                 over_square(lambda x, y: x * y / (x + y + 1) ** 2),
@@ -144,17 +149,17 @@ EXERCISES = [
                     ),
                     Mistake(
                         "square-dropped",
-                        "The denominator is not squared.",
+                        later("The denominator is not squared."),
                         over_square(lambda x, y: x * y / (x + y + 1)),
                     ),
                     Mistake(
                         "square-misplaced",
-                        "The whole fraction is squared, and only the denominator should be.",
+                        later("The whole fraction is squared, and only the denominator should be."),
                         over_square(lambda x, y: (x * y / (x + y + 1)) ** 2),
                     ),
                     Mistake(
                         "wrong-volume",
-                        "That is 4 times too much, as if the square were larger than it is.",
+                        later("That is 4 times too much, as if the square were larger than it is."),
                         over_square(lambda x, y: 4 * x * y / (x + y + 1) ** 2),
                     ),
                 ],
@@ -168,7 +173,7 @@ EXERCISES = [
         "n, rng",
         section="The Monte Carlo estimator",
         points=3,
-        required=["a random estimate"],
+        required=[later("a random estimate")],
         tests=[
             Estimator(ball, ball_mistakes(3), source=SCIPY, box=cube),
         ],
@@ -182,20 +187,20 @@ EXERCISES = [
         tests=[
             Prediction(
                 16e6,
-                "Write down the standard error of a mean of N samples, and solve for N.",
+                later("Write down the standard error of a mean of N samples, and solve for N."),
                 [
                     Mistake(
                         "square-dropped",
-                        "The error falls as 1/√N, which is far slower than 1/N.",
+                        later("The error falls as 1/√N, which is far slower than 1/N."),
                         4e3,
                     ),
                     Mistake(
                         "sigma-not-squared",
-                        "σ is a standard deviation, so it is squared along with the rest.",
+                        later("σ is a standard deviation, so it is squared along with the rest."),
                         4e6,
                     ),
-                    Mistake("error-not-squared", "The error is squared along with σ.", 16e3),
-                    Mistake("sigma-ignored", "That would do if σ were 1.", 1e6),
+                    Mistake("error-not-squared", later("The error is squared along with σ."), 16e3),
+                    Mistake("sigma-ignored", later("That would do if σ were 1."), 1e6),
                 ],
             ),
         ],
@@ -208,7 +213,7 @@ EXERCISES = [
         points=3,
         library=[montecarlo.estimate],
         solution=estimate_integral,
-        required=["a random estimate"],
+        required=[later("a random estimate")],
         tests=[
             Estimator(
                 integral,
@@ -225,7 +230,7 @@ EXERCISES = [
                     ),
                     Mistake(
                         "wrong-volume",
-                        "The sides of the box are added. Its volume is their product.",
+                        later("The sides of the box are added. Its volume is their product."),
                         lambda f, bounds: (
                             integral(f, bounds) / volume(bounds) * sum(b - a for a, b in bounds)
                         ),
@@ -233,12 +238,12 @@ EXERCISES = [
                     Mistake("coordinate-reused", REUSED, diagonal),
                     Mistake(
                         "bounds-ignored",
-                        "The points come from 0 to 1, whatever the bounds are.",
+                        later("The points come from 0 to 1, whatever the bounds are."),
                         moved(lambda low, high: (0, 1)),
                     ),
                     Mistake(
                         "low-ignored",
-                        "The points cover a box of the right size, but it starts at 0.",
+                        later("The points cover a box of the right size, but it starts at 0."),
                         moved(lambda low, high: (0, high - low)),
                     ),
                 ],
@@ -254,7 +259,7 @@ EXERCISES = [
         "07",
         "dimensions, n, rng",
         section="Then why use it?",
-        required=["a random estimate"],
+        required=[later("a random estimate")],
         tests=[
             Estimator(
                 ball,
@@ -262,12 +267,12 @@ EXERCISES = [
                     *ball_mistakes(),
                     Mistake(
                         "fixed-volume",
-                        "The cube's volume is taken for 8 in every dimension.",
+                        later("The cube's volume is taken for 8 in every dimension."),
                         partial(scaled, lambda d: 8),
                     ),
                     Mistake(
                         "wrong-volume",
-                        "The cube's sides multiply. They do not add.",
+                        later("The cube's sides multiply. They do not add."),
                         partial(scaled, lambda d: 2 * d),
                     ),
                 ],

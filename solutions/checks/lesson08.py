@@ -13,6 +13,7 @@ from rtedu.checks.laws.bounce import Weighting
 from rtedu.checks.laws.transport import Transport
 from rtedu.checks.predictions import Prediction
 from rtedu.checks.renders import Renders
+from rtedu.engine.language import later
 from rtedu.vector import Vec3, dot
 
 from . import paths
@@ -31,20 +32,29 @@ def bounce_weight(color: Vec3, normal: Vec3, direction: Vec3, slips: Collection[
 
 WEIGHT_SLIPS = {
     "no-pi": (
-        "There is a factor of π too many, as when the colour is taken for the BRDF. The colour is "
-        "the share sent into all directions together."
+        later(
+            "There is a factor of π too many, as when the colour is taken for the BRDF. The "
+            "colour is the share sent into all directions together."
+        )
     ),
     "times-pdf": (
-        "The pdf is on the wrong side. Should a rarely drawn direction count for more or for less?"
+        later(
+            "The pdf is on the wrong side. Should a rarely drawn direction count for more or "
+            "for less?"
+        )
     ),
     "no-pdf": (
-        "A factor of 2π is missing, as when the pdf is left out. One direction has to stand for "
-        "the whole hemisphere."
+        later(
+            "A factor of 2π is missing, as when the pdf is left out. One direction has to "
+            "stand for the whole hemisphere."
+        )
     ),
-    "no-cosine": "Light from the horizon counts as much as light from overhead.",
+    "no-cosine": later("Light from the horizon counts as much as light from overhead."),
     "whole-sphere": (
-        "There is a factor of 2 too many, as with the pdf of a whole sphere. The directions cover "
-        "half of one."
+        later(
+            "There is a factor of 2 too many, as with the pdf of a whole sphere. The "
+            "directions cover half of one."
+        )
     ),
 }
 
@@ -70,11 +80,14 @@ WEIGHT_MISTAKES = [
     Mistake(names, scaled(names).hint, partial(bounce_weight, slips=names.split("+")))
     for names in ("no-cosine", *FACTORS, *WITHOUT_COSINE)
 ]
-DISAGREE = "The directions are drawn with one density, and weighted as if they had another."
+DISAGREE = later("The directions are drawn with one density, and weighted as if they had another.")
 PATH_MISTAKES = [
     Mistake(
         "no-brdf-or-pdf",
-        "That is half of the right weight, as when the BRDF's 1/π and the pdf are both left out.",
+        later(
+            "That is half of the right weight, as when the BRDF's 1/π and the pdf are both "
+            "left out."
+        ),
         Weighting(0, 1, 1),
     ),
     *map(scaled, FACTORS + WITHOUT_COSINE),
@@ -82,8 +95,10 @@ PATH_MISTAKES = [
     Mistake("sampler-and-pdf-disagree", DISAGREE, Weighting(0, 1, 0)),
     Mistake(
         "cosine-cubed",
-        "That is the density when a point inside a ball is added to the normal. A furnace cannot "
-        "see it.",
+        later(
+            "That is the density when a point inside a ball is added to the normal. A "
+            "furnace cannot see it."
+        ),
         Weighting(3, 1, 0),
     ),
     *paths.common_mistakes(gain=1),
@@ -99,19 +114,21 @@ EXERCISES = [
         tests=[
             Prediction(
                 0.3,
-                "Every ray that leaves the ball reaches the sky, so L_i is a constant.",
+                later("Every ray that leaves the ball reaches the sky, so L_i is a constant."),
                 [
                     Mistake(
                         "no-brdf-or-pdf",
-                        "That is what the tracer of lesson 05 shows, and it is too dark.",
+                        later("That is what the tracer of lesson 05 shows, and it is too dark."),
                         0.15,
                     ),
-                    Mistake("white-sky", "That is the value under a sky of radiance 1.", 0.6),
-                    Mistake("color-lost", "Only a white ball matches the sky.", 0.5),
+                    Mistake(
+                        "white-sky", later("That is the value under a sky of radiance 1."), 0.6
+                    ),
+                    Mistake("color-lost", later("Only a white ball matches the sky."), 0.5),
                     Mistake("no-pi", WEIGHT_SLIPS["no-pi"], 0.3 * math.pi),
                     Mistake(
                         "not-integrated",
-                        "That is the BRDF times L_i. What does the cosine integrate to?",
+                        later("That is the BRDF times L_i. What does the cosine integrate to?"),
                         0.3 / math.pi,
                     ),
                 ],
@@ -126,7 +143,7 @@ EXERCISES = [
         tests=[
             Cases(
                 bounce_weight,
-                {"BRDF × cosine / pdf": bounces},
+                {later("BRDF × cosine / pdf"): bounces},
                 WEIGHT_MISTAKES,
                 tolerance=1e-4,
             ),
@@ -151,6 +168,6 @@ EXERCISES = [
         [OwnScene()],
         section="Now play",
         points=3,
-        required=["a picture of your own"],
+        required=[later("a picture of your own")],
     ),
 ]

@@ -8,6 +8,7 @@ import numpy as np
 from rtedu import tracers
 from rtedu.checks.cases import Args, Cases
 from rtedu.checks.exercise import Exercise, slips
+from rtedu.engine.language import later
 from rtedu.geometry import Sphere
 from rtedu.optics import refract
 from rtedu.scene import Scene
@@ -30,12 +31,14 @@ def mix(direction: Vec3, normal: Vec3, slips: Collection[str] = ()) -> float:
 
 
 MIX_SLIPS = {
-    "sign-flipped": "The normal faces the ray, so d·n is negative. cos θ is not.",
-    "mix-reversed": "It reflects most head on and least at a graze. Glass does the opposite.",
-    "not-cubed": "It rises in a straight line, and should rise with a cube.",
-    "fifth-power": "That is Schlick's fifth power. This tracer uses a cube.",
-    "no-base": "Nothing is reflected head on, where a tenth should be.",
-    "over-one": "At a graze it reflects more light than arrives.",
+    "sign-flipped": later("The normal faces the ray, so d·n is negative. cos θ is not."),
+    "mix-reversed": later(
+        "It reflects most head on and least at a graze. Glass does the opposite."
+    ),
+    "not-cubed": later("It rises in a straight line, and should rise with a cube."),
+    "fifth-power": later("That is Schlick's fifth power. This tracer uses a cube."),
+    "no-base": later("Nothing is reflected head on, where a tenth should be."),
+    "over-one": later("At a graze it reflects more light than arrives."),
 }
 
 
@@ -58,11 +61,15 @@ def lamps(places: list[float | None], rng: np.random.Generator) -> list[Args]:
 SIGHT_SLIPS = {
     "blocker-beyond-light": traps.TRAPS["blocker-beyond-light"],
     "light-blocks-itself": (
-        "It never sees the lamp, even with a clear view. Remember that the ray always hits "
-        "the lamp itself."
+        later(
+            "It never sees the lamp, even with a clear view. Remember that the ray always "
+            "hits the lamp itself."
+        )
     ),
-    "no-shadow-ray": "It always sees the lamp, even through another sphere.",
-    "answer-inverted": "True and False have changed places. True means that the way is clear.",
+    "no-shadow-ray": later("It always sees the lamp, even through another sphere."),
+    "answer-inverted": later(
+        "True and False have changed places. True means that the way is clear."
+    ),
 }
 
 EXERCISES = [
@@ -77,16 +84,16 @@ EXERCISES = [
             Cases(
                 refract,
                 {
-                    "into glass": lambda rng: [
+                    later("into glass"): lambda rng: [
                         (Vec3(0.6, -0.8, 0), Y, 1 / 1.5),
                         (-Y, Y, 0.5),
                         *refractions(1 / 1.5, 0.05, 1, rng),
                     ],
-                    "out of glass": lambda rng: [
+                    later("out of glass"): lambda rng: [
                         (Vec3(0.6, -0.8, 0), Y, 1.0),
                         *refractions(1.5, 0.8, 1, rng),
                     ],
-                    "total internal reflection": lambda rng: (
+                    later("total internal reflection"): lambda rng: (
                         refractions(1.5, 0.05, 0.7, rng) + refractions(1.1, 0.5, 0.6, rng)
                     ),
                 },
@@ -104,8 +111,8 @@ EXERCISES = [
             Cases(
                 fresnel_mix,
                 {
-                    "head on and at a graze": [(-Y, Y), (Vec3(1, 0, 0), Y)],
-                    "in between": lambda rng: [arrival(rng) for _ in range(20)],
+                    later("head on and at a graze"): [(-Y, Y), (Vec3(1, 0, 0), Y)],
+                    later("in between"): lambda rng: [arrival(rng) for _ in range(20)],
                 },
                 slips(mix, MIX_SLIPS),
             ),
@@ -121,8 +128,8 @@ EXERCISES = [
             Cases(
                 sees_light,
                 {
-                    "clear and blocked views": partial(lamps, [None, 0.3, 0.7]),
-                    "spheres beyond the lamp or behind the point": partial(
+                    later("clear and blocked views"): partial(lamps, [None, 0.3, 0.7]),
+                    later("spheres beyond the lamp or behind the point"): partial(
                         lamps, [1.4, 3, -0.5, 0.5]
                     ),
                 },
@@ -140,6 +147,6 @@ EXERCISES = [
         section="Four traps",
         points=4,
         library=[tracers.whitted],
-        required=["the five spheres", "the limit on depth"],
+        required=[later("the five spheres"), later("the limit on depth")],
     ),
 ]

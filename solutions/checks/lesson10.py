@@ -6,6 +6,7 @@ from rtedu.checks.laws.transport import Transport
 from rtedu.checks.predictions import Prediction
 from rtedu.checks.renders import Renders
 from rtedu.checks.samplers import Sampler
+from rtedu.engine.language import later
 from rtedu.sampling import cosine_hemisphere
 
 from . import hemispheres, roulette
@@ -21,16 +22,23 @@ EXERCISES = [
         tests=[
             Prediction(
                 0.125,
-                "Work out the integrand and the pdf at the point. One sample's estimate uses both.",
+                later(
+                    "Work out the integrand and the pdf at the point. One sample's estimate "
+                    "uses both."
+                ),
                 [
-                    Mistake("no-pdf", "That is f alone, which suits uniform points only.", 0.0625),
+                    Mistake(
+                        "no-pdf", later("That is f alone, which suits uniform points only."), 0.0625
+                    ),
                     Mistake(
                         "times-pdf",
-                        "Should a rarely drawn point count for more or for less?",
+                        later("Should a rarely drawn point count for more or for less?"),
                         0.03125,
                     ),
-                    Mistake("upside-down", "The fraction is upside down.", 8),
-                    Mistake("exact-value", "That is the integral, which one sample misses.", 1),
+                    Mistake("upside-down", later("The fraction is upside down."), 8),
+                    Mistake(
+                        "exact-value", later("That is the integral, which one sample misses."), 1
+                    ),
                 ],
             ),
         ],
@@ -42,7 +50,7 @@ EXERCISES = [
         section="Follow the cosine",
         points=3,
         library=[cosine_hemisphere],
-        required=["unit length"],
+        required=[later("unit length")],
         tests=[Sampler(hemispheres.by_cosine, hemispheres.COSINE_MISTAKES)],
     ),
     Exercise(

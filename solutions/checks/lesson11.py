@@ -8,6 +8,7 @@ import numpy as np
 from rtedu.checks.cases import Args, Cases
 from rtedu.checks.exercise import Exercise, Mistake, slips
 from rtedu.checks.predictions import Prediction
+from rtedu.engine.language import later
 
 from .strata import Strata
 
@@ -28,17 +29,25 @@ def radical_inverse(index: float, base: int, slips: Collection[str] = ()) -> flo
 
 
 DIGIT_SLIPS = {
-    "not-mirrored": "The digits keep their order. The last one must come first after the point.",
-    "starts-at-units": "Every digit is one place too far left. The first belongs after the point.",
-    "starts-too-small": "Every digit is one place too far right. What is the first one worth?",
-    "base-ignored": "It works in base 2, whatever `base` is.",
-    "worth-halved": "Each place is worth half of the one before, which suits base 2 only.",
-    "worth-constant": "Every digit is worth the same. Each must be worth less than the last.",
-    "read-as-decimal": "The mirrored digits are read in base 10. They are still in `base`.",
-    "true-division": "`/` keeps the fraction, so the digits are not whole numbers.",
-    "leading-digit-lost": "It stops one digit early, and the leading digit is lost.",
-    "stops-at-one": "It stops when 1 is left, and that is a digit too.",
-    "one-digit": "Only the last digit of `index` counts.",
+    "not-mirrored": later(
+        "The digits keep their order. The last one must come first after the point."
+    ),
+    "starts-at-units": later(
+        "Every digit is one place too far left. The first belongs after the point."
+    ),
+    "starts-too-small": later(
+        "Every digit is one place too far right. What is the first one worth?"
+    ),
+    "base-ignored": later("It works in base 2, whatever `base` is."),
+    "worth-halved": later("Each place is worth half of the one before, which suits base 2 only."),
+    "worth-constant": later(
+        "Every digit is worth the same. Each must be worth less than the last."
+    ),
+    "read-as-decimal": later("The mirrored digits are read in base 10. They are still in `base`."),
+    "true-division": later("`/` keeps the fraction, so the digits are not whole numbers."),
+    "leading-digit-lost": later("It stops one digit early, and the leading digit is lost."),
+    "stops-at-one": later("It stops when 1 is left, and that is a digit too."),
+    "one-digit": later("Only the last digit of `index` counts."),
 }
 
 
@@ -65,19 +74,24 @@ EXERCISES = [
         tests=[
             Prediction(
                 0.8125,
-                "Write 11 as a sum of powers of 2, and mirror those digits about the point.",
+                later("Write 11 as a sum of powers of 2, and mirror those digits about the point."),
                 [
                     Mistake("not-mirrored", DIGIT_SLIPS["not-mirrored"], 11 / 16),
                     Mistake(
                         "read-as-decimal",
-                        "That is in base 10. In base 2 the places are halves, quarters and so on.",
+                        later(
+                            "That is in base 10. In base 2 the places are halves, quarters "
+                            "and so on."
+                        ),
                         0.1101,
                     ),
-                    Mistake("read-as-binary", "The 11 is eleven, and not yet in binary.", 0.75),
+                    Mistake(
+                        "read-as-binary", later("The 11 is eleven, and not yet in binary."), 0.75
+                    ),
                     Mistake("starts-at-units", DIGIT_SLIPS["starts-at-units"], 13 / 8),
                     Mistake("starts-too-small", DIGIT_SLIPS["starts-too-small"], 13 / 32),
-                    Mistake("no-point", "The mirrored digits belong after the point.", 13),
-                    Mistake("off-by-one", "That is the radical inverse of 10.", 5 / 16),
+                    Mistake("no-point", later("The mirrored digits belong after the point."), 13),
+                    Mistake("off-by-one", later("That is the radical inverse of 10."), 5 / 16),
                 ],
                 tolerance=0.005,
             ),
@@ -92,14 +106,14 @@ EXERCISES = [
             Cases(
                 radical_inverse,
                 {
-                    "base 2": partial(indices, [2]),
-                    "bases up to 10": partial(indices, [10, 3, 4, 7]),
-                    "bases above 10": partial(indices, [11, 16, 53]),
+                    later("base 2"): partial(indices, [2]),
+                    later("bases up to 10"): partial(indices, [10, 3, 4, 7]),
+                    later("bases above 10"): partial(indices, [11, 16, 53]),
                 },
                 [
                     Mistake(
                         "base-ignored",
-                        "It works in base 10, whatever `base` is.",
+                        later("It works in base 10, whatever `base` is."),
                         lambda index, _: radical_inverse(index, 10),
                     ),
                     *slips(radical_inverse, DIGIT_SLIPS),

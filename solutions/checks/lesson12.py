@@ -10,26 +10,31 @@ from rtedu import lights, optics
 from rtedu.checks.cases import Args, Cases
 from rtedu.checks.exercise import Exercise, Mistake, slips
 from rtedu.checks.predictions import Prediction
+from rtedu.engine.language import later
 
 from .cone_mistakes import CONE_MISTAKES
 from .cones import Cones
 
-HALF_SQUARED = "Only some of the pdfs are squared, so the two shares do not add up to 1."
+HALF_SQUARED = later("Only some of the pdfs are squared, so the two shares do not add up to 1.")
 WEIGHT_MISTAKES = [
     Mistake(
         "fraction-squared",
-        "The two strategies' shares add up to less than 1. What is it that should be squared?",
+        later(
+            "The two strategies' shares add up to less than 1. What is it that should be squared?"
+        ),
         lambda p, q: (p / (p + q)) ** 2,
     ),
     Mistake(
         "balance-heuristic",
-        "These shares add up to 1, but they are the balance heuristic. The power heuristic hands "
-        "over more sharply.",
+        later(
+            "These shares add up to 1, but they are the balance heuristic. The power "
+            "heuristic hands over more sharply."
+        ),
         lambda p, q: p / (p + q),
     ),
     Mistake(
         "pdfs-swapped",
-        "That is the other strategy's share. The larger pdf should get more.",
+        later("That is the other strategy's share. The larger pdf should get more."),
         lambda p, q: lights.mis_weight(q, p),
     ),
     Mistake("partly-squared", HALF_SQUARED, lambda p, q: p * p / (p + q)),
@@ -38,12 +43,12 @@ WEIGHT_MISTAKES = [
     Mistake("partly-squared", HALF_SQUARED, lambda p, q: p * p / (p + q * q)),
     Mistake(
         "doubled",
-        "Doubling mends the case of equal pdfs, and no other.",
+        later("Doubling mends the case of equal pdfs, and no other."),
         lambda p, q: 2 * (p / (p + q)) ** 2,
     ),
     Mistake(
         "divides-by-zero",
-        "`other_pdf` may be 0, when the other strategy could never draw this direction.",
+        later("`other_pdf` may be 0, when the other strategy could never draw this direction."),
         lambda p, q: (p / q) ** 2 / (1 + (p / q) ** 2),
     ),
 ]
@@ -71,16 +76,20 @@ def schlick(cosine: float, eta: float) -> float:
 
 
 FRESNEL_SLIPS = {
-    "not-squared": "Those are amplitudes. A wave's power goes with the square.",
-    "not-halved": "Each polarisation is only half of the light.",
-    "one-term-halved": "Only one of the two terms is halved. Look at the brackets.",
-    "mean-squared": "The amplitudes are added and then squared. It is their powers that mix.",
-    "transmitted": "That is the share that goes through, and not the share that is reflected.",
-    "eta-ignored": "`eta` plays no part.",
-    "always-glass": "It takes the index to be 1.5, whatever `eta` is.",
+    "not-squared": later("Those are amplitudes. A wave's power goes with the square."),
+    "not-halved": later("Each polarisation is only half of the light."),
+    "one-term-halved": later("Only one of the two terms is halved. Look at the brackets."),
+    "mean-squared": later(
+        "The amplitudes are added and then squared. It is their powers that mix."
+    ),
+    "transmitted": later(
+        "That is the share that goes through, and not the share that is reflected."
+    ),
+    "eta-ignored": later("`eta` plays no part."),
+    "always-glass": later("It takes the index to be 1.5, whatever `eta` is."),
 }
-ONE_KIND = "That is one polarisation alone. In the other, `eta` goes with the other cosine."
-SCHLICK = "That is Schlick's approximation. The exercise asks for the exact share."
+ONE_KIND = later("That is one polarisation alone. In the other, `eta` goes with the other cosine.")
+SCHLICK = later("That is Schlick's approximation. The exercise asks for the exact share.")
 FRESNEL_MISTAKES = [
     Mistake("one-polarisation", ONE_KIND, lambda a, b, eta: ((eta * a - b) / (eta * a + b)) ** 2),
     Mistake("one-polarisation", ONE_KIND, lambda a, b, eta: ((a - eta * b) / (a + eta * b)) ** 2),
@@ -110,15 +119,19 @@ EXERCISES = [
         tests=[
             Prediction(
                 8,
-                "What leaves a wall is what it emits, plus its albedo times what arrives.",
+                later("What leaves a wall is what it emits, plus its albedo times what arrives."),
                 [
-                    Mistake("emission-only", "The walls also reflect each other's light.", 2),
-                    Mistake("one-bounce", "Light that has bounced once bounces again.", 3.5),
-                    Mistake("reflection-only", "The wall's own glow is seen as well.", 6),
-                    Mistake("unit-emission", "That is for walls that emit 1.", 4),
+                    Mistake(
+                        "emission-only", later("The walls also reflect each other's light."), 2
+                    ),
+                    Mistake("one-bounce", later("Light that has bounced once bounces again."), 3.5),
+                    Mistake("reflection-only", later("The wall's own glow is seen as well."), 6),
+                    Mistake("unit-emission", later("That is for walls that emit 1."), 4),
                     Mistake(
                         "albedo-for-loss",
-                        "The albedo is the share that is kept, and not the share that is lost.",
+                        later(
+                            "The albedo is the share that is kept, and not the share that is lost."
+                        ),
                         2 / 0.75,
                     ),
                 ],
@@ -133,7 +146,7 @@ EXERCISES = [
         section="Aim at it",
         points=3,
         library=[lights.towards_sphere],
-        required=["unit length"],
+        required=[later("unit length")],
     ),
     Exercise(
         "mis_weight",
@@ -141,14 +154,14 @@ EXERCISES = [
         "pdf, other_pdf",
         section="Use both, and share the credit",
         library=[lights.mis_weight],
-        required=["the only strategy"],
+        required=[later("the only strategy")],
         tests=[
             Cases(
                 lights.mis_weight,
                 {
-                    "the only strategy": [(2.0, 0.0), (1.0, 0.0), (0.1, 0.0), (500.0, 0.0)],
-                    "unequal strategies": pdfs,
-                    "equal strategies": [(1.0, 1.0), (0.25, 0.25), (40.0, 40.0)],
+                    later("the only strategy"): [(2.0, 0.0), (1.0, 0.0), (0.1, 0.0), (500.0, 0.0)],
+                    later("unequal strategies"): pdfs,
+                    later("equal strategies"): [(1.0, 1.0), (0.25, 0.25), (40.0, 40.0)],
                 },
                 WEIGHT_MISTAKES,
             ),
@@ -164,9 +177,9 @@ EXERCISES = [
             Cases(
                 optics.fresnel,
                 {
-                    "head on": [(1.0, 1.0, eta) for eta in (1 / 1.5, 1.5, 1 / 1.33, 2.4)],
-                    "into glass": partial(crossings, True),
-                    "out of glass": partial(crossings, False),
+                    later("head on"): [(1.0, 1.0, eta) for eta in (1 / 1.5, 1.5, 1 / 1.33, 2.4)],
+                    later("into glass"): partial(crossings, True),
+                    later("out of glass"): partial(crossings, False),
                 },
                 FRESNEL_MISTAKES,
                 redundant=["cos_in", "cos_out", "eta"],  # by Snell's law, any two give the third

@@ -9,6 +9,7 @@ import numpy as np
 from rtedu.checks.cases import Args, Cases
 from rtedu.checks.exercise import Exercise, Mistake, slips
 from rtedu.checks.predictions import Prediction
+from rtedu.engine.language import later
 from rtedu.geometry import Ray
 from rtedu.vector import Vec3, normalize
 
@@ -33,12 +34,16 @@ def reflect_all(
 
 
 ARRAY_SLIPS = {
-    "no-keepdims": "The dot products are lined up with the columns, and not the rows. What shape "
-    "must they have?",
-    "wrong-axis": "The sum runs down the columns. A dot product runs along a row.",
-    "summed-over-all": "One sum is taken over the whole array. Each row needs its own.",
-    "matrix-product": "`np.dot` and `@` multiply two tables as matrices, and not row by row.",
-    "every-pair": "That takes every direction with every normal. Each has only its own.",
+    "no-keepdims": later(
+        "The dot products are lined up with the columns, and not the rows. What shape must "
+        "they have?"
+    ),
+    "wrong-axis": later("The sum runs down the columns. A dot product runs along a row."),
+    "summed-over-all": later("One sum is taken over the whole array. Each row needs its own."),
+    "matrix-product": later(
+        "`np.dot` and `@` multiply two tables as matrices, and not row by row."
+    ),
+    "every-pair": later("That takes every direction with every normal. Each has only its own."),
     **REFLECT_SLIPS,
 }
 
@@ -63,19 +68,21 @@ def hits_box(ray: Ray, low: Vec3, high: Vec3, slips: Collection[str] = ()) -> bo
 
 
 BOX_SLIPS = {
-    "walls-not-sorted": "It loses boxes when the ray goes backwards along an axis. Which wall "
-    "does such a ray meet first?",
-    "box-behind-counts": "It finds boxes that lie behind the ray. A ray has only t > 0.",
-    "inside-missed": "A ray that starts inside the box is in it, though it never enters.",
-    "sign-dropped": "Without its signs, the direction is that of another ray.",
-    "two-axes": "The z axis plays no part.",
-    "last-axis": "Only the last axis counts. The ray must be in all three slabs at once.",
-    "answer-inverted": "True and False have changed places.",
+    "walls-not-sorted": later(
+        "It loses boxes when the ray goes backwards along an axis. Which wall does such a "
+        "ray meet first?"
+    ),
+    "box-behind-counts": later("It finds boxes that lie behind the ray. A ray has only t > 0."),
+    "inside-missed": later("A ray that starts inside the box is in it, though it never enters."),
+    "sign-dropped": later("Without its signs, the direction is that of another ray."),
+    "two-axes": later("The z axis plays no part."),
+    "last-axis": later("Only the last axis counts. The ray must be in all three slabs at once."),
+    "answer-inverted": later("True and False have changed places."),
 }
 # Some pairs of slips come to the same, so a constant answer is named first, and for what it is.
 BOX_MISTAKES = [
-    Mistake("always-true", "It says True for every box.", lambda *args: True),
-    Mistake("always-false", "It says False for every box.", lambda *args: False),
+    Mistake("always-true", later("It says True for every box."), lambda *args: True),
+    Mistake("always-false", later("It says False for every box."), lambda *args: False),
     *slips(hits_box, BOX_SLIPS),
 ]
 
@@ -102,10 +109,10 @@ def boxes(
 
 # Each planted bug has a part that the other one passes.
 BOX_PARTS = {
-    "boxes ahead": lambda forwards, ahead: forwards and ahead,
-    "rays that go backwards along an axis": lambda forwards, ahead: not forwards and ahead,
-    "boxes behind or round the origin": lambda forwards, ahead: forwards and not ahead,
-    "both at once": lambda forwards, ahead: not forwards and not ahead,
+    later("boxes ahead"): lambda forwards, ahead: forwards and ahead,
+    later("rays that go backwards along an axis"): lambda forwards, ahead: not forwards and ahead,
+    later("boxes behind or round the origin"): lambda forwards, ahead: forwards and not ahead,
+    later("both at once"): lambda forwards, ahead: not forwards and not ahead,
 }
 
 EXERCISES = [
@@ -118,8 +125,8 @@ EXERCISES = [
             Cases(
                 reflect_all,
                 {
-                    "three rows": partial(rows, [3, 3, 3]),
-                    "any number of rows": partial(rows, [2, 1, 4, 200]),
+                    later("three rows"): partial(rows, [3, 3, 3]),
+                    later("any number of rows"): partial(rows, [2, 1, 4, 200]),
                 },
                 slips(reflect_all, ARRAY_SLIPS),
                 keeps_input=True,
@@ -135,15 +142,27 @@ EXERCISES = [
         tests=[
             Prediction(
                 20,
-                "How many spheres are left in a box after one halving, and after two?",
+                later("How many spheres are left in a box after one halving, and after two?"),
                 [
-                    Mistake("root-counted", "The box round them all comes before any halving.", 21),
-                    Mistake("stops-at-pairs", "That leaves two spheres in each box.", 19),
-                    Mistake("one-factor", "That leaves 1024 spheres in each box.", 10),
-                    Mistake("square-root", "That is the square root. Halving is quicker.", 1024),
-                    Mistake("one-halving", "That is what one halving leaves in a box.", 2**19),
-                    Mistake("every-cut", "Count the levels, and not every box's cut.", 2**20 - 1),
-                    Mistake("natural-log", "That logarithm is not in base 2.", math.log(2**20)),
+                    Mistake(
+                        "root-counted",
+                        later("The box round them all comes before any halving."),
+                        21,
+                    ),
+                    Mistake("stops-at-pairs", later("That leaves two spheres in each box."), 19),
+                    Mistake("one-factor", later("That leaves 1024 spheres in each box."), 10),
+                    Mistake(
+                        "square-root", later("That is the square root. Halving is quicker."), 1024
+                    ),
+                    Mistake(
+                        "one-halving", later("That is what one halving leaves in a box."), 2**19
+                    ),
+                    Mistake(
+                        "every-cut", later("Count the levels, and not every box's cut."), 2**20 - 1
+                    ),
+                    Mistake(
+                        "natural-log", later("That logarithm is not in base 2."), math.log(2**20)
+                    ),
                 ],
             ),
         ],
@@ -154,7 +173,7 @@ EXERCISES = [
         "ray, low, high",
         section="4. Do less",
         points=3,
-        required=["boxes ahead"],
+        required=[later("boxes ahead")],
         tests=[
             Cases(
                 hits_box,

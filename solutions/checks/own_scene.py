@@ -10,6 +10,7 @@ from rtedu.checks import figures, sampling
 from rtedu.checks.exercise import Wrong
 from rtedu.checks.trial import Trial
 from rtedu.checks.values import describe
+from rtedu.engine.language import later, tr
 from rtedu.files.scenefile import BUILT_IN, load_scene
 from rtedu.geometry import Ray, Sphere
 from rtedu.image import gamma_correct
@@ -19,6 +20,7 @@ from rtedu.vector import Vec3, length
 
 CLEARLY = 0.15  # how far apart two colours must be in some channel
 SPHERE_TESTS = 2e8  # camera rays times spheres: a scene of very many is drawn smaller
+STOCK_SCENES = sorted(path.stem for path in BUILT_IN.glob("*.toml"))  # those made of spheres
 
 
 def _place(scene: Scene, ray: Ray, rng: Rng) -> Vec3:
@@ -58,18 +60,18 @@ def _looks_like(name: str, scene: Scene, shown: np.ndarray) -> bool:
 def _unoriginal(scene: Scene, visible: list[Sphere], pixels: np.ndarray) -> Wrong | None:
     shown = gamma_correct(pixels)
     if np.mean(np.abs(shown - np.median(shown, axis=(0, 1))).max(axis=2) > 0.05) < 0.002:
-        hint = (
-            "Is there any light, from the sky or a glowing sphere? Does the camera face the "
-            "spheres, from outside them?"
+        hint = tr(
+            "Is there any light, from the sky or a glowing sphere? Does the camera face "
+            "the spheres, from outside them?"
         )
-        return Wrong("blank", "The picture is all one colour.", hint)
-    for name in sorted(path.stem for path in BUILT_IN.glob("*.toml")):  # those made of spheres
+        return Wrong("blank", tr("The picture is all one colour."), hint)
+    for name in STOCK_SCENES:
         stock = _stock_scene(name).spheres
         if all(sphere in stock for sphere in visible) or _looks_like(name, scene, shown):
             return Wrong(
                 "built-in-scene",
-                f"This is the built-in scene {name!r}.",
-                "Start from it if you like, but make it your own.",
+                tr("This is the built-in scene {name!r}.", name=name),
+                tr("Start from it if you like, but make it your own."),
             )
     return None
 
@@ -84,29 +86,46 @@ def _colors(spheres: list[Sphere]) -> int:
 
 
 class OwnScene:
-    names = ("a picture of your own", "five spheres in view", "three colours", "two materials")
+    names = (
+        later("a picture of your own"),
+        later("five spheres in view"),
+        later("three colours"),
+        later("two materials"),
+    )
 
     def run(self, trial: Trial) -> Iterator[Wrong | None]:
         scene = trial.value()
         if not isinstance(scene, Scene):
             diagnosis = "no-return" if scene is None else "wrong-type"
-            raise Wrong(diagnosis, f"It returns {describe(scene)}, where a Scene is needed.")
+            raise Wrong(
+                diagnosis, tr("It returns {scene}, where a Scene is needed.", scene=describe(scene))
+            )
         places = np.unique(_draw(scene, _place, 320, 1)[..., 0])
         visible = [scene.shapes[int(place)] for place in places if place >= 0]
         pixels = _picture(scene)
         figure = partial(figures.thumbnail, pixels)
 
         def short(diagnosis: str, what: str, count: int, least: int, hint: str) -> Wrong | None:
-            evidence = f"{what} in view: {count}, where at least {least} are needed."
+            evidence = tr(
+                "{what} in view: {count}, where at least {least} are needed.",
+                what=what,
+                count=count,
+                least=least,
+            )
             return Wrong(diagnosis, evidence, hint, figure) if count < least else None
 
         if wrong := _unoriginal(scene, visible, pixels):
             wrong.figure = figure
 
         yield wrong
-        hint = "Only those that the camera sees directly count."
-        yield short("too-few-spheres", "Spheres", len(visible), 5, hint)
-        hint = f"Two colours count as different if they are {CLEARLY} apart in some channel."
-        yield short("too-few-colors", "Clearly different colours", _colors(visible), 3, hint)
-        hint = "Try a mirror, or glass."
-        yield short("too-few-materials", "Materials", len({s.material for s in visible}), 2, hint)
+        hint = tr("Only those that the camera sees directly count.")
+        yield short("too-few-spheres", tr("Spheres"), len(visible), 5, hint)
+        hint = tr(
+            "Two colours count as different if they are {clearly} apart in some channel.",
+            clearly=CLEARLY,
+        )
+        yield short("too-few-colors", tr("Clearly different colours"), _colors(visible), 3, hint)
+        hint = tr("Try a mirror, or glass.")
+        yield short(
+            "too-few-materials", tr("Materials"), len({s.material for s in visible}), 2, hint
+        )

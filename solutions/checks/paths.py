@@ -9,6 +9,7 @@ from rtedu.checks.pictures import rounded
 from rtedu.checks.renders import View
 from rtedu.checks.trial import Trial
 from rtedu.checks.values import describe, grey, same
+from rtedu.engine.language import later, tr
 from rtedu.geometry import Material, Ray, Sphere
 from rtedu.rng import Rng
 from rtedu.scene import Scene
@@ -35,48 +36,56 @@ def views(sky: Vec3, gain: float) -> dict[str, View]:
 
     lit = gain * ALBEDO * sky
     return {
-        "the furnace": View(lone, "a lone ball under an even sky", lit, (40, 32)),
-        "a mirror": View(
-            shaded(Material.MIRROR), "a mirror that shows the sky", ALBEDO * sky, (2, 2)
+        later("the furnace"): View(lone, later("a lone ball under an even sky"), lit, (40, 32)),
+        later("a mirror"): View(
+            shaded(Material.MIRROR), later("a mirror that shows the sky"), ALBEDO * sky, (2, 2)
         ),
-        "a half-hidden sky": View(
-            shaded(Material.DIFFUSE), "the floor under a black ball", lit / 2, (16, 4)
+        later("a half-hidden sky"): View(
+            shaded(Material.DIFFUSE), later("the floor under a black ball"), lit / 2, (16, 4)
         ),
-        "long paths": View(far, "a floor seen through six mirrors", lit, (6, 2)),
-        "light between balls": View(balls(Material.MIRROR, sky), "the scene"),
+        later("long paths"): View(far, later("a floor seen through six mirrors"), lit, (6, 2)),
+        later("light between balls"): View(balls(Material.MIRROR, sky), later("the scene")),
     }
 
 
 class Trapped:
     """A ray inside a closed ball never finds the sky, so only a limit or roulette can end it."""
 
-    names = ("a trapped ray",)
+    names = (later("a trapped ray"),)
 
     def run(self, trial: Trial) -> Iterator[Wrong | None]:
         scene, rng = rounded(Scene([Sphere(BLACK, 1, ALBEDO)], sky=WHITE)), Rng(trial.new_seed())
         try:
             inside = grey(trial.value(scene, Ray(BLACK, Z), rng))
         except Wrong as wrong:
-            hint = "A trapped ray is followed without end. Is `depth` both tested and increased?"
+            hint = tr(
+                "A trapped ray is followed without end. Is `depth` both tested and increased?"
+            )
             endless = wrong.diagnosis in ("timeout", "endless-recursion")
             raise (Wrong("no-depth-limit", wrong.evidence, hint) if endless else wrong) from None
         # Roulette may end any one ray, but an answer that is always black has shown nothing.
         outside = (grey(trial.value(scene, Ray(2 * Z, Z), rng)) for _ in range(100))
         if not same(inside, BLACK, 0.005):
             yield Wrong(
-                "mismatch", f"Inside a closed ball, where all is dark, it sees {describe(inside)}."
+                "mismatch",
+                tr(
+                    "Inside a closed ball, where all is dark, it sees {inside}.",
+                    inside=describe(inside),
+                ),
             )
         elif all(same(color, BLACK, 0) for color in outside):
-            yield Wrong("mismatch", "Even a ray that goes straight to the sky comes back black.")
+            yield Wrong(
+                "mismatch", tr("Even a ray that goes straight to the sky comes back black.")
+            )
         else:
             yield None
 
 
 def common_mistakes(gain: float) -> list[Mistake]:
     """Names for weightings that are measured, in a tracer whose bounces should weigh `gain`."""
-    twice = "The cosine counts twice."
+    twice = later("The cosine counts twice.")
     return [
-        Mistake("no-cosine", "The cosine is left out.", Weighting(0, 2 * gain, 0)),
+        Mistake("no-cosine", later("The cosine is left out."), Weighting(0, 2 * gain, 0)),
         Mistake("cosine-twice", twice, Weighting(0, 2 * gain, 2)),
         Mistake("cosine-twice", twice, Weighting(1, gain, 1)),
     ]

@@ -12,6 +12,7 @@ from rtedu.checks.pictures import rounded
 from rtedu.checks.renders import View
 from rtedu.checks.trial import Trial
 from rtedu.checks.values import grey, malformed
+from rtedu.engine.language import later, tr
 from rtedu.geometry import Sphere
 from rtedu.rng import Rng
 from rtedu.scene import Scene
@@ -38,11 +39,17 @@ def views() -> dict[str, View]:
     dusk = balls(sky=0.3 * SKY)
     lamp = Sphere(5 * Y + Z, 2.5, WALL, emission=Vec3(2, 2, 2))
     return {
-        "the furnace": shared["the furnace"]._replace(samples_per_pixel=(40, 16)),
-        "a glowing ball": View(glowing, "a glowing ball", GLOW + paths.ALBEDO * SKY, (16, 4)),
-        "a half-hidden sky": shared["a half-hidden sky"],
-        "a closed furnace": View(room, "a closed room of glowing walls", GLOW / (1 - WALL)),
-        "light between balls": View(replace(dusk, spheres=[*dusk.spheres, lamp]), "the scene"),
+        later("the furnace"): shared["the furnace"]._replace(samples_per_pixel=(40, 16)),
+        later("a glowing ball"): View(
+            glowing, later("a glowing ball"), GLOW + paths.ALBEDO * SKY, (16, 4)
+        ),
+        later("a half-hidden sky"): shared["a half-hidden sky"],
+        later("a closed furnace"): View(
+            room, later("a closed room of glowing walls"), GLOW / (1 - WALL)
+        ),
+        later("light between balls"): View(
+            replace(dusk, spheres=[*dusk.spheres, lamp]), later("the scene")
+        ),
     }
 
 
@@ -66,13 +73,13 @@ def lengths(trial: Trial, color: Vec3) -> Iterator[int]:
             return
 
 
-KEEP = "Keep the roulette: whether a path goes on must be left to chance."
+KEEP = later("Keep the roulette: whether a path goes on must be left to chance.")
 
 
 class EndsByChance:
     """Inside a closed ball all bounces are alike, so only roulette can vary a path's length."""
 
-    names = ("paths end by chance",)
+    names = (later("paths end by chance"),)
 
     def run(self, trial: Trial) -> Iterator[Wrong | None]:
         for color in DARK, WALL:
@@ -81,14 +88,14 @@ class EndsByChance:
             if any(count != first for count in counts):
                 yield None
                 return
-        evidence = f"Inside a closed ball, every path ends at ray number {first}."
+        evidence = tr("Inside a closed ball, every path ends at ray number {first}.", first=first)
         yield Wrong("no-roulette", evidence, KEEP)
 
 
 class FairWhereItStarts:
     """Roulette that starts late touches too little of a picture's light to show there."""
 
-    names = ("fair where it starts",)
+    names = (later("fair where it starts"),)
 
     def run(self, trial: Trial) -> Iterator[Wrong | None]:
         scene = roulette.closed_ball(WALL, WHITE)
@@ -100,10 +107,12 @@ class FairWhereItStarts:
         if law and trial.explain:
             start = min(roulette.path_lengths(trial, scene, PATHS, min(counts) + 1))
             law = roulette.at_depth(trial, scene, max(start - 1, 0), 1, trial.alpha) or law
-        evidence = "Inside a closed ball, a bounce with roulette sends on the wrong share of light."
+        evidence = tr(
+            "Inside a closed ball, a bounce with roulette sends on the wrong share of light."
+        )
         yield Wrong("mismatch", evidence).because(law) if law else None
 
 
 MISTAKES = [
-    Mistake("cosine-twice", "The cosine counts twice.", Weighting(1, 1, 1)),
+    Mistake("cosine-twice", later("The cosine counts twice."), Weighting(1, 1, 1)),
 ]

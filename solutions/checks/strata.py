@@ -11,6 +11,7 @@ from rtedu.checks.samplers import accepts
 from rtedu.checks.sampling import UNSEEDED
 from rtedu.checks.trial import Trial
 from rtedu.checks.values import malformed, table
+from rtedu.engine.language import later, tr
 
 SIDES = 4, 1, 2, 3, 8, 13  # each is tried once
 SIDE, CALLS, BATCH = 5, 2000, 100  # and this one many times
@@ -22,7 +23,11 @@ ROUNDING = 1e-6  # of a cell's width
 class Strata:
     """A function of (k, rng) that returns a point in each cell of a k by k grid, in any order."""
 
-    names = ("one point in each cell", "uniform in its cell", "independent of the others")
+    names = (
+        later("one point in each cell"),
+        later("uniform in its cell"),
+        later("independent of the others"),
+    )
 
     def run(self, trial: Trial) -> Iterator[Wrong | None]:
         rng, calls = np.random.default_rng(trial.new_seed()), list[np.ndarray]()
@@ -44,9 +49,11 @@ class Strata:
             same = np.ptp(places, axis=1).max() < ROUNDING
             raise Wrong(
                 "no-jitter" if same else "rng-ignored",
-                "Every call gives the same points, whatever `rng` draws.",
-                "Each point must be placed by the `rng` that is given, not by a fixed rule or a "
-                "seed of your own.",
+                tr("Every call gives the same points, whatever `rng` draws."),
+                tr(
+                    "Each point must be placed by the `rng` that is given, not by a fixed "
+                    "rule or a seed of your own."
+                ),
                 trial.figure,
             )
         for wrong in uneven(places, trial.alpha / 2), dependent(places, trial.alpha / 2):
@@ -61,7 +68,7 @@ def _places(trial: Trial, k: int, rng: np.random.Generator) -> np.ndarray:
     if isinstance(outcome, BaseException):
         raise trial.blame(outcome)
     if wrong := malformed(outcome, np.zeros((k * k, 2))):
-        wrong.evidence += f"\nThat is for k = {k}."
+        wrong.evidence += "\n" + tr("That is for k = {k}.", k=k)
         raise wrong
     points = np.asarray(outcome, dtype=float)
     for nudge in 0, ROUNDING, -ROUNDING:  # a point on a line may belong to either side
@@ -72,13 +79,17 @@ def _places(trial: Trial, k: int, rng: np.random.Generator) -> np.ndarray:
 
     figure = partial(figures.strata, points, k)
     if points.min() < 0 or points.max() > 1:
-        evidence = f"With k = {k}, points fall outside the unit square:"
-        evidence += table({"lowest": points.min(), "highest": points.max()})
-        hint = "A cell is 1/k wide. Do both a cell's corner and the step from it allow for that?"
+        evidence = tr("With k = {k}, points fall outside the unit square:", k=k)
+        evidence += table({tr("lowest"): points.min(), tr("highest"): points.max()})
+        hint = tr(
+            "A cell is 1/k wide. Do both a cell's corner and the step from it allow for that?"
+        )
         raise Wrong("outside-square", evidence, hint, figure)
     empty = k * k - len(set(numbers.tolist()))
-    evidence = f"With k = {k}, {empty} of the {k * k} cells are empty."
-    raise Wrong("cells-uneven", evidence, "Each cell must get exactly one point.", figure)
+    evidence = tr(
+        "With k = {k}, {empty} of the {cells} cells are empty.", k=k, empty=empty, cells=k * k
+    )
+    raise Wrong("cells-uneven", evidence, tr("Each cell must get exactly one point."), figure)
 
 
 def uneven(places: np.ndarray, alpha: float) -> Wrong | None:
@@ -91,15 +102,19 @@ def uneven(places: np.ndarray, alpha: float) -> Wrong | None:
     if all(accepts(c, np.full(c.shape, 1 / c.size), alpha / len(tests)) for c in counts):
         return None
 
-    evidence = f"Over {calls:,} calls, the points do not fill their cells evenly."
+    evidence = tr("Over {calls:,} calls, the points do not fill their cells evenly.", calls=calls)
     reach = np.ptp(places, axis=0)
     if np.ptp(places, axis=2).max() < ROUNDING:
-        hint = "Each lies on its cell's diagonal, as when one random number serves for x and y."
+        hint = tr("Each lies on its cell's diagonal, as when one random number serves for x and y.")
         return Wrong("one-random-number", evidence, hint)
     if reach.max(axis=0).min() < ROUNDING:
-        return Wrong("one-axis", evidence, "They move along one axis, and never along the other.")
+        return Wrong(
+            "one-axis", evidence, tr("They move along one axis, and never along the other.")
+        )
     if reach.max() < 0.95:
-        hint = f"They reach only {reach.max():.0%} of the way across. How wide is a cell?"
+        hint = tr(
+            "They reach only {reach:.0%} of the way across. How wide is a cell?", reach=reach.max()
+        )
         return Wrong("part-of-cell", evidence, hint)
     return Wrong("mismatch", evidence)
 
@@ -123,13 +138,21 @@ def dependent(places: np.ndarray, alpha: float) -> Wrong | None:
     if stats.chi2.sf(statistic[a, b], (BINS - 1) ** 2) >= 0.9 * alpha / len(first):
         return _in_concert(places, 0.1 * alpha)
 
-    one, other = (f"{'xy'[i % 2]} in cell {divmod(i // 2, SIDE)}" for i in (a, b))
-    evidence = f"Over {calls:,} calls with k = {SIDE}, {one} is tied to {other}."
+    one, other = (
+        tr("{axis} in cell {cell}", axis="xy"[i % 2], cell=divmod(i // 2, SIDE)) for i in (a, b)
+    )
+    evidence = tr(
+        "Over {calls:,} calls with k = {k}, {one} is tied to {other}.",
+        calls=calls,
+        k=SIDE,
+        one=one,
+        other=other,
+    )
     if np.ptp(places, axis=1).max() < ROUNDING:
-        hint = "All the points have the same place in their cells, so they form a lattice."
+        hint = tr("All the points have the same place in their cells, so they form a lattice.")
         return Wrong("shared-offset", evidence, hint)
     if np.abs(columns[:, a] - columns[:, b]).max() < ROUNDING:
-        hint = "Some cells share a random number. How many does the whole grid need?"
+        hint = tr("Some cells share a random number. How many does the whole grid need?")
         return Wrong("numbers-reused", evidence, hint)
     return Wrong("mismatch", evidence)
 
@@ -144,9 +167,11 @@ def _in_concert(places: np.ndarray, alpha: float) -> Wrong | None:
         values = places @ weights
         together, apart = values.sum(axis=1).var(), values.var(axis=0).sum()
         if apart > ROUNDING and not low <= together / apart <= high:
-            evidence = (
-                f"From call to call, the points' mean {name} has {together / apart:.2g}× the "
-                "variance that independent points would give."
+            evidence = tr(
+                "From call to call, the points' mean {name} has {ratio:.2g}× the "
+                "variance that independent points would give.",
+                name=name,
+                ratio=together / apart,
             )
             return Wrong("mismatch", evidence)
     return None

@@ -7,6 +7,7 @@ from functools import partial
 from rtedu.camera import Camera
 from rtedu.checks.exercise import Mistake, slips
 from rtedu.checks.pictures import Pictures
+from rtedu.engine.language import later
 from rtedu.files.scenefile import load_scene
 from rtedu.geometry import Material, Ray, Sphere, hit_sphere
 from rtedu.optics import reflect
@@ -20,27 +21,29 @@ from .lesson00 import CENTRE_BEHIND, sphere_distance
 
 TRAPS = {
     "no-total-reflection": (
-        "For a ray that meets glass flatly from inside, k is negative and has no square root. "
-        "What does the light do then?"
+        later(
+            "For a ray that meets glass flatly from inside, k is negative and has no square "
+            "root. What does the light do then?"
+        )
     ),
-    "red-lights-only": "A lamp with no red in it gives no light. How are the lamps found?",
+    "red-lights-only": later("A lamp with no red in it gives no light. How are the lamps found?"),
     "blocker-beyond-light": (
-        "A sphere beyond the lamp casts a shadow. How far should a shadow ray look?"
+        later("A sphere beyond the lamp casts a shadow. How far should a shadow ray look?")
     ),
     "centre-behind": CENTRE_BEHIND,
 }
 REFRACT_SLIPS = {
-    "eta-inverted": "The ray bends the wrong way, as if η were upside down.",
+    "eta-inverted": later("The ray bends the wrong way, as if η were upside down."),
     "no-total-reflection": TRAPS["no-total-reflection"],
-    "k-clamped": "A negative k is forced up to make a ray, but no ray gets through at all.",
+    "k-clamped": later("A negative k is forced up to make a ray, but no ray gets through at all."),
     "k-absolute": (
-        "A negative k has its sign dropped to make a ray, but no ray gets through at all."
+        later("A negative k has its sign dropped to make a ray, but no ray gets through at all.")
     ),
     "reflects-instead": (
-        "Under total internal reflection it must return None, and let its caller reflect."
+        later("Under total internal reflection it must return None, and let its caller reflect.")
     ),
-    "sign-flipped": "The normal faces the ray, so d·n is negative. c is not.",
-    "eta-not-squared": "Snell's law scales the sine by η, and k holds the sine's square.",
+    "sign-flipped": later("The normal faces the ray, so d·n is negative. c is not."),
+    "eta-not-squared": later("Snell's law scales the sine by η, and k holds the sine's square."),
 }
 
 
@@ -115,16 +118,24 @@ def whitted(
 
 WHITTED_SLIPS = TRAPS | {
     "total-reflection-dimmed": (
-        "When no ray gets through the glass, the light that it would have carried is lost. "
-        "What share is reflected then?"
+        later(
+            "When no ray gets through the glass, the light that it would have carried is "
+            "lost. What share is reflected then?"
+        )
     ),
-    "total-reflection-black": "When no ray gets through the glass, all of the light is lost.",
-    "off-by-one": "Rays are still reflected at a depth of 5, where all surfaces count as diffuse.",
-    "far-root-behind": "A sphere behind the ray counts as a hit. Look at the sign of the far root.",
+    "total-reflection-black": later(
+        "When no ray gets through the glass, all of the light is lost."
+    ),
+    "off-by-one": later(
+        "Rays are still reflected at a depth of 5, where all surfaces count as diffuse."
+    ),
+    "far-root-behind": later(
+        "A sphere behind the ray counts as a hit. Look at the sign of the far root."
+    ),
     "light-blocks-itself": (
-        "No lamp lights anything. Remember that a shadow ray always hits the lamp itself."
+        later("No lamp lights anything. Remember that a shadow ray always hits the lamp itself.")
     ),
-    "no-shadow-ray": "Nothing casts a shadow any more.",
+    "no-shadow-ray": later("Nothing casts a shadow any more."),
     **{name: REFRACT_SLIPS[name] for name in ("eta-inverted", "k-clamped", "k-absolute")},
 }
 
@@ -140,14 +151,14 @@ def lamp(center: Vec3, emission: Vec3, radius: float = 0.5) -> Sphere:
 
 # After the first two, each scene springs one trap alone, so that all that are left can be named.
 SCENES = {
-    "the five spheres": load_scene("five_spheres"),
-    "the limit on depth": Scene(
+    later("the five spheres"): load_scene("five_spheres"),
+    later("the limit on depth"): Scene(
         [Sphere(side * 1000.5 * Y, 1000, WHITE, Material.MIRROR) for side in (1, -1)],
         Camera(fov=30),
         WHITE,
     ),
     # The camera is near the wall of a glass ball, and looks along it towards a glowing patch.
-    "a flat ray inside glass": Scene(
+    later("a flat ray inside glass"): Scene(
         [
             Sphere(BLACK, 1, Vec3(0.9, 0.9, 0.9), Material.GLASS),
             lamp(-1.2 * X, Vec3(1, 0.6, 0.2), 0.6),
@@ -155,7 +166,7 @@ SCENES = {
         Camera(0.9 * X, Vec3(0.45, 0, -0.8), 30),
         SKY,
     ),
-    "lamps of any colour": Scene(
+    later("lamps of any colour"): Scene(
         [
             FLOOR,
             BALL,
@@ -166,10 +177,10 @@ SCENES = {
         CAMERA,
         SKY,
     ),
-    "a ceiling above the lamp": Scene(
+    later("a ceiling above the lamp"): Scene(
         [FLOOR, BALL, lamp(Vec3(2, 6, 2), WHITE), Sphere(Vec3(5, 16, 5), 6)], CAMERA, SKY
     ),
-    "a camera inside a sphere": Scene(
+    later("a camera inside a sphere"): Scene(
         [Sphere(BLACK, 4, Vec3(0.9, 0.5, 0.3), Material.GLASS)], Camera(-Z, X - Z, 60), SKY
     ),
 }
