@@ -53,7 +53,7 @@ class Site:
     def __init__(self, course: Course, pages: list[Page]) -> None:
         order = [Path(COURSE_MAP).stem, *course.lessons.values()]
         places = {name: place for place, name in enumerate(order)}
-        self.title = course.title
+        self.title = tr("Ray tracing") if course.is_built_in else course.title
         self.pages = sorted(pages, key=lambda page: places.get(page.path.stem, len(order)))
         environment = Environment(
             loader=PackageLoader("rtedu.classroom.export", "pages"), autoescape=True
