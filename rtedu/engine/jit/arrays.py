@@ -315,19 +315,23 @@ def _asarray(ir: Builder, thing: Value, /, dtype: Value = NOTHING) -> Value:
 
 
 def _gathered(items: Any, dtype: Any) -> Any:
-    rows = [operand(item) for item in items]
-    widest = example = _first(rows[0])
-    for row in rows:
-        example = _first(row)
+    first = operand(items[0])
+    widest = _first(first)
+    for item in items:
+        example = _first(operand(item))
         if isinstance(example, REAL) or isinstance(widest, bool | np.bool_):
             widest = example
-    inner = rows[0].shape if isinstance(rows[0], np.ndarray) else ()
-    made = empty_for(_with_first(len(rows), rows[0]), widest, dtype)
-    for place, row in enumerate(rows):
-        if (row.shape if isinstance(row, np.ndarray) else ()) != inner:
+    made = empty_for(_with_first(len(items), first), widest, dtype)
+    for place, item in enumerate(items):
+        if np.shape(item) != np.shape(first):
             raise ValueError
-        made[place] = row
+        made[place] = item
     return made
+
+
+def rows_like(first: Any, count: int) -> Any:
+    """An array for `count` numbers or rows such as `first`."""
+    return empty_for(_with_first(count, first), _first(first), None)
 
 
 @intrinsic

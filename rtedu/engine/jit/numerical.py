@@ -10,7 +10,7 @@ import numpy as np
 
 from rtedu.engine.fallback import Cause
 from rtedu.engine.jit import mathematics, numbers
-from rtedu.engine.jit.arrays import REAL, each, empty_for, item_type, like, operand
+from rtedu.engine.jit.arrays import REAL, each, empty_for, item_type, like, operand, rows_like
 from rtedu.engine.jit.builder import NATIVES, STAND_INS, Builder, intrinsic, native, stands_for
 from rtedu.engine.jit.kinds import NUMPY_BOOL, SCALAR_KINDS, Boolean, Narrow, Number
 from rtedu.engine.jit.numbers import as_double, is_number
@@ -356,7 +356,10 @@ def _dot(a: Any, b: Any, /) -> Any:
 def _matmul(a: Any, b: Any, /) -> Any:
     a, b = np.asarray(a), np.asarray(b)
     if a.ndim > 1:
-        return np.array([_matmul(row, b) for row in a])
+        made = rows_like(_matmul(a[0], b), len(a))
+        for place, row in enumerate(a):
+            made[place] = _matmul(row, b)
+        return made
     if len(a) != len(b) or b.ndim > 2:
         raise ValueError
     total = a[0] * b[0]

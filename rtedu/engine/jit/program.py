@@ -16,7 +16,7 @@ from rtedu.engine.jit.layouts import Fact
 from rtedu.engine.jit.snapshot import Lasting, Snapshot
 from rtedu.engine.jit.values import Value, double, itself, tuple_of
 
-MOST_TRANSLATIONS = 20_000
+MOST_TRANSLATIONS = 6000
 MOST_VERSIONS = 400  # of one function
 MOST_SCRATCH = 16  # places; see `scratch`
 ROOTS = 8 + MOST_SCRATCH  # the first word of the context that holds values from outside
