@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from rtedu.engine import validation
+from rtedu.engine.language import tr
 from rtedu.rays import Ray
 from rtedu.rng import Rng
 from rtedu.sampling import random_in_disc
@@ -66,11 +67,11 @@ class Camera:
             focus=None if self.focus is None else validation.positive("focus", self.focus),
         )
         if not 0 < self.fov < 180:
-            raise ValueError(f"fov must be between 0 and 180 degrees, not {self.fov:g}")
+            raise ValueError(tr("fov must be between 0 and 180 degrees, not {fov:g}", fov=self.fov))
         if length(self.look_at - self.position) == 0:
-            raise ValueError("look_at is the same as position, so the camera looks at itself")
+            raise ValueError(tr("look_at is the same as position, so the camera looks at itself"))
         if length(self.up) == 0:
-            raise ValueError("up must be a direction, not [0, 0, 0]")
+            raise ValueError(tr("up must be a direction, not [0, 0, 0]"))
 
     def axes(self) -> tuple[Vec3, Vec3, Vec3]:
         """Unit vectors that point right, up and forward, as the camera sees them."""

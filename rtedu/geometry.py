@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from rtedu.engine import validation
+from rtedu.engine.language import tr
 from rtedu.materials import Material
 from rtedu.rays import OFFSET, Hit, Ray
 from rtedu.rng import Rng
@@ -134,9 +135,9 @@ class Quad(Shape):
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.area() == 0:
-            raise ValueError("u and v lie along one line, so the quad has no area")
+            raise ValueError(tr("u and v lie along one line, so the quad has no area"))
         if self.material is Material.FOG:
-            raise ValueError("a quad has no inside to fill with fog: use a sphere or a mesh")
+            raise ValueError(tr("a quad has no inside to fill with fog: use a sphere or a mesh"))
 
     @cached_property
     def normal(self) -> Vec3:

@@ -12,6 +12,7 @@ import PIL.Image
 from numpy.typing import ArrayLike
 
 from rtedu.engine import validation
+from rtedu.engine.language import tr
 from rtedu.files import picture_writer
 from rtedu.files.picture_reader import read_picture
 from rtedu.files.picture_writer import FORMATS, strips
@@ -49,7 +50,12 @@ class Image:
     def __post_init__(self) -> None:
         validation.settle(self, pixels=np.asarray(self.pixels, dtype=float))
         if self.pixels.ndim != 3 or self.pixels.shape[2] != 3:
-            raise ValueError(f"pixels must have shape (height, width, 3), not {self.pixels.shape}")
+            raise ValueError(
+                tr(
+                    "pixels must have shape (height, width, 3), not {shape}",
+                    shape=self.pixels.shape,
+                )
+            )
 
     @property
     def width(self) -> int:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from rtedu.engine.language import tr
 from rtedu.vector import Vec3
 
 
@@ -22,8 +23,9 @@ class Knob:
     @value.setter
     def value(self, value: Any) -> None:
         if np.shape(value) != ((3,) if self.holds_vector else ()) or isinstance(value, str | None):
-            kind = "a Vec3" if self.holds_vector else "a number"
-            raise TypeError(f"this knob holds {kind}, not {value!r}")
+            if self.holds_vector:
+                raise TypeError(tr("this knob holds a Vec3, not {value!r}", value=value))
+            raise TypeError(tr("this knob holds a number, not {value!r}", value=value))
         self._value = Vec3(*value) if self.holds_vector else value
 
     def __repr__(self) -> str:

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rtedu.engine.arrays import read_only
+from rtedu.engine.language import tr
 from rtedu.rng import Rng
 from rtedu.vector import Vec3, cross, dot, normalize
 
@@ -75,7 +76,7 @@ class Distribution:
     def __init__(self, weights: ArrayLike) -> None:
         sums = np.cumsum(weights, dtype=float)
         if not (len(sums) and 0 < sums[-1] < math.inf and np.min(weights) >= 0):
-            raise ValueError("the weights must be finite, none below 0, and some above 0")
+            raise ValueError(tr("the weights must be finite, none below 0, and some above 0"))
         self.sums = read_only(np.append(0, sums / sums[-1]))  # place k owns sums[k] to sums[k + 1]
         # The answers for evenly spaced numbers tell where to start looking for any other.
         evenly = np.arange(len(sums)) / len(sums) * (1 - 1e-15)

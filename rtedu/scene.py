@@ -11,6 +11,7 @@ from rtedu.camera import Camera
 from rtedu.caustics import Target, find_targets
 from rtedu.engine import validation
 from rtedu.engine.hierarchy import Hierarchy, sort_shapes
+from rtedu.engine.language import tr
 from rtedu.environment import Environment
 from rtedu.files.scene_writer import save_scene
 from rtedu.fog import Fog
@@ -32,7 +33,7 @@ class NotANumber(FloatingPointError):
 
 def refuse_nan(ray: Ray) -> None:
     """Stop a NaN ray, which misses everything and would otherwise pass for a view of the sky."""
-    raise NotANumber(f"this ray holds NaN: {ray}")
+    raise NotANumber(tr("this ray holds NaN: {ray}", ray=ray))
 
 
 @dataclass(frozen=True, repr=False)

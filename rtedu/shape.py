@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from rtedu.engine import surfaces
+from rtedu.engine.language import tr
 from rtedu.engine.validation import LARGEST_NUMBER
 from rtedu.materials import Diffuse, Droplet, Glass, Material, Mirror, RoughMirror
 from rtedu.rays import Hit, Painted, Ray
@@ -33,11 +34,15 @@ class Shape:
 
     def intersect(self, ray: Ray) -> float:
         """The smallest t > 0 at which `ray` is on the shape, or `math.inf` if there is none."""
-        raise NotImplementedError(f"{type(self).__name__} needs a method intersect(self, ray)")
+        raise NotImplementedError(
+            tr("{kind} needs a method intersect(self, ray)", kind=type(self).__name__)
+        )
 
     def normal_at(self, point: Vec3) -> Vec3:
         """The unit vector that points out of the shape, at a point of it."""
-        raise NotImplementedError(f"{type(self).__name__} needs a method normal_at(self, point)")
+        raise NotImplementedError(
+            tr("{kind} needs a method normal_at(self, point)", kind=type(self).__name__)
+        )
 
     def uv_at(self, point: Vec3) -> tuple[float, float]:
         """The texture coordinates of a point of the shape."""

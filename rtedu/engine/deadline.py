@@ -6,6 +6,8 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from rtedu.engine.language import tr
+
 
 class _Overdue(BaseException):
     """Not an Exception, so that a learner's `except Exception` lets it through."""
@@ -51,5 +53,5 @@ def time_limit(
             watcher.join()
     except _Overdue as overdue:
         finished.set()
-        error = TimeoutError(f"still running after {seconds:g} s")
+        error = TimeoutError(tr("still running after {seconds:g} s", seconds=seconds))
         raise error.with_traceback(overdue.__traceback__) from None

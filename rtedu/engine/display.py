@@ -12,7 +12,7 @@ import numpy as np
 from IPython.display import Markdown
 
 from rtedu.engine import fonts, sheets, validation
-from rtedu.engine.language import translated
+from rtedu.engine.language import tr, translated
 from rtedu.files.pieces import translate_code
 from rtedu.image import GAMMA, Image
 
@@ -81,9 +81,9 @@ def show(
     """
     captioned = images if isinstance(images, Mapping) else {"": images}
     if not captioned:
-        raise ValueError("There is nothing to show: the dict of pictures is empty.")
+        raise ValueError(tr("There is nothing to show: the dict of pictures is empty."))
     panels = {str(k): v if isinstance(v, Image) else Image(v) for k, v in captioned.items()}
-    alt = alt or "; ".join(panels) or "A rendered picture"
+    alt = alt or "; ".join(panels) or tr("A rendered picture")
     first = next(iter(panels.values()))
     if list(panels) == [""] and zoom == 1:
         return Picture(first.png(gamma), alt, first.width)

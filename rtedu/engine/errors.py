@@ -5,6 +5,8 @@ import sysconfig
 import traceback
 from pathlib import Path
 
+from rtedu.engine.language import tr
+
 _PACKAGE = Path(__file__).parents[1]
 _libraries = [
     str(_PACKAGE / "_")[:-1],  # with its separator, which a workspace "rtedu-course" lacks
@@ -27,7 +29,9 @@ def is_library(filename: str) -> bool:
 def where(filename: str, name: str, line: int) -> str:
     """A line of a function, by its number and, if the source is at hand, its text."""
     text = linecache.getline(filename, line).strip()
-    return f"line {line}, in {name}" + (f":\n    {text}" if text else ".")
+    if not text:
+        return tr("line {line}, in {name}.", line=line, name=name)
+    return tr("line {line}, in {name}:", line=line, name=name) + f"\n    {text}"
 
 
 def _is_generated(frame: traceback.FrameSummary) -> bool:

@@ -11,6 +11,7 @@ from rtedu.engine import notices, validation
 from rtedu.engine.console import Discard
 from rtedu.engine.deadline import stopwatch, time_limit
 from rtedu.engine.fallback import Cause, Failure
+from rtedu.engine.language import tr
 from rtedu.engine.settings import MAX_SAMPLES, Outcome, RenderSettings
 from rtedu.engine.slowness import about_slowness
 from rtedu.engine.vetting import compile_tracer
@@ -138,7 +139,7 @@ class Film:
                     if not outcome.finished or kernel.unseeded:
                         return outcome.left[-1][2]
                 if timeout is not None and elapsed() > timeout:
-                    raise TimeoutError(f"still running after {timeout:g} s")
+                    raise TimeoutError(tr("still running after {timeout:g} s", timeout=timeout))
                 self._count(outcome)
                 progress(len(pixels) * len(batch))
         for pixel, sample in kernel.last_changes():

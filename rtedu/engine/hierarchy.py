@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from rtedu.engine import surfaces
+from rtedu.engine.language import tr
 from rtedu.engine.trees import QuadTree, ShapeTree, SphereTree
 from rtedu.geometry import Quad, Sphere
 from rtedu.materials import Material
@@ -23,7 +24,13 @@ def sort_shapes(given: Iterable[Any], others: Iterable[Any]) -> tuple[tuple[Any,
     """The spheres, and the other shapes in the order in which a scene file holds them."""
     given, others = tuple(given), tuple(others)
     if (count := len(given) + len(others)) > MAX_SHAPES:
-        raise ValueError(f"{count:,} shapes are over the limit, {MAX_SHAPES:,}")
+        raise ValueError(
+            tr(
+                "{count:,} shapes are over the limit, {max_shapes:,}",
+                count=count,
+                max_shapes=MAX_SHAPES,
+            )
+        )
     for name, shapes in ("spheres", given), ("others", others):
         for index, shape in enumerate(shapes):
             if type(shape) not in (Sphere, Quad, Mesh):
@@ -37,12 +44,22 @@ def _admit(place: str, shape: Any) -> None:
     kind = type(shape)
     if not isinstance(shape, Shape):
         raise TypeError(
-            f"{place} must be a Sphere, a Quad, a Mesh or of a class that inherits from Shape, "
-            f"not {kind.__name__}"
+            tr(
+                "{place} must be a Sphere, a Quad, a Mesh or of a class that inherits from "
+                "Shape, not {kind}",
+                place=place,
+                kind=kind.__name__,
+            )
         )
     for simple, general in ("intersect", "nearest"), ("normal_at", "outward"):
         if all(getattr(kind, name) is getattr(Shape, name) for name in (simple, general)):
-            raise TypeError(f"{kind.__name__} is a shape, so it needs a method {simple}")
+            raise TypeError(
+                tr(
+                    "{kind} is a shape, so it needs a method {simple}",
+                    kind=kind.__name__,
+                    simple=simple,
+                )
+            )
     surfaces.settle(shape)  # its own __init__ may not have
 
 

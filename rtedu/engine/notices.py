@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from rtedu.engine.errors import is_library, where
+from rtedu.engine.language import tr
 from rtedu.engine.pasting import trace_pixel_call
 from rtedu.engine.reach import look_up, mentions, reached
 from rtedu.engine.settings import RenderSettings
@@ -52,14 +53,16 @@ def about_code(settings: RenderSettings) -> dict[str, str]:
     for value, place in _outside_values(settings.tracer):
         if value is print:
             middle = trace_pixel_call(settings, settings.width // 2, settings.height // 2, 0)
-            notices["print"] = (
-                "print is silent in a render, where it would run for every ray. To see what it "
-                f"prints for one pixel:\n    {middle}"
+            notices["print"] = tr(
+                "print is silent in a render, where it would run for every ray. To see "
+                "what it prints for one pixel:\n    {middle}",
+                middle=middle,
             )
         elif _escapes_seed(value):
-            notices["random"] = (
-                "Draw random numbers from the tracer's own `rng`, as in rng.random(). Others "
-                f"ignore the seed, so the picture cannot be repeated. See {place}"
+            notices["random"] = tr(
+                "Draw random numbers from the tracer's own `rng`, as in rng.random(). "
+                "Others ignore the seed, so the picture cannot be repeated. See {place}",
+                place=place,
             )
     return {topic: Notice(text, topic) for topic, text in notices.items()}
 
@@ -68,12 +71,19 @@ def about_nan(settings: RenderSettings, count: int, pixel: int, sample: int) -> 
     """How many samples are not finite, and the call that takes the first of them again."""
     y, x = divmod(pixel, settings.width)
     found = (
-        f"1 sample is NaN or infinite, shown in magenta. The first is in pixel ({x}, {y})."
+        tr(
+            "1 sample is NaN or infinite, shown in magenta. The first is in pixel ({x}, {y}).",
+            x=x,
+            y=y,
+        )
         if count == 1
-        else f"{count:,} samples are NaN or infinite, shown in magenta. "
-        f"The first is in pixel ({x}, {y})."
+        else tr(
+            "{count:,} samples are NaN or infinite, shown in magenta. The first is in pixel "
+            "({x}, {y}).",
+            count=count,
+            x=x,
+            y=y,
+        )
     )
-    return (
-        f"{found}\n"
-        f"To take it again in plain Python:\n    {trace_pixel_call(settings, x, y, sample)}"
-    )
+    again = tr("To take it again in plain Python:")
+    return f"{found}\n{again}\n    {trace_pixel_call(settings, x, y, sample)}"

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 from rtedu.engine import validation
 from rtedu.engine.film import Film
+from rtedu.engine.language import tr
 from rtedu.engine.settings import MAX_SAMPLES, picture_size
 from rtedu.image import Image
 from rtedu.scene import Scene
@@ -96,7 +97,8 @@ def _progress_bar(film: Film, samples: int) -> Iterator[Callable[[int], None]]:
         elif time.monotonic() - began > PATIENCE and done < total:
             from tqdm.auto import tqdm
 
-            bar = tqdm(total=total, initial=done, unit=" samples", unit_scale=True, leave=False)
+            unit = " " + tr("samples")
+            bar = tqdm(total=total, initial=done, unit=unit, unit_scale=True, leave=False)
 
     try:
         yield advance

@@ -12,6 +12,7 @@ import numpy as np
 from rtedu.camera import Viewport
 from rtedu.engine import validation
 from rtedu.engine.fallback import Failure
+from rtedu.engine.language import tr
 from rtedu.geometry import Ray
 from rtedu.rng import Rng
 from rtedu.scene import NotANumber, Scene
@@ -74,12 +75,13 @@ def _got(channel: Any) -> Any:
 
 
 def _not_a_color(value: Any, tracer: Tracer) -> str:
-    name = getattr(tracer, "__name__", "the tracer")
+    name = getattr(tracer, "__name__", tr("the tracer"))
     if value is None:
-        return (
-            f"{name} must return a colour, but returned None: does every branch end in a `return`?"
+        return tr(
+            "{name} must return a colour, but returned None: does every branch end in a `return`?",
+            name=name,
         )
-    return f"{name} must return a colour, but returned {value!r:.80}"
+    return tr("{name} must return a colour, but returned {value!r:.80}", name=name, value=value)
 
 
 class Outcome(NamedTuple):
@@ -105,11 +107,17 @@ class RenderSettings:
 
     def __post_init__(self) -> None:
         if not isinstance(self.scene, Scene):
-            raise TypeError(f"expected a Scene, as from load_scene(), not {self.scene!r:.60}")
+            raise TypeError(
+                tr("expected a Scene, as from load_scene(), not {scene!r:.60}", scene=self.scene)
+            )
         if not callable(self.tracer):
-            raise TypeError(f"the tracer must be a function, not {self.tracer!r:.60}")
+            raise TypeError(
+                tr("the tracer must be a function, not {tracer!r:.60}", tracer=self.tracer)
+            )
         if self.sampler not in SAMPLERS:
-            raise ValueError(f"sampler must be {' or '.join(SAMPLERS)}, not {self.sampler!r:.60}")
+            raise ValueError(
+                tr("sampler must be random or sobol, not {value!r:.60}", value=self.sampler)
+            )
         validation.settle(
             self,
             width=validation.whole("width", self.width, 1, MAX_SIDE),

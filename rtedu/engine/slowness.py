@@ -2,6 +2,7 @@
 
 from rtedu.engine.errors import where
 from rtedu.engine.fallback import Cause, Failure
+from rtedu.engine.language import tr
 
 
 def about_slowness(failure: Failure, seconds_per_sample: float) -> str:
@@ -9,14 +10,15 @@ def about_slowness(failure: Failure, seconds_per_sample: float) -> str:
     lines = [cause, about_cost(seconds_per_sample), rewrite]
     if failure.code is not None:
         place = where(failure.code.co_filename, failure.code.co_name, failure.line)
-        lines.insert(0, f"Cannot compile {place}")
+        lines.insert(0, tr("Cannot compile {place}", place=place))
     return "\n".join(lines)
 
 
 def about_cost(seconds_per_sample: float) -> str:
-    return (
+    return tr(
         "The picture is the same, but the interpreter is some hundreds of times slower: "
-        f"about {seconds_per_sample * 1e6:.0f} s for each million samples."
+        "about {seconds_per_sample:.0f} s for each million samples.",
+        seconds_per_sample=seconds_per_sample * 1000000.0,
     )
 
 
@@ -26,64 +28,84 @@ def _explain(failure: Failure) -> tuple[str, str]:
     match failure.cause, name.partition(".")[0]:
         case Cause.FAULT, _:
             return (
-                f"The compiler is at fault, and not your code: {name}",
-                "Installing rtedu again may help. Set RTEDU_DEBUG=1 to see the whole error.",
+                tr("The compiler is at fault, and not your code: {name}", name=name),
+                tr("Installing rtedu again may help. Set RTEDU_DEBUG=1 to see the whole error."),
             )
         case Cause.DISAGREES, _:
             return (
-                "Compiled code gave other colours than Python does, so Python decides.",
-                "Look for whole numbers of over 64 bits, or noise that is made from rounding "
-                "errors. If there is neither, the compiler is at fault, and not your code.",
+                tr("Compiled code gave other colours than Python does, so Python decides."),
+                tr(
+                    "Look for whole numbers of over 64 bits, or noise that is made from "
+                    "rounding errors. If there is neither, the compiler is at fault, and not "
+                    "your code."
+                ),
             )
         case Cause.CHANGE, _:
             return (
-                f"It changes `{name}`, which was there before this sample and which others share.",
-                "Make the object inside the tracer, or return the value in place of storing it.",
+                tr(
+                    "It changes `{name}`, which was there before this sample and which "
+                    "others share.",
+                    name=name,
+                ),
+                tr(
+                    "Make the object inside the tracer, or return the value in place of storing it."
+                ),
             )
         case Cause.CALL, _:
             return (
-                f"This call of `{name}` has no compiled form.",
-                "Write it out with arithmetic and `math`, or make a table of it before the render.",
+                tr("This call of `{name}` has no compiled form.", name=name),
+                tr(
+                    "Write it out with arithmetic and `math`, or make a table of it before "
+                    "the render."
+                ),
             )
         case Cause.MEMORY, _:
             return (
-                "One sample makes more lists, arrays and objects than there is room for.",
-                "Make large tables once, outside the tracer.",
+                tr("One sample makes more lists, arrays and objects than there is room for."),
+                tr("Make large tables once, outside the tracer."),
             )
         case Cause.TOO_VARIED, _:
             return (
-                "Its values are nested ever more deeply, or keep changing their types.",
-                "Keep what grows in a list, or in objects of a class of your own.",
+                tr("Its values are nested ever more deeply, or keep changing their types."),
+                tr("Keep what grows in a list, or in objects of a class of your own."),
             )
         case Cause.RAISES | Cause.NAN, _:
             return (
-                "Many samples meet a case here that is left to Python, such as a caught exception, "
-                "a whole number of over 64 bits, or arrays of different shapes.",
-                "Test for that case with `if` beforehand, or write the line with plain numbers.",
+                tr(
+                    "Many samples meet a case here that is left to Python, such as a caught "
+                    "exception, a whole number of over 64 bits, or arrays of different "
+                    "shapes."
+                ),
+                tr(
+                    "Test for that case with `if` beforehand, or write the line with plain numbers."
+                ),
             )
         case Cause.OBJECT, "dict":
             return (
-                "A dict compiles only with a few keys that are all known before the render.",
-                "Keep the values in a list or an array, and work out an index.",
+                tr("A dict compiles only with a few keys that are all known before the render."),
+                tr("Keep the values in a list or an array, and work out an index."),
             )
         case Cause.OBJECT, "str":
             return (
-                "Text compiles only where it is printed, or compared as it stands.",
-                "Work with numbers, or with an enum.",
+                tr("Text compiles only where it is printed, or compared as it stands."),
+                tr("Work with numbers, or with an enum."),
             )
         case Cause.OBJECT, "ndarray":
             return (
-                f"This use of an array, `{name}`, has no compiled form.",
-                "Write it as a loop over the elements.",
+                tr("This use of an array, `{name}`, has no compiled form.", name=name),
+                tr("Write it as a loop over the elements."),
             )
         case (Cause.OBJECT, "set") | (Cause.STATEMENT, "build_set"):
-            return "A set has no compiled form.", "Use a list."
+            return tr("A set has no compiled form."), tr("Use a list.")
         case Cause.OBJECT, _:
             return (
-                f"`{name}` has no compiled form.",
-                "Copy what you need of it into numbers, lists or plain objects before the render.",
+                tr("`{name}` has no compiled form.", name=name),
+                tr(
+                    "Copy what you need of it into numbers, lists or plain objects before "
+                    "the render."
+                ),
             )
     return (
-        "This kind of statement has no compiled form.",
-        "Move classes and imports out of the tracer, and write the rest with `if` and `for`.",
+        tr("This kind of statement has no compiled form."),
+        tr("Move classes and imports out of the tracer, and write the rest with `if` and `for`."),
     )

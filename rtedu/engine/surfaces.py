@@ -6,6 +6,7 @@ from os import PathLike
 from typing import Any
 
 from rtedu.engine import validation
+from rtedu.engine.language import tr
 from rtedu.materials import Material
 from rtedu.textures import ImageTexture
 from rtedu.vector import Vec3
@@ -30,7 +31,7 @@ def settle(shape: Any) -> None:
         density=validation.number("density", shape.density, low=0),
     )
     if shape.material is Material.FOG and (max(shape.emission) > 0 or shape.texture is not None):
-        raise ValueError("fog has no surface, so it can have neither an emission nor a texture")
+        raise ValueError(tr("fog has no surface, so it can have neither an emission nor a texture"))
 
 
 @cache
@@ -50,10 +51,16 @@ def _material(value: Any) -> Any:
     if (name := str(value).strip().upper()) in _NAMED:
         return _NAMED[name]
     if type(value).__module__ in ("builtins", "numpy"):
-        raise ValueError(f'material must be "diffuse", "mirror", "glass" or "fog", not {value!r}')
+        raise ValueError(
+            tr('material must be "diffuse", "mirror", "glass" or "fog", not {value!r}', value=value)
+        )
     raise TypeError(
-        f"{type(value).__name__} has no method {missing[0]}: "
-        "a material needs evaluate, sample and pdf, or else scatter"
+        tr(
+            "{kind} has no method {missing}: a material needs evaluate, sample and pdf, or "
+            "else scatter",
+            kind=type(value).__name__,
+            missing=missing[0],
+        )
     )
 
 
@@ -64,11 +71,20 @@ def _texture(value: Any) -> Any:
     if isinstance(value, str | PathLike) or hasattr(value, "__array__"):
         return ImageTexture(value)
     raise ValueError(
-        "texture must be a picture's file name, an Image, or an object with a method "
-        f"color_at(u, v, point), not {value!r:.60}"
+        tr(
+            "texture must be a picture's file name, an Image, or an object with a method "
+            "color_at(u, v, point), not {value!r:.60}",
+            value=value,
+        )
     )
 
 
 def _refuse_class(key: str, value: Any) -> None:
     if isinstance(value, type):
-        raise TypeError(f"{key} must be an object and not a class: write {value.__name__}(...)")
+        raise TypeError(
+            tr(
+                "{key} must be an object and not a class: write {kind}(...)",
+                key=key,
+                kind=value.__name__,
+            )
+        )

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from rtedu.engine.arrays import aligned
+from rtedu.engine.language import tr
 from rtedu.engine.tree_builder import WIDE, build
 from rtedu.geometry import hit_triangle
 from rtedu.rays import Ray
@@ -169,7 +170,11 @@ def _bounds(shapes: Sequence[Any]) -> np.ndarray:
     for shape, box in zip(shapes, boxes, strict=True):
         if box.shape != (2, 3) or not (box[0] <= box[1]).all():
             raise ValueError(
-                f"{type(shape).__name__}.bounds must return a box's lowest corner and then its "
-                f"highest, not {shape.bounds()!r:.100}"
+                tr(
+                    "{kind}.bounds must return a box's lowest corner and then its highest, "
+                    "not {bounds!r:.100}",
+                    kind=type(shape).__name__,
+                    bounds=shape.bounds(),
+                )
             )
     return np.stack(boxes, axis=1).clip(-1e10, 1e10)

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rtedu.engine.arrays import aligned, read_only
+from rtedu.engine.language import tr
 from rtedu.engine.trees import TriangleTree
 from rtedu.engine.validation import LARGEST_NUMBER
 from rtedu.files.mesh_reader import read_mesh
@@ -36,20 +37,33 @@ class Triangles:
         points, index = np.asarray(vertices, float), np.asarray(faces)
         for name, table in ("vertices", points), ("faces", index):
             if table.ndim != 2 or table.shape[1] != 3 or not len(table):
-                raise ValueError(f"{name} must have the shape (count, 3), not {table.shape}")
+                raise ValueError(
+                    tr(
+                        "{name} must have the shape (count, 3), not {shape}",
+                        name=name,
+                        shape=table.shape,
+                    )
+                )
         check_count(len(index))
         if index.dtype.kind not in "iu" or index.min() < 0 or index.max() >= len(points):
-            raise ValueError(f"faces must be whole numbers from 0 to {len(points) - 1}")
+            raise ValueError(
+                tr("faces must be whole numbers from 0 to {points}", points=len(points) - 1)
+            )
         used = np.bincount(index.ravel().astype(np.intp), minlength=len(points)) > 0
         if not (abs(points[used]) <= LARGEST_NUMBER).all():
-            raise ValueError(f"a vertex is not a finite number below {LARGEST_NUMBER:g}")
+            raise ValueError(
+                tr(
+                    "a vertex is not a finite number below {largest_number:g}",
+                    largest_number=LARGEST_NUMBER,
+                )
+            )
 
         self.vertices = read_only(points[used], np.float32)
         renumbered = (np.cumsum(used) - 1).astype(np.int32)[index]
         corners = self.vertices.take(renumbered, axis=0)
         kept: Any = area_vectors(corners).any(axis=1)
         if not kept.any():
-            raise ValueError("none of the triangles has any area")
+            raise ValueError(tr("none of the triangles has any area"))
         self.faces = read_only(renumbered.compress(kept, axis=0))
         self.corners = aligned(corners.compress(kept, axis=0), np.float32)  # (triangles, 3, 3)
         self.uvs = _by_corner("uvs", uvs, 2, len(points), index, kept)
@@ -108,7 +122,9 @@ def triangles_from(source: Any) -> Triangles:
     if isinstance(source, Triangles):
         return source
     if not isinstance(source, str | PathLike):
-        raise ValueError(f"file must be a mesh's file name, or Triangles, not {source!r:.60}")
+        raise ValueError(
+            tr("file must be a mesh's file name, or Triangles, not {source!r:.60}", source=source)
+        )
     return shared(_load, source)
 
 
@@ -142,5 +158,12 @@ def _by_corner(
     if table.shape == (vertices, width):
         table = table[faces]
     if table.shape != (len(faces), 3, width):
-        raise ValueError(f"{name} must have the shape {(vertices, width)}, not {table.shape}")
+        raise ValueError(
+            tr(
+                "{name} must have the shape {value}, not {shape}",
+                name=name,
+                value=(vertices, width),
+                shape=table.shape,
+            )
+        )
     return read_only(np.nan_to_num(table.compress(kept, axis=0), False, 0, 0, 0))

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from rtedu.engine.language import tr
 from rtedu.vector import Vec3
 
 # Beyond this, rounding in the ray-sphere equation is far larger than any offset.
@@ -19,21 +20,42 @@ def number(
 ) -> float:
     """`value` as a float from `low` to `high`."""
     if isinstance(value, bool) or not isinstance(value, _NUMBERS):
-        advice = " (write it without quotes)" if isinstance(value, str) else ""
-        raise ValueError(f"{name} must be a number, not {brief(value)}{advice}")
+        if isinstance(value, str):
+            raise ValueError(
+                tr(
+                    "{name} must be a number, not {value} (write it without quotes)",
+                    name=name,
+                    value=brief(value),
+                )
+            )
+        raise ValueError(tr("{name} must be a number, not {value}", name=name, value=brief(value)))
     if value != value or abs(value) == math.inf:
-        raise ValueError(f"{name} must be a finite number, not {value}")
+        raise ValueError(tr("{name} must be a finite number, not {value}", name=name, value=value))
     if value < low:
-        raise ValueError(f"{name} must be at least {low:g}, not {brief(value)}")
+        raise ValueError(
+            tr(
+                "{name} must be at least {low:g}, not {value}",
+                name=name,
+                low=low,
+                value=brief(value),
+            )
+        )
     if high < value:
-        raise ValueError(f"{name} must be at most {high:g}, not {brief(value)}")
+        raise ValueError(
+            tr(
+                "{name} must be at most {high:g}, not {value}",
+                name=name,
+                high=high,
+                value=brief(value),
+            )
+        )
     return float(value)
 
 
 def positive(name: str, value: Any) -> float:
     """`value` as a float above zero."""
     if number(name, value) <= 0:
-        raise ValueError(f"{name} must be positive, not {value}")
+        raise ValueError(tr("{name} must be positive, not {value}", name=name, value=value))
     return float(value)
 
 
@@ -41,7 +63,13 @@ def whole(name: str, value: Any, low: int, high: int) -> int:
     """`value` as an int from `low` to `high`."""
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
         raise ValueError(
-            f"{name} must be a whole number from {low:,} to {high:,}, not {brief(value)}"
+            tr(
+                "{name} must be a whole number from {low:,} to {high:,}, not {value}",
+                name=name,
+                low=low,
+                high=high,
+                value=brief(value),
+            )
         )
     return int(value)
 
@@ -51,7 +79,13 @@ def vector(name: str, value: Any, low: float = -LARGEST_NUMBER) -> Vec3:
     if isinstance(value, np.ndarray):
         value = value.tolist()
     if not isinstance(value, (Vec3, tuple, list)) or len(value) != 3:
-        raise ValueError(f"{name} must be three numbers, like [1, 0.5, 0], not {brief(value)}")
+        raise ValueError(
+            tr(
+                "{name} must be three numbers, like [1, 0.5, 0], not {value}",
+                name=name,
+                value=brief(value),
+            )
+        )
     return Vec3(*(number(name, component, low) for component in value))
 
 
@@ -61,8 +95,14 @@ def color(name: str, value: Any, brightest: float = 1) -> Vec3:
     if max(rgb) > brightest:
         typed = ", ".join(f"{channel:g}" for channel in rgb)
         raise ValueError(
-            f"{name} [{typed}] is too bright: channels run from 0 to {brightest:g}, "
-            "so divide a 0-255 colour by 255 (and raise it to the power 2.2, to look the same)"
+            tr(
+                "{name} [{typed}] is too bright: channels run from 0 to {brightest:g}, so "
+                "divide a 0-255 colour by 255 (and raise it to the power 2.2, to look the "
+                "same)",
+                name=name,
+                typed=typed,
+                brightest=brightest,
+            )
         )
     return rgb
 
@@ -78,18 +118,31 @@ def scale(value: Any) -> Vec3 | float:
     several = isinstance(value, Vec3 | tuple | list | np.ndarray)
     factors = vector("scale", value) if several else number("scale", value)
     if np.abs(factors).min() < 1 / LARGEST_NUMBER:
-        raise ValueError(f"scale {brief(value)} would leave nothing of the shape")
+        raise ValueError(tr("scale {value} would leave nothing of the shape", value=brief(value)))
     return factors
 
 
 def flag(name: str, value: Any) -> bool:
     """`value`, if it is True or False."""
     if not isinstance(value, bool | np.bool_):
-        raise ValueError(f"{name} must be true or false, without quotes, not {brief(value)}")
+        raise ValueError(
+            tr(
+                "{name} must be true or false, without quotes, not {value}",
+                name=name,
+                value=brief(value),
+            )
+        )
     return bool(value)
 
 
 def instance(name: str, value: Any, kind: type) -> None:
     """Refuse a `value` that is not of this `kind`."""
     if not isinstance(value, kind):
-        raise TypeError(f"{name} must be of the class {kind.__name__}, not {type(value).__name__}")
+        raise TypeError(
+            tr(
+                "{name} must be of the class {kind}, not {kind2}",
+                name=name,
+                kind=kind.__name__,
+                kind2=type(value).__name__,
+            )
+        )

@@ -11,6 +11,7 @@ import numpy as np
 
 from rtedu.engine.deadline import time_limit
 from rtedu.engine.film import Film
+from rtedu.engine.language import tr
 from rtedu.engine.settings import RenderSettings
 
 PATIENCE = 5.0  # seconds for one sample of every pixel
@@ -105,13 +106,15 @@ def _sketch(settings: RenderSettings, error: Exception, notices: list[str]) -> P
         x, y, sample = trouble
         pixels[y, x], brightest_sample[y, x] = np.nan, sample
     if slow:
-        notice = (
-            f"The render took over {PATIENCE:g} s a sample, so this is a coarse picture, "
-            "magenta where the tracer fails."
+        notice = tr(
+            "The render took over {patience:g} s a sample, so this is a coarse picture, "
+            "magenta where the tracer fails.",
+            patience=PATIENCE,
         )
     else:
-        notice = (
-            f"The render raised {type(error).__name__}, so this is a coarse picture, "
-            "magenta where the tracer fails."
+        notice = tr(
+            "The render raised {kind}, so this is a coarse picture, magenta where the "
+            "tracer fails.",
+            kind=type(error).__name__,
         )
     return Preview(pixels, brightest_sample, None, trouble, [notice, *notices])

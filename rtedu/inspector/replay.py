@@ -8,6 +8,7 @@ from typing import Any
 
 from rtedu.engine.deadline import time_limit
 from rtedu.engine.errors import learners_line, summary
+from rtedu.engine.language import tr, tr_n, translated
 from rtedu.engine.settings import RenderSettings, as_color, picture_size
 from rtedu.inspector import still, words
 from rtedu.inspector.recorder import MAX_RAYS, Recorder, TracedRay
@@ -40,14 +41,22 @@ class Inspection:
 
     @property
     def title(self) -> str:
-        place = f"Pixel ({self.x}, {self.y})"
+        place = tr("Pixel ({x}, {y})", x=self.x, y=self.y)
         if self.sample is not None:
-            place = f"Pixel ({self.x}, {self.y}), sample {self.sample}"
-        result = "no colour" if self.color is None else words.triple(self.color)
-        if len(self.rays) == 1:
-            return f"{place}: {result}, from 1 ray"
-        count = f"{len(self.rays)}+" if self.truncated else len(self.rays)
-        return f"{place}: {result}, from {count} rays"
+            place = tr("Pixel ({x}, {y}), sample {sample}", x=self.x, y=self.y, sample=self.sample)
+        result = tr("no colour") if self.color is None else words.triple(self.color)
+        count = len(self.rays)
+        if self.truncated:
+            return tr(
+                "{place}: {result}, from {count}+ rays", place=place, result=result, count=count
+            )
+        return tr_n(
+            "{place}: {result}, from {count} ray",
+            "{place}: {result}, from {count} rays",
+            count,
+            place=place,
+            result=result,
+        )
 
     @property
     def problem(self) -> str:
@@ -55,22 +64,28 @@ class Inspection:
         if self.error is not None:
             cause = summary(self.error)
             if isinstance(self.error, TimeoutError | RecursionError):
-                cause += ". Does every loop and every recursion have an end?"
-            return f"{cause}\nAt {line}" if (line := learners_line(self.error)) else cause
+                cause = tr("{cause}. Does every loop and every recursion have an end?", cause=cause)
+            return (
+                tr("{cause}\nAt {line}", cause=cause, line=line)
+                if (line := learners_line(self.error))
+                else cause
+            )
         if self.color is not None and is_finite(self.color):
             return ""
         broken = [r for r in self.rays if r.color is not None and not is_finite(r.color)]
         source = next(r for r in broken if not set(r.children) & set(broken))
-        return f"The colour is not finite, and that starts in the call for ray {source.number}."
+        return tr(
+            "The colour is not finite, and that starts in the call for ray {number}.",
+            number=source.number,
+        )
 
     @property
     def notes(self) -> list[str]:
         """Footnotes to the tree."""
         untested = any(is_sound(r.ray) and not r.tested for r in self.rays)
-        cut = f"Only the first {MAX_RAYS} rays were recorded."
-        return [
-            note for note, applies in ((words.UNTESTED, untested), (cut, self.truncated)) if applies
-        ]
+        cut = tr("Only the first {max_rays} rays were recorded.", max_rays=MAX_RAYS)
+        notes = (translated(words.UNTESTED), untested), (cut, self.truncated)
+        return [note for note, applies in notes if applies]
 
     def text(self, limit: int = words.MAX_LINES) -> str:
         """The tree, with at most `limit` of its rays."""

@@ -10,6 +10,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Circle, Polygon
 
 from rtedu.engine.display import PAGE_WIDTH, Picture, picture
+from rtedu.engine.language import tr, translated
 from rtedu.inspector.recorder import TracedRay
 from rtedu.inspector.views import RAY_COLORS, flatten
 from rtedu.scene import Scene
@@ -46,7 +47,7 @@ def _draw_view(axes: Axes, view: dict[str, Any], rays: list[TracedRay], aspect: 
     axes.add_collection(LineCollection(lines, colors=colors, linestyles=dashes, lw=1.3))
     axes.scatter([end[0] for _, end in lines], [end[1] for _, end in lines], s=9, c=colors)
     axes.plot(*view["eye"], "ko", markersize=4)
-    axes.annotate("eye", view["eye"], (4, 4), textcoords="offset points", size=10)
+    axes.annotate(tr("eye"), view["eye"], (4, 4), textcoords="offset points", size=10)
 
     (x, y), half = view["middle"], view["span"] / 2
     axes.set(xlim=(x - half * aspect, x + half * aspect), ylim=(y + half, y - half))
@@ -76,7 +77,13 @@ def draw(
         _draw_view(axes, view, rays, aspect=1.08 if render else 1.63)
 
     kinds = [kind for kind in RAY_COLORS if any(traced.kind == kind for traced in rays)]
-    keys = [Line2D([], [], color=RAY_COLORS[kind], ls=_dashes(kind), label=kind) for kind in kinds]
+    keys = [
+        Line2D([], [], color=RAY_COLORS[kind], ls=_dashes(kind), label=translated(kind))
+        for kind in kinds
+    ]
     place: Any = {"loc": "upper center", "bbox_to_anchor": (0.5, bottom), "borderaxespad": 0}
     figure.legend(handles=keys, ncols=len(keys), frameon=False, fontsize=10, **place)
-    return picture(figure, f"{title}. The rays are drawn over the scene, from above and the side.")
+    return picture(
+        figure,
+        tr("{title}. The rays are drawn over the scene, from above and the side.", title=title),
+    )

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from rtedu.engine.language import later, translated
 from rtedu.geometry import Quad, Sphere
 from rtedu.image import gamma_correct
 from rtedu.inspector.recorder import TracedRay
@@ -17,16 +18,16 @@ from rtedu.vector import Vec3, length, normalize
 # Each view's axes: rightwards, then down the page. A camera that looks along -z faces up the
 # top view and to the right in the side view.
 VIEWS = {
-    "From above: x →, z ↓": np.array([[1, 0, 0], [0, 0, 1]]),
-    "From the side: z ←, y ↑": np.array([[0, 0, -1], [0, -1, 0]]),
+    later("From above: x →, z ↓"): np.array([[1, 0, 0], [0, 0, 1]]),
+    later("From the side: z ←, y ↑"): np.array([[0, 0, -1], [0, -1, 0]]),
 }
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 RAY_COLORS = {
-    "camera": "#D55E00",
-    "reflected": "#2F8FD0",
-    "refracted": "#009E73",
-    "scattered": "#CC79A7",
-    "shadow": "#C99000",
+    later("camera"): "#D55E00",
+    later("reflected"): "#2F8FD0",
+    later("refracted"): "#009E73",
+    later("scattered"): "#CC79A7",
+    later("shadow"): "#C99000",
     "NaN": "#FF00FF",
 }
 MAX_SHAPES = 1000
@@ -122,7 +123,7 @@ def flatten(scene: Scene, rays: list[TracedRay]) -> list[dict[str, Any]]:
         corners = middle + span / 2 * np.array(list(itertools.product((-1, 1), repeat=2)))
         discs = [_disc(sphere, index, axes) for index, sphere in spheres]
         views.append({
-            "title": title,
+            "title": translated(title),
             "middle": middle.tolist(),
             "span": span,
             "eye": (axes @ tuple(eye)).tolist(),

@@ -11,6 +11,7 @@ import traitlets
 
 from rtedu import tracers
 from rtedu.engine import validation
+from rtedu.engine.language import later, tr, translated
 from rtedu.engine.settings import MAX_SAMPLES, RenderSettings, picture_size
 from rtedu.image import GAMMA, Image
 from rtedu.inspector import still, words
@@ -27,10 +28,10 @@ from rtedu.widgets.redefinition import Follower
 from rtedu.widgets.still import bundle, text_block
 
 STILL_RAYS = 12
-KEPT = "The tracer fails now. This is the last picture that worked."
-CHANGED = (
-    "This is not the colour in the picture. Has the tracer or a knob changed since, "
-    "or does it use random numbers that are not from `rng`?"
+KEPT = later("The tracer fails now. This is the last picture that worked.")
+CHANGED = later(
+    "This is not the colour in the picture. Has the tracer or a knob changed since, or "
+    "does it use random numbers that are not from `rng`?"
 )
 
 
@@ -69,7 +70,7 @@ class Inspector(anywidget.AnyWidget):
                 self._settings = replace(self._settings, scene=watched[0], tracer=watched[1])
                 new = render_preview(self._settings, self._samples)
             except (Exception, SystemExit) as error:
-                self.report = self.report | {"problem": failure(error), "remarks": KEPT}
+                self.report = self.report | {"problem": failure(error), "remarks": translated(KEPT)}
                 return
             place = self.inspection.x, self.inspection.y
             if new.brightness is None:
@@ -114,7 +115,7 @@ class Inspector(anywidget.AnyWidget):
     def _remarks(self, seen: Inspection) -> list[str]:
         """How this sample stands to the picture."""
         if seen.sample is not None and not (self._settings.jitter and seen.sample < self._samples):
-            return ["This sample is a new one, and no part of the picture."]
+            return [tr("This sample is a new one, and no part of the picture.")]
         place, remarks = (seen.y, seen.x), []
         if self._preview.brightness is None:
             return []
@@ -124,13 +125,21 @@ class Inspector(anywidget.AnyWidget):
             replayed = sum(seen.color or ()) if sound else math.inf
             rendered = self._preview.brightness[place]
             if not math.isclose(replayed, rendered, rel_tol=1e-3, abs_tol=1e-6):
-                remarks.append(CHANGED)
+                remarks.append(translated(CHANGED))
         if self._samples > 1:
             mean = words.triple(self.image.pixels[place])
-            remarks.append(f"The pixel is {mean}, the mean of {self._samples} samples.")
+            remarks.append(
+                tr(
+                    "The pixel is {mean}, the mean of {samples} samples.",
+                    mean=mean,
+                    samples=self._samples,
+                )
+            )
             if brightest:
                 nan = self._preview.brightness[place] == math.inf
-                remarks.append("This is the first NaN." if nan else "This is the brightest.")
+                remarks.append(
+                    tr("This is the first NaN.") if nan else tr("This is the brightest.")
+                )
         return remarks
 
     def _describe(self, seen: Inspection, printed: str) -> dict[str, Any]:
@@ -145,9 +154,9 @@ class Inspector(anywidget.AnyWidget):
             }
             for traced in seen.rays
         ]
-        notes = [*seen.notes, *self._preview.notices]
+        notes = [*seen.notes, *map(translated, self._preview.notices)]
         if printed:
-            notes.append(f"The tracer printed:\n{printed}")
+            notes.append(tr("The tracer printed:\n{printed}", printed=printed))
         return {
             "size": [self._settings.width, self._settings.height],
             "pixel": [int(seen.x), int(seen.y)],
@@ -155,7 +164,7 @@ class Inspector(anywidget.AnyWidget):
             "remarks": " ".join(self._remarks(seen)),
             "problem": seen.problem,
             "notes": "\n".join(notes),
-            "headings": words.HEADINGS,
+            "headings": words.headings(),
             "rays": rays,
             "views": flatten(seen.scene, seen.rays),
         }
@@ -191,6 +200,8 @@ def inspect_rays(
     )
     if pixel is not None:
         if not hasattr(pixel, "__len__") or len(pixel) != 2:
-            raise ValueError(f"pixel must be an x and a y, like (10, 20), not {pixel!r:.60}")
+            raise ValueError(
+                tr("pixel must be an x and a y, like (10, 20), not {pixel!r:.60}", pixel=pixel)
+            )
         pixel = settings.place(*pixel, 0)[:2]
     return Inspector(settings, samples, validation.positive("gamma", gamma), pixel)

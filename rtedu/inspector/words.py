@@ -2,16 +2,21 @@
 
 from collections.abc import Iterable
 
+from rtedu.engine import console
+from rtedu.engine.language import later, tr, translated
 from rtedu.geometry import Hit, Material, Quad
 from rtedu.inspector.recorder import TracedRay
 from rtedu.inspector.surfaces import OwnSurface, is_sound
 from rtedu.mesh import Mesh
 from rtedu.widgets.names import material_name, shape_name
 
-HEADINGS = ("Ray", "Depth", "Meets", "Returns")
 MAX_INDENT = 8  # a path of a hundred bounces must still fit the page
 MAX_LINES = 120
-UNTESTED = "* Not passed to scene.intersect: this is what it would have found."
+UNTESTED = later("* Not passed to scene.intersect: this is what it would have found.")
+
+
+def headings() -> tuple[str, str, str, str]:
+    return tr("Ray"), tr("Depth"), tr("Meets"), tr("Returns")
 
 
 def triple(numbers: Iterable[float]) -> str:
@@ -22,23 +27,23 @@ def surface(hit: Hit) -> str:
     """The surface by name, with the number that it has in `scene.shapes`."""
     shape = hit.shape
     if isinstance(shape, OwnSurface):
-        return f"your own {shape.name}" if shape.name else "a surface of your own"
-    traits = ["light" if max(shape.emission) > 0 else material_name(shape.material)]
+        return tr("your own {name}", name=shape.name) if shape.name else tr("a surface of your own")
+    traits = [tr("light") if max(shape.emission) > 0 else material_name(shape.material)]
     if isinstance(shape, Mesh) and shape.material is not Material.FOG:
-        traits.append(f"triangle {hit.part}")
+        traits.append(tr("triangle {part}", part=hit.part))
     if hit.inside:
-        traits.append("from behind" if isinstance(shape, Quad) else "inside")
+        traits.append(tr("from behind") if isinstance(shape, Quad) else tr("inside"))
     return f"{shape_name(shape)} {hit.index} ({', '.join(traits)})"
 
 
 def meets(traced: TracedRay) -> str:
     """What the ray runs into."""
     if not is_sound(traced.ray):
-        return "nothing: it has no place or no direction"
+        return tr("nothing: it has no place or no direction")
     mark = "" if traced.tested else " *"
     if (hit := traced.hit) is None:
-        return f"the sky{mark}"
-    return f"{surface(hit)} at t = {hit.t:.4g}{mark}"
+        return tr("the sky") + mark
+    return tr("{surface} at t = {t:.4g}", surface=surface(hit), t=hit.t) + mark
 
 
 def geometry(traced: TracedRay) -> str:
@@ -46,11 +51,29 @@ def geometry(traced: TracedRay) -> str:
     number, hit = traced.number, traced.hit
     origin, direction = triple(traced.ray.origin), triple(traced.ray.direction)
     if hit is None:
-        return f"Ray {number}: from {origin} along {direction}"
+        return tr(
+            "Ray {number}: from {origin} along {direction}",
+            number=number,
+            origin=origin,
+            direction=direction,
+        )
     end = triple(hit.position)
     if not any(hit.normal):
-        return f"Ray {number}: from {origin} along {direction} to {end}"
-    return f"Ray {number}: from {origin} along {direction} to {end}, normal {triple(hit.normal)}"
+        return tr(
+            "Ray {number}: from {origin} along {direction} to {end}",
+            number=number,
+            origin=origin,
+            direction=direction,
+            end=end,
+        )
+    return tr(
+        "Ray {number}: from {origin} along {direction} to {end}, normal {normal}",
+        number=number,
+        origin=origin,
+        direction=direction,
+        end=end,
+        normal=triple(hit.normal),
+    )
 
 
 def _branch(traced: TracedRay) -> str:
@@ -64,9 +87,9 @@ def _branch(traced: TracedRay) -> str:
 
 
 def cells(traced: TracedRay) -> tuple[str, str, str, str]:
-    """The ray's row of the tree, under HEADINGS."""
+    """The ray's row of the tree, under the headings."""
     returns = "" if traced.color is None else triple(traced.color)
-    name = f"{_branch(traced)}{traced.number} {traced.kind}"
+    name = f"{_branch(traced)}{traced.number} {translated(traced.kind)}"
     return name, str(traced.depth), meets(traced), returns
 
 
@@ -74,9 +97,7 @@ def table(rays: list[TracedRay], limit: int = MAX_LINES) -> list[str]:
     """The tree as lines of text, without its middle if there are more than `limit` rays."""
     left_out, tail = len(rays) - limit, limit // 4
     shown = rays[: limit - tail] + rays[-tail:] if left_out > 0 else rays
-    rows = [HEADINGS, *map(cells, shown)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    lines = console.table([headings(), *map(cells, shown)])
     if left_out > 0:
-        lines.insert(-tail, f"… {left_out} more …")
+        lines.insert(-tail, tr("… {left_out} more …", left_out=left_out))
     return lines
