@@ -19,6 +19,7 @@ from rtedu.checks.exercise import Law, Wrong
 from rtedu.checks.renders import View
 from rtedu.checks.trial import Trial
 from rtedu.checks.values import grey, malformed, table
+from rtedu.engine.language import later, tr, translated
 from rtedu.geometry import Quad
 from rtedu.mesh import Mesh
 from rtedu.rng import Rng
@@ -78,64 +79,93 @@ WIDE, HUGE = lamp(Y, -Y, 2), lamp(0.2 * Y, -Y, 12)
 PAIR = lamp(Y + 0.9 * X, -Y, 1.7), lamp(Y - 0.9 * X, -Y, 1.7)
 
 FACTORS = [
-    (1 / 0.6, "no-lamp-cosine", "The cosine at the lamp is left out of the pdf."),
-    (1 / 0.8, "no-cosine", "The cosine at the lit surface is left out."),
-    (0.8 / 0.6, "wrong-cosine", "The pdf has the cosine at the lit surface, not that at the lamp."),
-    (2.5**2, "no-distance", "The pdf is per area. It must be turned into a pdf per solid angle."),
-    (2.5, "distance-not-squared", "The light falls off with the distance, and not its square."),
-    (1 / TINY.area(), "no-area", "The lamp's area is left out of the pdf."),
-    (math.pi, "no-pi", "An aimed sample needs the whole BRDF, with its 1/π."),
-    (1 / ALBEDO, "no-albedo", "Aimed light is not multiplied by the surface's colour."),
-    (ALBEDO, "albedo-twice", "Aimed light is multiplied by the surface's colour twice."),
+    (1 / 0.6, "no-lamp-cosine", later("The cosine at the lamp is left out of the pdf.")),
+    (1 / 0.8, "no-cosine", later("The cosine at the lit surface is left out.")),
+    (
+        0.8 / 0.6,
+        "wrong-cosine",
+        later("The pdf has the cosine at the lit surface, not that at the lamp."),
+    ),
+    (
+        2.5**2,
+        "no-distance",
+        later("The pdf is per area. It must be turned into a pdf per solid angle."),
+    ),
+    (
+        2.5,
+        "distance-not-squared",
+        later("The light falls off with the distance, and not its square."),
+    ),
+    (1 / TINY.area(), "no-area", later("The lamp's area is left out of the pdf.")),
+    (math.pi, "no-pi", later("An aimed sample needs the whole BRDF, with its 1/π.")),
+    (1 / ALBEDO, "no-albedo", later("Aimed light is not multiplied by the surface's colour.")),
+    (ALBEDO, "albedo-twice", later("Aimed light is multiplied by the surface's colour twice.")),
 ]
 NO_AIM = Law(
     "no-light-sampling",
-    "A large lamp comes out right, but a tiny one is left to luck. Aim at it, and let the aimed "
-    "sample have nearly the whole share when its pdf is the larger.",
+    later(
+        "A large lamp comes out right, but a tiny one is left to luck. Aim at it, and let "
+        "the aimed sample have nearly the whole share when its pdf is the larger."
+    ),
 )
 LOST_AIM = Law(
     "aimed-light-lost",
-    "No aimed ray brings any light. Does the shadow ray start off the surface, and stop short of "
-    "the lamp? Is the lamp's cosine taken with the direction that leaves the lamp?",
+    later(
+        "No aimed ray brings any light. Does the shadow ray start off the surface, and stop "
+        "short of the lamp? Is the lamp's cosine taken with the direction that leaves the "
+        "lamp?"
+    ),
 )
 OVER = Law(
     "counted-twice",
-    "Aiming and bouncing both find this lamp, and their shares add up to more than 1. Does each "
-    "get its MIS weight, from the same two pdfs?",
+    later(
+        "Aiming and bouncing both find this lamp, and their shares add up to more than 1. "
+        "Does each get its MIS weight, from the same two pdfs?"
+    ),
 )
 UNDER = Law(
     "shares-too-small",
-    "Aiming and bouncing both find this lamp, and their shares add up to less than 1. Does a "
-    "bounce that hits the lamp get the rest, from the same two pdfs?",
+    later(
+        "Aiming and bouncing both find this lamp, and their shares add up to less than 1. "
+        "Does a bounce that hits the lamp get the rest, from the same two pdfs?"
+    ),
 )
 NO_MIS = Law(
     "no-mis",
-    "A point drawn on a huge, near lamp is seldom one that matters. A bounce finds such a lamp "
-    "easily: let it count, with its share.",
+    later(
+        "A point drawn on a huge, near lamp is seldom one that matters. A bounce finds such "
+        "a lamp easily: let it count, with its share."
+    ),
 )
-UNSEEN = Law("lamp-unseen", "Aiming cannot find this light, so it must count in full.")
+UNSEEN = Law("lamp-unseen", later("Aiming cannot find this light, so it must count in full."))
 STALE = Law(
     "mirror-shared",
-    "Light that comes by way of a mirror is lost. Does the path go on through mirrors? No aimed "
-    "ray could have found this light, so what share is due to the bounce?",
+    later(
+        "Light that comes by way of a mirror is lost. Does the path go on through mirrors? "
+        "No aimed ray could have found this light, so what share is due to the bounce?"
+    ),
 )
 CHOICE = Law(
     "choice-not-counted",
-    "One lamp is right, but not two. If you choose one of them, what chance had it?",
+    later("One lamp is right, but not two. If you choose one of them, what chance had it?"),
 )
 CHOICE_IN_SHARE = Law(
     "choice-not-in-share",
-    "The shares add up to 1 for one lamp, but not for two. Is the chance of choosing the lamp in "
-    "its pdf both when you aim and when a bounce hits it?",
+    later(
+        "The shares add up to 1 for one lamp, but not for two. Is the chance of choosing the "
+        "lamp in its pdf both when you aim and when a bounce hits it?"
+    ),
 )
-NO_SHADOW = Law("no-shadow", "The lamp shines through what is in its way.")
-FAR_SHADOW = Law("shadow-from-beyond", "A wall beyond the lamp casts a shadow.")
-BACKLIGHT = Law("two-sided-lamp", "The back of a lamp gives light. Only its outside should.")
-BELOW = Law("light-from-below", "A lamp below the horizon counts. Look at the cosine's sign.")
-SKY = Law("wrong-sky", "A ray that escapes should bring back `scene.sky`, in full.")
+NO_SHADOW = Law("no-shadow", later("The lamp shines through what is in its way."))
+FAR_SHADOW = Law("shadow-from-beyond", later("A wall beyond the lamp casts a shadow."))
+BACKLIGHT = Law("two-sided-lamp", later("The back of a lamp gives light. Only its outside should."))
+BELOW = Law(
+    "light-from-below", later("A lamp below the horizon counts. Look at the cosine's sign.")
+)
+SKY = Law("wrong-sky", later("A ray that escapes should bring back `scene.sky`, in full."))
 
-ONE_TINY = Probe("a floor under a tiny lamp", over_floor(TINY), lit_by(TINY), rare_hits=True)
-ONE_WIDE = Probe("a floor under a wide lamp", over_floor(WIDE), lit_by(WIDE), UNDER, OVER)
+ONE_TINY = Probe(later("a floor under a tiny lamp"), over_floor(TINY), lit_by(TINY), rare_hits=True)
+ONE_WIDE = Probe(later("a floor under a wide lamp"), over_floor(WIDE), lit_by(WIDE), UNDER, OVER)
 
 
 def _probes() -> dict[str, list[Probe]]:
@@ -148,29 +178,30 @@ def _probes() -> dict[str, list[Probe]]:
     mirror, image = square(0.45 * Y, -Y, 40, material="mirror"), lamp(Y, -Y, 4)
     camera = over_floor().camera
     return {
-        "a tiny lamp": [ONE_TINY],
-        "a wide lamp": [ONE_WIDE],
-        "shadows": [
-            Probe("a floor in shadow", over_floor(TINY, black(Y, 4)), BLACK, None, NO_SHADOW),
+        later("a tiny lamp"): [ONE_TINY],
+        later("a wide lamp"): [ONE_WIDE],
+        later("shadows"): [
+            Probe(later("a floor in shadow"), over_floor(TINY, black(Y, 4)), BLACK,
+                  None, NO_SHADOW),
             ONE_TINY._replace(scene=over_floor(TINY, black(3 * Y, 20)), darker=FAR_SHADOW),
-            Probe("a floor behind a lamp", over_floor(averted), BLACK, BACKLIGHT, BACKLIGHT),
-            Probe("a tile above a lamp", Scene([tile, upward], camera), BLACK, BELOW, BELOW),
+            Probe(later("a floor behind a lamp"), over_floor(averted), BLACK, BACKLIGHT, BACKLIGHT),
+            Probe(later("a tile above a lamp"), Scene([tile, upward], camera), BLACK, BELOW, BELOW),
         ],
-        "several lamps": [
-            Probe("a floor under two tiny lamps", over_floor(TINY, TWIN), lit_by(TINY, TWIN),
+        later("several lamps"): [
+            Probe(later("a floor under two tiny lamps"), over_floor(TINY, TWIN), lit_by(TINY, TWIN),
                   CHOICE, rare_hits=True),
-            Probe("a floor under two wide lamps", over_floor(*PAIR), lit_by(*PAIR),
+            Probe(later("a floor under two wide lamps"), over_floor(*PAIR), lit_by(*PAIR),
                   CHOICE_IN_SHARE, CHOICE_IN_SHARE),
         ],
-        "light that aiming cannot find": [
-            Probe("a lamp, seen directly", Scene([upward], camera), GLOW, UNSEEN),
-            Probe("a floor under the sky", over_floor(lamp(-Y, -Y, 1), sky=BLUE), ALBEDO * BLUE,
-                  SKY, SKY),
-            Probe("a tile lit by way of a mirror", Scene([tile, upward, mirror], camera),
+        later("light that aiming cannot find"): [
+            Probe(later("a lamp, seen directly"), Scene([upward], camera), GLOW, UNSEEN),
+            Probe(later("a floor under the sky"), over_floor(lamp(-Y, -Y, 1), sky=BLUE),
+                  ALBEDO * BLUE, SKY, SKY),
+            Probe(later("a tile lit by way of a mirror"), Scene([tile, upward, mirror], camera),
                   lit_by(image), STALE),
         ],
-        "close under a huge lamp": [
-            Probe("a floor under a huge lamp", over_floor(HUGE), lit_by(HUGE), noisy=NO_MIS),
+        later("close under a huge lamp"): [
+            Probe(later("a floor under a huge lamp"), over_floor(HUGE), lit_by(HUGE), noisy=NO_MIS),
         ],
     }  # fmt: skip
 
@@ -216,13 +247,19 @@ class Lamplight:
 
     def _judge(self, trial: Trial, probe: Probe, seen: Measured) -> None:
         if probe.noisy and seen.noise > NOISIEST:
-            noise = {"one sample's σ / mean": round(seen.noise, 1), "allowed": NOISIEST}
-            evidence = f"The picture of {probe.subject} is too noisy:" + table(noise)
+            noise = {tr("one sample's σ / mean"): round(seen.noise, 1), tr("allowed"): NOISIEST}
+            evidence = tr(
+                "The picture of {subject} is too noisy:", subject=translated(probe.subject)
+            ) + table(noise)
             raise Wrong("too-noisy", evidence).because(probe.noisy)
         if seen.near(probe.exact):
             return
-        rows = {"expected": probe.exact, "yours": Vec3(*seen.mean)}
-        wrong = Wrong("mismatch", f"The radiance of {probe.subject} is wrong:" + table(rows))
+        rows = {tr("expected"): probe.exact, tr("yours"): Vec3(*seen.mean)}
+        wrong = Wrong(
+            "mismatch",
+            tr("The radiance of {subject} is wrong:", subject=translated(probe.subject))
+            + table(rows),
+        )
         if not trial.explain:
             raise wrong
         if probe is ONE_TINY:
@@ -249,6 +286,8 @@ def rooms() -> dict[str, View]:
     shapes = [*walls, block, mirror, lamp(0.95 * Y, -Y, 0.8, 2)]
     room = Scene(shapes, Camera(0.95 * Z, -0.5 * Y, 70))
     return {
-        "a closed furnace": View(furnace, "a room whose walls all glow", 1 / (1 - ALBEDO), (8, 2)),
-        "a room": View(room, "a room with a block and a mirror", None, (16, 2)),
+        later("a closed furnace"): View(
+            furnace, later("a room whose walls all glow"), 1 / (1 - ALBEDO), (8, 2)
+        ),
+        later("a room"): View(room, later("a room with a block and a mirror"), None, (16, 2)),
     }
