@@ -4,13 +4,14 @@ from dataclasses import replace
 from typing import Any
 
 from rtedu import tracers
+from rtedu.engine.language import later, tr, translated
 from rtedu.files.scenefile import load_scene
 from rtedu.scene import Scene
 from rtedu.vector import Vec3
 from rtedu.widgets.controls import picker, value_of
 from rtedu.widgets.live_view import Live
 
-BALLS = ("Left", "Right", "Middle", "Small")
+BALLS = (later("Left"), later("Right"), later("Middle"), later("Small"))
 
 
 def _labelled_picker(name: str, color: Vec3) -> Any:
@@ -34,5 +35,7 @@ def color_pickers() -> Live:
         repainted = (replace(balls[name], color=color) for name, color in colors.items())
         return replace(scene, spheres=[floor, *repainted])
 
-    controls = {name: _labelled_picker(name, ball.color) for name, ball in balls.items()}
-    return Live(painted, tracers.flat, controls, samples=16, alt="Four balls in flat colours")
+    controls = {
+        name: _labelled_picker(translated(name), ball.color) for name, ball in balls.items()
+    }
+    return Live(painted, tracers.flat, controls, samples=16, alt=tr("Four balls in flat colours"))

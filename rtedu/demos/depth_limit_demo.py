@@ -1,6 +1,7 @@
 """Lesson 03: each further bounce fills in one more reflection of a reflection."""
 
 from rtedu import tracers
+from rtedu.engine.language import tr
 from rtedu.files.scenefile import load_scene
 from rtedu.geometry import Ray
 from rtedu.knob import Knob
@@ -19,6 +20,6 @@ def _tracer(scene: Scene, ray: Ray, rng: Rng, depth: int = 0) -> Vec3:
 
 def depth_limit() -> Live:
     """Two facing mirrors, with a slider for the depth beyond which a ray returns black."""
-    controls = {LIMIT: slider("Depth limit", 1, 0, 12)}
-    alt = "Two mirror balls that reflect each other, black where the depth limit is reached"
+    controls = {LIMIT: slider(tr("Depth limit"), 1, 0, 12)}
+    alt = tr("Two mirror balls that reflect each other, black where the depth limit is reached")
     return Live(load_scene("facing_mirrors"), _tracer, controls, samples=16, alt=alt)

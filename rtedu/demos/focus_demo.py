@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from rtedu import tracers
+from rtedu.engine.language import tr
 from rtedu.files.scenefile import load_scene
 from rtedu.scene import Scene
 from rtedu.widgets.controls import slider
@@ -17,8 +18,8 @@ def focus() -> Live:
         return replace(scene, camera=replace(scene.camera, focus=distance, aperture=aperture))
 
     controls = {
-        "distance": slider("Focus distance", 6, 2, 16, 0.25),
-        "aperture": slider("Aperture", 0.12, 0, 0.4, 0.02),
+        "distance": slider(tr("Focus distance"), 6, 2, 16, 0.25),
+        "aperture": slider(tr("Aperture"), 0.12, 0, 0.4, 0.02),
     }
-    alt = "A row of balls, of which those at one distance are sharp"
+    alt = tr("A row of balls, of which those at one distance are sharp")
     return Live(through_lens, tracers.path, controls, 560, 320, alt=alt)

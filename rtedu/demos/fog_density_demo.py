@@ -4,6 +4,7 @@ import ipywidgets
 
 from rtedu import tracers
 from rtedu.camera import Camera
+from rtedu.engine.language import tr
 from rtedu.geometry import Sphere
 from rtedu.scene import Scene
 from rtedu.vector import Vec3
@@ -25,8 +26,10 @@ def fog_density() -> Live:
     """A ball of fog of radius 1, lit from one side, with a solid ball behind it."""
     densities = [0.1, 0.2, 0.5, 1, 2, 5, 10, 20]
     controls = {
-        "density": ipywidgets.SelectionSlider(options=densities, value=1, description="Density σ"),
-        "albedo": slider("Albedo", 0.95, 0, 1, 0.05),
+        "density": ipywidgets.SelectionSlider(
+            options=densities, value=1, description=tr("Density σ")
+        ),
+        "albedo": slider(tr("Albedo"), 0.95, 0, 1, 0.05),
     }
-    alt = "A ball of fog, through which an orange ball shows more or less clearly"
+    alt = tr("A ball of fog, through which an orange ball shows more or less clearly")
     return Live(_foggy, tracers.path, controls, 480, 320, alt=alt)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from rtedu.engine.language import tr
 from rtedu.image import GAMMA
 from rtedu.widgets.controls import slider
 from rtedu.widgets.frame import Frame
@@ -12,8 +13,8 @@ WIDTH, HEIGHT = 512, 336  # two columns for each byte
 
 def grey_ramp() -> Panel:
     """An adjustable grey and a ramp of all greys, set into a black and white checkerboard."""
-    grey = slider("Grey (byte)", 128, 0, 255)
-    square = slider("Squares (pixels)", 2, 1, 8)
+    grey = slider(tr("Grey (byte)"), 128, 0, 255)
+    square = slider(tr("Squares (pixels)"), 2, 1, 8)
 
     def paint() -> Frame:
         rows, columns = np.indices((HEIGHT, WIDTH))
@@ -23,12 +24,15 @@ def grey_ramp() -> Panel:
         picture = np.dstack([picture.astype(np.uint8)] * 3)
         # An arrowhead under the ramp, at the chosen grey.
         picture[(2 * abs(columns - 2 * grey.value) <= rows - 288) & (rows < 312)] = (230, 100, 0)
-        status = (
-            "The squares give 50% of white's light.\n"
-            f"At gamma {GAMMA}, byte {grey.value} gives {(grey.value / 255) ** GAMMA:.0%}."
+        status = tr(
+            "The squares give 50% of white's light.\nAt gamma {gamma}, byte {byte} "
+            "gives {light:.0%}.",
+            gamma=GAMMA,
+            byte=grey.value,
+            light=(grey.value / 255) ** GAMMA,
         )
         return Frame({"": picture}, status)
 
-    alt = "A grey patch and a ramp of greys against a fine black and white checkerboard"
+    alt = tr("A grey patch and a ramp of greys against a fine black and white checkerboard")
     # A browser that blended the squares would average their bytes, and show the wrong grey.
     return Panel(paint, [grey, square], width=WIDTH, height=HEIGHT, alt=alt, exact=True)

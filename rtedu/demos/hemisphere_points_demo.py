@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from rtedu.demos.sketch import BLUE, GREY, ORANGE, Sketch
+from rtedu.engine.language import later, tr, translated
 from rtedu.sampling import direction_about
 from rtedu.vector import Vec3
 from rtedu.widgets.controls import slider
@@ -16,8 +17,8 @@ MOST = 2000
 CAP = math.radians(30)
 # How each sampler turns a uniform u into cos(theta).
 SAMPLERS = {
-    "Uniform: cos θ = u": lambda u: u,
-    "θ uniform: θ = u π/2": lambda u: np.cos(u * np.pi / 2),
+    later("Uniform: cos θ = u"): lambda u: u,
+    later("θ uniform: θ = u π/2"): lambda u: np.cos(u * np.pi / 2),
 }
 
 
@@ -47,15 +48,19 @@ def hemisphere_points() -> Plot:
         sketch.line(ring(CAP), ORANGE, 2)
         sketch.arrow((0, 0, 0), 1.3 * normal, "black", 2)
         sketch.label(1.4 * normal, "n")
-        return (
-            f"The outlined cap has {1 - math.cos(CAP):.0%} of the hemisphere's area,\n"
-            f"and {np.mean(cosines > math.cos(CAP)):.0%} of these {count:,} points."
+        return tr(
+            "The outlined cap has {cap:.0%} of the hemisphere's area,\nand {share:.0%} "
+            "of these {count:,} points.",
+            cap=1 - math.cos(CAP),
+            share=np.mean(cosines > math.cos(CAP)),
+            count=count,
         )
 
+    options = [(translated(name), name) for name in SAMPLERS]
     controls = {
-        "sampler": ipywidgets.Dropdown(options=list(SAMPLERS), description="Sampler"),
-        "tilt": slider("Tilt of the normal (degrees)", 20, -90, 90, 5),
-        "count": slider("Points", 1200, 50, MOST, 50),
+        "sampler": ipywidgets.Dropdown(options=options, description=tr("Sampler")),
+        "tilt": slider(tr("Tilt of the normal (degrees)"), 20, -90, 90, 5),
+        "count": slider(tr("Points"), 1200, 50, MOST, 50),
     }
-    alt = "Random points on the hemisphere round a tilted normal"
+    alt = tr("Random points on the hemisphere round a tilted normal")
     return Plot(figure, draw, controls, alt, sketch.drag)

@@ -5,6 +5,7 @@ import math
 import numpy as np
 from matplotlib.figure import Figure
 
+from rtedu.engine.language import tr
 from rtedu.widgets.controls import slider
 from rtedu.widgets.plot import Plot
 
@@ -28,7 +29,7 @@ def incoming(theta: float, phi: float) -> np.ndarray:
 def integrand() -> Plot:
     """L_i, the cosine and f × L_i × cosine under a sky with a movable sun, and their integral."""
     figure = Figure(figsize=(7.8, 3.1))
-    scales = {"incoming Lᵢ": SUN, "cos θ": 1, "f · Lᵢ · cos θ": SUN / math.pi}
+    scales = {tr("incoming Lᵢ"): SUN, "cos θ": 1, "f · Lᵢ · cos θ": SUN / math.pi}
     maps = []
     for place, (title, top) in enumerate(scales.items()):
         axes = figure.add_axes((place / 3 + 0.01, 0.17, 0.313, 0.72))
@@ -51,15 +52,16 @@ def integrand() -> Plot:
                 origin="lower",
                 interpolation="nearest",
             )
-        return (
-            f"Lₒ = ∫ f · Lᵢ · cos θ dω = {2 * math.pi * product.mean():.2f}.\n"
-            "Each disc is the hemisphere: the normal at its centre, the horizon at its rim."
+        return tr(
+            "Lₒ = ∫ f · Lᵢ · cos θ dω = {outgoing:.2f}.\nEach disc is the hemisphere: the "
+            "normal at its centre, the horizon at its rim.",
+            outgoing=2 * math.pi * product.mean(),
         )
 
     controls = {
-        "theta": slider("Sun from the normal, θ (degrees)", 40, 0, 90),
-        "phi": slider("Sun round the normal, φ (degrees)", 45, 0, 360, 5),
-        "albedo": slider("Albedo ρ, with f = ρ/π", 0.8, 0, 1, 0.05),
+        "theta": slider(tr("Sun from the normal, θ (degrees)"), 40, 0, 90),
+        "phi": slider(tr("Sun round the normal, φ (degrees)"), 45, 0, 360, 5),
+        "albedo": slider(tr("Albedo ρ, with f = ρ/π"), 0.8, 0, 1, 0.05),
     }
-    alt = "Incoming light, the cosine and their product with the BRDF, over the hemisphere"
+    alt = tr("Incoming light, the cosine and their product with the BRDF, over the hemisphere")
     return Plot(figure, draw, controls, alt)

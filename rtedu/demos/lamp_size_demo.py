@@ -6,6 +6,7 @@ import ipywidgets
 
 from rtedu import tracers
 from rtedu.camera import Camera
+from rtedu.engine.language import tr
 from rtedu.geometry import Sphere
 from rtedu.scene import Scene
 from rtedu.vector import Vec3
@@ -28,11 +29,11 @@ def _lit_by(radius: float) -> Scene:
 def lamp_size() -> Live:
     """Direct light by the three strategies, held at four samples in each pixel."""
     strategies: dict[str, tracers.Tracer] = {
-        "Bounce and hope": partial(tracers.direct, aim=False),
-        "Aim at the lamp": partial(tracers.direct, bounce=False),
-        "Both, with MIS": tracers.direct,
+        tr("Bounce and hope"): partial(tracers.direct, aim=False),
+        tr("Aim at the lamp"): partial(tracers.direct, bounce=False),
+        tr("Both, with MIS"): tracers.direct,
     }
     radii = [0.05, 0.1, 0.2, 0.5, 1, 2, 5, 20, 100]
-    radius = ipywidgets.SelectionSlider(options=radii, value=0.2, description="Lamp's radius")
-    alt = "A ball under a round lamp three times, with different amounts of noise"
+    radius = ipywidgets.SelectionSlider(options=radii, value=0.2, description=tr("Lamp's radius"))
+    alt = tr("A ball under a round lamp three times, with different amounts of noise")
     return Live(_lit_by, strategies, {"radius": radius}, 256, 256, samples=4, alt=alt)

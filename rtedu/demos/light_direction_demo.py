@@ -2,6 +2,7 @@
 
 import math
 
+from rtedu.engine.language import tr
 from rtedu.files.scenefile import load_scene
 from rtedu.geometry import Ray
 from rtedu.knob import Knob
@@ -27,8 +28,8 @@ def _tracer(scene: Scene, ray: Ray, rng: Rng, depth: int = 0) -> Vec3:
 def light_direction() -> Live:
     """The still life under a distant light that two sliders move. It opens at `LIGHT`."""
     controls = {
-        AZIMUTH: slider("Azimuth (degrees)", 45, -180, 180, 5),
-        ELEVATION: slider("Elevation (degrees)", 35, 0, 90),
+        AZIMUTH: slider(tr("Azimuth (degrees)"), 45, -180, 180, 5),
+        ELEVATION: slider(tr("Elevation (degrees)"), 35, 0, 90),
     }
-    alt = "Four matte balls and their shadows under a movable light"
+    alt = tr("Four matte balls and their shadows under a movable light")
     return Live(load_scene("still_life"), _tracer, controls, samples=16, alt=alt)

@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from rtedu.demos.sketch import BLUE, ORANGE
+from rtedu.engine.language import tr
 from rtedu.widgets.controls import slider
 from rtedu.widgets.plot import Plot
 
@@ -15,7 +16,10 @@ def matching_pdf() -> Plot:
     figure = Figure(figsize=(7.8, 3.1))
     shapes = figure.add_axes((0.07, 0.17, 0.41, 0.72), xlim=(0, 1), ylim=(0, 5))
     values = figure.add_axes((0.57, 0.17, 0.41, 0.72), xlim=(0, 1), ylim=(0, 5))
-    for axes, title, label in (shapes, "The shapes", "height"), (values, "100 samples", "f / p"):
+    for axes, title, label in (
+        (shapes, tr("The shapes"), tr("height")),
+        (values, tr("100 samples"), "f / p"),
+    ):
         axes.set_title(title, size=12)
         axes.set_xlabel("x", size=12, labelpad=1)
         axes.set_ylabel(label, size=12)
@@ -32,10 +36,12 @@ def matching_pdf() -> Plot:
         shapes.plot(fine, (k + 1) * fine**k, "--", color=ORANGE, linewidth=2)
         values.plot(x, samples, "o", color=BLUE, markersize=4)
         # The mean of (f / p)² is the integral of f² / p, which diverges from k = 5 on.
-        sigma = f"{math.sqrt(max(0, 9 / (k + 1) / (5 - k) - 1)):.2f}" if k < 5 else "infinite"
-        return (
-            f"Their mean is {samples.mean():.3f}, and the integral is 1. One sample's σ: {sigma}."
+        sigma = f"{math.sqrt(max(0, 9 / (k + 1) / (5 - k) - 1)):.2f}" if k < 5 else tr("infinite")
+        return tr(
+            "Their mean is {mean:.3f}, and the integral is 1. One sample's σ: {sigma}.",
+            mean=samples.mean(),
+            sigma=sigma,
         )
 
-    alt = "An integrand and a pdf, and the scatter of samples of one divided by the other"
-    return Plot(figure, draw, {"k": slider("Power k of the pdf", 0, -0.5, 6, 0.25)}, alt)
+    alt = tr("An integrand and a pdf, and the scatter of samples of one divided by the other")
+    return Plot(figure, draw, {"k": slider(tr("Power k of the pdf"), 0, -0.5, 6, 0.25)}, alt)

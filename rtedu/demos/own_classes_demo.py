@@ -6,6 +6,7 @@ import ipywidgets
 
 from rtedu.camera import Camera
 from rtedu.demos import tiny
+from rtedu.engine.language import later, tr, translated
 from rtedu.geometry import Ray
 from rtedu.knob import Knob
 from rtedu.rng import Rng
@@ -16,9 +17,9 @@ from rtedu.widgets.live_view import Live
 
 JADE, IVORY = tiny.Matte(tiny.Vec(0.1, 0.55, 0.35)), tiny.Matte(tiny.Vec(0.8, 0.75, 0.65))
 MATERIALS: dict[str, tiny.Material] = {
-    "Gold": tiny.GOLD,
-    "Jade": JADE,
-    "Tiles": tiny.Chequer(tiny.GOLD, IVORY),
+    later("Gold"): tiny.GOLD,
+    later("Jade"): JADE,
+    later("Tiles"): tiny.Chequer(tiny.GOLD, IVORY),
 }
 MOST_LEVELS = 3
 
@@ -43,12 +44,12 @@ def own_classes() -> Live:
         color = tiny.trace(worlds[int(levels.value)], own, rng)
         return Vec3(color.x, color.y, color.z)
 
-    options = [(name, place) for place, name in enumerate(MATERIALS)]
+    options = [(translated(name), place) for place, name in enumerate(MATERIALS)]
     controls = {
-        levels: slider("Levels", 1, 0, MOST_LEVELS),
-        material: ipywidgets.SelectionSlider(options=options, description="Material"),
+        levels: slider(tr("Levels"), 1, 0, MOST_LEVELS),
+        material: ipywidgets.SelectionSlider(options=options, description=tr("Material")),
     }
     eye = Vec3(*astuple(tiny.EYE))
     view = Scene(camera=Camera(eye, Vec3(eye.x, eye.y, 0), tiny.FOV))
-    alt = "A ball that carries smaller balls, which carry smaller ones, on a chequered floor"
+    alt = tr("A ball that carries smaller balls, which carry smaller ones, on a chequered floor")
     return Live(view, tracer, controls, 560, 315, samples=256, alt=alt, sampler="sobol")

@@ -9,6 +9,7 @@ from matplotlib.patches import Circle
 
 from rtedu import montecarlo
 from rtedu.demos.sketch import BLUE, ORANGE
+from rtedu.engine.language import tr
 from rtedu.widgets.controls import slider
 from rtedu.widgets.plot import Plot
 
@@ -24,12 +25,12 @@ def pi_darts() -> Plot:
     graph = figure.add_axes((0.48, 0.17, 0.49, 0.8), xscale="log")
     graph.set(xlim=(COUNTS[0], COUNTS[-1]), ylim=(2, 4.3))
     graph.set_xticks([10, 100, 1000, 10_000], ["10", "100", "1,000", "10,000"])
-    for axes, x, y in (board, "x", "y"), (graph, "samples N", "estimate"):
+    for axes, x, y in (board, "x", "y"), (graph, tr("samples N"), tr("estimate")):
         axes.set_xlabel(x, size=12, labelpad=1)
         axes.set_ylabel(y, size=12)
         axes.tick_params(labelsize=11)
     graph.axhline(math.pi, color="black", linestyle="--", linewidth=1, label="π")
-    graph.fill_between([], [], [], color=BLUE, alpha=0.25, linewidth=0, label="95% confidence")
+    graph.fill_between([], [], [], color=BLUE, alpha=0.25, linewidth=0, label=tr("95% confidence"))
     graph.legend(fontsize=11, frameon=False, loc="upper right", ncols=2)
 
     def draw(count: int, seed: int) -> str:
@@ -46,15 +47,21 @@ def pi_darts() -> Plot:
         mean, error = np.array([montecarlo.summarize(samples[:n]) for n in steps]).T
         graph.fill_between(steps, mean - Z * error, mean + Z * error, color=BLUE, alpha=0.25, lw=0)
         graph.plot(steps, mean, "-o", color=BLUE, markevery=[-1], clip_on=True)
-        return (
-            f"{inside.sum():,} of {count:,} darts are inside: 4 × {inside.sum():,} / {count:,} = "
-            f"{mean[-1]:.3f} ± {Z * error[-1]:.3f}, with 95% confidence."
+        return tr(
+            "{inside:,} of {count:,} darts are inside: 4 × {inside:,} / {count:,} = {mean:.3f} "
+            "± {margin:.3f}, with 95% confidence.",
+            inside=inside.sum(),
+            count=count,
+            mean=mean[-1],
+            margin=Z * error[-1],
         )
 
     options = [(f"{count:,}", count) for count in COUNTS]
     controls = {
-        "count": ipywidgets.SelectionSlider(options=options, value=500, description="Samples N"),
-        "seed": slider("Seed, for new darts", 1, 1, 40),
+        "count": ipywidgets.SelectionSlider(
+            options=options, value=500, description=tr("Samples N")
+        ),
+        "seed": slider(tr("Seed, for new darts"), 1, 1, 40),
     }
-    alt = "Random points in a square round a circle, and the running estimate of π"
+    alt = tr("Random points in a square round a circle, and the running estimate of π")
     return Plot(figure, draw, controls, alt)

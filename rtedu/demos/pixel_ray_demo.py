@@ -5,6 +5,7 @@ from matplotlib.figure import Figure
 
 from rtedu.camera import Camera
 from rtedu.demos.sketch import BLUE, GREY, ORANGE, Sketch
+from rtedu.engine.language import tr
 from rtedu.vector import Vec3
 from rtedu.widgets.controls import slider
 from rtedu.widgets.plot import Plot
@@ -46,17 +47,21 @@ def pixel_ray() -> Plot:
         direction = camera.ray(x, y, WIDTH, HEIGHT).direction
         sketch.arrow(EYE, through + 0.6 * np.array(direction), ORANGE)
         sketch.line([EYE, through], "black", 0, marker="o", markersize=5, zorder=4)
-        sketch.label((-0.17, 0.06, 0.1), "eye")
-        sketch.label(at(WIDTH / 2, HEIGHT) - (0, 0.4, 0), "image plane, z = −1", BLUE)
-        return (
-            f"Pixel ({x}, {y}) has its centre at {_numbers(Vec3(*through))}.\n"
-            f"Normalised, the direction is {_numbers(direction)}."
+        sketch.label((-0.17, 0.06, 0.1), tr("eye"))
+        sketch.label(at(WIDTH / 2, HEIGHT) - (0, 0.4, 0), tr("image plane, z = −1"), BLUE)
+        return tr(
+            "Pixel ({x}, {y}) has its centre at {center}.\nNormalised, the direction is "
+            "{direction}.",
+            x=x,
+            y=y,
+            center=_numbers(Vec3(*through)),
+            direction=_numbers(direction),
         )
 
     controls = {
-        "x": slider("Column x", 6, 0, WIDTH - 1),
-        "y": slider("Row y", 1, 0, HEIGHT - 1),
-        "fov": slider("Field of view (degrees)", 60, 10, 80),
+        "x": slider(tr("Column x"), 6, 0, WIDTH - 1),
+        "y": slider(tr("Row y"), 1, 0, HEIGHT - 1),
+        "fov": slider(tr("Field of view (degrees)"), 60, 10, 80),
     }
-    alt = "A ray from the eye through one pixel of the image plane"
+    alt = tr("A ray from the eye through one pixel of the image plane")
     return Plot(figure, draw, controls, alt, sketch.drag)

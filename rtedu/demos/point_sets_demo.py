@@ -6,14 +6,15 @@ from matplotlib.figure import Figure
 from scipy.stats import qmc
 
 from rtedu.demos.sketch import BLUE
+from rtedu.engine.language import later, tr, translated
 from rtedu.widgets.controls import slider
 from rtedu.widgets.plot import Plot
 
 CELLS = 8
 MAKERS = {
-    "Random": lambda n, seed: np.random.default_rng(seed).random((n, 2)),
-    "Halton": lambda n, seed: qmc.Halton(2, seed=seed).random(n),
-    "Sobol": lambda n, seed: qmc.Sobol(2, seed=seed).random(n),
+    later("Random"): lambda n, seed: np.random.default_rng(seed).random((n, 2)),
+    later("Halton"): lambda n, seed: qmc.Halton(2, seed=seed).random(n),
+    later("Sobol"): lambda n, seed: qmc.Sobol(2, seed=seed).random(n),
 }
 
 
@@ -25,7 +26,7 @@ def point_sets() -> Plot:
         ticks = np.linspace(0, 1, CELLS + 1)
         axes.set(xlim=(0, 1), ylim=(0, 1), aspect="equal", xticks=ticks, yticks=ticks)
         axes.tick_params(length=0, labelleft=False, labelbottom=False)
-        axes.set_title(name, size=12)
+        axes.set_title(translated(name), size=12)
         axes.grid(alpha=0.5)
 
     def draw(count: int, seed: int) -> str:
@@ -34,12 +35,12 @@ def point_sets() -> Plot:
             x, y = make(count, seed).T
             axes.plot(x, y, "o", color=BLUE, markersize=15 / count**0.25, markeredgewidth=0)
             filled = np.histogram2d(x, y, CELLS, [(0, 1), (0, 1)])[0]
-            empty.append(f"{name} {np.sum(filled == 0)}")
-        return f"Empty cells, of {CELLS**2}: {', '.join(empty)}."
+            empty.append(f"{translated(name)} {np.sum(filled == 0)}")
+        return tr("Empty cells, of {cells}: {empty}.", cells=CELLS**2, empty=", ".join(empty))
 
     counts = [2**power for power in range(2, 11)]
     controls = {
-        "count": ipywidgets.SelectionSlider(options=counts, value=16, description="Points"),
-        "seed": slider("Seed", 1, 1, 40),
+        "count": ipywidgets.SelectionSlider(options=counts, value=16, description=tr("Points")),
+        "seed": slider(tr("Seed"), 1, 1, 40),
     }
-    return Plot(figure, draw, controls, "Random, Halton and Sobol points in three unit squares")
+    return Plot(figure, draw, controls, tr("Random, Halton and Sobol points in three unit squares"))

@@ -5,6 +5,7 @@ import math
 import numpy as np
 from matplotlib.figure import Figure
 
+from rtedu.engine.language import tr
 from rtedu.figures.sketch import BLUE, GREY, ORANGE, Sketch, unit
 from rtedu.geometry import Sphere
 from rtedu.materials import RoughMirror
@@ -30,14 +31,18 @@ def rough_lobe() -> Plot:
         outline = np.append(lamps * f / f.max(), 0)
         sketch.axes.fill(outline.real, outline.imag, color=ORANGE, alpha=0.6)
         sketch.line(0, 1.05 * mirror, color=GREY, linestyle="--")
-        sketch.text(1.18 * mirror + 0.03, "mirror")
+        sketch.text(1.18 * mirror + 0.03, tr("mirror"))
         sketch.arrow(0, eye, BLUE)
-        sketch.text(1.12 * eye, "eye", BLUE)
+        sketch.text(1.12 * eye, tr("eye"), BLUE)
         peak = math.floor(degrees[f.argmax()] + 0.5)
-        return f"The lobe is drawn to fit. Its peak is f = {f.max():.3g}, for a lamp at {peak}°."
+        return tr(
+            "The lobe is drawn to fit. Its peak is f = {height:.3g}, for a lamp at {peak}°.",
+            height=f.max(),
+            peak=peak,
+        )
 
     controls = {
-        "roughness": slider("Roughness α", 0.1, 0.02, 0.8, 0.02),
-        "angle": slider("Eye's angle (°)", 45, 10, 85, 5),
+        "roughness": slider(tr("Roughness α"), 0.1, 0.02, 0.8, 0.02),
+        "angle": slider(tr("Eye's angle (°)"), 45, 10, 85, 5),
     }
-    return Plot(figure, draw, controls, "A lobe of reflected light around the mirror direction")
+    return Plot(figure, draw, controls, tr("A lobe of reflected light around the mirror direction"))

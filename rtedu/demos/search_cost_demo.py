@@ -7,6 +7,7 @@ import numpy as np
 
 from rtedu import tracers
 from rtedu.camera import Camera
+from rtedu.engine.language import tr
 from rtedu.geometry import Ray, Sphere
 from rtedu.rng import Rng
 from rtedu.scene import Scene
@@ -33,10 +34,13 @@ def _heat(scene: Scene, ray: Ray, rng: Rng, depth: int = 0) -> Vec3:
 
 def search_cost() -> Live:
     """A cloud of spheres beside a heat map of the boxes and spheres that each ray is tested on."""
-    pair = {"The scene": tracers.path, f"Tests: black 0, white {HOTTEST}": _heat}
+    pair = {
+        tr("The scene"): tracers.path,
+        tr("Tests: black 0, white {hottest}", hottest=HOTTEST): _heat,
+    }
     options = [(f"{count:,}", count) for count in (20, 200, 2000, 20_000)]
     controls = {
-        "count": ipywidgets.SelectionSlider(options=options, value=200, description="Spheres")
+        "count": ipywidgets.SelectionSlider(options=options, value=200, description=tr("Spheres"))
     }
-    alt = "A ball made of small spheres, and a heat map that is brightest in the gaps"
+    alt = tr("A ball made of small spheres, and a heat map that is brightest in the gaps")
     return Live(_cloud, pair, controls, width=384, height=288, samples=16, alt=alt)

@@ -2,6 +2,7 @@
 
 import ipywidgets
 
+from rtedu.engine.language import tr
 from rtedu.files.scenefile import load_scene
 from rtedu.geometry import Ray
 from rtedu.knob import Knob
@@ -25,7 +26,7 @@ def _tracer(scene: Scene, ray: Ray, rng: Rng, depth: int = 0) -> Vec3:
 def shadow_offset() -> Live:
     """The still life, with a slider for how far off the surface a shadow ray starts."""
     options = [(f"{offset:g}", float(offset)) for offset in OFFSETS]
-    offset = ipywidgets.SelectionSlider(options=options, description="Shadow ray's offset")
-    alt = "Matte balls, freckled with false shadow when the offset is zero"
+    offset = ipywidgets.SelectionSlider(options=options, description=tr("Shadow ray's offset"))
+    alt = tr("Matte balls, freckled with false shadow when the offset is zero")
     # More samples would average the freckles into an even grey.
     return Live(load_scene("still_life"), _tracer, {OFFSET: offset}, samples=1, alt=alt)

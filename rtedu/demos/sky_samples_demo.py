@@ -5,6 +5,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from rtedu import assets
+from rtedu.engine.language import tr
 from rtedu.environment import Environment
 from rtedu.rng import Rng
 from rtedu.widgets.controls import slider
@@ -18,8 +19,8 @@ def sky_samples() -> Plot:
     figure = Figure(figsize=(5.9, 3.2))
     axes = figure.add_axes((0.12, 0.16, 0.85, 0.8), xlim=(-180, 180), ylim=(180, 0))
     axes.set(xticks=range(-180, 181, 90), yticks=range(0, 181, 90))
-    axes.set_xlabel("φ, degrees around", size=12, labelpad=1)
-    axes.set_ylabel("θ, degrees down", size=12)
+    axes.set_xlabel(tr("φ, degrees around"), size=12, labelpad=1)
+    axes.set_ylabel(tr("θ, degrees down"), size=12)
     axes.tick_params(labelsize=11)
 
     def draw(sun: float, elevation: int) -> str:
@@ -30,11 +31,15 @@ def sky_samples() -> Plot:
         phi, theta = 360 * x - 180, 180 * y
         axes.plot(phi, theta, "o", color="black", markeredgecolor="white", markersize=4, mew=0.6)
         near = np.count_nonzero((abs(phi) < 10) & (abs(theta - 90 + elevation) < 5))
-        return f"{near} of the {COUNT} directions are on the sun, or right beside it."
+        return tr(
+            "{near} of the {count} directions are on the sun, or right beside it.",
+            near=near,
+            count=COUNT,
+        )
 
     strengths = [0, 0.1, 0.3, 1, 3, 10]
     controls = {
-        "sun": ipywidgets.SelectionSlider(options=strengths, value=0.1, description="Sun"),
-        "elevation": slider("Its height (degrees)", 35, 5, 70, 5),
+        "sun": ipywidgets.SelectionSlider(options=strengths, value=0.1, description=tr("Sun")),
+        "elevation": slider(tr("Its height (degrees)"), 35, 5, 70, 5),
     }
-    return Plot(figure, draw, controls, "A sky with dots, which crowd together at the sun")
+    return Plot(figure, draw, controls, tr("A sky with dots, which crowd together at the sun"))

@@ -4,6 +4,7 @@ import ipywidgets
 
 from rtedu import assets
 from rtedu.camera import Camera
+from rtedu.engine.language import tr
 from rtedu.geometry import Ray
 from rtedu.mesh import Mesh
 from rtedu.rng import Rng
@@ -33,8 +34,8 @@ def smooth_normals() -> Live:
     """The same ring twice: with flat normals on the left, and blended ones on the right."""
     options = [(f"{4 * detail**2:,}", detail) for detail in (4, 6, 8, 12, 24, 48)]
     controls = {
-        "detail": ipywidgets.SelectionSlider(options=options, value=8, description="Triangles"),
-        "tilt": slider("Turn about x (degrees)", 55, 0, 180, 5),
+        "detail": ipywidgets.SelectionSlider(options=options, value=8, description=tr("Triangles")),
+        "tilt": slider(tr("Turn about x (degrees)"), 55, 0, 180, 5),
     }
-    alt = "A ring with visible facets, and a smooth one that has the same angular outline"
+    alt = tr("A ring with visible facets, and a smooth one that has the same angular outline")
     return Live(_rings, _shaded, controls, 640, 320, samples=8, alt=alt)

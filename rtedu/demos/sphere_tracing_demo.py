@@ -3,6 +3,7 @@
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 
+from rtedu.engine.language import tr
 from rtedu.figures.sketch import BLUE, GREY, RED, Sketch, unit
 from rtedu.widgets.controls import slider
 from rtedu.widgets.plot import Plot
@@ -35,13 +36,21 @@ def sphere_tracing() -> Plot:
         sketch.line(*points, color=RED, marker="o", markersize=4)
         steps = len(points) - 1
         if room > CLOSE:
-            return f"It finds nothing. Steps: {steps}."
+            return tr("It finds nothing. Steps: {steps}.", steps=steps)
         if room < -CLOSE:
-            return f"It lands {-room:.2f} inside a shape. Steps: {steps}."
-        return f"It finds a surface at t = {abs(points[-1]):.2f}. Steps: {steps}."
+            return tr(
+                "It lands {depth:.2f} inside a shape. Steps: {steps}.", depth=-room, steps=steps
+            )
+        return tr(
+            "It finds a surface at t = {t:.2f}. Steps: {steps}.",
+            t=abs(points[-1]),
+            steps=steps,
+        )
 
     controls = {
-        "angle": slider("Ray's angle (°)", 4, -25, 25),
-        "stride": slider("Step ÷ distance", 1, 0.5, 2, 0.1),
+        "angle": slider(tr("Ray's angle (°)"), 4, -25, 25),
+        "stride": slider(tr("Step ÷ distance"), 1, 0.5, 2, 0.1),
     }
-    return Plot(figure, draw, controls, "A ray crosses a chain of circles that each touch a shape")
+    return Plot(
+        figure, draw, controls, tr("A ray crosses a chain of circles that each touch a shape")
+    )

@@ -4,6 +4,7 @@ import ipywidgets
 
 from rtedu import assets, tracers
 from rtedu.camera import Camera
+from rtedu.engine.language import tr
 from rtedu.environment import Environment
 from rtedu.geometry import OFFSET, Ray, Sphere
 from rtedu.rng import Rng
@@ -37,10 +38,15 @@ def _bouncing(scene: Scene, ray: Ray, rng: Rng, depth: int = 0) -> Vec3:
 
 def sun_strength() -> Live:
     """Two balls under a sky, with and without aiming at it, held at 16 samples in each pixel."""
-    pair: dict[str, tracers.Tracer] = {"Bounce and hope": _bouncing, "Aim as well": tracers.path}
-    controls = {
-        "sun": ipywidgets.SelectionSlider(options=[0, 0.1, 0.3, 1], value=0.3, description="Sun"),
-        "turn": slider("Turn the sky (degrees)", 105, 0, 360, 15),
+    pair: dict[str, tracers.Tracer] = {
+        tr("Bounce and hope"): _bouncing,
+        tr("Aim as well"): tracers.path,
     }
-    alt = "Two balls outdoors, twice: covered in white specks, and clean with sharp shadows"
+    controls = {
+        "sun": ipywidgets.SelectionSlider(
+            options=[0, 0.1, 0.3, 1], value=0.3, description=tr("Sun")
+        ),
+        "turn": slider(tr("Turn the sky (degrees)"), 105, 0, 360, 15),
+    }
+    alt = tr("Two balls outdoors, twice: covered in white specks, and clean with sharp shadows")
     return Live(_outdoors, pair, controls, 360, 270, samples=16, alt=alt)

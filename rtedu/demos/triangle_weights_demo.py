@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from rtedu.demos.sketch import BLUE, ORANGE
+from rtedu.engine.language import tr
 from rtedu.geometry import barycentric
 from rtedu.vector import Vec3
 from rtedu.widgets.controls import slider
@@ -26,8 +27,8 @@ def triangle_weights() -> Plot:
         plane.text(x, y, name, color=color, size=14, weight="bold", ha="center", va="center")
     plane.set_xlabel("x", size=12, labelpad=1)
     plane.set_ylabel("y", size=12)
-    bars.set_xticks(range(3), ["α, of a", "β, of b", "γ, of c"])
-    bars.set_ylabel("weight", size=12)
+    bars.set_xticks(range(3), [tr("α, of a"), tr("β, of b"), tr("γ, of c")])
+    bars.set_ylabel(tr("weight"), size=12)
     bars.axhline(0, color="black", linewidth=1)
     for axes in plane, bars:
         axes.tick_params(labelsize=11)
@@ -42,9 +43,11 @@ def triangle_weights() -> Plot:
         plane.plot(x, y, "o", color="black")
         numbers = "α = {:.2f}, β = {:.2f}, γ = {:.2f}".format(*weights).replace("-", "−")
         if min(weights) < -1e-9:
-            return f"{numbers}. The point is outside."
-        return f"{numbers}. The point is inside."
+            return tr("{numbers}. The point is outside.", numbers=numbers)
+        return tr("{numbers}. The point is inside.", numbers=numbers)
 
     controls = {"x": slider("x", 2, -0.5, 4.5, 0.1), "y": slider("y", 0.6, -0.5, 3.2, 0.1)}
-    alt = "A triangle cut into three coloured pieces by a point, and a bar for each piece's area"
+    alt = tr(
+        "A triangle cut into three coloured pieces by a point, and a bar for each piece's area"
+    )
     return Plot(figure, draw, controls, alt)

@@ -3,6 +3,7 @@
 import ipywidgets
 
 from rtedu import tracers
+from rtedu.engine.language import tr
 from rtedu.files.scenefile import load_scene
 from rtedu.widgets.live_view import Live
 
@@ -11,9 +12,9 @@ def two_estimators() -> Live:
     """The tracers of lessons 05 and 08 side by side, at equal samples."""
     scenes = {name: load_scene(name) for name in ("three_spheres", "furnace")}
     pair = {
-        "Lesson 05: cos θ · ρ": tracers.first_path,
-        "Lesson 08: 2π · (ρ/π) · cos θ": tracers.uniform_path,
+        tr("Lesson 05: cos θ · ρ"): tracers.first_path,
+        tr("Lesson 08: 2π · (ρ/π) · cos θ"): tracers.uniform_path,
     }
-    controls = {"name": ipywidgets.Dropdown(options=list(scenes), description="Scene")}
-    alt = "The same scene twice: too dark from lesson 05's tracer, and right from lesson 08's"
+    controls = {"name": ipywidgets.Dropdown(options=list(scenes), description=tr("Scene"))}
+    alt = tr("The same scene twice: too dark from lesson 05's tracer, and right from lesson 08's")
     return Live(lambda name: scenes[name], pair, controls, width=384, height=288, alt=alt)

@@ -6,6 +6,7 @@ from functools import partial
 import ipywidgets
 
 from rtedu import tracers
+from rtedu.engine.language import tr
 from rtedu.files.scenefile import load_scene
 from rtedu.materials import bounce
 from rtedu.rays import OFFSET, Hit, Ray
@@ -60,11 +61,13 @@ def veach_plates() -> Live:
         return scene.with_shapes(replace(s, roughness=factor * s.roughness) for s in scene.shapes)
 
     strategies: dict[str, tracers.Tracer] = {
-        "Bounce": partial(lamplight, strategy=BOUNCE),
-        "Aim": partial(lamplight, strategy=AIM),
-        "Both, with MIS": partial(lamplight, strategy=BOTH),
+        tr("Bounce"): partial(lamplight, strategy=BOUNCE),
+        tr("Aim"): partial(lamplight, strategy=AIM),
+        tr("Both, with MIS"): partial(lamplight, strategy=BOTH),
     }
     factors = [0.1, 0.25, 0.5, 1, 2, 4]
-    factor = ipywidgets.SelectionSlider(options=factors, value=1, description="Roughness ×")
-    alt = "Four lamps reflected in four plates, three times, with the noise in different corners"
+    factor = ipywidgets.SelectionSlider(options=factors, value=1, description=tr("Roughness ×"))
+    alt = tr(
+        "Four lamps reflected in four plates, three times, with the noise in different corners"
+    )
     return Live(roughened, strategies, {"factor": factor}, 320, 280, samples=8, alt=alt)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from rtedu import tracers
+from rtedu.engine.language import tr
 from rtedu.files.scenefile import load_scene
 from rtedu.geometry import Material, Ray
 from rtedu.knob import Knob
@@ -29,9 +30,9 @@ def whitted_glass() -> Live:
         return replace(scene, spheres=[new if old is glass else old for old in scene.spheres])
 
     controls = {
-        "ior": slider("Index of refraction", glass.ior, 0.8, 2.4, 0.02),
-        "transparency": slider("Transparency", glass.transparency, 0, 1, 0.05),
-        LIMIT: slider("Depth limit", 5, 0, 8),
+        "ior": slider(tr("Index of refraction"), glass.ior, 0.8, 2.4, 0.02),
+        "transparency": slider(tr("Transparency"), glass.transparency, 0, 1, 0.05),
+        LIMIT: slider(tr("Depth limit"), 5, 0, 8),
     }
-    alt = "A red glass ball among three mirror balls"
+    alt = tr("A red glass ball among three mirror balls")
     return Live(with_glass, _tracer, controls, samples=16, gamma=1, alt=alt)

@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from rtedu.engine.display import Picture, picture
+from rtedu.engine.language import tr
 from rtedu.figures.sketch import BLUE, GREEN, GREY, INK, ORANGE, PALE, Sketch, panels, unit
 
 TILTS = [25, -35, 40, -15, 10, -45, 30, 5, -15, -40, 45, -25, 20, -15, 35, -30]  # in degrees
@@ -30,17 +31,17 @@ def microfacets() -> Picture:
         sketch.line(a, b, color=GREEN, lw=5)
         sketch.arrow((a + b) / 2, (a + b) / 2 + 0.6 * half, GREEN)
     at = sum(facets[1]) / 2
-    arrows = [(eye, BLUE, r"$\omega_o$, to the eye"), (half, GREEN, r"$\mathbf{h}$")]
-    for direction, color, label in [*arrows, (lamp, ORANGE, r"$\omega_i$, to the lamp")]:
+    arrows = [(eye, BLUE, tr("$\\omega_o$, to the eye")), (half, GREEN, r"$\mathbf{h}$")]
+    for direction, color, label in [*arrows, (lamp, ORANGE, tr("$\\omega_i$, to the lamp"))]:
         sketch.arrow(at, at + 1.6 * direction, color)
         sketch.text(at + 1.7 * direction + 0.15j + 0.4 * (color == ORANGE), label, color)
     sketch.arrow(-3.6 + 0.7j, -3.6 + 1.7j, GREY)
     sketch.text(-3.6 + 1.9j, r"$\mathbf{n}$", INK)
-    return picture(figure, "A jagged surface. Three facets face halfway between eye and lamp")
+    return picture(figure, tr("A jagged surface. Three facets face halfway between eye and lamp"))
 
 
 def masking() -> Picture:
-    figure, *sketches = panels(-0.4j, 4 + 1.6j, "From above: all in view", "From low down")
+    figure, *sketches = panels(-0.4j, 4 + 1.6j, tr("From above: all in view"), tr("From low down"))
     for sketch, towards_eye in zip(sketches, (unit(100), unit(168)), strict=True):
         corners = _surface(sketch, 0.25)
         points = np.concatenate([np.linspace(a, b, 30) for a, b in pairwise(corners)])
@@ -50,4 +51,4 @@ def masking() -> Picture:
         sketch.axes.plot(points.real, np.where(seen, points.imag, np.nan), color=BLUE, lw=4)
         for x in 1.3, 2.5, 3.7:
             sketch.arrow(complex(x, 0.6) + 0.9 * towards_eye, complex(x, 0.6), BLUE, 1.5)
-    return picture(figure, "From above every facet is seen. From low down, only the peaks are")
+    return picture(figure, tr("From above every facet is seen. From low down, only the peaks are"))

@@ -4,6 +4,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from rtedu.engine.display import Picture, picture
+from rtedu.engine.language import tr
 from rtedu.figures.sketch import BLUE, INK, RED
 
 
@@ -15,5 +16,7 @@ def ring_field() -> Picture:
     levels, colors = [-0.4, 0, 0.5, 1, 1.5], [RED, INK, BLUE, BLUE, BLUE]
     lines = axes.contour(x, y, distance, levels, colors=colors, linewidths=[1, 3, 1, 1, 1])
     axes.clabel(lines, fontsize=10)
-    axes.set(xlabel="x", ylabel="y", aspect="equal", title="radius 2, thickness 0.75, at z = 0")
-    return picture(figure, "The target: two sets of circles, where the cut passes through the ring")
+    axes.set(xlabel="x", ylabel="y", aspect="equal", title=tr("radius 2, thickness 0.75, at z = 0"))
+    return picture(
+        figure, tr("The target: two sets of circles, where the cut passes through the ring")
+    )

@@ -7,12 +7,15 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from rtedu.engine.display import Picture, picture
+from rtedu.engine.language import tr
 from rtedu.figures.sketch import BLUE, GREEN, GREY, ORANGE, PALE, RED, SKY, panels, unit
 from rtedu.vector import Vec3
 
 
 def equal_slices() -> Picture:
-    figure, s, one = panels(-1.3 - 0.2j, 1.3 + 1.2j, "equal heights, equal areas", "one direction")
+    figure, s, one = panels(
+        -1.3 - 0.2j, 1.3 + 1.2j, tr("equal heights, equal areas"), tr("one direction")
+    )
     for level in range(5):
         heights = np.linspace(level / 5, (level + 1) / 5, 40)
         radii = np.sqrt(1 - heights**2)
@@ -21,14 +24,16 @@ def equal_slices() -> Picture:
         panel.line(-1, *(unit(degrees) for degrees in range(181)))
     tip = unit(40)
     one.arrow(0, 1j, GREEN)
-    one.text(1.1j, "$y$ axis", GREEN)
+    one.text(1.1j, tr("$y$ axis"), GREEN)
     one.arrow(0, tip, BLUE)
     one.line(tip.real, tip, color=RED, ls="--")
     one.text(tip.real - 0.04 + 0.18j, "$y=u$", RED, "right")
     one.text(tip.real / 2 - 0.13j, r"$\sqrt{1-u^2}$")
     one.line(0, tip.real, color=ORANGE, lw=4)
     one.angle(0, 40, 90, r"$\theta$", 0.25)
-    return picture(figure, "A dome cut into slices of equal height, and a direction at height u")
+    return picture(
+        figure, tr("A dome cut into slices of equal height, and a direction at height u")
+    )
 
 
 def basis() -> Picture:
@@ -44,8 +49,8 @@ def basis() -> Picture:
     s.arrow(1, rest, GREY, 1.5)
     s.text(0.95 - 0.25j, r"$-(\mathbf{a}\cdot\mathbf{n})\,\mathbf{n}$", ha="left")
     s.arrow(0, rest, RED)
-    s.text(0.35 - 0.45j, "what is left", RED, "right")
-    return picture(figure, "Taking from the x axis its part along the normal leaves a tangent")
+    s.text(0.35 - 0.45j, tr("what is left"), RED, "right")
+    return picture(figure, tr("Taking from the x axis its part along the normal leaves a tangent"))
 
 
 def solid_angle() -> Picture:
@@ -60,16 +65,19 @@ def solid_angle() -> Picture:
         s.line(*seen(theta, np.linspace(-90, 90)), lw=0.7)
     for phi in range(-90, 91, 20):
         s.line(*seen(np.linspace(0, 90), phi), lw=0.7)
-    for top, color, size in (15, ORANGE, "small"), (60, BLUE, "large"):
+    small, large = tr("$\\sin\\theta$ is small"), tr("$\\sin\\theta$ is large")
+    for top, color, label in (15, ORANGE, small), (60, BLUE, large):
         sweep = np.linspace(10, 30, 10)
         outline = np.concatenate([seen(top, sweep), seen(top + 15, sweep[::-1])])
         s.axes.fill(outline.real, outline.imag, color=color)
         middle = complex(outline.mean())
         s.line(middle, 1.1 + 1j * middle.imag, color=color)
-        s.text(1.13 + 1j * middle.imag, rf"$\sin\theta$ is {size}", ha="left")
+        s.text(1.13 + 1j * middle.imag, label, ha="left")
     s.text(1.07j, r"$\theta=0$")
-    s.text(1.13 - 0.12j, r"each cell: $\sin\theta\,d\theta\,d\varphi$", ha="left")
-    return picture(figure, "A dome ruled in equal steps of angle has smaller cells near its pole")
+    s.text(1.13 - 0.12j, tr("each cell: $\\sin\\theta\\,d\\theta\\,d\\varphi$"), ha="left")
+    return picture(
+        figure, tr("A dome ruled in equal steps of angle has smaller cells near its pole")
+    )
 
 
 def directions(sets: Mapping[str, Sequence[Vec3]]) -> Picture:
@@ -81,4 +89,6 @@ def directions(sets: Mapping[str, Sequence[Vec3]]) -> Picture:
         axes.scatter(x, y, s=60 / math.sqrt(len(x)) + 1, color=BLUE, lw=0)
         axes.set(title=title, xlim=(-1.1, 1.1), ylim=(-1.1, 1.1), xlabel="x", aspect="equal")
     row[0].set_ylabel("y")
-    return picture(figure, f"Directions as points on the unit sphere: {'; '.join(sets)}")
+    return picture(
+        figure, tr("Directions as points on the unit sphere: {sets}", sets="; ".join(sets))
+    )

@@ -5,6 +5,7 @@ from typing import Any
 
 from rtedu.camera import Camera
 from rtedu.engine.display import Picture, show
+from rtedu.engine.language import tr
 from rtedu.geometry import Material, Sphere
 from rtedu.renderer import render
 from rtedu.scene import Scene
@@ -37,4 +38,6 @@ def target() -> Picture:
     ]
     scene = Scene(spheres, VIEW.camera, Vec3(0.16, 0.22, 0.4))
     image = render(scene, width=480, height=270)
-    return show(image, "The target: a ring of coloured balls and lamps around a mirror, at dusk")
+    return show(
+        image, tr("The target: a ring of coloured balls and lamps around a mirror, at dusk")
+    )

@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from rtedu.engine.display import Picture, picture
+from rtedu.engine.language import tr
 from rtedu.figures.sketch import BLUE, GREEN, GREY, INK, ORANGE, RED, SKY, panels, unit
 from rtedu.vector import Vec3
 
@@ -13,57 +14,64 @@ from rtedu.vector import Vec3
 def color_filter(light: Vec3, surface: Vec3) -> Picture:
     figure = Figure(figsize=(7, 2.3), layout="constrained")
     steps = {
-        "light arriving": light,
-        "× surface colour": surface,
-        "= light leaving": light * surface,
+        tr("light arriving"): light,
+        tr("× surface colour"): surface,
+        tr("= light leaving"): light * surface,
     }
     row = figure.subplots(1, 3, sharey=True)
     for axes, (title, color) in zip(row, steps.items(), strict=True):
-        bars = axes.bar(["red", "green", "blue"], list(color), color=[RED, GREEN, BLUE])
+        bars = axes.bar([tr("red"), tr("green"), tr("blue")], list(color), color=[RED, GREEN, BLUE])
         axes.bar_label(bars, fmt="%.2g")
         axes.set(title=title, ylim=(0, 1.15))
         axes.spines[["top", "right"]].set_visible(False)
-    row[0].set_ylabel("amount")
-    return picture(figure, f"Bars of red, green and blue: {light} times {surface}")
+    row[0].set_ylabel(tr("amount"))
+    return picture(
+        figure,
+        tr("Bars of red, green and blue: {light} times {surface}", light=light, surface=surface),
+    )
 
 
 def lambert() -> Picture:
-    figure, *row = panels(-1.5 - 0.5j, 2 + 1.6j, "head on", "at a slant")
+    figure, *row = panels(-1.5 - 0.5j, 2 + 1.6j, tr("head on"), tr("at a slant"))
     for s, theta in zip(row, (0, 55), strict=True):
         s.ground()
         towards, half = unit(90 - theta), 0.5 / math.cos(math.radians(theta))
         for across in (-0.5, -0.25, 0.25, 0.5):
             s.arrow(1.5 * towards - 1j * across * towards, 2 * half * across, ORANGE, 1.5)
         s.line(-half, half, color=RED, lw=5, solid_capstyle="butt")
-        s.text(-0.27j, r"lit width $1/\cos\theta$" if theta else "lit width 1", RED)
+        s.text(-0.27j, tr("lit width $1/\\cos\\theta$") if theta else tr("lit width 1"), RED)
         s.arrow(0, 1j, GREEN)
         s.text(1.15j, r"$\mathbf{n}$", GREEN)
         if theta:
             s.arrow(0, towards)
             s.text(1.15 * towards, r"$\mathbf{l}$")
             s.angle(0, 90 - theta, 90, r"$\theta$")
-    return picture(figure, "The same beam covers more of the surface when it arrives at a slant")
+    return picture(
+        figure, tr("The same beam covers more of the surface when it arrives at a slant")
+    )
 
 
 def shadow_ray() -> Picture:
-    figure, s, close = panels(-2 - 0.6j, 2.2 + 2.1j, "shadow rays", "one hit, hugely magnified")
+    figure, s, close = panels(
+        -2 - 0.6j, 2.2 + 2.1j, tr("shadow rays"), tr("one hit, hugely magnified")
+    )
     s.ground()
     s.ball(-0.3 + 0.75j, 0.5)
     s.arrow(-1.05, -0.3 + 0.75j - 0.5 * unit(45), RED)
     s.arrow(0.5, 0.5 + 2.2 * unit(45), ORANGE)
-    for point, label in (-1.05, "blocked"), (0.5, "lit"):
+    for point, label in (-1.05, tr("blocked")), (0.5, tr("lit")):
         s.dot(point)
         s.text(point - 0.3j, label)
-    s.text(1.3 + 1.85j, "to the light")
+    s.text(1.3 + 1.85j, tr("to the light"))
     close.ground()
     close.arrow(-1.6 - 0.3j, -1.3, RED)
     close.dot(-1.6 - 0.3j)
-    close.text(-1.3 + 0.5j, "strikes its\nown surface", RED)
+    close.text(-1.3 + 0.5j, tr("strikes its\nown surface"), RED)
     close.dot(0.3 - 0.3j)
     close.arrow(0.3 - 0.3j, 0.3 + 0.6j, GREEN)
     close.text(0.42 + 0.25j, r"$0.001\,\mathbf{n}$", GREEN, "left")
     close.arrow(0.3 + 0.6j, 0.3 + 0.6j + 1.8 * unit(45), ORANGE)
-    alt = (
+    alt = tr(
         "One shadow ray is blocked and one is not; up close, an offset lifts a ray off its surface"
     )
     return picture(figure, alt)
@@ -88,7 +96,7 @@ def reflection() -> Picture:
     s.text(1j, r"$\mathbf{n}$", GREEN)
     s.angle(0, 40, 90, r"$\theta$", 0.3)
     s.angle(0, 90, 140, r"$\theta$", 0.3)
-    return picture(figure, "Carry d on through the mirror, then lift it along n twice to get r")
+    return picture(figure, tr("Carry d on through the mirror, then lift it along n twice to get r"))
 
 
 def random_paths() -> Picture:
@@ -96,9 +104,9 @@ def random_paths() -> Picture:
     s.ground()
     s.ball(1.4 + 1j, 1, "#9ADBC5")
     s.axes.axhspan(2.5, 2.9, color="#DDEFFA")
-    s.text(-2.6 + 2.7j, "white sky")
+    s.text(-2.6 + 2.7j, tr("white sky"))
     s.dot(eye := -3.3 + 1.6j)
-    s.text(eye + 0.25j, "eye")
+    s.text(eye + 0.25j, tr("eye"))
     s.arrow(eye, point := -0.5 + 0j)
     first, second = 1.4 + 1j + unit(160), 1.4 + 1j + unit(215)
     paths = {BLUE: [-1.3 + 2.5j], GREEN: [first, 0.2 + 2.5j], RED: [second, 0.35, -0.6 + 2.5j]}
@@ -106,7 +114,9 @@ def random_paths() -> Picture:
         for start, end in zip([point, *stops], stops, strict=False):
             s.arrow(start, end, color, 1.6)
     s.dot(point)
-    return picture(figure, "Three paths from one floor point reach the sky, two by way of a ball")
+    return picture(
+        figure, tr("Three paths from one floor point reach the sky, two by way of a ball")
+    )
 
 
 def reflection_terms() -> Picture:
@@ -118,18 +128,24 @@ def reflection_terms() -> Picture:
     s.arrow(0, unit(48), RED)
     s.arrow(0, unit(145), BLUE)
     s.arrow(0, 1j, GREEN)
-    s.text(1.17 * unit(48), r"$\omega_i$: $L_i$ comes from here", RED, "left")
-    s.text(1.12 * unit(145), "$\\omega_o$: $L_o$\nleaves this way", BLUE, "right")
+    s.text(1.17 * unit(48), tr("$\\omega_i$: $L_i$ comes from here"), RED, "left")
+    s.text(1.12 * unit(145), tr("$\\omega_o$: $L_o$\nleaves this way"), BLUE, "right")
     s.text(1.12j, r"$\mathbf{n}$", GREEN)
     s.text(0.85 * unit(31), r"$d\omega_i$")
     s.text(1.13 * unit(12), r"$\Omega$", GREY)
     s.angle(0, 48, 90, r"$\theta$", 0.3)
     s.dot(0)
-    return picture(figure, "Light arrives through a small wedge of the hemisphere, and some leaves")
+    return picture(
+        figure, tr("Light arrives through a small wedge of the hemisphere, and some leaves")
+    )
 
 
 def refraction() -> Picture:
-    titles = r"into glass: $\eta=1/1.5$", r"out of glass: $\eta=1.5$", "too flat to get out"
+    titles = (
+        tr("into glass: $\\eta=1/1.5$"),
+        tr("out of glass: $\\eta=1.5$"),
+        tr("too flat to get out"),
+    )
     figure, *row = panels(-1.1 - 1.1j, 1.1 + 1.1j, *titles)
     for s, (degrees, eta) in zip(row, ((50, 1 / 1.5), (32, 1.5), (50, 1.5)), strict=True):
         s.axes.axhspan(0, -1.1 if eta < 1 else 1.1, color=SKY, alpha=0.3)
@@ -142,7 +158,9 @@ def refraction() -> Picture:
             out = math.degrees(math.asin(sine))
             s.arrow(0, unit(out - 90), GREEN)
             s.angle(0, -90, out - 90, r"$\theta_2$", 0.5)
-    alt = "A ray bends towards the normal entering glass, away leaving it, or is wholly reflected"
+    alt = tr(
+        "A ray bends towards the normal entering glass, away leaving it, or is wholly reflected"
+    )
     return picture(figure, alt)
 
 
@@ -161,4 +179,6 @@ def lamp_cone() -> Picture:
     s.text((center + edges[1]) / 2 + 0.15 + 0.1j, "$r$")
     s.arrow(0, 1j, GREEN)
     s.text(1.17j, r"$\mathbf{n}$", GREEN)
-    return picture(figure, "A lamp of radius r at a distance D fills a cone of half angle alpha")
+    return picture(
+        figure, tr("A lamp of radius r at a distance D fills a cone of half angle alpha")
+    )

@@ -8,6 +8,7 @@ from typing import Any
 from rtedu import assets
 from rtedu.camera import Camera
 from rtedu.engine.display import Picture, show
+from rtedu.engine.language import later, tr, translated
 from rtedu.environment import Environment
 from rtedu.geometry import Sphere
 from rtedu.optics import reflect
@@ -21,7 +22,9 @@ from rtedu.vector import Vec3, dot
 COLORS = Vec3(0.85, 0.15, 0.1), Vec3(0.95, 0.7, 0.25), Vec3(0.15, 0.4, 0.85)
 
 
-def material_balls(materials: Sequence[Any], alt: str = "Three balls in your material") -> Picture:
+def material_balls(
+    materials: Sequence[Any], alt: str = later("Three balls in your material")
+) -> Picture:
     """A red, a yellow and a blue ball of these three materials, by `tracers.path`."""
     balls = [
         Sphere(Vec3(1.1 * (k - 1), 0.5, 0), 0.5, color, material)
@@ -30,7 +33,9 @@ def material_balls(materials: Sequence[Any], alt: str = "Three balls in your mat
     floor = Sphere(Vec3(0, -1000, 0), 1000, Vec3(0.35, 0.35, 0.35))
     camera = Camera(Vec3(0, 2.5, 7), Vec3(0, 0.45, 0), 12)
     scene = Scene([floor, *balls], camera, environment=Environment(assets.studio()))
-    return show(render(scene, width=560, height=230, sampler="sobol").tone_mapped(), alt)
+    return show(
+        render(scene, width=560, height=230, sampler="sobol").tone_mapped(), translated(alt)
+    )
 
 
 @dataclass(frozen=True)
@@ -47,5 +52,5 @@ class _Lobe:
 
 
 def phong_target() -> Picture:
-    alt = "The target: three glossy balls with dark rims, each shinier than the last"
+    alt = tr("The target: three glossy balls with dark rims, each shinier than the last")
     return material_balls([_Lobe(5), _Lobe(50), _Lobe(1000)], alt)

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from rtedu.engine.display import Picture, picture
+from rtedu.engine.language import tr
 from rtedu.figures.sketch import BLUE, GREEN, INK, ORANGE, RED, SKY
 
 
@@ -33,13 +34,13 @@ def riemann_and_random(f: Callable[[np.ndarray], np.ndarray], points: np.ndarray
     middles, fine = (np.arange(len(points)) + 0.5) / len(points), np.linspace(0, 1, 200)
     grid.bar(middles, f(middles), 1 / len(points), color=SKY, alpha=0.5, ec="white")
     random.axhspan(0, f(points).mean(), color=ORANGE, alpha=0.3)
-    for axes, name, x in (grid, "Riemann sum", middles), (random, "Monte Carlo", points):
+    for axes, name, x in (grid, tr("Riemann sum"), middles), (random, tr("Monte Carlo"), points):
         axes.plot(fine, f(fine), color=INK)
         axes.vlines(x, 0, f(x), color=BLUE, lw=1)
         axes.plot(x, f(x), "o", color=BLUE)
         axes.set(title=f"{name}: {f(x).mean():.3f}", xlabel="x", xlim=(0, 1))
     grid.set_ylabel("f(x)")
-    return picture(figure, "One curve, with evenly spaced samples and with random samples")
+    return picture(figure, tr("One curve, with evenly spaced samples and with random samples"))
 
 
 def convergence(estimator: Callable[[int, np.random.Generator], float], exact: float) -> Picture:
@@ -48,11 +49,13 @@ def convergence(estimator: Callable[[int, np.random.Generator], float], exact: f
     figure = Figure(figsize=(6.4, 3), layout="constrained")
     axes = figure.subplots()
     values = [estimator(int(n), rng) for n in sizes]
-    axes.scatter(sizes * rng.uniform(0.9, 1.1, len(sizes)), values, 12, BLUE, label="one run")
-    axes.axhline(exact, color=RED, label=f"exact, {exact:.5g}")
-    axes.set(xscale="log", xlabel="samples, n", ylabel="estimate")
+    axes.scatter(sizes * rng.uniform(0.9, 1.1, len(sizes)), values, 12, BLUE, label=tr("one run"))
+    axes.axhline(exact, color=RED, label=tr("exact, {exact:.5g}", exact=exact))
+    axes.set(xscale="log", xlabel=tr("samples, n"), ylabel=tr("estimate"))
     axes.legend()
-    return picture(figure, "Repeated estimates against the number of samples, and the exact value")
+    return picture(
+        figure, tr("Repeated estimates against the number of samples, and the exact value")
+    )
 
 
 def points(sets: Mapping[str, ArrayLike], cells: int = 1) -> Picture:
@@ -68,4 +71,4 @@ def points(sets: Mapping[str, ArrayLike], cells: int = 1) -> Picture:
             axis.set_ticks(np.linspace(0, 1, cells + 1), minor=True)
         axes.grid(which="minor", alpha=0.5)
     row[0].set_ylabel("y")
-    return picture(figure, f"Points in the unit square: {'; '.join(sets)}")
+    return picture(figure, tr("Points in the unit square: {sets}", sets="; ".join(sets)))

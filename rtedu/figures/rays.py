@@ -3,6 +3,7 @@
 import math
 
 from rtedu.engine.display import Picture, picture
+from rtedu.engine.language import tr
 from rtedu.figures.sketch import BLUE, GREEN, GREY, INK, ORANGE, RED, SKY, Sketch, panels, unit
 
 
@@ -16,22 +17,24 @@ def camera() -> Picture:
     s.line(*(1 + 1j * half * (1 - row / 3) for row in range(7)), color=INK, marker="_", ms=10)
     s.line(1 + 1j * half / 3, 1 + 2j * half / 3, color=ORANGE, lw=7, solid_capstyle="butt")
     s.arrow(0, 1.75 + 0.875j * half, BLUE)
-    s.text(1.8 + 0.875j * half, "ray of row 1", BLUE, "left")
+    s.text(1.8 + 0.875j * half, tr("ray of row 1"), BLUE, "left")
     s.dot(0)
-    s.text(-0.08, "eye", ha="right")
+    s.text(-0.08, tr("eye"), ha="right")
     s.angle(0, -25, 0, "fov/2", 0.45)
-    s.text(0.98 + 0.55j, "image plane, $z=-1$", ha="right")
+    s.text(0.98 + 0.55j, tr("image plane, $z=-1$"), ha="right")
     s.arrow(1.12, 1.12 - 1j * half, GREEN, 1.5)
     s.text(1.17 - 0.5j * half, "tan(fov/2)", GREEN, "left")
-    return picture(figure, "From the side: the eye, a plane of six rows one unit away, and a ray")
+    return picture(
+        figure, tr("From the side: the eye, a plane of six rows one unit away, and a ray")
+    )
 
 
 def ray_and_sphere() -> Picture:
     cases = {
-        "no root: a miss": -2 + 1.25j,
-        "both ahead": -2 + 0.4j,
-        "starts inside": -0.2 + 0.4j,
-        "both behind": 1.25 + 0.4j,
+        tr("no root: a miss"): -2 + 1.25j,
+        tr("both ahead"): -2 + 0.4j,
+        tr("starts inside"): -0.2 + 0.4j,
+        tr("both behind"): 1.25 + 0.4j,
     }
     figure, *row = panels(-2.2 - 1.1j, 2.2 + 1.6j, *cases)
     for s, origin in zip(row, cases.values(), strict=True):
@@ -44,7 +47,7 @@ def ray_and_sphere() -> Picture:
             first = next((x for x in roots if x > origin.real), None)
             for x in roots:
                 s.dot(x + 1j * origin.imag, RED if x == first else GREY, ms=10 if x == first else 5)
-    return picture(figure, "Four rays: passing a sphere, entering it, inside it, and beyond it")
+    return picture(figure, tr("Four rays: passing a sphere, entering it, inside it, and beyond it"))
 
 
 def nearest_hit() -> Picture:
@@ -62,12 +65,14 @@ def nearest_hit() -> Picture:
     s.line(position, 2.2 + 0.95j, color=RED, lw=1)
     s.text(2.2 + 1.15j, "hit.position", RED)
     s.text(3.1 - 0.45j, "hit.sphere")
-    s.text(6.2 - 0.35j, "hidden")
-    return picture(figure, "A ray stops at the nearer of two spheres, and the hit records where")
+    s.text(6.2 - 0.35j, tr("hidden"))
+    return picture(
+        figure, tr("A ray stops at the nearer of two spheres, and the hit records where")
+    )
 
 
 def boxes() -> Picture:
-    figure, tree, s = panels(-0.3 - 0.4j, 6 + 3.9j, "boxes within boxes", "one box")
+    figure, tree, s = panels(-0.3 - 0.4j, 6 + 3.9j, tr("boxes within boxes"), tr("one box"))
 
     def frame(panel: Sketch, low: complex, high: complex, color: str, width: float) -> None:
         corners = low, complex(high.real, low.imag), high, complex(low.real, high.imag), low
@@ -98,8 +103,8 @@ def boxes() -> Picture:
     s.arrow(0j, 5.8 + 3.48j, BLUE)
     for x in 2, 4.4, 1.6 / 0.6, 2.8 / 0.6:
         s.dot(x + 0.6j * x, RED if 2 < x < 4.5 else GREY)
-    s.text(3.3 + 1.25j, "last in", RED)
-    s.text(3.6 + 3.1j, "first out", RED)
+    s.text(3.3 + 1.25j, tr("last in"), RED)
+    s.text(3.6 + 3.1j, tr("first out"), RED)
     return picture(
-        figure, "Eight spheres in nested boxes, and a ray that crosses a box's two slabs"
+        figure, tr("Eight spheres in nested boxes, and a ray that crosses a box's two slabs")
     )

@@ -3,6 +3,7 @@
 import numpy as np
 
 from rtedu.engine.display import Picture, show
+from rtedu.engine.language import tr
 from rtedu.files.scenefile import load_scene
 from rtedu.geometry import Material, Ray
 from rtedu.optics import reflect
@@ -22,7 +23,7 @@ def _chequered(scene: Scene, ray: Ray, rng: Rng) -> Vec3:
 
 def chequered_floor() -> Picture:
     image = render(load_scene("still_life"), _chequered, width=320)
-    return show(image, "The target: four flat discs on a floor of light and dark grey squares")
+    return show(image, tr("The target: four flat discs on a floor of light and dark grey squares"))
 
 
 def _banded(scene: Scene, ray: Ray, rng: Rng) -> Vec3:
@@ -38,4 +39,4 @@ def _banded(scene: Scene, ray: Ray, rng: Rng) -> Vec3:
 
 def bounce_bands() -> Picture:
     image = render(load_scene("facing_mirrors"), _banded, width=320)
-    return show(image, "The target: smooth bands that brighten down the corridor")
+    return show(image, tr("The target: smooth bands that brighten down the corridor"))

@@ -5,6 +5,7 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from rtedu.engine.display import Picture, picture
+from rtedu.engine.language import tr
 from rtedu.figures.sketch import BLUE, GREY, INK, ORANGE, RED, SKY
 
 
@@ -23,17 +24,17 @@ def four_texels(values: ArrayLike, x: float, y: float) -> Picture:
     axes.plot([x, x], [top, top + 1], "--s", color=RED, markersize=5)
     axes.plot(x, y, "*", color=RED, markersize=17, markeredgecolor="white")
     axes.set(xticks=range(columns + 1), yticks=range(rows + 1))
-    axes.set(xlabel="x, in texels from the left", ylabel="y, in texels from the top")
-    return picture(figure, "A grid of texels, with a star between the centres of four of them")
+    axes.set(xlabel=tr("x, in texels from the left"), ylabel=tr("y, in texels from the top"))
+    return picture(figure, tr("A grid of texels, with a star between the centres of four of them"))
 
 
 def sky_map() -> Picture:
     figure = Figure(figsize=(7.6, 2.9), layout="constrained")
     flat, globe = figure.subplots(1, 2, width_ratios=(2, 1.1))
-    flat.set(xlim=(-180, 180), ylim=(180, 0), aspect="equal", title="the picture")
+    flat.set(xlim=(-180, 180), ylim=(180, 0), aspect="equal", title=tr("the picture"))
     flat.set(xticks=range(-180, 181, 90), yticks=range(0, 181, 90))
-    flat.set(xlabel=r"$\phi$, degrees around", ylabel=r"$\theta$, degrees from straight up")
-    globe.set(aspect="equal", title="the directions")
+    flat.set(xlabel=tr("$\\phi$, degrees around"), ylabel=tr("$\\theta$, degrees from straight up"))
+    globe.set(aspect="equal", title=tr("the directions"))
     globe.set_axis_off()
 
     def seen(phi: np.ndarray, theta: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -55,7 +56,9 @@ def sky_map() -> Picture:
         theta = top + 30 * np.concatenate([0 * steps, steps, 1 + 0 * steps, 1 - steps])
         flat.fill(phi, theta, color=color)
         globe.fill(*seen(phi, theta), color=color)
-    return picture(figure, "Two equal cells of a picture. On a globe, the one at the pole is small")
+    return picture(
+        figure, tr("Two equal cells of a picture. On a globe, the one at the pole is small")
+    )
 
 
 def running_sums(weights: ArrayLike, u: float) -> Picture:
@@ -70,6 +73,12 @@ def running_sums(weights: ArrayLike, u: float) -> Picture:
     stacked.bar(cells, chances, bottom=sums - chances, color=colors, ec=INK)
     stacked.plot([-0.6, picked], [u, u], color=INK, linestyle="--")
     stacked.text(-0.45, u + 0.03, f"u = {u:g}", fontsize=12)
-    plain.set(title="each cell's chance", xlabel="cell", ylabel="chance", ylim=(0, 1.03))
-    stacked.set(title="each on top of the last", xlabel="cell", xlim=(-0.6, len(cells) - 0.4))
-    return picture(figure, "Bars stacked like stairs. A level line at u meets exactly one of them")
+    plain.set(
+        title=tr("each cell's chance"), xlabel=tr("cell"), ylabel=tr("chance"), ylim=(0, 1.03)
+    )
+    stacked.set(
+        title=tr("each on top of the last"), xlabel=tr("cell"), xlim=(-0.6, len(cells) - 0.4)
+    )
+    return picture(
+        figure, tr("Bars stacked like stairs. A level line at u meets exactly one of them")
+    )

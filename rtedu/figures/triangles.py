@@ -4,6 +4,7 @@ import numpy as np
 from matplotlib.patches import Polygon, Rectangle
 
 from rtedu.engine.display import Picture, picture
+from rtedu.engine.language import tr
 from rtedu.figures.sketch import BLUE, GREEN, GREY, INK, ORANGE, PALE, RED, Sketch, panels, unit
 
 
@@ -12,12 +13,14 @@ def _fill(s: Sketch, corners: list[complex], color: str = PALE, alpha: float = 1
 
 
 def plane_and_quad() -> Picture:
-    figure, side, top = panels(-2.2 - 0.6j, 2.2 + 2.3j, "a plane, from the side", "a quad in it")
+    figure, side, top = panels(
+        -2.2 - 0.6j, 2.2 + 2.3j, tr("a plane, from the side"), tr("a quad in it")
+    )
     side.ground()
     origin, hit, anchor = -1.6 + 1.7j, 0.4 + 0j, 1.5 + 0j
     side.arrow(origin, hit, ORANGE)
     side.arrow(origin, origin + 1.6, GREY)
-    side.text(origin + 1.75, "parallel", GREY, "left")
+    side.text(origin + 1.75, tr("parallel"), GREY, "left")
     side.line(origin, origin.real, linestyle=":")
     side.arrow(anchor, anchor + 1j, GREEN)
     side.text(anchor + 1.2j, r"$\mathbf{n}$", GREEN)
@@ -37,11 +40,13 @@ def plane_and_quad() -> Picture:
     top.text(corner - 0.3j, r"$\mathbf{q}$")
     top.text(corner + u - 0.3j, r"$\mathbf{u}$", BLUE)
     top.text(corner + v - 0.3, r"$\mathbf{v}$", RED)
-    return picture(figure, "A ray meets a plane, and two edges measure where in a quad it lands")
+    return picture(
+        figure, tr("A ray meets a plane, and two edges measure where in a quad it lands")
+    )
 
 
 def blended_normals() -> Picture:
-    titles = "flat: one normal for each face", "smooth: a blend of the corners' normals"
+    titles = tr("flat: one normal for each face"), tr("smooth: a blend of the corners' normals")
     figure, flat, smooth = panels(-2.9 + 0.6j, 2.9 + 3.2j, *titles)
     normals = [unit(degrees) for degrees in (155, 90, 25)]
     for s in flat, smooth:
@@ -54,7 +59,7 @@ def blended_normals() -> Picture:
     for normal in normals:
         smooth.arrow(2 * normal, 3 * normal, RED)
         smooth.dot(2 * normal, RED)
-    return picture(figure, "Flat normals jump at a corner, and blended ones turn gradually")
+    return picture(figure, tr("Flat normals jump at a corner, and blended ones turn gradually"))
 
 
 def lamp_patch() -> Picture:
@@ -73,14 +78,16 @@ def lamp_patch() -> Picture:
     s.text(target + 0.1 + 0.32j, "$dA$", RED)
     s.text(1.5 + 1.2j, "$d$")
     s.text(1.25 + 0.35j, r"$d\omega$")
-    s.text(target + 1.1 * normal + 0.15, "the lamp's normal", GREEN, "left")
-    s.text(-0.15 + 1j, "normal", GREEN, "right")
+    s.text(target + 1.1 * normal + 0.15, tr("the lamp's normal"), GREEN, "left")
+    s.text(-0.15 + 1j, tr("normal"), GREEN, "right")
     s.dot(0)
-    return picture(figure, "A patch of a slanted lamp, and the thin wedge that it fills from afar")
+    return picture(
+        figure, tr("A patch of a slanted lamp, and the thin wedge that it fills from afar")
+    )
 
 
 def splits() -> Picture:
-    titles = "as they come", "across the short side", "across the long side"
+    titles = tr("as they come"), tr("across the short side"), tr("across the long side")
     figure, *row = panels(-0.5 - 0.5j, 5.5 + 3.1j, *titles)
     rng = np.random.default_rng(4)
     centers = np.linspace(0, 5, 16) + 1j * np.linspace(0, 2.6, 16)[7 * np.arange(16) % 16]
@@ -95,4 +102,6 @@ def splits() -> Picture:
             box = Rectangle((x.min(), y.min()), np.ptp(x), np.ptp(y), fill=False, lw=2)
             box.set(edgecolor=color, linestyle=dashes)
             s.axes.add_patch(box)
-    return picture(figure, "Sixteen triangles halved in three ways, with a box around each half")
+    return picture(
+        figure, tr("Sixteen triangles halved in three ways, with a box around each half")
+    )

@@ -18,6 +18,7 @@ import numpy as np
 import traitlets
 
 from rtedu.engine.errors import learners_line, summary
+from rtedu.engine.language import tr
 from rtedu.engine.sheets import encode
 from rtedu.widgets.browser_text import canvas_text
 from rtedu.widgets.frame import Frame
@@ -33,10 +34,10 @@ PAINTING = threading.RLock()
 def failure(error: BaseException) -> str:
     """An exception in a few lines, ending with the learner's own."""
     if isinstance(error, KeyboardInterrupt):
-        return "Interrupted. Move a control or the picture to go on."
+        return tr("Interrupted. Move a control or the picture to go on.")
     message = summary(error)
     place = learners_line(error)
-    return f"{message}\nAt {place}" if place else message
+    return tr("{message}\nAt {place}", message=message, place=place) if place else message
 
 
 class Canvas(anywidget.AnyWidget):
@@ -86,8 +87,8 @@ class Canvas(anywidget.AnyWidget):
                     self.frame = self._paint()
             except BaseException as error:  # even a tracer's sys.exit() must not end the kernel
                 self._stale = False
-                kept = "Stopped. This is the last picture that worked."
-                status = kept if self.frame.pictures else "Stopped"
+                kept = tr("Stopped. This is the last picture that worked.")
+                status = kept if self.frame.pictures else tr("Stopped")
                 self.frame = replace(
                     self.frame, status=status, notice=failure(error), failed=True, next_in=None
                 )

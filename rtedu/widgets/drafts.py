@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from rtedu.camera import Camera
+from rtedu.engine.language import tr
 from rtedu.files.scenefile import load_scene
 from rtedu.scene import Scene
 from rtedu.widgets.orbit import seen_from
@@ -77,7 +78,7 @@ def open_draft(scene: Scene | None, path: Path) -> tuple[Draft, str]:
     """The draft to go on with, and what to say about it."""
     path = path.resolve()
     drafts, there = _drafts.setdefault(path, []), contents(path)
-    resumed = "These are your unsaved edits from before. Undo takes them back."
+    resumed = tr("These are your unsaved edits from before. Undo takes them back.")
     for old in reversed(drafts):
         if old.origin == scene or (scene is None and old.known.get(path) == there):
             drafts.remove(old)
@@ -99,4 +100,6 @@ def open_draft(scene: Scene | None, path: Path) -> tuple[Draft, str]:
     if earlier is None or earlier == origin:
         return draft, ""
     draft.past = (earlier,)
-    return draft, "You have unsaved edits of another scene for this file. Undo brings them back."
+    return draft, tr(
+        "You have unsaved edits of another scene for this file. Undo brings them back."
+    )

@@ -12,6 +12,7 @@ import ipywidgets
 from rtedu import tracers
 from rtedu.camera import Camera
 from rtedu.engine import validation
+from rtedu.engine.language import later, tr, tr_n, translated
 from rtedu.engine.settings import MAX_SAMPLES, RenderSettings
 from rtedu.image import GAMMA, Image
 from rtedu.knob import Knob
@@ -44,7 +45,7 @@ def live(
     seed: int = 0,
     sampler: str = "random",
     gamma: float = GAMMA,
-    alt: str = "A ray-traced picture that sharpens as samples arrive",
+    alt: str = later("A ray-traced picture that sharpens as samples arrive"),
 ) -> "Live":
     """Show `scene` as it converges, up to `samples` in each pixel. Drag the picture to orbit.
 
@@ -52,6 +53,7 @@ def live(
     ipywidgets controls: {knob: slider} sets a Knob, and {"radius": slider} calls a function
     given in place of the scene, as `scene(radius=...)`.
     """
+    alt = translated(alt)
     view = Live(scene, tracer, controls or {}, width, height, samples, seed, gamma, alt, sampler)
     view.borrowed = view.controls
     return view
@@ -59,21 +61,33 @@ def live(
 
 def _check_controls(scene: Any, controls: Controls) -> None:
     if not isinstance(controls, Mapping):
-        raise TypeError('controls must be a dict, like {knob: slider} or {"radius": slider}')
+        raise TypeError(tr('controls must be a dict, like {knob: slider} or {"radius": slider}'))
     for key, control in controls.items():
         if not isinstance(key, Knob | str):
-            raise TypeError(f"a key of controls must be a Knob or a name, not {key!r:.60}")
+            raise TypeError(
+                tr("a key of controls must be a Knob or a name, not {key!r:.60}", key=key)
+            )
         if not (isinstance(control, ipywidgets.Widget) and control.has_trait("value")):
-            raise TypeError(f"controls[{key!r}] must be an ipywidgets control, not {control!r:.60}")
+            raise TypeError(
+                tr(
+                    "controls[{key!r}] must be an ipywidgets control, not {control!r:.60}",
+                    key=key,
+                    control=control,
+                )
+            )
     names = {key: None for key in controls if isinstance(key, str)}
     if callable(scene):
         try:
             inspect.signature(scene).bind(**names)
         except TypeError as error:
-            raise TypeError(f"the controls do not fit the scene's function: {error}") from None
+            raise TypeError(
+                tr("the controls do not fit the scene's function: {error}", error=error)
+            ) from None
     elif names:
         name = next(iter(names))
-        raise TypeError(f"to control {name!r}, give a function of `{name}` that returns a Scene")
+        raise TypeError(
+            tr("to control {name!r}, give a function of `{name}` that returns a Scene", name=name)
+        )
 
 
 class Live(Panel):
@@ -96,7 +110,7 @@ class Live(Panel):
         named = (
             {str(k): v for k, v in tracer.items()} if isinstance(tracer, Mapping) else {"": tracer}
         )
-        validation.whole("the number of tracers", len(named), 1, 4)
+        validation.whole(tr("the number of tracers"), len(named), 1, 4)
         width = validation.whole("width", width, 1, MAX_SIDE)
         height = validation.whole("height", height, 1, MAX_SIDE)
         for each in named.values():
@@ -147,7 +161,9 @@ class Live(Panel):
             named = {k: value_of(v) for k, v in self._bound.items() if isinstance(k, str)}
             scene = self._built = self._built or scene(**named)
         if not isinstance(scene, Scene):
-            raise TypeError(f"the scene's function must return a Scene, not {scene!r:.60}")
+            raise TypeError(
+                tr("the scene's function must return a Scene, not {scene!r:.60}", scene=scene)
+            )
         if self._moved and self._home and scene.camera != self._home:  # as by a control
             self._moved = carried_over(self._moved, self._home, scene.camera)
         self._home = scene.camera
@@ -219,12 +235,11 @@ class Live(Panel):
 
     def _status(self) -> str:
         render = self.render
-        count = "1 sample" if render.samples == 1 else f"{render.samples:,} samples"
         parts = {
-            count: True,
-            f"at 1/{render.scale} size": render.scale > 1,
-            "converged": render.converged,
-            "paused": self.paused and not render.finished,
+            tr_n("{count:,} sample", "{count:,} samples", render.samples): True,
+            tr("at 1/{scale} size", scale=render.scale): render.scale > 1,
+            tr("converged"): render.converged,
+            tr("paused"): self.paused and not render.finished,
         }
         return ", ".join(part for part, applies in parts.items() if applies)
 

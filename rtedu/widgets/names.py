@@ -2,15 +2,24 @@
 
 from typing import Any
 
+from rtedu.engine.language import tr
 from rtedu.geometry import Material, Quad, Sphere
 from rtedu.mesh import Mesh
 
 
 def shape_name(shape: Any) -> str:
     """A learner's own goes by the name of its class."""
-    names: dict[type, str] = {Sphere: "sphere", Quad: "quad", Mesh: "mesh"}
+    names: dict[type, str] = {Sphere: tr("sphere"), Quad: tr("quad"), Mesh: tr("mesh")}
     return names.get(type(shape), type(shape).__name__)
 
 
 def material_name(material: Any) -> str:
-    return material.name.lower() if isinstance(material, Material) else type(material).__name__
+    if not isinstance(material, Material):
+        return type(material).__name__
+    names = {
+        Material.DIFFUSE: tr("diffuse"),
+        Material.MIRROR: tr("mirror"),
+        Material.GLASS: tr("glass"),
+        Material.FOG: tr("fog"),
+    }
+    return names[material]

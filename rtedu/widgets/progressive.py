@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from rtedu.engine.film import Film
+from rtedu.engine.language import tr
 from rtedu.scene import Scene
 from rtedu.tracers import Tracer
 
@@ -101,7 +102,7 @@ def _add_samples(film: Film, samples: int) -> None:
     try:
         film.add(samples, timeout=STUCK)
     except TimeoutError as error:
-        stuck = TimeoutError(f"{error}. Is there a loop that never ends?")
+        stuck = TimeoutError(tr("{error}. Is there a loop that never ends?", error=error))
         if film.compiled:  # which cannot say where it was, but the interpreter can
             try:
                 Film(film.settings.scene, film.settings.tracer, 8, 6, interpret=True).add(

@@ -12,6 +12,7 @@ from typing import Any
 import ipywidgets
 
 from rtedu import tracers
+from rtedu.engine.language import tr
 from rtedu.geometry import Sphere
 from rtedu.scene import Scene
 from rtedu.tracers import Tracer
@@ -41,7 +42,9 @@ def studio(
     Unsaved edits are kept, and are there again when the cell is run again.
     """
     if not isinstance(scene, Scene | None):
-        raise TypeError(f"expected a Scene, as from load_scene(), not {scene!r:.60}")
+        raise TypeError(
+            tr("expected a Scene, as from load_scene(), not {scene!r:.60}", scene=scene)
+        )
     draft, message = open_draft(scene, Path(path).expanduser())
     made = Studio(draft, str(path), tracer)
     made.saver.rest(message)
@@ -53,18 +56,18 @@ class Studio(Live):
 
     def __init__(self, draft: Draft, name: str, tracer: Tracer) -> None:
         self.draft, scene = draft, draft.scene
-        alt = "The scene being edited. Click a shape to select it."
+        alt = tr("The scene being edited. Click a shape to select it.")
         super().__init__(lambda: draft.scene, tracer, {}, alt=alt)
         self._home, self._moved = scene.camera, draft.camera
         self.canvas.listens = [*self.canvas.listens, "click"]
         camera = aimed(scene)
         self._reach = length(camera.look_at - camera.position)  # the scene's scale
 
-        self.choice = ipywidgets.Dropdown(description="Shape" if scene.others else "Sphere")
-        self.add = ipywidgets.Button(description="Add")
-        self.remove = ipywidgets.Button(description="Remove")
-        self.undo = ipywidgets.Button(description="Undo")
-        self.redo = ipywidgets.Button(description="Redo")
+        self.choice = ipywidgets.Dropdown(description=tr("Shape") if scene.others else tr("Sphere"))
+        self.add = ipywidgets.Button(description=tr("Add"))
+        self.remove = ipywidgets.Button(description=tr("Remove"))
+        self.undo = ipywidgets.Button(description=tr("Undo"))
+        self.redo = ipywidgets.Button(description=tr("Redo"))
         self.fields: dict[str, Any] = {}
         self.saver = Saver(draft, name)
         self._above = [ipywidgets.HBox([self.choice, self.add, self.remove])]
@@ -107,7 +110,7 @@ class Studio(Live):
                 shapes[index] = edited(shapes[index], field, value_of(change.owner))
             except ValueError as error:  # such as fog that glows
                 self._select()
-                self.saver.rest(f"Not changed: {error}")
+                self.saver.rest(tr("Not changed: {error}", error=error))
             else:
                 self._change(change.owner.model_id, spheres=shapes, others=())
 
@@ -132,7 +135,7 @@ class Studio(Live):
             for index, shape in enumerate(self.draft.scene.shapes)
         ]
         self.choice.unobserve(self._select, "value")  # new options would select the first
-        self.choice.options = [("none", NOTHING), *numbered]
+        self.choice.options = [(tr("none"), NOTHING), *numbered]
         self.choice.value = selected
         self.choice.observe(self._select, "value")
         self._select()
@@ -145,7 +148,7 @@ class Studio(Live):
         self.remove.disabled = shape is None
         for name, control in self.fields.items():
             control.observe(partial(self._edit, index, name), "value")
-        self.sky = sky = picker("Sky", self.draft.scene.sky)
+        self.sky = sky = picker(tr("Sky"), self.draft.scene.sky)
         sky.disabled = self.draft.scene.environment is not None
         sky.observe(lambda change: self._change(sky.model_id, sky=value_of(sky)), "value")
         self.children[1].children = [*self._above, *self.fields.values(), sky, *self._below]

@@ -5,6 +5,7 @@ from typing import Any
 
 import ipywidgets
 
+from rtedu.engine.language import tr
 from rtedu.geometry import Material, Quad, Sphere
 from rtedu.mesh import Mesh
 from rtedu.vector import Vec3
@@ -26,16 +27,16 @@ def sphere_form(shape: Any, span: int) -> dict[str, Any]:
 
     ball = shape if isinstance(shape, Sphere) else Sphere(Vec3(0, 0, 0), 1)
     surface = ball if shape is None else shape
-    radius, glow = about("Radius", ball.radius), max(surface.emission)
+    radius, glow = about(tr("Radius"), ball.radius), max(surface.emission)
     radius.min = max(radius.min, min(STEP, ball.radius))
     materials = {material_name(material): material for material in (*Material, surface.material)}
     place = {name: about(name, value) for name, value in zip("xyz", ball.center, strict=True)}
     place["radius"] = radius
     looks = {
-        "glow": slider("Glow", glow, 0, max(BRIGHTEST, glow), 10 * STEP),
-        "color": picker("Colour", surface.color),
+        "glow": slider(tr("Glow"), glow, 0, max(BRIGHTEST, glow), 10 * STEP),
+        "color": picker(tr("Colour"), surface.color),
         "material": ipywidgets.Dropdown(
-            options=list(materials.items()), value=surface.material, description="Material"
+            options=list(materials.items()), value=surface.material, description=tr("Material")
         ),
     }
     for controls, editable in (place, [Sphere]), (looks, [Sphere, Quad, Mesh]):

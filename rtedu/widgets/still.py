@@ -7,6 +7,8 @@ from typing import Any
 import anywidget
 import ipywidgets
 
+from rtedu.engine.language import tr
+
 WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
@@ -24,7 +26,7 @@ def bundle(
     has no bundle of its own.
     """
     data, metadata = anywidget.AnyWidget._repr_mimebundle_(drawn_by) or ({}, {})
-    advice = "This is the widget's last picture. Run the cell again to use its controls."
+    advice = tr("This is the widget's last picture. Run the cell again to use its controls.")
     return {
         WIDGET: data[WIDGET] | {"model_id": widget.model_id},
         "text/html": (
