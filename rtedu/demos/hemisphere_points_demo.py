@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from rtedu.demos.sketch import BLUE, GREY, ORANGE, Sketch
-from rtedu.engine.language import later, tr, translated
+from rtedu.engine.language import later, tr, tr_n, translated
 from rtedu.sampling import direction_about
 from rtedu.vector import Vec3
 from rtedu.widgets.controls import slider
@@ -57,10 +57,11 @@ def hemisphere_points() -> Plot:
         )
 
     options = [(translated(name), name) for name in SAMPLERS]
+    label = tr_n("Point", "Points", MOST)  # a plain "Points" is translated as those of a grade
     controls = {
         "sampler": ipywidgets.Dropdown(options=options, description=tr("Sampler")),
         "tilt": slider(tr("Tilt of the normal (degrees)"), 20, -90, 90, 5),
-        "count": slider(tr("Points"), 1200, 50, MOST, 50),
+        "count": slider(label, 1200, 50, MOST, 50),
     }
     alt = tr("Random points on the hemisphere round a tilted normal")
     return Plot(figure, draw, controls, alt, sketch.drag)

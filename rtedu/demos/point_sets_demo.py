@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from scipy.stats import qmc
 
 from rtedu.demos.sketch import BLUE
-from rtedu.engine.language import later, tr, translated
+from rtedu.engine.language import later, tr, tr_n, translated
 from rtedu.widgets.controls import slider
 from rtedu.widgets.plot import Plot
 
@@ -39,8 +39,11 @@ def point_sets() -> Plot:
         return tr("Empty cells, of {cells}: {empty}.", cells=CELLS**2, empty=", ".join(empty))
 
     counts = [2**power for power in range(2, 11)]
+    label = tr_n(
+        "Point", "Points", max(counts)
+    )  # a plain "Points" is translated as those of a grade
     controls = {
-        "count": ipywidgets.SelectionSlider(options=counts, value=16, description=tr("Points")),
+        "count": ipywidgets.SelectionSlider(options=counts, value=16, description=label),
         "seed": slider(tr("Seed"), 1, 1, 40),
     }
     return Plot(figure, draw, controls, tr("Random, Halton and Sobol points in three unit squares"))
