@@ -5,9 +5,10 @@ classes, heap, snapshot         the objects from outside: their kinds, and their
 program, builder, memory        a program's functions, and writing LLVM text for one
 bytecode, flow, steps           read a function, and walk through it
 calls, attributes, operators    Python's object model
+scratch                         shared variables that each sample uses for itself
 numbers ... randomness          what each built-in class and function does
 lanes, leaves, traversal        twins of the search for a hit, eight at a time
-trigonometry                    twins of what would be too slow as it is written
+trigonometry                    twins of sine and cosine
 linker, machine, store, kernel  from there to machine code, its cache, and running it
 """
 
@@ -16,6 +17,8 @@ from rtedu.engine.jit import (  # noqa: F401  (importing registers what they com
     attributes,
     containers,
     leaves,
+    linear,
+    lists,
     numerical,
     operators,
     randomness,

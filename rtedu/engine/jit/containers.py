@@ -6,7 +6,7 @@ from collections import deque
 from typing import Any
 
 from rtedu.engine.jit import sequences
-from rtedu.engine.jit.builder import NATIVES, STAND_INS, stands_for
+from rtedu.engine.jit.builder import STAND_INS, stands_for
 
 _HEAPQ = vars(heapq)
 _sift_down, _sift_up = _HEAPQ["_siftdown"], _HEAPQ["_siftup"]  # these are written in Python
@@ -60,8 +60,8 @@ def _deque(iterable: Any = ()) -> Any:
     return made
 
 
-for _name in "__len__", "append":
-    NATIVES[getattr(deque, _name)] = NATIVES[getattr(list, _name)]
+STAND_INS[deque.__len__] = lambda queue: list.__len__(queue)
+STAND_INS[deque.append] = lambda queue, item: list.append(queue, item)
 STAND_INS[deque.__getitem__] = lambda queue, index: list.__getitem__(queue, index + 0)
 STAND_INS[deque.__setitem__] = lambda queue, index, item: list.__setitem__(queue, index + 0, item)
 STAND_INS[deque.__iter__] = lambda queue: [queue[place] for place in range(len(queue))]
