@@ -202,7 +202,8 @@ def test_without_a_browser_every_widget_leaves_a_still(tmp_path):
     for cell in notebook.cells:
         [output] = cell.outputs
         picture = PIL.Image.open(io.BytesIO(base64.b64decode(output.data["image/png"])))
-        assert np.std(np.asarray(picture)[30:280]) > 20, cell.source
+        drawing = np.asarray(picture)[picture.height // 10 : picture.height * 8 // 10]  # no caption
+        assert np.std(drawing) > 20, cell.source
         assert "Stopped" not in output.data["text/plain"]
 
 

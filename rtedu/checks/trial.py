@@ -56,6 +56,7 @@ class Trial:
         self, exercise: Exercise, answer: Any, seed: int, patience: float, explain: bool = True
     ) -> None:
         self.exercise, self.answer, self.patience = exercise, answer, patience
+        self._given = answer
         self.seed, self.explain = seed, explain
         self.alpha = FALSE_ALARMS / len(exercise.tests)
         self.notes: set[str] = set()
@@ -117,6 +118,13 @@ class Trial:
         finally:
             self.answer = answer
 
+    def _takes(self, args: Sequence[Any]) -> bool:
+        """Whether the answer can be called as stated, also where a function stands for it."""
+        if self.answer is self._given:
+            return _accepts(self.answer, args)
+        stated = [name for name in (self.exercise.takes or "").split(",") if name.strip()]
+        return _accepts(self.answer, args) and _accepts(self._given, stated)
+
     def call(self, *args: Any) -> Any:
         """What the answer returns, or the exception that it raises. Use it within `timed`."""
         watching = self._events > 0 and sys.getprofile() is None
@@ -138,7 +146,7 @@ class Trial:
             self.gave_none = partial(self.answer, *args)
         if isinstance(outcome, NotImplementedError):
             raise self.blame(outcome)
-        if isinstance(outcome, TypeError) and not _accepts(self.answer, args):
+        if isinstance(outcome, TypeError) and not self._takes(args):
             wanted = f"{self.exercise.id}({self.exercise.takes})"
             raise Wrong(
                 "wrong-arguments",
