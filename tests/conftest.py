@@ -1,4 +1,5 @@
 import os
+import signal
 import tempfile
 from pathlib import Path
 
@@ -9,6 +10,9 @@ settings.register_profile("repeatable", derandomize=True, deadline=None, databas
 settings.load_profile("repeatable")
 
 os.environ.pop("RTEDU_LANGUAGE", None)  # the tests read English unless they ask for another
+
+# A shell starts a job in the background with interrupts ignored, and some tests send one.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 if "RTEDU_CACHE" not in os.environ:  # one for the whole run and its kernels, and not the user's
     CACHE = tempfile.TemporaryDirectory(prefix="rtedu-cache-", ignore_cleanup_errors=True)
