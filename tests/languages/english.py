@@ -4,8 +4,9 @@ import re
 
 from rtedu.files.pieces import CODE, MATHS
 
-_WORDS = re.compile(r"(?<![\w.=/-])[A-Za-z][a-z']*(?:,? [a-z][a-z']*){2,}(?![\w(=])")
+_WORDS = re.compile(r"(?<![\w.=/-])[A-Za-z][a-z']*(?: [a-z][a-z']*){2,}(?![\w(=])")
 _TERM = re.compile(r"（[^（）]*）|『[^『』]*』")  # the English at a term's first use, or a book
+_PYTHONS = r"from [\w.]+ import|\w+Error: .*"  # a line to paste, or what Python itself says
 
 # For a kernel: `lettering` collects all that its figures say.
 WATCH_FIGURES = """
@@ -19,4 +20,4 @@ def sentences(text, code=""):
     """Runs of three words or more. Lines of `code`, which a verdict may quote, do not count."""
     for line in sorted({line.strip() for line in code.splitlines()}, key=len, reverse=True):
         text = text.replace(line, "…") if len(line) > 8 else text
-    return _WORDS.findall(_TERM.sub("…", re.sub(rf"{CODE}|{MATHS}", "…", text)))
+    return _WORDS.findall(_TERM.sub("…", re.sub(rf"{CODE}|{MATHS}|{_PYTHONS}", "…", text)))
