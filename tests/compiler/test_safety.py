@@ -286,11 +286,13 @@ def test_nan_is_kept_and_reported_with_a_call_that_reproduces_it(tracer, capsys)
     x, y = map(int, re.search(r"pixel \((\d+), (\d+)\)", notice).groups())
     assert np.isnan(image.pixels[y, x]).any() and image.encode()[y, x].tolist() == [255, 0, 255]
     names = globals() | {"tracer": tracer}
+    *imports, call = notice.splitlines()[-1].strip().split("; ")
+    exec("\n".join(imports), names)
     if tracer is rare_nan:
-        assert math.isnan(eval(notice.splitlines()[-1].strip(), names).x)
+        assert math.isnan(eval(call, names).x)
     else:
         with pytest.raises((FloatingPointError, ValueError), match="NaN|domain|nonnegative"):
-            eval(notice.splitlines()[-1].strip(), names)
+            eval(call, names)
 
 
 def test_print_is_silent_in_a_render_and_works_on_one_pixel(capsys):
@@ -300,7 +302,7 @@ def test_print_is_silent_in_a_render_and_works_on_one_pixel(capsys):
 
     render(SCENE, chatty, **SMALL)
     printed = capsys.readouterr()
-    assert printed.out == "" and "trace_pixel(SCENE, chatty, 8, 6" in printed.err
+    assert printed.out == "" and re.search(r"trace_pixel\(.*, 8, 6, width=16", printed.err)
     trace_pixel(SCENE, chatty, 240, 180)
     assert capsys.readouterr().out == "z is -1\n"
 

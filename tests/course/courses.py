@@ -30,7 +30,7 @@ EXERCISES += [
         lambda color: {LUMINANCE},
         {{
             "greens": lambda rng: [(Vec3(0, g, 0),) for g in rng.random(5)],
-            "any colour": lambda rng: [(Vec3(*rng.random(3)),) for _ in range(5)],
+            "unseen colours": lambda rng: [(Vec3(*rng.random(3)),) for _ in range(5)],
         }},
         [Mistake("plain-average", "The eye weighs channels unequally.", lambda c: sum(c) / 3)],
     )]),
@@ -46,7 +46,7 @@ def make_course(folder):
     assert run("course", "new", folder, "--title", 'Grafik "I" 画像').exit_code == 0
     toml = folder / "course.toml"
     toml.write_text(re.sub(r'    "(?!04).*",\n', "", toml.read_text("utf-8")), "utf-8")
-    edit(toml, "[private]\n", '[private]\nto_linear = true\nluminance = ["any colour"]\n')
+    edit(toml, "[private]\n", '[private]\nto_linear = true\nluminance = ["unseen colours"]\n')
     edit(toml, "quarter_byte = 1\n", "quarter_byte = 2\nluminance = 8\nto_linear = 4\n")
 
     lesson = nbformat.read(path := folder / "lessons/04_gamma.ipynb", 4)

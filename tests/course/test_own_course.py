@@ -91,7 +91,14 @@ def test_no_solution_is_found_in_the_release(home):
     )
     lines = {line.strip() for block in blocks for line in block.splitlines()}
     secrets = {line for line in lines if line.startswith("return")}
-    secrets |= {"0.2126 *", "12.92 if", "any colour", "three shades", "BEGIN SOLUTION", "**Why.**"}
+    secrets |= {
+        "0.2126 *",
+        "12.92 if",
+        "unseen colours",
+        "three shades",
+        "BEGIN SOLUTION",
+        "**Why.**",
+    }
 
     def found(folder):
         contents = list(everything_in(folder))
@@ -222,7 +229,7 @@ def test_the_gradescope_autograder_runs_from_its_zip_alone(home, tmp_path):
     assert sum(test["max_score"] for test in tests) == 20
     hidden = [test["name"] for test in tests if test["visibility"] != "visible"]
     assert hidden == ["luminance", "to_linear"]
-    assert "any colour" not in str([test for test in tests if test["visibility"] == "visible"])
+    assert "unseen colours" not in str([test for test in tests if test["visibility"] == "visible"])
 
 
 def test_nbgrader_gets_the_courses_points_and_a_check_that_finds_the_course(home, tmp_path):
@@ -239,7 +246,7 @@ def test_nbgrader_gets_the_courses_points_and_a_check_that_finds_the_course(home
     [
         ("course.toml", "[private]", "[privat]", "no setting 'privat'"),
         ("course.toml", "to_linear = true", "to_liner = true", "no exercise to_liner"),
-        ("course.toml", '["any colour"]', '["any color"]', "no part 'any color'"),
+        ("course.toml", '["unseen colours"]', '["unseen colors"]', "no part 'unseen colors'"),
         ("course.toml", "luminance = 8", 'luminance = "8"', "must be a number"),
         ("course.toml", "leave_out = []", 'leave_out = ["to_bytes"]', "Delete its cells"),
         ("solutions/checks/lesson04.py", 'Exercise("to_l', 'Exercize("to_l', "lesson04.py, line"),
