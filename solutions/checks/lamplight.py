@@ -126,8 +126,8 @@ OVER = Law(
 UNDER = Law(
     "shares-too-small",
     later(
-        "Aiming and bouncing both find this lamp, and their shares add up to less than 1. "
-        "Does a bounce that hits the lamp get the rest, from the same two pdfs?"
+        "Some of this lamp's light is missing. Does the lamp block its own shadow ray? If not, "
+        "does a bounce that hits the lamp get the rest of the light, from the same two pdfs?"
     ),
 )
 NO_MIS = Law(

@@ -56,10 +56,16 @@ def giveaways(test: Any) -> list[Function]:
     return [function for function in found if callable(function) and not is_installed(function)]
 
 
+class _ByValue(Pickler):
+    def persistent_id(self, value: Any) -> Any:
+        """Whether two equal strings are one object depends on how their file was loaded."""
+        return value.encode() if type(value) is str else None
+
+
 def fingerprint(exercise: Exercise) -> bytes | None:
     """Equal for two exercises that are the same in all their code and data, but for points."""
     with suppress(Exception), io.BytesIO() as file:
-        Pickler(file).dump(dataclasses.replace(exercise, points=0))
+        _ByValue(file).dump(dataclasses.replace(exercise, points=0))
         return file.getvalue()
     return None
 
