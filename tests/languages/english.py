@@ -6,7 +6,8 @@ from rtedu.files.pieces import CODE, MATHS
 
 _WORDS = re.compile(r"(?<![\w.=/-])[A-Za-z][a-z']*(?: [a-z][a-z']*){2,}(?![\w(=])")
 _TERM = re.compile(r"（[^（）]*）|『[^『』]*』")  # the English at a term's first use, or a book
-_PYTHONS = r"from [\w.]+ import|\w+Error: .*"  # a line to paste, or what Python itself says
+# A line to paste, or what Python itself says.
+_PYTHONS = r"from [\w.]+ import|\w+Error: .*|(?:float )?division by zero"
 
 # For a kernel: `lettering` collects all that its figures say.
 WATCH_FIGURES = """
