@@ -1,6 +1,7 @@
 """Cores that are shared, and disks that are full."""
 
 import errno
+import os
 import subprocess
 import sys
 
@@ -52,7 +53,7 @@ thing.save({name!r})"""
     run = subprocess.run(
         [sys.executable, "-Bc", code], cwd=tmp_path, capture_output=True, text=True
     )
-    assert f"[Errno {errno.EFBIG}]" in run.stderr
+    assert os.strerror(errno.EFBIG) in run.stderr
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {name: "old"}
 
 

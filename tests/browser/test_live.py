@@ -63,7 +63,8 @@ def cpu_share(notebook):
 @pytest.mark.parametrize("name", demos.__all__)
 def test_every_control_of_a_demonstration_changes_its_picture(notebook, name):
     # With one sample a picture comes to rest at once, and then only a control can change it.
-    code = f"demo = demos.{name}()\nif hasattr(demo, 'render'): demo.render.limit = 1\ndemo"
+    limit = 2 if name == "focus" else 1  # a single sample goes through the middle of the lens
+    code = f"demo = demos.{name}()\nif hasattr(demo, 'render'): demo.render.limit = {limit}\ndemo"
     widget = show(notebook, code)
     controls = widget.panel.locator("[role=slider], select, input[type=text]").all()
     assert len(controls) == int(notebook.ask("print(len(demo.controls))")) > 0
@@ -268,7 +269,7 @@ def test_a_view_and_an_inspector_follow_their_tracer(notebook):
 
     define("scene.a_name_that_is_long_enough_to_reach_the_end_of_the_line")
     assert "AttributeError" in widget.wait(widget.notice, "the error")
-    assert (widget.pixels() == (0, 255, 0)).all()
+    assert (widget.at_rest() == (0, 255, 0)).all()
     broken_words = """notice => [...notice.textContent.matchAll(/\\w+/g)].filter(word => {
         const range = new Range();
         range.setStart(notice.firstChild, word.index);
