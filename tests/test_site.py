@@ -102,6 +102,9 @@ def test_every_link_leads_to_a_file_and_solutions_come_only_when_asked(unexecute
         assert not any("Shift+Enter" in text for text in pages.values())
         assert any("BEGIN SOLUTION" in text for text in pages.values()) == bool(options)
         for page, text in pages.items():
+            text = re.sub(
+                r'<a href="https://[^"]*"', "<a", text
+            )  # a reader's way out loads nothing
             for target in re.findall(r'(?:href|src)="(?!data:|#)([^"?]+)', text):
                 assert (page.parent / target).is_file(), (page, target)
 
