@@ -116,3 +116,10 @@ def test_importing_rtedu_loads_nothing_heavy():
     heavy = {"llvmlite", "scipy", "matplotlib", "ipywidgets", "IPython"}
     code = f"import sys, rtedu.cli; sys.exit(sorted({heavy} & sys.modules.keys()) or 0)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_loading_the_courses_checks_loads_nothing_heavy():
+    """Every first verdict, and every kernel of the grader, waits for this."""
+    code = "import sys; from rtedu.checks import EXERCISES; len(EXERCISES); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"scipy", "matplotlib", "llvmlite"} & set(loaded)

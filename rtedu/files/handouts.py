@@ -115,10 +115,11 @@ def write(source: Path, target: Path, unlisted: Collection[str], language: str) 
             if folder == "solutions":
                 notebooks[target / folder / path.name], folder = notebook, "exercises"
             notebooks[target / folder / path.name] = given
+    places = {path.resolve() for path in notebooks}
     for path, notebook in notebooks.items():
         for cell in notebook["cells"]:
             if cell["cell_type"] == "markdown":
-                cell["source"] = _without_dead_links(cell["source"], path, notebooks)
+                cell["source"] = _without_dead_links(cell["source"], path, places)
         path.parent.mkdir(exist_ok=True)
         path.write_text(dumps(notebook), encoding="utf-8", newline="\n")
     for path in (path for folder in FOLDERS for path in files_in(source / folder)):
@@ -133,9 +134,8 @@ def _stub(remark: str, answer: re.Match[str]) -> str:
     return "\n".join(starter or [f"{indent}# {remark}", f"{indent}raise NotImplementedError"])
 
 
-def _without_dead_links(text: str, path: Path, present: Collection[Path]) -> str:
+def _without_dead_links(text: str, path: Path, places: Collection[Path]) -> str:
     """A link to a lesson that was cut becomes plain text, and a table's row for one goes."""
-    places = {each.resolve() for each in present}
 
     def dead(link: re.Match[str]) -> bool:
         return (path.parent / unquote(link[2])).resolve() not in places

@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
 
 from rtedu import assets
 from rtedu.camera import Camera
@@ -225,6 +224,8 @@ def measure(trial: Trial, probe: Probe) -> Measured:
     if probe.rare_hits:  # one lucky bounce would drown all that the aimed rays have to tell
         samples = samples[np.argsort(samples.sum(axis=1))[: len(samples) - len(samples) // 1000]]
     mean, sigma = samples.mean(axis=0), samples.std(axis=0, ddof=1)
+    from scipy import stats  # slow to load, and every check loads this file
+
     t = stats.t.isf(trial.alpha / (6 * MOST_PROBES), len(samples) - 1)
     # A run that misses some rare bright samples is both too dark and too sure of itself.
     shortfall = np.clip(np.asarray(probe.exact) / np.maximum(mean, 1e-9), 1, 4)
