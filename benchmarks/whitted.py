@@ -26,7 +26,7 @@ def main() -> None:
     began = time.perf_counter()
     picture()
     print(
-        f"The first picture, with loading Numba and compiling: {time.perf_counter() - began:.1f} s"
+        f"The first picture, with loading LLVM and compiling: {time.perf_counter() - began:.1f} s"
     )
 
     print(f"\n| five_spheres, 640×480 | Median of {REPEATS}, ms | Best, ms |\n|---|---|---|")

@@ -173,7 +173,7 @@ def test_importing_and_asking_for_help_load_nothing_heavy():
     code = "import sys, rtedu.cli; rtedu.cli.app(['--help'], standalone_mode=False);"
     code += "print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout
-    heavy = b"numba scipy matplotlib ipywidgets anywidget IPython nbclient nbformat".split()
+    heavy = b"llvmlite scipy matplotlib ipywidgets anywidget IPython nbclient nbformat".split()
     assert b"rtedu.cli" in loaded.split() and not set(heavy) & set(loaded.split())
 
 
