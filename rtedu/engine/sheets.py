@@ -94,7 +94,7 @@ class Sheet:
 
 
 def _font(text: str, zoom: int) -> ImageFont.FreeTypeFont:
-    return ImageFont.truetype(font_file(text), FONT_SIZE * zoom)
+    return ImageFont.truetype(str(font_file(text)), FONT_SIZE * zoom)
 
 
 def _wrap(line: str, pixels: int) -> list[str]:
