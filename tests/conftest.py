@@ -1,5 +1,6 @@
 import os
 import signal
+import sysconfig
 import tempfile
 from pathlib import Path
 
@@ -13,6 +14,9 @@ os.environ.pop("RTEDU_LANGUAGE", None)  # the tests read English unless they ask
 
 # A shell starts a job in the background with interrupts ignored, and some tests send one.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+# The README runs pytest without activating its environment, and nbgrader looks for `python`.
+os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
 
 if "RTEDU_CACHE" not in os.environ:  # one for the whole run and its kernels, and not the user's
     CACHE = tempfile.TemporaryDirectory(prefix="rtedu-cache-", ignore_cleanup_errors=True)
