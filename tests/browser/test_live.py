@@ -269,7 +269,7 @@ def test_a_view_and_an_inspector_follow_their_tracer(notebook):
 
     define("scene.a_name_that_is_long_enough_to_reach_the_end_of_the_line")
     assert "AttributeError" in widget.wait(widget.notice, "the error")
-    assert (widget.at_rest() == (0, 255, 0)).all()
+    widget.wait(lambda: (widget.at_rest() == (0, 255, 0)).all(), "the last good picture")
     broken_words = """notice => [...notice.textContent.matchAll(/\\w+/g)].filter(word => {
         const range = new Range();
         range.setStart(notice.firstChild, word.index);
