@@ -18,7 +18,7 @@ sys.path.insert(0, str(ROOT / "tests"))
 import mitsuba_scene  # noqa: E402
 
 from rtedu import load_scene, render  # noqa: E402
-from rtedu.engine.film import Film  # noqa: E402
+from rtedu.rendering.film import Film  # noqa: E402
 
 WIDTH, HEIGHT, SAMPLES = 320, 240, 32
 

@@ -22,7 +22,7 @@ import psutil
 from nbgrader.api import Gradebook
 
 from rtedu.classroom.workspace import notebooks
-from rtedu.engine.workers import cores
+from rtedu.workers import cores
 
 SPEEDUP = 1.5
 GROWTH = 1.2  # the most that seconds per student, or memory, may rise with the class

@@ -16,8 +16,8 @@ import psutil
 import trimesh
 
 from rtedu import Camera, Image, Mesh, Scene, Vec3, assets, tracers
-from rtedu.engine.film import Film
 from rtedu.image import FORMATS
+from rtedu.rendering.film import Film
 
 WIDTH, HEIGHT, SAMPLES, SIDE = 480, 360, 4, 8192
 

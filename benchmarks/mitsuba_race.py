@@ -20,7 +20,7 @@ import mitsuba
 import numpy as np
 
 from rtedu import Scene, load_scene, render
-from rtedu.engine import progress
+from rtedu.rendering import progress
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 import generated_scenes  # noqa: E402

@@ -18,7 +18,7 @@ import numpy as np
 
 import rtedu
 from rtedu import Camera, Scene, Vec3, render
-from rtedu.engine.film import Film
+from rtedu.rendering.film import Film
 
 TRACERS = Path(__file__).parent / "tracers"
 VIEW = Scene(camera=Camera(Vec3(2, 2, 9), Vec3(0, 0.7, 0), 28))

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from functools import partial
 
 from rtedu import inspect_rays, load_scene, render, tracers
-from rtedu.engine.film import Film
-from rtedu.engine.workers import cores
+from rtedu.rendering.film import Film
+from rtedu.workers import cores
 
 REPEATS = 21
 

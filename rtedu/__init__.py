@@ -3,12 +3,12 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from rtedu import tracers
+from rtedu import tracers, workers  # noqa: F401
+from rtedu.assets.loading import SceneError, load_scene, scene_names
 from rtedu.camera import Camera
-from rtedu.engine import fonts, moved
-from rtedu.engine.triangles import Triangles
+from rtedu.display import fonts
 from rtedu.environment import Environment
-from rtedu.files.scenefile import SceneError, load_scene, scene_names
+from rtedu.files.triangles import Triangles
 from rtedu.geometry import Hit, Material, Quad, Ray, Sphere, hit_sphere, hit_triangle
 from rtedu.image import Image, gamma_correct, load_image, save_animation
 from rtedu.knob import Knob
@@ -23,7 +23,7 @@ from rtedu.vector import Vec3, cross, dot, length, normalize
 
 if TYPE_CHECKING:
     from rtedu.checks import check, evaluate
-    from rtedu.engine.display import listing, show
+    from rtedu.display.showing import listing, show
     from rtedu.inspector import inspect_pixel, inspect_rays
     from rtedu.widgets import live
 
@@ -33,8 +33,8 @@ _LAZY = {
     "evaluate": "checks",
     "inspect_pixel": "inspector",
     "inspect_rays": "inspector",
-    "listing": "engine.display",
-    "show": "engine.display",
+    "listing": "display.showing",
+    "show": "display.showing",
     "live": "widgets",
 }
 
@@ -47,13 +47,10 @@ __all__ = [
     "save_animation", "scene_names", "show", "trace_pixel", "tracers",
 ]  # fmt: skip
 
-moved.install()
 fonts.install()
 
 
 def __getattr__(name: str) -> Any:
-    if f"rtedu.{name}" in moved.MODULES:
-        return import_module(f"rtedu.{name}")
     if name not in _LAZY:
         raise AttributeError(f"module 'rtedu' has no attribute {name!r}")
     return getattr(import_module(f"rtedu.{_LAZY[name]}"), name)

@@ -57,7 +57,7 @@ class Camera:
     focus: float | None = None  # the distance to the sharp plane, if not that to `look_at`
 
     def __post_init__(self) -> None:
-        validation.settle(
+        validation.set_fields(
             self,
             position=validation.vector("position", self.position),
             look_at=validation.vector("look_at", self.look_at),

@@ -3,13 +3,7 @@
 import typer
 
 from rtedu.classroom.command_line import exporting, learning, rendering, teaching
-from rtedu.classroom.command_line.exporting import export_html, export_nbgrader
-from rtedu.classroom.command_line.learning import check, init, lab
-from rtedu.classroom.command_line.rendering import render
-from rtedu.classroom.command_line.teaching import grade
 from rtedu.engine.language import ENGLISH, current_language, tr
-
-__all__ = ["app", "check", "export_html", "export_nbgrader", "grade", "init", "lab", "render"]
 
 app = typer.Typer(
     help=tr("A course in ray tracing, in JupyterLab."),

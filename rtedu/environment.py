@@ -24,7 +24,7 @@ class Environment:
     rotate: float = 0.0  # degrees about y
 
     def __post_init__(self) -> None:
-        validation.settle(
+        validation.set_fields(
             self,
             strength=validation.number("strength", self.strength, low=0),
             rotate=validation.number("rotate", self.rotate),

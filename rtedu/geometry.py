@@ -98,7 +98,7 @@ class Sphere(Shape):
         transparency: float = Shape.transparency,
         **surface: Any,
     ) -> None:
-        validation.settle(self, center=center, radius=validation.positive("radius", radius))
+        validation.set_fields(self, center=center, radius=validation.positive("radius", radius))
         super().__init__(
             color=color, material=material, emission=emission, ior=ior, transparency=transparency,
             **surface,
@@ -145,7 +145,7 @@ class Quad(Shape):
         return normalize(cross(self.u, self.v))
 
     @cached_property
-    def rulers(self) -> tuple[Vec3, Vec3]:
+    def duals(self) -> tuple[Vec3, Vec3]:
         """The vectors whose dot products with a * u + b * v are a and b."""
         return cross(self.v, self.normal) / self.area(), cross(self.normal, self.u) / self.area()
 
@@ -162,7 +162,7 @@ class Quad(Shape):
         return self.normal
 
     def uv_at(self, point: Vec3) -> tuple[float, float]:
-        return dot(point - self.corner, self.rulers[0]), dot(point - self.corner, self.rulers[1])
+        return dot(point - self.corner, self.duals[0]), dot(point - self.corner, self.duals[1])
 
     def bounds(self) -> tuple[Vec3, Vec3]:
         reach = (0.5 + SEAM) * (abs(self.u) + abs(self.v))

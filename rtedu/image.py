@@ -51,7 +51,7 @@ class Image:
     pixels: np.ndarray
 
     def __post_init__(self) -> None:
-        validation.settle(self, pixels=np.asarray(self.pixels, dtype=float))
+        validation.set_fields(self, pixels=np.asarray(self.pixels, dtype=float))
         if self.pixels.ndim != 3 or self.pixels.shape[2] != 3:
             raise ValueError(
                 tr(

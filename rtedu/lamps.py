@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from rtedu.engine import returns
-from rtedu.engine.triangles import area_vectors
+from rtedu.files.triangles import area_vectors
 from rtedu.geometry import Sphere
 from rtedu.lights import cone_pdf
 from rtedu.mesh import Mesh, corners

@@ -102,7 +102,7 @@ class RoughMirror:
 
 
 @dataclass(frozen=True)
-class Droplet:
+class IsotropicPhase:
     """A speck of fog, which scatters evenly in all directions."""
 
     def evaluate(self, hit: Hit, outgoing: Vec3, incoming: Vec3) -> Vec3:
@@ -118,12 +118,16 @@ class Droplet:
 def most_reflected(material: Any, hit: Hit) -> Vec3:
     """The largest share of light that `hit` may send on. A new material may shine though black."""
     kind = type(material)
-    return hit.color if kind is Diffuse or kind is RoughMirror or kind is Droplet else Vec3(1, 1, 1)
+    return (
+        hit.color
+        if kind is Diffuse or kind is RoughMirror or kind is IsotropicPhase
+        else Vec3(1, 1, 1)
+    )
 
 
 def cosine_factor(material: Any, hit: Hit, incoming: Vec3) -> float:
     """The rendering equation's cosine. From behind it is 0, unless the material `transmits`."""
-    if isinstance(material, Droplet):
+    if isinstance(material, IsotropicPhase):
         return 1.0  # there is no surface for the light to slant across
     cosine = dot(incoming, hit.normal)
     return abs(cosine) if getattr(material, "transmits", False) else max(cosine, 0.0)

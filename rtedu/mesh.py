@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rtedu.engine import validation
-from rtedu.engine.triangles import Triangles, triangles_from
+from rtedu.files.triangles import Triangles, triangles_from
 from rtedu.geometry import barycentric
 from rtedu.rays import Ray
 from rtedu.shape import Shape
@@ -34,7 +34,7 @@ class Mesh(Shape):
         super().__post_init__()
         scale, smooth = validation.scale(self.scale), validation.flag("smooth", self.smooth)
         triangles = triangles_from(self.file)
-        validation.settle(self, scale=scale, smooth=smooth, file=triangles, triangles=triangles)
+        validation.set_fields(self, scale=scale, smooth=smooth, file=triangles, triangles=triangles)
 
     @cached_property
     def transform(self) -> Transform:

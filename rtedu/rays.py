@@ -19,7 +19,7 @@ class Ray:
 
     def __post_init__(self) -> None:
         if not (isinstance(self.origin, Vec3) and isinstance(self.direction, Vec3)):
-            validation.settle(self, origin=Vec3(*self.origin), direction=Vec3(*self.direction))
+            validation.set_fields(self, origin=Vec3(*self.origin), direction=Vec3(*self.direction))
 
     def at(self, t: float) -> Vec3:
         """The point at distance `t` along the ray."""

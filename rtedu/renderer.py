@@ -3,9 +3,9 @@
 import numpy as np
 
 from rtedu import tracers
-from rtedu.engine.progress import render_film
-from rtedu.engine.settings import RenderSettings, picture_size
 from rtedu.image import Image
+from rtedu.rendering.progress import render_film
+from rtedu.rendering.settings import RenderSettings, picture_size
 from rtedu.rng import Rng
 from rtedu.scene import Scene
 from rtedu.tracers import Tracer

@@ -10,7 +10,7 @@ from typing import Any
 from rtedu.camera import Camera
 from rtedu.caustics import Target, find_targets
 from rtedu.engine import validation, watching
-from rtedu.engine.hierarchy import Hierarchy, sort_shapes
+from rtedu.engine.bvh.hierarchy import Hierarchy, sort_shapes
 from rtedu.engine.language import tr
 from rtedu.environment import Environment
 from rtedu.files.scene_writer import save_scene
@@ -55,7 +55,7 @@ class Scene:
             validation.instance("environment", self.environment, Environment)
             sky = Vec3(*(min(channel, BRIGHTEST_SKY) for channel in self.environment.average))
         spheres, others = sort_shapes(self.spheres, self.others)
-        validation.settle(self, spheres=spheres, others=others, sky=sky)
+        validation.set_fields(self, spheres=spheres, others=others, sky=sky)
         watching.watch(self)
 
     def __setstate__(self, state: dict[str, Any]) -> None:

@@ -8,7 +8,7 @@ from rtedu.engine import returns
 from rtedu.engine.language import tr
 from rtedu.engine.shape_base import ShapeBase
 from rtedu.engine.validation import LARGEST_NUMBER
-from rtedu.materials import Diffuse, Droplet, Glass, Material, Mirror, RoughMirror
+from rtedu.materials import Diffuse, Glass, IsotropicPhase, Material, Mirror, RoughMirror
 from rtedu.rays import Hit, Painted, Ray
 from rtedu.vector import Vec3, dot
 
@@ -64,7 +64,7 @@ class Shape(ShapeBase):
         if self.material is Material.GLASS:
             return Glass(self.ior, self.transparency)
         if self.material is Material.FOG:
-            return Droplet()
+            return IsotropicPhase()
         return Diffuse() if self.material is Material.DIFFUSE else returns.checked(self.material)
 
     def hit_at(self, ray: Ray, t: float, index: int, part: int) -> Hit:

@@ -65,7 +65,7 @@ class Checker:
 
     def __post_init__(self) -> None:
         squares = validation.positive("squares", self.squares)
-        validation.settle(self, squares=squares, dark=validation.color("dark", self.dark))
+        validation.set_fields(self, squares=squares, dark=validation.color("dark", self.dark))
 
     def color_at(self, u: float, v: float, point: Vec3) -> Vec3:
         square = math.floor(u * self.squares) + math.floor(v * self.squares)

@@ -12,8 +12,8 @@ from typer.testing import CliRunner
 
 from rtedu import load_scene, render, tracers
 from rtedu.cli import app
-from rtedu.engine.film import Film
 from rtedu.image import load_image
+from rtedu.rendering.film import Film
 
 ROOT = Path(__file__).parents[1]
 

@@ -70,7 +70,7 @@ def test_the_manual_names_nothing_that_is_not_there():
 
 def test_llvm_stays_in_one_module():
     users = [m for m in MODULES if any(parts[0] == "llvmlite" for parts in dotted_imports(m))]
-    assert users == ["engine/jit/machine"]
+    assert users == ["compiler/backend/machine"]
 
 
 def test_no_module_hides_a_function_that_is_exported_beside_it():

@@ -7,9 +7,8 @@ import sys
 
 import pytest
 
-from rtedu import SceneError, load_scene
-from rtedu.engine import workers
-from rtedu.files.writing import ensure_writable, replacing, write_whole
+from rtedu import SceneError, load_scene, workers
+from rtedu.engine.writing import ensure_writable, replacing, write_whole
 
 
 @pytest.mark.parametrize(

@@ -24,8 +24,8 @@ from rtedu import (
     trace_pixel,
     tracers,
 )
-from rtedu.engine.film import Film
 from rtedu.materials import Diffuse
+from rtedu.rendering.film import Film
 from rtedu.sampling import random_direction
 
 ORIGIN, RED, BLUE = Vec3(0, 0, 0), Vec3(0.8, 0.2, 0.1), Vec3(0.1, 0.2, 0.8)

@@ -7,8 +7,8 @@ import pytest
 from scipy import stats
 
 from rtedu import Camera, Rng, Scene, Sphere, load_scene, render, trace_pixel, tracers
-from rtedu.engine import progress
-from rtedu.engine.film import Film
+from rtedu.rendering import progress
+from rtedu.rendering.film import Film
 
 SCENE = load_scene("three_spheres")
 

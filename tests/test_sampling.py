@@ -22,9 +22,9 @@ from rtedu import (
     normalize,
     render,
 )
-from rtedu.engine.film import Film
 from rtedu.fog import free_path
-from rtedu.materials import Diffuse, Droplet, RoughMirror
+from rtedu.materials import Diffuse, IsotropicPhase, RoughMirror
+from rtedu.rendering.film import Film
 from rtedu.sampling import Distribution
 
 ORIGIN, NORMAL = Vec3(0, 0, 0), normalize(Vec3(1, 2, -2))
@@ -74,7 +74,7 @@ def chi_square(sample, pdf, scene=None):
     "material, outgoing",
     [
         (Diffuse(), NORMAL),
-        (Droplet(), NORMAL),
+        (IsotropicPhase(), NORMAL),
         (RoughMirror(0.1), normalize(Vec3(0, 1, 0))),
         (RoughMirror(0.4), normalize(Vec3(1, 0, 0.3))),
         (RoughMirror(1.0), NORMAL),

@@ -26,8 +26,8 @@ from rtedu import (
     normalize,
     tracers,
 )
-from rtedu.engine.film import Film
-from rtedu.engine.tree_builder import DEEPEST
+from rtedu.engine.bvh.builder import DEEPEST
+from rtedu.rendering.film import Film
 from rtedu.sampling import random_direction
 from rtedu.textures import Checker, ImageTexture
 

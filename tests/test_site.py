@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 from rtedu.classroom.export import site, site_cells
 from rtedu.cli import app
-from rtedu.files.course import Course
+from rtedu.courses.course import Course
 
 ROOT = Path(__file__).parents[1]
 

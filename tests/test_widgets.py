@@ -86,7 +86,7 @@ def test_converged_means_that_the_noise_is_under_one_screen_level():
 
 
 def test_controls_reach_knobs_and_scene_functions_without_compiling_again(monkeypatch):
-    from rtedu.engine.jit import kernel
+    from rtedu.compiler import kernel
 
     gain, slider = Knob(0.0), ipywidgets.FloatSlider(0.5)
     sky = ipywidgets.ColorPicker(value="white")

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rtedu.engine.triangles import Triangles
+from rtedu.files.triangles import Triangles
 
 remembered = lru_cache(maxsize=4)
 TURN = 2 * np.pi

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 from rtedu.engine.language import tr, translated
 
 if TYPE_CHECKING:
-    from rtedu.engine.display import Picture
+    from rtedu.display.showing import Picture
 
 # Drawing is slow beside checking, so a figure is a function that is called only to show it.
 Drawing = Callable[[], "Picture"]

@@ -12,7 +12,7 @@ from rtedu.checks.exercise import Exercise, Wrong
 from rtedu.checks.handout.standins import Recorded
 from rtedu.engine.errors import is_library
 from rtedu.engine.language import tr
-from rtedu.engine.reach import reached
+from rtedu.usercode.reach import reached
 
 _references: dict[int, FunctionType] = {}  # by the identity of their code, which copies share
 

@@ -13,12 +13,12 @@ from types import ModuleType
 from rtedu.checks.exercise import Exercise
 from rtedu.checks.handout.archive import load_released
 from rtedu.checks.references import barring, references, set_apart
+from rtedu.courses import editions
+from rtedu.courses.built_in import COURSE
+from rtedu.courses.course import Course, lesson_id
+from rtedu.courses.workspace import current_course
 from rtedu.engine.errors import add_library, summary
 from rtedu.engine.language import add_catalogues, tr
-from rtedu.files import editions
-from rtedu.files.built_in import COURSE
-from rtedu.files.course import Course, lesson_id
-from rtedu.files.workspace import current_course
 
 
 @dataclass

@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 
 from rtedu.camera import Camera
-from rtedu.checks import quasi
 from rtedu.checks.exercise import Wrong
+from rtedu.checks.statistics import quasi
 from rtedu.checks.trial import Stopwatch, Trial
 from rtedu.checks.values import NAN_HINT, grey, malformed
-from rtedu.engine import notices
 from rtedu.engine.errors import learners_line
-from rtedu.engine.film import Film
 from rtedu.engine.language import later, tr
-from rtedu.engine.settings import RenderSettings
 from rtedu.geometry import Ray
+from rtedu.rendering import notices
+from rtedu.rendering.film import Film
+from rtedu.rendering.settings import RenderSettings
 from rtedu.scene import NotANumber, Scene
 from rtedu.vector import Vec3
 

@@ -17,12 +17,12 @@ import numpy as np
 
 import rtedu
 from rtedu.checks.exercise import Drawing, Exercise, Wrong
-from rtedu.checks.frames import about_none, running_loop
+from rtedu.checks.explaining.frames import about_none, running_loop
 from rtedu.engine.console import Discard
-from rtedu.engine.deadline import time_limit
 from rtedu.engine.errors import learners_line, summary
 from rtedu.engine.language import tr
-from rtedu.engine.reach import reached
+from rtedu.usercode.deadline import time_limit
+from rtedu.usercode.reach import reached
 
 FALSE_ALARMS = 1e-6  # the chance that noise fails a right answer, shared by an exercise's tests
 SAMPLING_SECONDS = 20  # after this long, a statistical test makes do with the samples that it has

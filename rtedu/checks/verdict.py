@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from rtedu.checks import links
 from rtedu.checks.exercise import Exercise, Test, Wrong
-from rtedu.checks.frames import none_on_purpose, raised_within
+from rtedu.checks.explaining import links
+from rtedu.checks.explaining.frames import none_on_purpose, raised_within
 from rtedu.checks.references import refuse_reference
 from rtedu.checks.result import Part, Result
 from rtedu.checks.trial import Trial, sealed

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
+from rtedu.courses.course import Course
+from rtedu.courses.workspace import course_around, using_course
 from rtedu.engine.language import (
     chosen_language,
     closest,
@@ -12,8 +14,6 @@ from rtedu.engine.language import (
     tr,
     using_language,
 )
-from rtedu.files.course import Course
-from rtedu.files.workspace import course_around, using_course
 
 
 @contextmanager

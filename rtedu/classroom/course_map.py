@@ -10,11 +10,11 @@ from rtedu.checks.registry import EXERCISES, by_lesson
 from rtedu.checks.result import GREEN, GREY, ORANGE
 from rtedu.classroom.standing import States, Step, next_step, saved_states
 from rtedu.classroom.workspace import COURSE_MAP, notebooks
+from rtedu.courses import handouts
+from rtedu.courses.record import BLANK, PASSED, TRIED
+from rtedu.courses.workspace import Workspace, current_course
 from rtedu.engine.language import tr
-from rtedu.files import handouts
-from rtedu.files.record import BLANK, PASSED, TRIED
-from rtedu.files.workspace import Workspace, current_course
-from rtedu.files.writing import write_whole
+from rtedu.engine.writing import write_whole
 
 TAG = "progress"  # of the map's cell that calls `progress`
 _MARKS = {PASSED: ("✓", GREEN), TRIED: ("✗", ORANGE), BLANK: ("○", GREY)}

@@ -3,9 +3,9 @@
 from contextlib import suppress
 from pathlib import Path
 
+from rtedu.courses.course import Course, is_course
+from rtedu.courses.workspace import Workspace
 from rtedu.engine.language import tr
-from rtedu.files.course import Course, is_course
-from rtedu.files.workspace import Workspace
 
 NOTEBOOKS = "lessons", "exercises", "solutions"  # the folders that hold them
 USUAL = Path("rtedu-course")  # a workspace that is given no name

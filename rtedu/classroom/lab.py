@@ -12,10 +12,10 @@ from rtedu.classroom.choosing import following
 from rtedu.classroom.menus import menus_in
 from rtedu.classroom.standing import next_step, saved_states
 from rtedu.classroom.workspace import COURSE_MAP, prepare
+from rtedu.courses.course import Course, is_course
+from rtedu.courses.workspace import Workspace
 from rtedu.engine.console import say
 from rtedu.engine.language import chosen_language, language_around, tr
-from rtedu.files.course import Course, is_course
-from rtedu.files.workspace import Workspace
 
 # The wheel installs a copy too, but in a checkout only this one is sure to be up to date.
 _EXTENSIONS = Path(__file__).parents[1] / "widgets" / "labextensions"

@@ -2,10 +2,10 @@
 
 from nbformat import NotebookNode, from_dict
 
+from rtedu.courses import handouts
+from rtedu.courses.course import Course
 from rtedu.engine.language import ENGLISH
-from rtedu.files import handouts
-from rtedu.files.course import Course
-from rtedu.files.writing import write_whole
+from rtedu.engine.writing import write_whole
 
 
 def release(solution: NotebookNode) -> NotebookNode:

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from rtedu.checks.registry import EXERCISES, by_lesson
 from rtedu.classroom.grading.starters import untouched
+from rtedu.courses import handouts
+from rtedu.courses.record import BLANK, PASSED, TRIED, noted
+from rtedu.courses.workspace import Workspace, current_course
 from rtedu.engine.language import tr
-from rtedu.files import handouts
-from rtedu.files.record import BLANK, PASSED, TRIED, noted
-from rtedu.files.workspace import Workspace, current_course
 
 States = Mapping[str, str]  # PASSED, TRIED or BLANK, by exercise id
 

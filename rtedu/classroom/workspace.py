@@ -6,6 +6,11 @@ from pathlib import Path
 
 from rtedu.classroom.choosing import following
 from rtedu.classroom.finding import NOTEBOOKS, USUAL, follows, locate
+from rtedu.courses import handouts
+from rtedu.courses.built_in import COURSE as COURSE
+from rtedu.courses.bundles import read_all, write_all, write_missing
+from rtedu.courses.course import ARCHIVE, DESCRIPTION, Course, is_course
+from rtedu.courses.workspace import Workspace, course_around, current_course
 from rtedu.engine.console import say
 from rtedu.engine.language import (
     ENGLISH,
@@ -14,12 +19,7 @@ from rtedu.engine.language import (
     tr,
     tr_n,
 )
-from rtedu.files import handouts
-from rtedu.files.built_in import COURSE as COURSE
-from rtedu.files.bundles import read_all, write_all, write_missing
-from rtedu.files.course import ARCHIVE, DESCRIPTION, Course, is_course
-from rtedu.files.workspace import Workspace, course_around, current_course
-from rtedu.files.writing import write_whole
+from rtedu.engine.writing import write_whole
 
 COURSE_MAP = "course_map.ipynb"  # the way in, among the lessons
 

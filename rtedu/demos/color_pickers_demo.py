@@ -4,8 +4,8 @@ from dataclasses import replace
 from typing import Any
 
 from rtedu import tracers
+from rtedu.assets.loading import load_scene
 from rtedu.engine.language import later, tr, translated
-from rtedu.files.scenefile import load_scene
 from rtedu.scene import Scene
 from rtedu.vector import Vec3
 from rtedu.widgets.controls import picker, value_of

@@ -1,8 +1,8 @@
 """Lesson 03: each further bounce fills in one more reflection of a reflection."""
 
 from rtedu import tracers
+from rtedu.assets.loading import load_scene
 from rtedu.engine.language import tr
-from rtedu.files.scenefile import load_scene
 from rtedu.geometry import Ray
 from rtedu.knob import Knob
 from rtedu.rng import Rng

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from rtedu import tracers
+from rtedu.assets.loading import load_scene
 from rtedu.engine.language import tr
-from rtedu.files.scenefile import load_scene
 from rtedu.scene import Scene
 from rtedu.widgets.controls import slider
 from rtedu.widgets.live_view import Live

@@ -2,8 +2,8 @@
 
 import math
 
+from rtedu.assets.loading import load_scene
 from rtedu.engine.language import tr
-from rtedu.files.scenefile import load_scene
 from rtedu.geometry import Ray
 from rtedu.knob import Knob
 from rtedu.rng import Rng

@@ -3,8 +3,8 @@
 import ipywidgets
 
 from rtedu import tracers
+from rtedu.assets.loading import load_scene
 from rtedu.engine.language import tr
-from rtedu.files.scenefile import load_scene
 from rtedu.widgets.live_view import Live
 
 

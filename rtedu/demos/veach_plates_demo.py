@@ -6,13 +6,13 @@ from functools import partial
 import ipywidgets
 
 from rtedu import tracers
+from rtedu.assets.loading import load_scene
 from rtedu.engine.language import tr
-from rtedu.files.scenefile import load_scene
 from rtedu.materials import bounce
 from rtedu.rays import OFFSET, Hit, Ray
 from rtedu.rng import Rng
 from rtedu.scene import Scene
-from rtedu.tracers.path_tracer import aim_at_light, lamp_by_chance
+from rtedu.tracers.path_tracer import emitted_light, sample_lights
 from rtedu.vector import Vec3, dot
 from rtedu.widgets.live_view import Live
 
@@ -44,13 +44,13 @@ def lamplight(scene: Scene, ray: Ray, rng: Rng, depth: int = 0, strategy: int = 
     if strategy == AIM:
         return total + _aimed(scene, hit, outgoing, rng)
     if strategy == BOTH:
-        total += aim_at_light(scene, hit, material, outgoing, rng)
+        total += sample_lights(scene, hit, material, outgoing, rng)
     incoming, weight, pdf = bounce(material, hit, outgoing, rng)
     onward = Ray(hit.position + OFFSET * hit.normal, incoming)
     found = scene.intersect(onward)
     if found is None:
         return total
-    return total + weight * lamp_by_chance(scene, onward, found, pdf if strategy == BOTH else 0.0)
+    return total + weight * emitted_light(scene, onward, found, pdf if strategy == BOTH else 0.0)
 
 
 def veach_plates() -> Live:

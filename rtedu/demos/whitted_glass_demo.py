@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from rtedu import tracers
+from rtedu.assets.loading import load_scene
 from rtedu.engine.language import tr
-from rtedu.files.scenefile import load_scene
 from rtedu.geometry import Material, Ray
 from rtedu.knob import Knob
 from rtedu.rng import Rng

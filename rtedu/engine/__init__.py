@@ -1,1 +1,1 @@
-"""What makes a render fast and safe. A student need not read any of it."""
+"""What the student's part rests on: the BVH, Sobol points, validation, messages and errors."""

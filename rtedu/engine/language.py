@@ -10,8 +10,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from rtedu.engine.folders import DESCRIPTION, SETTINGS, notebook_in_use, upwards
 from rtedu.engine.variables import using_variable
-from rtedu.files.folders import DESCRIPTION, SETTINGS, notebook_in_use, upwards
 
 ENGLISH, VARIABLE = "en", "RTEDU_LANGUAGE"
 TRANSLATIONS = Path(__file__).parents[1] / "translations"  # a folder for each language

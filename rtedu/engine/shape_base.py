@@ -27,11 +27,11 @@ class ShapeBase:
                     names=", ".join([*list(KEYS)[: len(values)], *named]),
                 )
             )
-        validation.settle(self, **given)
+        validation.set_fields(self, **given)
         self.__post_init__()
 
     def __post_init__(self) -> None:
-        surfaces.settle(self)
+        surfaces.check_keys(self)
 
     def __setattr__(self, name: str, value: Any) -> None:
         object.__setattr__(self, name, value)

@@ -24,7 +24,7 @@ _METHODS = ("evaluate", "sample", "pdf")
 LOOKS = "intersect", "normal_at", "uv_at", "nearest", "outward", "coordinates", "shading_normal"
 
 
-def settle(shape: Any) -> None:
+def check_keys(shape: Any) -> None:
     """Turn what was typed for a shape's surface, and for its Vec3 fields, into checked values."""
     kind, own = shape.__class__, vars(shape)
     if unnamed := own.get("_unnamed"):
@@ -61,7 +61,7 @@ def admit(shape: Any) -> None:
                 )
             )
     try:
-        settle(shape)
+        check_keys(shape)
         for key in (key for key in KEYS if is_computed(kind, key)):
             if _differs(checked := KEYS[key](key, value := getattr(shape, key)), value):
                 if not isinstance(value, int | float) or key == "material":

@@ -108,7 +108,7 @@ def color(name: str, value: Any, brightest: float = 1) -> Vec3:
     return rgb
 
 
-def settle(frozen: Any, **values: Any) -> None:
+def set_fields(frozen: Any, **values: Any) -> None:
     """Store checked values in a frozen dataclass that is being built."""
     for name, value in values.items():
         object.__setattr__(frozen, name, value)

@@ -37,7 +37,7 @@ def notice(shape: Any, name: str) -> None:
         if id(shape) not in outlines:
             continue
         if name in surfaces.KEYS:
-            surfaces.settle(shape)
+            surfaces.check_keys(shape)
         known, outline = outlines.pop(id(shape)), None
         with suppress(Exception):  # halfway through a change, its bounds may make no sense
             outline = _outline(shape)

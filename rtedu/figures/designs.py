@@ -2,7 +2,7 @@
 
 from matplotlib.patches import Circle, Rectangle
 
-from rtedu.engine.display import Picture, picture
+from rtedu.display.showing import Picture, picture
 from rtedu.engine.language import tr
 from rtedu.figures.sketch import BLUE, GREEN, GREY, INK, ORANGE, PALE, RED, Sketch, panels, unit
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from rtedu.engine.display import Picture, picture
+from rtedu.display.showing import Picture, picture
 from rtedu.engine.language import tr
 from rtedu.figures.sketch import BLUE, GREEN, GREY, INK, ORANGE, PALE, Sketch, panels, unit
 

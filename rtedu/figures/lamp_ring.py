@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from rtedu.camera import Camera
-from rtedu.engine.display import Picture, show
+from rtedu.display.showing import Picture, show
 from rtedu.engine.language import tr
 from rtedu.geometry import Material, Sphere
 from rtedu.renderer import render

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.patches import Circle, Ellipse
 from numpy.typing import ArrayLike
 
-from rtedu.engine.display import Picture, picture
+from rtedu.display.showing import Picture, picture
 from rtedu.engine.language import tr
 from rtedu.figures.sketch import BLUE, GREEN, GREY, INK, PALE, RED, SKY, panels, unit
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from rtedu import assets
 from rtedu.camera import Camera
-from rtedu.engine.display import Picture, show
+from rtedu.display.showing import Picture, show
 from rtedu.engine.language import later, tr, translated
 from rtedu.environment import Environment
 from rtedu.geometry import Sphere

@@ -2,7 +2,7 @@
 
 import math
 
-from rtedu.engine.display import Picture, picture
+from rtedu.display.showing import Picture, picture
 from rtedu.engine.language import tr
 from rtedu.figures.sketch import BLUE, GREEN, GREY, INK, ORANGE, RED, SKY, Sketch, panels, unit
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from rtedu.engine.display import Picture, show
+from rtedu.assets.loading import load_scene
+from rtedu.display.showing import Picture, show
 from rtedu.engine.language import tr
-from rtedu.files.scenefile import load_scene
 from rtedu.geometry import Material, Ray
 from rtedu.optics import reflect
 from rtedu.renderer import render

@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from rtedu.engine.display import Picture, picture
+from rtedu.display.showing import Picture, picture
 from rtedu.engine.language import tr
 from rtedu.figures.sketch import BLUE, GREY, INK, ORANGE, RED, SKY
 

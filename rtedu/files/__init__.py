@@ -1,1 +1,1 @@
-"""Reading and writing the files that users keep."""
+"""Read and write scenes, meshes and pictures."""

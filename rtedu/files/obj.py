@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rtedu.engine.language import tr
+from rtedu.engine.writing import replacing
 from rtedu.files.polygons import triangulate
 from rtedu.files.reading import SceneError, cut_short
-from rtedu.files.writing import replacing
 
 MAX_TRIANGLES = 10_000_000
 CHUNK = 4_000_000  # characters

@@ -15,7 +15,7 @@ import numpy as np
 import PIL.Image
 
 from rtedu.engine.language import tr
-from rtedu.files.writing import ensure_writable, replacing, write_whole
+from rtedu.engine.writing import ensure_writable, replacing, write_whole
 
 FORMATS = (".png", ".jpg", ".jpeg", ".ppm", ".exr", ".npy")
 ANIMATION_FORMATS = (".gif", ".webp", ".png")

@@ -10,10 +10,10 @@ from typing import Any
 
 from rtedu.engine.language import tr
 from rtedu.engine.surfaces import LOOKS
-from rtedu.engine.triangles import Triangles, triangles_from
+from rtedu.engine.writing import ensure_writable, write_whole
 from rtedu.files.picture_writer import save_exr
 from rtedu.files.reading import SceneError
-from rtedu.files.writing import ensure_writable, write_whole
+from rtedu.files.triangles import Triangles, triangles_from
 from rtedu.geometry import Material, Quad, Sphere
 from rtedu.mesh import Mesh
 from rtedu.textures import ImageTexture

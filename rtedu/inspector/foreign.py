@@ -7,9 +7,9 @@ from numbers import Real
 from types import CodeType
 from typing import Any, NamedTuple
 
-from rtedu.engine.ownership import fields, is_learners
-from rtedu.engine.settings import as_color
 from rtedu.geometry import Hit, Ray
+from rtedu.rendering.settings import as_color
+from rtedu.usercode.ownership import fields, is_learners
 from rtedu.vector import Vec3, length
 
 # What books and tutorials call these things.

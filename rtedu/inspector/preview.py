@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from rtedu.engine.deadline import time_limit
-from rtedu.engine.film import Film
 from rtedu.engine.language import tr
-from rtedu.engine.settings import RenderSettings
+from rtedu.rendering.film import Film
+from rtedu.rendering.settings import RenderSettings
+from rtedu.usercode.deadline import time_limit
 
 PATIENCE = 5.0  # seconds for one sample of every pixel
 SKETCH_TIME = 1.5  # seconds for the coarse picture that stands in for a failed render

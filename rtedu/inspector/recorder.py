@@ -14,13 +14,13 @@ from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
 from rtedu import geometry, vector
+from rtedu.engine.bvh.hierarchy import Hierarchy
 from rtedu.engine.errors import is_library
-from rtedu.engine.hierarchy import Hierarchy
-from rtedu.engine.settings import as_color
 from rtedu.fog import Fog
 from rtedu.geometry import Hit, Ray
 from rtedu.inspector import foreign
 from rtedu.inspector.foreign import Finding
+from rtedu.rendering.settings import as_color
 from rtedu.rng import Rng
 from rtedu.scene import Scene
 from rtedu.shape import Shape

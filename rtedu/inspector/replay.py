@@ -6,16 +6,16 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from rtedu.engine.deadline import time_limit
 from rtedu.engine.errors import learners_line, summary
 from rtedu.engine.language import tr, tr_n, translated
-from rtedu.engine.settings import RenderSettings, as_color, picture_size
 from rtedu.inspector import still, words
 from rtedu.inspector.recorder import MAX_RAYS, Recorder, TracedRay
 from rtedu.inspector.surfaces import is_sound, settle_hits
 from rtedu.inspector.tree import grow, is_finite
+from rtedu.rendering.settings import RenderSettings, as_color, picture_size
 from rtedu.scene import Scene
 from rtedu.tracers import Tracer
+from rtedu.usercode.deadline import time_limit
 from rtedu.vector import Vec3
 
 PATIENCE = 3.0  # seconds for one sample, and a second more for each thousand shapes

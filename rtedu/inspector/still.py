@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Circle, Polygon
 
-from rtedu.engine.display import PAGE_WIDTH, Picture, picture
+from rtedu.display.showing import PAGE_WIDTH, Picture, picture
 from rtedu.engine.language import tr, translated
 from rtedu.inspector.recorder import TracedRay
 from rtedu.inspector.views import RAY_COLORS, flatten

@@ -12,13 +12,13 @@ import traitlets
 from rtedu import tracers
 from rtedu.engine import validation
 from rtedu.engine.language import later, tr, translated
-from rtedu.engine.settings import MAX_SAMPLES, RenderSettings, picture_size
 from rtedu.image import GAMMA, Image
 from rtedu.inspector import still, words
 from rtedu.inspector.preview import Printout, render_preview
 from rtedu.inspector.replay import Inspection, replay
 from rtedu.inspector.tree import is_finite
 from rtedu.inspector.views import RAY_COLORS, css_color, flatten
+from rtedu.rendering.settings import MAX_SAMPLES, RenderSettings, picture_size
 from rtedu.scene import Scene
 from rtedu.tracers import Tracer
 from rtedu.widgets.browser_text import inspector_text

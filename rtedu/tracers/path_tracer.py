@@ -32,7 +32,7 @@ def path(scene: Scene, ray: Ray, rng: Rng, depth: int = 0) -> Vec3:
             hit = scene.fog.collide(ray, hit, rng)
         if hit is None:
             return radiance + throughput * share * sky_by_chance(scene, ray, pdf)
-        radiance += throughput * share * lamp_by_chance(scene, ray, hit, pdf)
+        radiance += throughput * share * emitted_light(scene, ray, hit, pdf)
 
         material, outgoing = hit.shape.bsdf, -ray.direction
         smooth = hasattr(material, "scatter")
@@ -51,7 +51,7 @@ def path(scene: Scene, ray: Ray, rng: Rng, depth: int = 0) -> Vec3:
         # With the bounce first, the processor can work it out while it waits for a shadow ray.
         incoming, weight, pdf = bounce(material, hit, outgoing, rng)
         if not smooth:
-            radiance += throughput * aim_at_light(scene, hit, material, outgoing, rng)
+            radiance += throughput * sample_lights(scene, hit, material, outgoing, rng)
             effort, share = 0.0, 1.0
             if scene.targets is not None and type(material) is Diffuse:
                 effort = min(max(carried, LEAST_EFFORT), 1.0)
@@ -82,7 +82,7 @@ def sky_by_chance(scene: Scene, ray: Ray, pdf: float) -> Vec3:
     return pdf / (pdf + sky_pdf) * light  # MIS with no squares, which suits a broad source
 
 
-def lamp_by_chance(scene: Scene, ray: Ray, hit: Hit, pdf: float) -> Vec3:
+def emitted_light(scene: Scene, ray: Ray, hit: Hit, pdf: float) -> Vec3:
     """The light that the surface at `hit` gives off, less the share that aiming has had."""
     emission = hit.shape.emission
     if emission.x + emission.y + emission.z == 0 or hit.inside:
@@ -92,7 +92,7 @@ def lamp_by_chance(scene: Scene, ray: Ray, hit: Hit, pdf: float) -> Vec3:
     return emission
 
 
-def aim_at_light(scene: Scene, hit: Hit, material: Any, outgoing: Vec3, rng: Rng) -> Vec3:
+def sample_lights(scene: Scene, hit: Hit, material: Any, outgoing: Vec3, rng: Rng) -> Vec3:
     """One sample of the light that `hit` sends on from a lamp, and one from the environment."""
     total = Vec3(0, 0, 0)
     point = hit.position + OFFSET * hit.normal

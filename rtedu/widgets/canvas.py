@@ -21,9 +21,9 @@ import anywidget
 import numpy as np
 import traitlets
 
+from rtedu.display.sheets import encode
 from rtedu.engine.errors import learners_line, summary
 from rtedu.engine.language import tr
-from rtedu.engine.sheets import encode
 from rtedu.widgets.alarm import Alarm
 from rtedu.widgets.browser_text import canvas_text
 from rtedu.widgets.frame import Frame

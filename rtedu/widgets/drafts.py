@@ -6,9 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from rtedu.assets.loading import load_scene
 from rtedu.camera import Camera
 from rtedu.engine.language import tr
-from rtedu.files.scenefile import load_scene
 from rtedu.scene import Scene
 from rtedu.widgets.orbit import seen_from
 

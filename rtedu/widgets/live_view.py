@@ -13,9 +13,9 @@ from rtedu import tracers
 from rtedu.camera import Camera
 from rtedu.engine import validation
 from rtedu.engine.language import later, tr, tr_n, translated
-from rtedu.engine.settings import MAX_SAMPLES, RenderSettings
 from rtedu.image import GAMMA, Image
 from rtedu.knob import Knob
+from rtedu.rendering.settings import MAX_SAMPLES, RenderSettings
 from rtedu.scene import Scene
 from rtedu.tracers import Tracer
 from rtedu.widgets.canvas import PAINTING, SETTLE, Event

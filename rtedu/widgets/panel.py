@@ -6,7 +6,7 @@ from typing import Any
 import ipywidgets
 from IPython.core.getipython import get_ipython
 
-from rtedu.engine.sheets import Sheet
+from rtedu.display.sheets import Sheet
 from rtedu.widgets import still
 from rtedu.widgets.canvas import Canvas, Event
 from rtedu.widgets.controls import discard

@@ -8,7 +8,7 @@ import PIL.Image
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
-from rtedu.engine.display import smallest_text
+from rtedu.display.showing import smallest_text
 from rtedu.widgets.canvas import Event
 from rtedu.widgets.controls import value_of
 from rtedu.widgets.frame import Frame

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from rtedu.engine.film import Film
 from rtedu.engine.language import tr
-from rtedu.engine.workers import cores
 from rtedu.image import Image
+from rtedu.rendering.film import Film
 from rtedu.scene import Scene
 from rtedu.tracers import Tracer
+from rtedu.workers import cores
 
 SCALES = (1, 2, 3, 4, 6, 8, 12, 24)  # how many times coarser than full size a picture may be
 

@@ -14,12 +14,12 @@ from typing import Any
 import numpy as np
 from IPython.core.getipython import get_ipython
 
-from rtedu.engine.ownership import fields, is_learners
-from rtedu.engine.reach import look_up, mentions
 from rtedu.geometry import Material, Quad, Sphere
 from rtedu.knob import Knob
 from rtedu.scene import Scene
 from rtedu.shape import Shape
+from rtedu.usercode.ownership import fields, is_learners
+from rtedu.usercode.reach import look_up, mentions
 
 MOST_VALUES = 100_000  # that are compared before and after a cell
 

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from rtedu.checks.cases import Args
 from rtedu.checks.exercise import Wrong
-from rtedu.checks.rules import Rules
-from rtedu.checks.samplers import AXIS_HINT
+from rtedu.checks.kinds.cases import Args
+from rtedu.checks.kinds.rules import Rules
+from rtedu.checks.kinds.samplers import AXIS_HINT
 from rtedu.checks.trial import Trial
 from rtedu.checks.values import malformed
 from rtedu.engine.language import later, tr

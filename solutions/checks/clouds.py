@@ -10,7 +10,7 @@ import numpy as np
 from rtedu import tracers
 from rtedu.camera import Camera
 from rtedu.checks.exercise import Mistake, Wrong
-from rtedu.checks.renders import View
+from rtedu.checks.kinds.renders import View
 from rtedu.checks.trial import Trial
 from rtedu.checks.values import describe, grey, malformed, same
 from rtedu.engine.language import later, tr

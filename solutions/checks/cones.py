@@ -9,10 +9,9 @@ from typing import Any
 import numpy as np
 
 from rtedu.camera import Camera
-from rtedu.checks import figures
 from rtedu.checks.exercise import Law, Mistake, Wrong
-from rtedu.checks.laws import spread
-from rtedu.checks.samplers import (
+from rtedu.checks.explaining import figures
+from rtedu.checks.kinds.samplers import (
     NORMALS,
     Directions,
     accepts,
@@ -21,6 +20,7 @@ from rtedu.checks.samplers import (
     not_unit,
     strict,
 )
+from rtedu.checks.laws import spread
 from rtedu.checks.trial import Trial
 from rtedu.checks.values import describe, table
 from rtedu.engine.language import later, tr

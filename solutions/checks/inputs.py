@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from rtedu.camera import Camera
-from rtedu.checks.cases import Args
-from rtedu.checks.pictures import rounded
+from rtedu.checks.kinds.cases import Args
+from rtedu.checks.kinds.pictures import rounded
 from rtedu.geometry import Material, Quad, Sphere
 from rtedu.rng import Rng
 from rtedu.scene import Scene

@@ -15,7 +15,7 @@ from rtedu import assets
 from rtedu.camera import Camera
 from rtedu.checks import sampling
 from rtedu.checks.exercise import Law, Wrong
-from rtedu.checks.renders import View
+from rtedu.checks.kinds.renders import View
 from rtedu.checks.trial import Trial
 from rtedu.checks.values import grey, malformed, table
 from rtedu.engine.language import later, tr, translated

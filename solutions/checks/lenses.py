@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rtedu.checks.directions import accepts
 from rtedu.checks.exercise import Wrong
+from rtedu.checks.statistics.directions import accepts
 from rtedu.checks.trial import Trial
 from rtedu.checks.values import NAN_HINT, describe, table
 from rtedu.engine.language import later, tr

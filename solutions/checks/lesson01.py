@@ -6,8 +6,8 @@ from functools import partial
 
 from rtedu import tracers
 from rtedu.checks.exercise import Exercise, Mistake, slips
-from rtedu.checks.pictures import Pictures
-from rtedu.checks.predictions import Prediction
+from rtedu.checks.kinds.pictures import Pictures
+from rtedu.checks.kinds.predictions import Prediction
 from rtedu.engine.language import later
 from rtedu.geometry import Material, Ray
 from rtedu.rng import Rng

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from rtedu.checks.cases import Cases
 from rtedu.checks.exercise import Exercise, Mistake, Wrong, slips
-from rtedu.checks.predictions import Prediction
-from rtedu.checks.rules import Rules
+from rtedu.checks.kinds.cases import Cases
+from rtedu.checks.kinds.predictions import Prediction
+from rtedu.checks.kinds.rules import Rules
 from rtedu.checks.values import malformed
 from rtedu.engine.language import later, tr
 from rtedu.image import gamma_correct

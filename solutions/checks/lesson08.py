@@ -7,12 +7,12 @@ from functools import partial
 import numpy as np
 
 from rtedu import tracers
-from rtedu.checks.cases import Args, Cases
 from rtedu.checks.exercise import Exercise, Mistake
+from rtedu.checks.kinds.cases import Args, Cases
+from rtedu.checks.kinds.predictions import Prediction
+from rtedu.checks.kinds.renders import Renders
 from rtedu.checks.laws.bounce import Weighting
 from rtedu.checks.laws.transport import Transport
-from rtedu.checks.predictions import Prediction
-from rtedu.checks.renders import Renders
 from rtedu.engine.language import later
 from rtedu.vector import Vec3, dot
 

@@ -7,8 +7,8 @@ from itertools import product
 import numpy as np
 
 from rtedu import tracers
-from rtedu.checks.cases import Args, Cases
 from rtedu.checks.exercise import Exercise, slips
+from rtedu.checks.kinds.cases import Args, Cases
 from rtedu.engine.language import later
 from rtedu.geometry import Material, Sphere
 from rtedu.optics import refract

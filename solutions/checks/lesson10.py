@@ -2,10 +2,10 @@
 
 from rtedu import tracers
 from rtedu.checks.exercise import Exercise, Mistake
+from rtedu.checks.kinds.predictions import Prediction
+from rtedu.checks.kinds.renders import Renders
+from rtedu.checks.kinds.samplers import Sampler
 from rtedu.checks.laws.transport import Transport
-from rtedu.checks.predictions import Prediction
-from rtedu.checks.renders import Renders
-from rtedu.checks.samplers import Sampler
 from rtedu.engine.language import later
 from rtedu.sampling import cosine_hemisphere
 

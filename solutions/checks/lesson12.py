@@ -7,9 +7,9 @@ from functools import partial
 import numpy as np
 
 from rtedu import lights, optics
-from rtedu.checks.cases import Args, Cases
 from rtedu.checks.exercise import Exercise, Mistake, slips
-from rtedu.checks.predictions import Prediction
+from rtedu.checks.kinds.cases import Args, Cases
+from rtedu.checks.kinds.predictions import Prediction
 from rtedu.engine.language import later
 
 from .cone_mistakes import CONE_MISTAKES

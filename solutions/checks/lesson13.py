@@ -6,9 +6,9 @@ from functools import partial
 
 import numpy as np
 
-from rtedu.checks.cases import Args, Cases
 from rtedu.checks.exercise import Exercise, Mistake, slips
-from rtedu.checks.predictions import Prediction
+from rtedu.checks.kinds.cases import Args, Cases
+from rtedu.checks.kinds.predictions import Prediction
 from rtedu.engine.language import later
 from rtedu.geometry import Ray
 from rtedu.vector import Vec3, normalize

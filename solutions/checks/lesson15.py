@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 
 from rtedu import tracers
-from rtedu.checks.cases import Args, Cases
 from rtedu.checks.exercise import Exercise, Mistake, slips
-from rtedu.checks.predictions import Prediction
-from rtedu.checks.renders import Renders
+from rtedu.checks.kinds.cases import Args, Cases
+from rtedu.checks.kinds.predictions import Prediction
+from rtedu.checks.kinds.renders import Renders
 from rtedu.engine.language import later
 from rtedu.geometry import Quad, hit_triangle
 from rtedu.lamps import solid_angle_pdf
@@ -162,6 +162,6 @@ EXERCISES = [
             )
         },
         points=5,
-        library=[tracers.path, tracers.mis_path, path_tracer.aim_at_light],
+        library=[tracers.path, tracers.mis_path, path_tracer.sample_lights],
     ),
 ]

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from rtedu.checks.cases import Args, Cases
 from rtedu.checks.exercise import Exercise, Mistake, Wrong, slips
-from rtedu.checks.predictions import Prediction
+from rtedu.checks.kinds.cases import Args, Cases
+from rtedu.checks.kinds.predictions import Prediction
 from rtedu.checks.trial import Trial
 from rtedu.engine.language import later, tr
 from rtedu.environment import Environment

@@ -6,12 +6,13 @@ from functools import cache, partial
 import numpy as np
 
 from rtedu import tracers
-from rtedu.checks import figures, sampling
+from rtedu.assets.loading import BUILT_IN, load_scene
+from rtedu.checks import sampling
 from rtedu.checks.exercise import Wrong
+from rtedu.checks.explaining import figures
 from rtedu.checks.trial import Trial
 from rtedu.checks.values import describe
 from rtedu.engine.language import later, tr
-from rtedu.files.scenefile import BUILT_IN, load_scene
 from rtedu.geometry import Ray, Sphere
 from rtedu.image import gamma_correct
 from rtedu.rng import Rng

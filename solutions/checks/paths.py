@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from rtedu.camera import Camera
 from rtedu.checks.exercise import Mistake, Wrong
+from rtedu.checks.kinds.pictures import rounded
+from rtedu.checks.kinds.renders import View
 from rtedu.checks.laws.bounce import Weighting
-from rtedu.checks.pictures import rounded
-from rtedu.checks.renders import View
 from rtedu.checks.trial import Trial
 from rtedu.checks.values import describe, grey, same
 from rtedu.engine.language import later, tr

@@ -7,12 +7,12 @@ import numpy as np
 
 from rtedu.camera import Camera
 from rtedu.checks.exercise import Mistake, Wrong
+from rtedu.checks.kinds.pictures import rounded
+from rtedu.checks.kinds.renders import View
 from rtedu.checks.laws import roulette
 from rtedu.checks.laws.bounce import Weighting
 from rtedu.checks.laws.paths import follow
 from rtedu.checks.laws.rays import Trail, watched
-from rtedu.checks.pictures import rounded
-from rtedu.checks.renders import View
 from rtedu.checks.trial import Trial
 from rtedu.checks.values import describe, grey, malformed, same
 from rtedu.engine.language import later, tr

@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from rtedu.checks import figures
 from rtedu.checks.exercise import Wrong
-from rtedu.checks.samplers import accepts
+from rtedu.checks.explaining import figures
+from rtedu.checks.kinds.samplers import accepts
 from rtedu.checks.sampling import UNSEEDED
 from rtedu.checks.trial import Trial
 from rtedu.checks.values import malformed, table

@@ -7,12 +7,12 @@ from functools import partial
 
 import numpy as np
 
+from rtedu.assets.loading import load_scene
 from rtedu.camera import Camera
-from rtedu.checks.cases import Args
 from rtedu.checks.exercise import Mistake, slips
-from rtedu.checks.pictures import Pictures
+from rtedu.checks.kinds.cases import Args
+from rtedu.checks.kinds.pictures import Pictures
 from rtedu.engine.language import later
-from rtedu.files.scenefile import load_scene
 from rtedu.geometry import Material, Ray, Sphere, hit_sphere
 from rtedu.optics import reflect
 from rtedu.rng import Rng

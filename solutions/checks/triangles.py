@@ -6,8 +6,8 @@ from functools import partial
 
 import numpy as np
 
-from rtedu.checks.cases import Args
 from rtedu.checks.exercise import Wrong, slips
+from rtedu.checks.kinds.cases import Args
 from rtedu.checks.trial import Trial
 from rtedu.checks.values import same, table
 from rtedu.engine.language import later, tr

@@ -14,7 +14,7 @@ from pathlib import Path
 import nbformat
 from playwright.sync_api import sync_playwright
 
-from rtedu.engine.fonts import font_file
+from rtedu.display.fonts import font_file
 
 PATIENCE = 120  # seconds; only a failing test waits this long
 SETTINGS = {

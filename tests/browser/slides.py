@@ -15,7 +15,7 @@ import PIL.Image
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from browser.lab import PANEL, start_lab  # noqa: E402
-from rtedu.files.course import Course  # noqa: E402
+from rtedu.courses.course import Course  # noqa: E402
 
 LESSONS = Course.built_in().handout / "lessons"  # in the language of RTEDU_LANGUAGE
 SCREENS = (1280, 720), (1920, 1080)

@@ -10,7 +10,7 @@ from browser.lab import PANEL, Notebook, until
 from rtedu.classroom.translating.sources import collected
 from rtedu.classroom.workspace import make_workspace
 from rtedu.engine.language import using_language
-from rtedu.files.pieces import translate_code
+from rtedu.engine.pieces import translate_code
 
 pytestmark = pytest.mark.xdist_group("browser")
 

@@ -24,7 +24,7 @@ from rtedu.checks.search.program import Program
 from rtedu.checks.search.screening import LEVELS, Screening, could_pass
 from rtedu.checks.trial import sealed
 from rtedu.checks.verdict import verdict
-from rtedu.files.course import Course
+from rtedu.courses.course import Course
 
 SURVIVORS = tomllib.loads(Path(__file__).with_name("survivors.toml").read_text("utf-8"))
 KEPT = ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef

@@ -12,8 +12,8 @@ from rtedu import evaluate, tracers
 from rtedu.checks import EXERCISES, Estimator, Exercise, Renders, sampling
 from rtedu.checks.laws import outputs
 from rtedu.checks.values import multiple
-from rtedu.engine.film import Film
-from rtedu.files.course import Course
+from rtedu.courses.course import Course
+from rtedu.rendering.film import Film
 
 
 def judged(exercise, *edits, label="plain", **options):

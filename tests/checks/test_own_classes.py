@@ -5,7 +5,7 @@ import pytest
 
 from checks.corpus import define
 from rtedu import evaluate
-from rtedu.files.built_in import COURSE
+from rtedu.courses.built_in import COURSE
 
 CELLS = nbformat.read(COURSE / "solutions" / "14_your_own_renderer.ipynb", 4).cells
 CLASSES = "\n".join(

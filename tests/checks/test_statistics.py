@@ -8,13 +8,13 @@ import pytest
 
 from rtedu import tracers
 from rtedu.checks import EXERCISES
-from rtedu.checks.estimators import Runs
-from rtedu.checks.means import Means
+from rtedu.checks.kinds.estimators import Runs
+from rtedu.checks.kinds.samplers import accepts, bin_shares
 from rtedu.checks.registry import package_of
-from rtedu.checks.samplers import accepts, bin_shares
 from rtedu.checks.sampling import HEIGHT, WIDTH, each_sample
-from rtedu.engine.film import Film
-from rtedu.files.built_in import COURSE
+from rtedu.checks.statistics.means import Means
+from rtedu.courses.built_in import COURSE
+from rtedu.rendering.film import Film
 from rtedu.vector import Vec3
 
 lesson06, paths, roulette, strata = (

@@ -15,7 +15,7 @@ import rtedu
 from checks.corpus import define, find
 from rtedu import Vec3, check
 from rtedu.checks import EXERCISES, Cases, Exercise
-from rtedu.files.course import Course
+from rtedu.courses.course import Course
 
 evaluate = functools.partial(rtedu.evaluate, search=False)
 FUNCTIONS = [exercise.id for exercise in EXERCISES.values() if not exercise.is_prediction]

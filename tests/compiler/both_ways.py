@@ -9,8 +9,8 @@ from types import ModuleType
 import numpy as np
 
 from rtedu import load_scene
-from rtedu.engine.jit import Kernel
-from rtedu.engine.settings import RenderSettings
+from rtedu.compiler.kernel import Kernel
+from rtedu.rendering.settings import RenderSettings
 
 SCENE = load_scene("three_spheres")
 WIDTH, HEIGHT = 8, 6

@@ -8,8 +8,9 @@ import pytest
 
 from compiler.both_ways import SCENE, define
 from rtedu import render
-from rtedu.engine.film import Film
-from rtedu.engine.jit import kernel, machine, store
+from rtedu.compiler import kernel
+from rtedu.compiler.backend import machine, store
+from rtedu.rendering.film import Film
 
 
 def red(tracer):

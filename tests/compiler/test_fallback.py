@@ -8,7 +8,8 @@ import pytest
 
 from compiler.both_ways import SCENE, define
 from rtedu import evaluate, render, tracers
-from rtedu.engine.jit import builder, kernel
+from rtedu.compiler import kernel
+from rtedu.compiler.ir import builder
 from rtedu.renderer import pixel_loop
 
 SIZE = {"width": 8, "height": 6, "samples": 2}

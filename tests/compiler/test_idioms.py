@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from rtedu import load_scene
-from rtedu.engine.film import Film
+from rtedu.rendering.film import Film
 
 PRELUDE = """
 import math, functools, collections, types

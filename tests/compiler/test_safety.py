@@ -24,8 +24,8 @@ from rtedu import (
     trace_pixel,
     tracers,
 )
-from rtedu.engine.film import Film
-from rtedu.engine.jit import machine
+from rtedu.compiler.backend import machine
+from rtedu.rendering.film import Film
 
 SCENE = load_scene("three_spheres")
 SMALL = {"width": 16, "height": 12, "samples": 2}

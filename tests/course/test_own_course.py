@@ -19,8 +19,8 @@ from rtedu import evaluate
 from rtedu.checks import EXERCISES
 from rtedu.classroom.authoring import review
 from rtedu.classroom.authoring.students_copy import as_built_in
-from rtedu.files.course import Course
-from rtedu.files.workspace import using_course
+from rtedu.courses.course import Course
+from rtedu.courses.workspace import using_course
 
 pytestmark = pytest.mark.xdist_group("own-course")
 

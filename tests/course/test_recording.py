@@ -19,7 +19,7 @@ from rtedu.checks.handout.private import public
 from rtedu.checks.handout.recorder import record
 from rtedu.checks.handout.standins import ROUGH, Keys
 from rtedu.checks.registry import files_for, load_exercises
-from rtedu.files.course import Course
+from rtedu.courses.course import Course
 
 QUICK = ["quarter_byte", "reflect", "to_bytes", "flat_color", "rational_integral"]
 # These laws watch the reference's rays, or give it new inputs. A copy says what it can without.

@@ -14,7 +14,7 @@ from rtedu.checks.registry import by_lesson
 from rtedu.classroom.course_map import progress
 from rtedu.classroom.lab import EXTENSIONS
 from rtedu.classroom.standing import next_step
-from rtedu.files.record import PASSED, TRIED
+from rtedu.courses.record import PASSED, TRIED
 
 OURS = "--LabApp.default_url=/lab/tree/lessons/course_map.ipynb", EXTENSIONS
 

@@ -2,7 +2,7 @@
 
 import re
 
-from rtedu.files.pieces import CODE, MATHS
+from rtedu.engine.pieces import CODE, MATHS
 
 _WORDS = re.compile(r"(?<![\w.=/-])[A-Za-z][a-z']*(?: [a-z][a-z']*){2,}(?![\w(=])")
 _TERM = re.compile(r"（[^（）]*）|『[^『』]*』")  # the English at a term's first use, or a book

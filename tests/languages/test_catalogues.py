@@ -11,9 +11,9 @@ from rtedu.checks import EXERCISES
 from rtedu.classroom.authoring.students_catalogues import catalogues
 from rtedu.classroom.translating.catalogues import Catalogue
 from rtedu.classroom.translating.sources import sources
+from rtedu.courses import handouts
+from rtedu.courses.course import Course
 from rtedu.engine.language import ENGLISH, languages_in, using_language
-from rtedu.files import handouts
-from rtedu.files.course import Course
 
 COURSE = Course.built_in()
 pytestmark = pytest.mark.parametrize("language", languages_in(COURSE.translations)[1:])

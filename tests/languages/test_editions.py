@@ -12,18 +12,18 @@ from course.courses import edit, make_course, run
 from grading.handins import Graded, write
 from typer.testing import CliRunner
 
+from rtedu.assets.loading import SceneError, load_scene
 from rtedu.checks import evaluate
 from rtedu.checks.registry import by_lesson
 from rtedu.classroom.grading.matching import match
 from rtedu.classroom.grading.submissions import Student
 from rtedu.classroom.translating.__main__ import app as translating
 from rtedu.classroom.workspace import differing
+from rtedu.courses import handouts
+from rtedu.courses.course import Course
+from rtedu.courses.workspace import using_course
 from rtedu.engine.console import columns, table
 from rtedu.engine.language import later, tr, translated, using_language
-from rtedu.files import handouts
-from rtedu.files.course import Course
-from rtedu.files.scenefile import SceneError, load_scene
-from rtedu.files.workspace import using_course
 
 JAPANESE = re.compile("[ぁ-ん]")
 OURS = Course.built_in()

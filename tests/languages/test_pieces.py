@@ -3,9 +3,9 @@
 import pytest
 
 from rtedu.classroom.translating.faults import faults
-from rtedu.files import handouts
-from rtedu.files.course import Course
-from rtedu.files.pieces import Piece, translate_cell, translate_code, translate_markdown
+from rtedu.courses import handouts
+from rtedu.courses.course import Course
+from rtedu.engine.pieces import Piece, translate_cell, translate_code, translate_markdown
 
 
 def bracket(piece):

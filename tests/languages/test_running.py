@@ -13,8 +13,8 @@ from nbclient import NotebookClient
 
 from languages.english import WATCH_FIGURES, sentences
 from rtedu.classroom.workspace import make_workspace
+from rtedu.courses.course import Course
 from rtedu.engine.language import using_language
-from rtedu.files.course import Course
 
 PLACES = [
     f"{folder}/{path.name}"

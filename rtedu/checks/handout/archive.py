@@ -10,9 +10,9 @@ from typing import Any
 from rtedu.checks.exercise import Exercise
 from rtedu.checks.handout.private import public
 from rtedu.checks.handout.standins import Keys, Recorded
+from rtedu.courses.course import Course
 from rtedu.engine.errors import summary
 from rtedu.engine.language import tr
-from rtedu.files.course import Course
 
 FORMAT, INDEX = 1, "checks/index.json"
 

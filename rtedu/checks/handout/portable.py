@@ -22,7 +22,7 @@ from typing import IO, Any
 
 from rtedu.engine.errors import add_library, is_library
 from rtedu.engine.language import tr
-from rtedu.engine.reach import mentions
+from rtedu.usercode.reach import mentions
 
 Names = dict[tuple[str, ...], Any]  # globals by their dotted paths, which lead through modules
 

@@ -26,8 +26,8 @@ from rtedu.checks.handout.standins import (
 from rtedu.checks.references import innermost
 from rtedu.checks.trial import sealed
 from rtedu.checks.verdict import verdict
-from rtedu.engine.deadline import time_limit
 from rtedu.engine.language import tr
+from rtedu.usercode.deadline import time_limit
 
 Function = Callable[..., Any]
 Call = tuple[tuple[Any, ...], dict[str, Any]]

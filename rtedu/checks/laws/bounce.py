@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtedu.checks import figures
 from rtedu.checks.exercise import Law, Mistake
+from rtedu.checks.explaining import figures
 from rtedu.checks.laws import roulette, spread
 from rtedu.checks.laws.paths import ALBEDO, Path, colors, constant, differs
 from rtedu.checks.laws.rays import NEAR, NO_OFFSET, OFFSET_INWARDS, Departure, wrong_start

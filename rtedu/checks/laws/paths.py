@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtedu.checks import quasi
 from rtedu.checks.exercise import Wrong
 from rtedu.checks.laws.rays import Departure, Trail, watched
+from rtedu.checks.statistics import quasi
 from rtedu.checks.trial import Stopwatch, Trial
 from rtedu.checks.values import grey, malformed
 from rtedu.engine.language import tr

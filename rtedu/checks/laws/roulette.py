@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtedu.checks import quasi
 from rtedu.checks.exercise import Law
 from rtedu.checks.laws.paths import Path, constant, follow
+from rtedu.checks.statistics import quasi
 from rtedu.checks.trial import Trial
 from rtedu.checks.values import multiple
 from rtedu.engine.language import tr

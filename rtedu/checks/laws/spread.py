@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from rtedu.checks.directions import Directions, accepts
 from rtedu.checks.exercise import Law, together
+from rtedu.checks.statistics.directions import Directions, accepts
 from rtedu.engine.language import tr
 
 SURE = 1e-6  # the chance that noise alone seems to break one of these laws

@@ -23,8 +23,8 @@ from typing import Any
 import numpy as np
 
 from rtedu.engine.errors import is_library
-from rtedu.engine.reach import mentions
 from rtedu.rng import Rng
+from rtedu.usercode.reach import mentions
 
 MISSING: Any = object()  # stands for a name that is not defined
 _CACHED = type(functools.cache(len))

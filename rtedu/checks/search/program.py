@@ -16,7 +16,7 @@ from rtedu.checks.search.observed import SEEN, Observer, Sight, is_generator, ki
 from rtedu.checks.search.scope import Surroundings
 from rtedu.checks.search.source import Place
 from rtedu.checks.search.trees import TOOLS
-from rtedu.engine.reach import reached
+from rtedu.usercode.reach import reached
 
 MOST_NUMBERS = 14
 

@@ -5,12 +5,12 @@ from itertools import groupby
 from pathlib import Path
 
 from rtedu.checks.registry import exercises_of
+from rtedu.courses import editions
+from rtedu.courses.bundles import write_all
+from rtedu.courses.course import DESCRIPTION, Course
+from rtedu.courses.workspace import toml_string
 from rtedu.engine.language import ENGLISH, current_language, tr
-from rtedu.files import editions
-from rtedu.files.bundles import write_all
-from rtedu.files.course import DESCRIPTION, Course
-from rtedu.files.workspace import toml_string
-from rtedu.files.writing import write_whole
+from rtedu.engine.writing import write_whole
 
 
 def new_course(directory: Path, title: str | None = None) -> list[str]:

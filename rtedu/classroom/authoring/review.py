@@ -11,9 +11,9 @@ from rtedu.checks.handout.private import private_parts
 from rtedu.checks.registry import EXERCISES, by_lesson, load_exercises
 from rtedu.classroom.grading import commands
 from rtedu.classroom.grading.job import Settings
+from rtedu.courses import handouts
+from rtedu.courses.course import DESCRIPTION, Course
 from rtedu.engine.language import tr
-from rtedu.files import handouts
-from rtedu.files.course import DESCRIPTION, Course
 
 _REGISTER = re.compile(r"(?m)^[^#\n]*\bregister\(\s*Exercise\(")
 

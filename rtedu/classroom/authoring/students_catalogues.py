@@ -9,10 +9,10 @@ from babel.messages.catalog import Catalog
 
 from rtedu.checks.registry import EXERCISES
 from rtedu.classroom.translating.catalogues import dumps, messages_in
+from rtedu.courses import editions
+from rtedu.courses.bundles import Files
+from rtedu.courses.course import Course
 from rtedu.engine.language import deferred, translated, using_language
-from rtedu.files import editions
-from rtedu.files.bundles import Files
-from rtedu.files.course import Course
 
 
 def catalogues(course: Course, checks: Files) -> Files:

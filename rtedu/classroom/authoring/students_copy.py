@@ -22,13 +22,13 @@ from rtedu.classroom.authoring.students_catalogues import catalogues
 from rtedu.classroom.grading import commands
 from rtedu.classroom.grading.kernel import statements
 from rtedu.classroom.workspace import differing
+from rtedu.courses import handouts
+from rtedu.courses.bundles import Files, read_all, write_all, zipped
+from rtedu.courses.course import ARCHIVE, DESCRIPTION, EDITIONS, Course, is_course
+from rtedu.courses.workspace import toml_string, using_course
 from rtedu.engine.console import say
 from rtedu.engine.language import ENGLISH, current_language, tr
-from rtedu.files import handouts
-from rtedu.files.bundles import Files, read_all, write_all, zipped
-from rtedu.files.course import ARCHIVE, DESCRIPTION, EDITIONS, Course, is_course
-from rtedu.files.workspace import toml_string, using_course
-from rtedu.files.writing import ensure_writable, write_whole
+from rtedu.engine.writing import ensure_writable, write_whole
 
 
 def release_course(course: Course, output: Path, timeout: float, memory: int) -> None:

@@ -8,14 +8,14 @@ from typing import Annotated
 import typer
 
 from rtedu import tracers
+from rtedu.assets.loading import load_scene
 from rtedu.classroom.command_line.options import plain_errors
+from rtedu.classroom.command_line.tracer_file import blaming, load_tracer
 from rtedu.engine import validation
 from rtedu.engine.console import say
 from rtedu.engine.language import tr
-from rtedu.engine.progress import render_until_interrupted
-from rtedu.files.scenefile import load_scene
-from rtedu.files.tracer_file import blaming, load_tracer
 from rtedu.image import GAMMA, TONE_CURVES, image_path
+from rtedu.rendering.progress import render_until_interrupted
 
 TONES = {"none": None, **TONE_CURVES}
 

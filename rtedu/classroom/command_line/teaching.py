@@ -18,11 +18,11 @@ from rtedu.classroom.command_line.options import (
 )
 from rtedu.classroom.grading.job import Settings
 from rtedu.classroom.grading.layouts import Layout
+from rtedu.courses.course import Course
+from rtedu.courses.workspace import current_course
 from rtedu.engine import validation
 from rtedu.engine.console import say
 from rtedu.engine.language import tr
-from rtedu.files.course import Course
-from rtedu.files.workspace import current_course
 
 app = typer.Typer()
 courses = typer.Typer(help=tr("Make a course of your own, and hand it out."), no_args_is_help=True)

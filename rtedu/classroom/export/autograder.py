@@ -10,11 +10,11 @@ from rtedu.checks.registry import EXERCISES
 from rtedu.classroom.export.gradescope import SETTINGS
 from rtedu.classroom.grading import commands
 from rtedu.classroom.grading.marks import Marks
+from rtedu.courses.course import Course, is_course
+from rtedu.courses.workspace import using_course
 from rtedu.engine.errors import summary
 from rtedu.engine.language import tr, translated, using_language
-from rtedu.files.course import Course, is_course
-from rtedu.files.workspace import using_course
-from rtedu.files.writing import write_whole
+from rtedu.engine.writing import write_whole
 
 
 def results(root: Path) -> dict[str, Any]:

@@ -13,12 +13,12 @@ from packaging.requirements import Requirement
 from rtedu.checks.handout.private import private_parts
 from rtedu.checks.registry import EXERCISES
 from rtedu.classroom.grading import batch, commands
+from rtedu.courses import handouts
+from rtedu.courses.bundles import Files, read_all, write_all, zipped
+from rtedu.courses.course import Course
+from rtedu.courses.workspace import current_course
 from rtedu.engine.language import current_language, tr
-from rtedu.files import handouts
-from rtedu.files.bundles import Files, read_all, write_all, zipped
-from rtedu.files.course import Course
-from rtedu.files.workspace import current_course
-from rtedu.files.writing import write_whole
+from rtedu.engine.writing import write_whole
 
 ZIP, SETTINGS = "autograder.zip", "rtedu.json"
 

@@ -4,11 +4,11 @@ from pathlib import Path
 
 from rtedu.checks.registry import EXERCISES
 from rtedu.classroom.authoring import students_copy
+from rtedu.courses import handouts
+from rtedu.courses.bundles import write_missing
+from rtedu.courses.workspace import VARIABLE, current_course, toml_string
 from rtedu.engine import language
-from rtedu.files import handouts
-from rtedu.files.bundles import write_missing
-from rtedu.files.folders import DESCRIPTION
-from rtedu.files.workspace import VARIABLE, current_course, toml_string
+from rtedu.engine.folders import DESCRIPTION
 
 INCLUDE = 'load_subconfig("rtedu_config.py")'
 CONFIG = '''\

@@ -20,11 +20,11 @@ from nbformat import NotebookNode
 from rtedu.classroom.export.site_cells import is_shown
 from rtedu.classroom.export.site_pages import GENERATOR, Page, Site, address
 from rtedu.classroom.workspace import COURSE_MAP, notebooks
+from rtedu.courses.bundles import Files, read_all, write_all
+from rtedu.courses.workspace import current_course
 from rtedu.engine.language import tr
-from rtedu.engine.workers import cores
-from rtedu.files.bundles import Files, read_all, write_all
-from rtedu.files.workspace import current_course
-from rtedu.files.writing import write_whole
+from rtedu.engine.writing import write_whole
+from rtedu.workers import cores
 
 MOST_KERNELS = 4
 STILL_SECONDS = 20  # of processor time, for a widget's still to get all its samples

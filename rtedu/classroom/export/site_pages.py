@@ -15,8 +15,8 @@ from pygments.formatters import HtmlFormatter
 
 from rtedu.classroom.export.site_cells import cell_html, is_shown
 from rtedu.classroom.workspace import COURSE_MAP
+from rtedu.courses.course import Course
 from rtedu.engine.language import current_language, tr
-from rtedu.files.course import Course
 
 GENERATOR = '<meta name="generator" content="rtedu">'
 

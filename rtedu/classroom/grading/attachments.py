@@ -8,7 +8,7 @@ from rtedu.classroom.grading.job import FOLDERS_ABOVE
 from rtedu.classroom.grading.layouts import NOTEBOOK
 from rtedu.classroom.grading.listings import Parts
 from rtedu.classroom.grading.submissions import Student
-from rtedu.files.course import ARCHIVE, DESCRIPTION
+from rtedu.courses.course import ARCHIVE, DESCRIPTION
 
 MAX_NAMED, MAX_OTHERS = 200 * 10**6, 50 * 10**6  # bytes in all
 _NAMING = ".py", ".toml"  # these may name more files

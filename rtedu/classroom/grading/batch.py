@@ -19,9 +19,9 @@ from rtedu.classroom.grading.matching import Match
 from rtedu.classroom.grading.starters import untouched
 from rtedu.classroom.grading.submissions import Student
 from rtedu.classroom.grading.workers import Submit
+from rtedu.courses.workspace import current_course
 from rtedu.engine.errors import summary
 from rtedu.engine.language import tr
-from rtedu.files.workspace import current_course
 
 STRAY = 5  # a lesson was not set if this many times as many students worked on another
 

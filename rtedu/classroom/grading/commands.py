@@ -20,10 +20,10 @@ from rtedu.classroom.grading.roster import enrol
 from rtedu.classroom.grading.upload import Upload, write_upload
 from rtedu.classroom.grading.workers import workers
 from rtedu.classroom.grading.worksheets import Worksheet
+from rtedu.courses.workspace import current_course
 from rtedu.engine import validation
 from rtedu.engine.console import say
 from rtedu.engine.language import tr
-from rtedu.files.workspace import current_course
 
 
 def make_settings(

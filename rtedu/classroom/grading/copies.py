@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from rtedu.files.course import Course
-from rtedu.files.workspace import current_course
+from rtedu.courses.course import Course
+from rtedu.courses.workspace import current_course
 
 Cells = Sequence[tuple[str, str]]  # each one's type and text
 

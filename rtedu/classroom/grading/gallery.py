@@ -10,7 +10,7 @@ from typing import NamedTuple
 from rtedu.classroom.grading.grades import Row
 from rtedu.classroom.grading.job import Portrait
 from rtedu.classroom.grading.submissions import Student
-from rtedu.files.writing import write_whole
+from rtedu.engine.writing import write_whole
 
 
 class Exhibit(NamedTuple):

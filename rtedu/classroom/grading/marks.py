@@ -127,7 +127,7 @@ def _result(name: str, diagnoses: Sequence[str], evidence: str, **fields: Any) -
     """A verdict comes from the kernel as data, so that no HTML of a student's gets into a page."""
     figure = None
     if fields.get("figure"):
-        from rtedu.engine.display import Picture
+        from rtedu.display.showing import Picture
 
         png, alt, width = fields["figure"]
         figure = partial(Picture, base64.b64decode(png), alt, int(width))

@@ -11,9 +11,9 @@ from rtedu.classroom.grading.cells import code_cells
 from rtedu.classroom.grading.layouts import NOTEBOOK
 from rtedu.classroom.grading.listings import Parts
 from rtedu.classroom.grading.submissions import Student
+from rtedu.courses.course import Course
+from rtedu.courses.workspace import current_course
 from rtedu.engine.language import tr
-from rtedu.files.course import Course
-from rtedu.files.workspace import current_course
 
 _DEFINITION = r"""(?m)^[ \t]*(?:def|class) +(\w+)|^(\w+) *[:=]|check\(\s*["'](\w+)"""
 

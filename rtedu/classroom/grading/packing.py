@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from rtedu.courses import editions, handouts
+from rtedu.courses.bundles import Files, read_all
+from rtedu.courses.course import ARCHIVE, DESCRIPTION, Course
 from rtedu.engine.language import current_language
-from rtedu.files import editions, handouts
-from rtedu.files.bundles import Files, read_all
-from rtedu.files.course import ARCHIVE, DESCRIPTION, Course
 
 
 def pack(course: Course) -> Files:

@@ -8,10 +8,10 @@ from rtedu.checks import EXERCISES
 from rtedu.checks.registry import by_lesson
 from rtedu.classroom.grading.marks import Marks
 from rtedu.classroom.standing import States, Step
+from rtedu.courses.record import TRIED
+from rtedu.courses.workspace import current_course
 from rtedu.engine.console import table
 from rtedu.engine.language import tr
-from rtedu.files.record import TRIED
-from rtedu.files.workspace import current_course
 
 
 def progress_table(everything: Sequence[Marks]) -> Iterator[str]:

@@ -23,7 +23,7 @@ from rtedu.classroom.grading.submissions import Student, Submissions
 from rtedu.classroom.grading.tallies import Tallies
 from rtedu.classroom.grading.upload import Upload
 from rtedu.engine.language import current_language, tr
-from rtedu.files.writing import write_whole
+from rtedu.engine.writing import write_whole
 
 FILES = "class.html", "feedback", "feedback.zip", "gallery", "gallery.html", "run.json"
 TABLES = "grades", "upload"

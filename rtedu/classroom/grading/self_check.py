@@ -16,11 +16,11 @@ from rtedu.classroom.grading.marks import Marks
 from rtedu.classroom.grading.submissions import Student
 from rtedu.classroom.standing import next_step, saved_states
 from rtedu.classroom.workspace import differing
+from rtedu.courses import handouts, record
+from rtedu.courses.course import Course, is_course
+from rtedu.courses.workspace import Workspace, current_course
 from rtedu.engine.console import say
 from rtedu.engine.language import tr
-from rtedu.files import handouts, record
-from rtedu.files.course import Course, is_course
-from rtedu.files.workspace import Workspace, current_course
 
 
 def check(

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from functools import cache
 
 from rtedu.checks.registry import EXERCISES
-from rtedu.files import handouts
-from rtedu.files.course import Course
-from rtedu.files.workspace import current_course
+from rtedu.courses import handouts
+from rtedu.courses.course import Course
+from rtedu.courses.workspace import current_course
 
 _DEFINITION = re.compile(r"(?m)^(?:(?:def|class) +(\w+)|(\w+) *=)")
 

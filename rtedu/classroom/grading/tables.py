@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from rtedu.classroom.grading.listings import read_file
 from rtedu.engine.language import tr
-from rtedu.files.writing import write_whole
+from rtedu.engine.writing import write_whole
 
 MAX_CELL = 10**7  # characters: Moodle puts a student's online text into one
 

@@ -13,7 +13,7 @@ from rtedu.classroom.grading.submissions import Student
 from rtedu.classroom.grading.tables import write_table
 from rtedu.classroom.grading.worksheets import Participant, Worksheet
 from rtedu.engine.language import later, translated
-from rtedu.files.writing import replacing
+from rtedu.engine.writing import replacing
 
 # Why a row of the worksheet got no mark, or a submission did not get through.
 REASONS = {

@@ -9,7 +9,7 @@ from functools import partial
 
 from rtedu.classroom.grading.job import Job, Outcome
 from rtedu.engine.language import tr
-from rtedu.engine.workers import cores
+from rtedu.workers import cores
 
 Submit = Callable[[Job], "Future[Outcome]"]
 

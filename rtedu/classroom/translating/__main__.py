@@ -13,10 +13,10 @@ from rtedu.classroom.command_line.options import plain_errors
 from rtedu.classroom.translating.catalogues import Catalogue, Forms, read
 from rtedu.classroom.translating.faults import faults
 from rtedu.classroom.translating.sources import named, sources
+from rtedu.courses.workspace import current_course
 from rtedu.engine.console import say
 from rtedu.engine.language import TRANSLATIONS
-from rtedu.files.pieces import Piece
-from rtedu.files.workspace import current_course
+from rtedu.engine.pieces import Piece
 
 app = typer.Typer(help=__doc__, add_completion=False, pretty_exceptions_enable=False)
 Names = Annotated[

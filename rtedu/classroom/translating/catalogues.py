@@ -11,8 +11,8 @@ from babel.messages.catalog import Catalog, Message
 
 from rtedu.classroom.translating.faults import faults
 from rtedu.classroom.translating.sources import Source
-from rtedu.files.pieces import Piece
-from rtedu.files.writing import write_whole
+from rtedu.engine.pieces import Piece
+from rtedu.engine.writing import write_whole
 
 Forms = tuple[str, ...]  # a translation, or one for each plural form
 

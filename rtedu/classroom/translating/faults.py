@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator
 
-from rtedu.files.pieces import CODE, FIELD, MATHS, Piece
+from rtedu.engine.pieces import CODE, FIELD, MATHS, Piece
 
 
 def _maths(text: str) -> list[str]:

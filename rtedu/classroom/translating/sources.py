@@ -8,10 +8,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from rtedu.courses import handouts
+from rtedu.courses.course import Course
 from rtedu.engine.language import ENGLISH, TRANSLATIONS
-from rtedu.files import handouts
-from rtedu.files.course import Course
-from rtedu.files.pieces import Piece, Translate, translate_cell, translate_code
+from rtedu.engine.pieces import Piece, Translate, translate_cell, translate_code
 
 PACKAGE = TRANSLATIONS.parent
 MARKERS = {"tr": 1, "later": 1, "tr_n": 2}  # with how many of their arguments are text

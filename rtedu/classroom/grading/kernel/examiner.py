@@ -31,10 +31,10 @@ from rtedu.classroom.grading.kernel.restoring import checks_restored, restore_pi
 from rtedu.classroom.grading.kernel.snapshots import State, applied
 from rtedu.classroom.grading.kernel.standins import switch_off
 from rtedu.classroom.grading.packing import unpack
-from rtedu.engine.deadline import time_limit
+from rtedu.courses.workspace import use_course
 from rtedu.engine.errors import summary
 from rtedu.engine.language import later, tr
-from rtedu.files.workspace import use_course
+from rtedu.usercode.deadline import time_limit
 
 MAX_WRITTEN_MB = 200  # for one file
 UNFINISHED = (Part(later("the check"), False, 1),)

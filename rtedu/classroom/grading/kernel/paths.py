@@ -7,13 +7,14 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import rtedu
-from rtedu.files import mesh_reader, picture_reader, reading, scenefile
+from rtedu.assets import loading
+from rtedu.files import mesh_reader, picture_reader, reading
 
 
 def redirect_paths(missing: Callable[[str], None]) -> None:
     """For scenes, meshes and pictures. `missing` is told of each that was not handed in."""
     beside = {path.name.casefold(): path for path in Path.cwd().iterdir() if path.is_file()}
-    real_load, real_reading = scenefile.load_scene, reading.reading
+    real_load, real_reading = loading.load_scene, reading.reading
 
     def handed_in(source: Any) -> Any:
         if os.path.isfile(source):

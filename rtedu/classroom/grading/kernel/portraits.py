@@ -17,10 +17,10 @@ import PIL.ImageSequence
 from rtedu import Scene, tracers
 from rtedu.checks.projects import PICTURE_FORMATS, Project
 from rtedu.classroom.grading.job import PICTURE_SUFFIXES, Portrait
-from rtedu.engine.deadline import time_limit
 from rtedu.engine.errors import is_library
-from rtedu.engine.film import Film
-from rtedu.engine.settings import MAX_SIDE
+from rtedu.rendering.film import Film
+from rtedu.rendering.settings import MAX_SIDE
+from rtedu.usercode.deadline import time_limit
 
 PREVIEW, THUMBNAIL = 1024, 400  # the longer side, in pixels
 MAX_ANIMATION = 10**8  # pixels in all frames; of a longer one, the first frame is shown

@@ -15,8 +15,8 @@ from IPython import get_ipython
 
 import rtedu
 from rtedu import checks, renderer
+from rtedu.assets.loading import load_scene
 from rtedu.engine.language import tr
-from rtedu.files.scenefile import load_scene
 
 FUNCTIONS = (
     "check", "evaluate", "inspect_pixel", "inspect_rays", "listing", "live", "save_animation",

@@ -1,0 +1,1 @@
+"""What a verdict shows besides its marks: evidence, causes, pictures and links."""

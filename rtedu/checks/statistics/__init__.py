@@ -1,0 +1,1 @@
+"""Statistical tests and sample points that several kinds of check share."""

@@ -1,0 +1,1 @@
+"""From LLVM's text to machine code, and its cache on disk."""

@@ -1,0 +1,170 @@
+"""Put a program's functions together as one module of LLVM text, with the loop over samples."""
+
+import re
+from collections import Counter
+
+from rtedu.compiler.ir.program import FAILURE_UNIT, INVARIANT, NAN_BIT, Program, Unit
+
+# A function is written out at each of its calls while that adds no more lines than this.
+INLINED_LINES = 4000
+
+# The context's words: 0 the arena's first free byte, 1 its end, 2 the stop flag's address, 3 the
+# deepest call allowed, 4 the arena's start, 5 the second random stream, then those of `scratch`,
+# and last the values from outside.
+
+# `report` holds the pixel and the sample to start at, and takes those at which a failure stops it.
+_FRAME = """
+!0 = !{}
+!1 = !{!"branch_weights", i32 1, i32 100000}
+!2 = !{!"memory"}
+declare noalias ptr @allocate(ptr, i64) nounwind willreturn allockind("alloc,uninitialized")
+    allocsize(1) "alloc-family"="arena" memory(inaccessiblemem: readwrite)
+declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
+declare double @llvm.fabs.f64(double)
+
+define internal void @copy(ptr %to, ptr %from, i64 %size) alwaysinline {
+    call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %from, i64 %size, i1 false)
+    ret void
+}
+
+define i64 @run(ptr %context, ptr noalias %report, ptr noalias %total, i64 %last, i64 %start,
+        i64 %stop, i64 %width) "no-stack-arg-probe" {
+entry:
+    %color = alloca [3 x i64]
+    %color.g = getelementptr i64, ptr %color, i64 1
+    %color.b = getelementptr i64, ptr %color, i64 2
+    %report.sample = getelementptr i64, ptr %report, i64 1
+    %report.count = getelementptr i64, ptr %report, i64 2
+    %report.first = getelementptr i64, ptr %report, i64 3
+    %report.second = getelementptr i64, ptr %report, i64 4
+    %arena.place = getelementptr i64, ptr %context, i64 4
+    %arena = load ptr, ptr %arena.place
+    %pixel.first = load i64, ptr %report
+    %sample.first = load i64, ptr %report.sample
+    %x.first = urem i64 %pixel.first, %width
+    %y.first = udiv i64 %pixel.first, %width
+    br label %loop
+loop:
+    %x = phi i64 [%x.first, %entry], [%x.next, %add]
+    %y = phi i64 [%y.first, %entry], [%y.next, %add]
+    %pixel = phi i64 [%pixel.first, %entry], [%pixel.next, %add]
+    %sample = phi i64 [%sample.first, %entry], [%sample.next, %add]
+    store volatile ptr %arena, ptr %context
+    %status = call fastcc i64 @"ROOT"(ptr %context, i64 0, ptr %color, i64 %x, i64 %y, i64 %sample)
+    %finished = icmp eq i64 %status, 0
+    br i1 %finished, label %look, label %failed
+failed:
+    %nan = and i64 %status, NAN_BIT
+    %counts = icmp ne i64 %nan, 0
+    br i1 %counts, label %bad, label %leave
+leave:
+    store i64 %pixel, ptr %report
+    store i64 %sample, ptr %report.sample
+    ret i64 %status
+look:
+    %r = load double, ptr %color
+    %g = load double, ptr %color.g
+    %b = load double, ptr %color.b
+    %rg = fadd double %r, %g
+    %rgb = fadd double %rg, %b
+    %size = call double @llvm.fabs.f64(double %rgb)
+    %odd = fcmp uge double %size, 0x7FF0000000000000
+    br i1 %odd, label %bad, label %add, !prof !1
+bad:
+    %r.bad = phi double [%r, %look], [0x7FF8000000000000, %failed]
+    %g.bad = phi double [%g, %look], [0x7FF8000000000000, %failed]
+    %b.bad = phi double [%b, %look], [0x7FF8000000000000, %failed]
+    %count = load i64, ptr %report.count
+    %more = add i64 %count, 1
+    store i64 %more, ptr %report.count
+    %is.first = icmp eq i64 %count, 0
+    br i1 %is.first, label %note, label %add
+note:
+    store i64 %pixel, ptr %report.first
+    store i64 %sample, ptr %report.second
+    br label %add
+add:
+CHANNELS
+    %sample.after = add i64 %sample, 1
+    %full = icmp eq i64 %sample.after, %stop
+    %sample.next = select i1 %full, i64 %start, i64 %sample.after
+    %onward = zext i1 %full to i64
+    %pixel.next = add i64 %pixel, %onward
+    %x.after = add i64 %x, %onward
+    %wraps = icmp eq i64 %x.after, %width
+    %x.next = select i1 %wraps, i64 0, i64 %x.after
+    %down = zext i1 %wraps to i64
+    %y.next = add i64 %y, %down
+    %done = icmp eq i64 %pixel.next, %last
+    br i1 %done, label %end, label %loop
+end:
+    ret i64 0
+}
+"""
+_PHI = "%{c}.any = phi double [%{c}, %look], [%{c}.bad, %bad], [%{c}.bad, %note]"
+_ADD = """%{c}.place = getelementptr [3 x double], ptr %total, i64 %pixel, i64 {k}
+%{c}.old = load double, ptr %{c}.place
+%{c}.new = fadd double %{c}.old, %{c}.any
+store double %{c}.new, ptr %{c}.place"""
+
+# It is linked in only after LLVM has removed what allocations it can.
+ALLOCATOR = """
+define ptr @allocate(ptr %context, i64 %size) alwaysinline {
+    %free = load ptr, ptr %context
+    %end.place = getelementptr i64, ptr %context, i64 1
+    %end = load ptr, ptr %end.place
+    %next = getelementptr i8, ptr %free, i64 %size
+    %fits = icmp ult ptr %next, %end
+    br i1 %fits, label %yes, label %no, !prof !0
+yes:
+    store ptr %next, ptr %context
+    %real = icmp ne ptr %free, null
+    call void @llvm.assume(i1 %real)
+    ret ptr %free
+no:
+    ret ptr null
+}
+declare void @llvm.assume(i1)
+!0 = !{!"branch_weights", i32 100000, i32 1}
+"""
+
+# This leaves the sample to the interpreter, which has its own limit on recursion.
+_GUARD = f"""%stop.place = getelementptr i64, ptr %context, i64 2
+%stop.address = load ptr, ptr %stop.place{INVARIANT}
+%stop = load volatile i8, ptr %stop.address
+%stopped = icmp ne i8 %stop, 0
+%deepest.place = getelementptr i64, ptr %context, i64 3
+%deepest = load i64, ptr %deepest.place{INVARIANT}
+%deep = icmp sgt i64 %depth, %deepest
+%refused = or i1 %stopped, %deep
+br i1 %refused, label %refuse, label %allowed, !prof !1
+refuse:
+ret i64 {FAILURE_UNIT}
+allowed:"""
+
+
+def link(program: Program, units: list[Unit]) -> str:
+    """`units` has callees before their callers, except in a cycle, and the root last."""
+    calls = Counter(callee for unit in units for callee in unit.callees)
+    sizes: dict[Unit, int] = {}  # with what is inlined into it; 0 if it is not itself inlined
+    recursive = set()
+    for unit in units:
+        recursive |= {callee for callee in unit.callees if callee not in sizes}
+        size = len(unit.lines) + sum(sizes.get(callee, 0) for callee in unit.callees)
+        small = size < INLINED_LINES // 8 or size * (calls[unit] - 1) < INLINED_LINES
+        sizes[unit] = size if small and unit not in recursive else 0
+
+    lines = []
+    for unit in units:
+        arguments = ", ".join(["ptr %context, i64 %depth, ptr %result", *unit.arguments])
+        how = "alwaysinline" if sizes[unit] else '"no-stack-arg-probe"'
+        lines.append(f'define internal fastcc i64 @"{unit.name}"({arguments}) {how} {{')
+        lines += ["entry:", *unit.variables, _GUARD if unit in recursive else ""]
+        lines += ["%deeper = add i64 %depth, 1", "br label %b0", *unit.lines, "}"]
+    text = re.sub(r"«(\d+)»", lambda mark: str(program.deferred[int(mark[1])]()), "\n".join(lines))
+
+    channels = [part.format(c=c, k=k) for part in (_PHI, _ADD) for k, c in enumerate("rgb")]
+    frame = _FRAME.replace("CHANNELS", "\n".join(channels)).replace("NAN_BIT", str(NAN_BIT))
+    frame = frame.replace("ROOT", units[-1].name)
+    declared = (line for line in program.declarations if line not in _FRAME)
+    return "\n".join([text, frame, *declared])

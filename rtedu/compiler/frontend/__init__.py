@@ -1,0 +1,1 @@
+"""Read a function's bytecode, and follow its control flow."""

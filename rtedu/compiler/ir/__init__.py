@@ -1,0 +1,1 @@
+"""A program's functions, and writing LLVM's text for them."""

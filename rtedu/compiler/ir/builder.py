@@ -1,0 +1,323 @@
+"""Write one function as LLVM text: instructions, branches that meet again, and ways out."""
+
+import operator
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from contextlib import suppress
+from functools import partial, reduce
+from typing import Any, NoReturn, TypeVar
+
+from rtedu.compiler.fallback import Cause, Dead, Failure
+from rtedu.compiler.ir.program import INVARIANT, ROOTS, Program, Unit
+from rtedu.compiler.types.kinds import DOUBLE, NEVER, Kind, Number, Record, Union, join
+from rtedu.compiler.types.values import NOTHING, UNKNOWN, Value, boolean, double, itself
+
+Block = list[str]  # its label, and then its lines
+Edge = tuple[Block, Sequence[Value]]  # a block that has yet to end, and the values that it brings
+Action = Callable[[], Value]
+Handler = TypeVar("Handler", bound=Callable[..., Any])
+
+# For a function with no Python source, or a twin: what emits its code, given a builder.
+NATIVES: dict[Any, Callable[..., Value]] = {}
+# For others: a Python function that is compiled in its place.
+STAND_INS: dict[Any, Any] = {}
+
+
+def native(*functions: Any) -> Callable[[Handler], Handler]:
+    return lambda handler: NATIVES.update(dict.fromkeys(functions, handler)) or handler
+
+
+def stands_for(*functions: Any) -> Callable[[Handler], Handler]:
+    return lambda handler: STAND_INS.update(dict.fromkeys(functions, handler)) or handler
+
+
+def intrinsic(handler: Callable[..., Value]) -> Any:
+    """Let a stand-in call `handler`, which emits code, as if it were an ordinary function."""
+    return native(handler)(handler)
+
+
+class Builder:
+    def __init__(self, program: Program, unit: Unit) -> None:
+        self.program, self.unit, self.heap = program, unit, program.heap
+        self.blocks: list[Block] = []
+        self.block = self.new_block()
+        self.failed: list[str] = []  # the inputs of the status that a failure returns
+        self.fields = NOTHING  # of the object that is being initialised
+        self.blame, self.site = unit.blame, unit.site
+        self.fresh = False  # whether what this step makes is used up at once, as by a loop
+        self.is_stand_in = (unit.source.globals.get("__name__") or "").startswith("rtedu.compiler.")
+        self._count = 0
+
+    # Instructions
+
+    def name(self) -> str:
+        self._count += 1
+        return f"%v{self._count}"
+
+    def new_block(self) -> Block:
+        self.blocks.append([f"b{len(self.blocks)}"])
+        return self.blocks[-1]
+
+    def do(self, text: str) -> None:
+        self.block.append(text)
+
+    def let(self, text: str) -> str:
+        self.block.append(f"{(name := self.name())} = {text}")
+        return name
+
+    def extern(self, returns: str, function: str, *args: str) -> str:
+        """Call a function of LLVM's or of the C library, whose `args` have their types."""
+        types = ", ".join(arg.rpartition(" ")[0] for arg in args)
+        self.program.declarations[f"declare {returns} @{function}({types})"] = None
+        return self.let(f"call {returns} @{function}({', '.join(args)})")
+
+    def either(self, a: str, b: str) -> str:
+        if "true" in (a, b) or "false" in (a, b):
+            return "true" if "true" in (a, b) else a if b == "false" else b
+        return self.let(f"or i1 {a}, {b}")
+
+    def both(self, a: str, b: str) -> str:
+        if "true" in (a, b) or "false" in (a, b):
+            return "false" if "false" in (a, b) else a if b == "true" else b
+        return self.let(f"and i1 {a}, {b}")
+
+    def negate(self, bit: str) -> str:
+        return {"true": "false", "false": "true"}.get(bit) or self.let(f"xor i1 {bit}, true")
+
+    def select(self, bit: str, scalar: str, a: str, b: str) -> str:
+        if a == b or bit in ("true", "false"):
+            return b if bit == "false" else a
+        return self.let(f"select i1 {bit}, {scalar} {a}, {scalar} {b}")
+
+    def apply(self, function: Any, /, *args: Any, **keywords: Value) -> Value:
+        """Call `function`. It, and any of `args`, may be a Value or a constant of Python's."""
+        callee = function if isinstance(function, Value) else itself(function)
+        values = (arg if isinstance(arg, Value) else self.constant(arg) for arg in args)
+        return NATIVES[operator.call](self, callee, *values, **keywords)
+
+    def constant(self, thing: Any) -> Value:
+        return self.program.constant(thing) or self.outside(("object", id(thing)), lambda: thing)
+
+    def outside(self, key: Hashable, look: Callable[[], Any]) -> Value:
+        if isinstance(found := self.program.outside(key, look), Value):
+            return found
+        return self.load(found[0], "%context", ROOTS + found[1], INVARIANT)
+
+    def load(self, kind: Kind, start: str, offset: int | str, notes: str = "") -> Value:
+        """Read a value whose words begin `offset` words after `start`."""
+        start, parts = self.let(f"getelementptr i64, ptr {start}, i64 {offset}"), []
+        for place, scalar in enumerate(kind.types):
+            address = self.let(f"getelementptr i64, ptr {start}, i64 {place}") if place else start
+            word = self.let(f"load {scalar.replace('i1', 'i64')}, ptr {address}{notes}")
+            parts.append(self.let(f"trunc i64 {word} to i1") if scalar == "i1" else word)
+        return Value(kind, parts)
+
+    def store(self, value: Value, start: str, offset: int | str, notes: str = "") -> None:
+        start = self.let(f"getelementptr i64, ptr {start}, i64 {offset}")
+        for place, (scalar, word) in enumerate(zip(value.kind.types, value.parts, strict=True)):
+            if scalar == "i1":
+                scalar, word = "i64", self.let(f"zext i1 {word} to i64")
+            address = self.let(f"getelementptr i64, ptr {start}, i64 {place}") if place else start
+            self.do(f"store {scalar} {word}, ptr {address}{notes}")
+
+    # Ways out
+
+    def fail_if(
+        self, bit: str, cause: Cause = Cause.RAISES, subject: str = "", raises: type | None = None
+    ) -> None:
+        if bit == "true":
+            self.fail(cause, subject, raises)
+        if bit != "false":
+            self.leave_if(bit, self._status(cause, subject, raises))
+
+    def leave_if(self, bit: str, status: int | str) -> None:
+        self.failed.append(f"[{status}, %{self.block[0]}]")
+        onward = self.new_block()
+        self.do(f"br i1 {bit}, label %failed, label %{onward[0]}, !prof !1")
+        self.block = onward
+
+    def leave(self, status: int | str) -> NoReturn:
+        self.failed.append(f"[{status}, %{self.block[0]}]")
+        self.do("br label %failed")
+        raise Dead
+
+    def fail(
+        self, cause: Cause = Cause.RAISES, subject: str = "", raises: type | None = None
+    ) -> NoReturn:
+        self.leave(self._status(cause, subject, raises))
+
+    def refuse(self, value: Value, what: str = "") -> NoReturn:
+        """Give up on something that Python may well be able to do with `value`."""
+        name = getattr(value.kind.cls, "__name__", "number")
+        self.fail(Cause.OBJECT, f"{name}.{what}" if what else name)
+
+    def never(self) -> NoReturn:
+        self.do("unreachable")
+        raise Dead
+
+    def _status(self, cause: Cause, subject: str, raises: type | None) -> int:
+        if self.blame.subject and not cause.is_local:  # within a library that the learner called
+            cause, subject = Cause.CALL, self.blame.subject
+        failure = Failure(cause, subject, self.blame.code, self.blame.line)
+        if cause is Cause.NAN:  # which needs no line, and so lets LLVM merge the ways out
+            failure = Failure(cause)
+        elif self.is_stand_in:  # what it stands for may raise something else, or nothing
+            raises = None
+        return self.program.status(failure, raises)
+
+    # Branches
+
+    def fork(self, bit: str) -> tuple[Block, Block]:
+        yes, no = self.new_block(), self.new_block()
+        self.do(f"br i1 {bit}, label %{yes[0]}, label %{no[0]}")
+        return yes, no
+
+    def choose(self, bit: str, yes: Action, no: Action) -> Value:
+        if bit in ("true", "false"):
+            return yes() if bit == "true" else no()
+        return self._arms(zip(self.fork(bit), (yes, no), strict=True))
+
+    def switch(self, word: str, cases: dict[int, Action], default: Action | None = None) -> Value:
+        """With no `default`, `word` is certain to be one of the cases."""
+        blocks = {case: self.new_block() for case in cases}
+        otherwise = self.new_block()
+        targets = " ".join(f"i64 {case}, label %{block[0]}" for case, block in blocks.items())
+        self.do(f"switch i64 {word}, label %{otherwise[0]} [{targets}]")
+        arms = [(blocks[case], action) for case, action in cases.items()]
+        return self._arms([*arms, (otherwise, default or self.never)])
+
+    def split(self, value: Value, action: Callable[[Value], Value]) -> Value:
+        """`action(value)`, compiled apart for each option of a union."""
+        if not isinstance(value.kind, Union):
+            return action(value)
+        options = value.kind.options
+        cases = {self.heap.tag(o): partial(action, value.narrowed([o])) for o in options}
+        return self.switch(value.part, dict(cases))
+
+    def flavours(self, value: Value, action: Callable[[Value], Value]) -> Value:
+        """As `split`, but a number is also told apart by its exact class."""
+
+        def one(value: Value) -> Value:
+            if value.kind.cls or not isinstance(value.kind, Number):
+                return action(value)
+            real, numpy = flags(value)
+            if value.kind.numpy is None:
+                a, b = (Value(Number(value.kind.real, x), value.parts[:-1]) for x in (True, False))
+                return self.choose(numpy, lambda: one(a), lambda: one(b))
+
+            def as_int() -> Value:
+                return action(Value(Number(False, value.kind.numpy), [self.exact(value.part)]))
+
+            as_float = Value(Number(True, value.kind.numpy), value.parts[:1])
+            return self.choose(real, lambda: action(as_float), as_int)
+
+        return self.split(value, one)
+
+    def exact(self, number: str, largest: float = 2.0**53) -> str:
+        """A double that holds an int, as a word. One that may have been rounded will not do."""
+        size = self.extern(DOUBLE, "llvm.fabs.f64", f"double {number}")
+        self.fail_if(self.let(f"fcmp uge double {size}, {double(largest)}"))
+        return self.let(f"fptosi double {number} to i64")
+
+    def is_among(self, value: Value, options: Sequence[Kind]) -> Value:
+        """Whether `value` is one of these options of its kind. A branch on that narrows it."""
+        others = [option for option in value.kind.options if option not in options]
+        if not (options and others):
+            return boolean(bool(options))
+        tests = (self.let(f"icmp eq i64 {value.part}, {self.heap.tag(o)}") for o in options)
+        result = boolean(reduce(self.either, tests))
+        result.narrows = value, options, others
+        return result
+
+    def _arms(self, arms: Iterable[tuple[Block, Action]]) -> Value:
+        edges: list[Edge] = []
+        fields = self.fields
+        for self.block, action in arms:
+            self.fields = fields
+            with suppress(Dead):
+                result = action()
+                edges.append((self.block, [result, self.fields]))
+        result, self.fields = self.merge(edges)
+        return result
+
+    def merge(self, edges: Sequence[Edge]) -> list[Value]:
+        """Let these blocks meet in a new one, and give the values that they bring there."""
+        if not edges:
+            raise Dead
+        if len(edges) == 1:
+            self.block = edges[0][0]
+            return list(edges[0][1])
+        meeting, merged = self.new_block(), []
+        for values in zip(*(values for _, values in edges), strict=True):
+            first = values[0]
+            if all(v is first or _same_constant(v, first) for v in values):
+                merged.append(first)
+                continue
+            kind = reduce(join, (value.kind for value in values), NEVER)
+            inputs = [self.inputs(b, v, kind) for (b, _), v in zip(edges, values, strict=True)]
+            self.block = meeting
+            phis = zip(kind.types, *inputs, strict=True)
+            merged.append(Value(kind, [self.let(f"phi {t} {', '.join(i)}") for t, *i in phis]))
+        for block, _ in edges:
+            block.append(f"br label %{meeting[0]}")
+        self.block = meeting
+        return merged
+
+    def inputs(self, block: Block, value: Value, kind: Kind) -> list[str]:
+        self.block = block
+        return [f"[{part}, %{block[0]}]" for part in self.convert(value, kind).parts]
+
+    # From a kind to a wider one
+
+    def convert(self, value: Value, kind: Kind) -> Value:
+        given = value.kind
+        if given is kind:
+            return value
+        if isinstance(kind, Union):
+            return Value(kind, self._to_union(value, kind))
+        if isinstance(kind, Record):
+            fields = map(self.convert, value.fields, kind.fields)
+            return Value(kind, [part for field in fields for part in field.parts])
+        if isinstance(kind, Number):
+            word = value.part
+            if given.real is False and kind.real is None:
+                word = self.let(f"sitofp i64 {word} to {DOUBLE}")
+            bits = zip(flags(value), (kind.real, kind.numpy), strict=True)
+            return Value(kind, [word, *(bit for bit, fixed in bits if fixed is None)])
+        return Value(kind, value.parts)
+
+    def _to_union(self, value: Value, kind: Union) -> list[str]:
+        wider = {option.family: option for option in kind.options}
+        parts = ["undef"] * len(kind.types)
+        if not isinstance(value.kind, Union):
+            parts[0] = str(self.heap.tag(value.kind))
+            option = wider[value.kind.family]
+            words = self.convert(value, option).parts
+            for place, word in zip(kind.places(option.types), words, strict=True):
+                parts[place] = word
+            return parts
+        parts[0] = value.part
+        for option in value.kind.options:  # those that stay as they are keep their words
+            if wider[option.family] is option:
+                words = value.narrowed([option]).parts
+                for place, word in zip(kind.places(option.types), words, strict=True):
+                    parts[place] = word
+        for option in value.kind.options:
+            if (target := wider[option.family]) is not option:
+                this = self.is_among(value, [option]).part
+                words = self.convert(value.narrowed([option]), target).parts
+                for place, word in zip(kind.places(target.types), words, strict=True):
+                    parts[place] = self.select(this, kind.types[place], word, parts[place])
+        return parts
+
+
+def flags(number: Value) -> list[str]:
+    """The bits that say whether `number` is a float, and whether it is NumPy's."""
+    rest = iter(number.parts[1:])
+    bits = number.kind.real, number.kind.numpy
+    return [next(rest) if bit is None else str(bit).lower() for bit in bits]
+
+
+def _same_constant(a: Value, b: Value) -> bool:
+    return a.known is not UNKNOWN and b.known is not UNKNOWN and (a.kind, a.parts) == (
+        b.kind, b.parts
+    )  # fmt: skip

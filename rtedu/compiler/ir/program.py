@@ -1,0 +1,207 @@
+"""One tracer's program: its functions for each set of kinds, and what it reads from outside."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field
+from enum import Enum
+from types import BuiltinFunctionType, CodeType, FunctionType, MethodType, UnionType
+from typing import Any
+
+import numpy as np
+
+from rtedu.compiler.fallback import Cause, Failure, Uncompilable
+from rtedu.compiler.types import classes, kinds
+from rtedu.compiler.types.heap import MOST_ITEMS, Heap
+from rtedu.compiler.types.kinds import Kind, Source
+from rtedu.compiler.types.layouts import Fact
+from rtedu.compiler.types.snapshot import Lasting, Snapshot
+from rtedu.compiler.types.values import Value, double, itself, tuple_of
+
+MOST_TRANSLATIONS = 6000
+MOST_VERSIONS = 400  # of one function
+MOST_SCRATCH = 16  # places; see `scratch`
+ROOTS = 8 + MOST_SCRATCH  # the first word of the context that holds values from outside
+INVARIANT = ", !invariant.load !0"  # ends a load of what cannot change during a picture
+
+# A status holds the failure's number, whether the sample counts as NaN if nothing catches it, and
+# which exception Python raises there. Where that is not certain it is 0, and nothing catches it.
+FAILURE_UNIT, NAN_BIT, EXCEPTION_BITS = 128, 64, 63
+
+
+@dataclass(eq=False)
+class Unit:
+    """One function, for one set of kinds of arguments. It returns a status, 0 if all is well."""
+
+    source: Source
+    parameters: Sequence[Value]  # only their kinds count, and a string's text
+    name: str
+    site: Hashable  # the place in the caller that the lists made here belong to, if any
+    blame: Failure  # the learner's line that first led here
+    result: Fact = field(default_factory=Fact)
+    loops: dict[int, dict[int, Kind]] = field(default_factory=dict)  # what varies in each
+    stale: bool = True
+    active: bool = False
+    resumes: bool = False  # it carries on a generator
+    # These come from its last translation.
+    arguments: list[str] = field(default_factory=list)
+    variables: list[str] = field(default_factory=list)  # room for the results of its calls
+    lines: list[str] = field(default_factory=list)
+    callees: list["Unit"] = field(default_factory=list)
+
+
+class Program:
+    def __init__(
+        self, translate: Callable[["Program", Unit], None], marks: set[Any], varying: set[Hashable]
+    ) -> None:
+        self.heap, self._translate = Heap(marks), translate
+        self.varying = varying  # numbers from outside that have changed before, and so are data
+        self.units: dict[Hashable, Unit] = {}
+        self.failures: dict[Failure, int] = {Failure(Cause.RAISES): 1}  # with their numbers
+        self.exceptions: list[type | None] = [None]
+        self.declarations: dict[str, None] = {}
+        self.deferred: list[Callable[[], Any]] = []  # text that is known only at the end
+        self.scratch: dict[Hashable, Any] = {}
+        self.scratch_places = Fact()
+        self.offers: dict[str, Hashable] = {}  # marks that would make a change scratch, by its name
+        self.unseeded = False  # whether it draws from `random` or the like
+        self.lasting: Lasting | None = None
+        self._assumed: dict[Hashable, tuple[Callable[[], Any], Any]] = {}
+        self._roots: dict[Hashable, tuple[Callable[[], Any], Kind, int]] = {}
+        self._versions: dict[CodeType, int] = {}
+        self._translations = 0
+
+    # Functions
+
+    def unit(
+        self,
+        source: Source,
+        parameters: Sequence[Value],
+        site: Hashable,
+        blame: Failure,
+        **how: Any,
+    ) -> Unit:
+        """Compiled as far as it can be, which for a recursive call is not to its end."""
+        texts = (p.known for p in parameters if p.kind is kinds.STRING)
+        key = source, site, *how, *(p.kind for p in parameters), *texts
+        if key not in self.units:
+            self._versions[source.code] = versions = self._versions.get(source.code, 0) + 1
+            if versions > MOST_VERSIONS and blame.code is source.code:
+                raise Uncompilable(blame._replace(cause=Cause.TOO_VARIED))
+            name = f"{source.code.co_name.encode('ascii', 'ignore').decode()}.{len(self.units)}"
+            self.units[key] = Unit(source, parameters, name, site, blame, **how)
+        self._refresh(unit := self.units[key])
+        return unit
+
+    def _refresh(self, unit: Unit) -> None:
+        while unit.stale and not unit.active:
+            self._translations += 1
+            if self._translations > MOST_TRANSLATIONS:
+                raise Uncompilable(unit.blame._replace(cause=Cause.TOO_VARIED))
+            unit.stale, unit.active = False, True
+            self._translate(self, unit)
+            unit.active = False
+
+    def settle(self, root: Unit) -> list[Unit]:
+        """Compile until nothing widens any more. Returns the units in use, callers last."""
+        while stale := [unit for unit in reachable(root) if unit.stale]:
+            for unit in stale:
+                self._refresh(unit)
+        return reachable(root)
+
+    def status(self, failure: Failure, exception: type | None) -> int:
+        """What a function returns for this failure. See `EXCEPTION_BITS`."""
+        if exception not in self.exceptions and len(self.exceptions) <= EXCEPTION_BITS:
+            self.exceptions.append(exception)
+        number = self.failures.setdefault(failure, len(self.failures) + 1)
+        known = self.exceptions.index(exception) if exception in self.exceptions else 0
+        return number * FAILURE_UNIT + NAN_BIT * (failure.cause is Cause.NAN and known > 0) + known
+
+    def later(self, text: Callable[[], Any]) -> str:
+        self.deferred.append(text)
+        return f"«{len(self.deferred) - 1}»"
+
+    def forget_instances(self) -> None:
+        """Once it is compiled, a program must not keep a scene alive."""
+        self.units.clear()
+        self.deferred.clear()
+        self.scratch_places.readers.clear()
+        for layout in self.heap.layouts.values():
+            layout.instances.clear()
+            for fact in (layout.membership, *layout.fields.values()):
+                fact.readers.clear()
+
+    # What comes from outside
+
+    def constant(self, value: Any) -> Value | None:
+        """`value`, if it can be written into the code."""
+        cls = type(value)
+        if cls is int and not -(2**63) <= value < 2**63:
+            rounded = double(value) if abs(value) < 2**1000 else None
+            return Value(kinds.INT_OR_FLOAT, [rounded, "false"], value) if rounded else None
+        if kind := kinds.SCALAR_KINDS.get(cls):
+            text = {kinds.BIT: lambda x: str(x).lower(), kinds.WORD: str, kinds.DOUBLE: double}
+            return Value(kind, [text[kind.types[0]](value)], value)
+        if cls is str or classes.is_enum(cls):
+            return Value(kinds.Symbol(cls), [str(self.heap.symbol(value))], value)
+        if cls is tuple and len(value) <= MOST_ITEMS:
+            items = [item for item in map(self.constant, value) if item]
+            return tuple_of(*items) if len(items) == len(value) else None
+        if classes.is_singular(value) or cls in (FunctionType, CodeType, frozenset):
+            return itself(value)
+        return None
+
+    def assume(self, key: Hashable, look: Callable[[], Any]) -> Any:
+        """What `look` gives. The program holds only while that stays the same."""
+        if key not in self._assumed:
+            self._assumed[key] = look, look()
+        return self._assumed[key][1]
+
+    def class_attribute(self, cls: type, name: str, after: type | None = None) -> Any:
+        return self.assume((cls, name, after), lambda: classes.class_attribute(cls, name, after))
+
+    def outside(self, key: Hashable, look: Callable[[], Any]) -> Value | tuple[Kind, int]:
+        """A global or the like: as a constant, or else its kind and its place among the roots."""
+        if key not in self._roots:
+            if key not in self.varying and (made := self.constant(look())):
+                self.assume(key, look)
+                return made
+            offset = sum(len(kind.types) for _, kind, _ in self._roots.values())
+            self._roots[key] = look, self.heap.kind_of(look(), len(self._roots)), offset
+        return self._roots[key][1:]
+
+    def changes(self) -> dict[Hashable, Any]:
+        """The assumptions that no longer hold, with the new values."""
+        now = {key: (look(), old) for key, (look, old) in self._assumed.items()}
+        return {key: new for key, (new, old) in now.items() if not _same(new, old)}
+
+    def snapshot(self) -> Snapshot:
+        roots = [(look(), kind, n) for n, (look, kind, _) in enumerate(self._roots.values())]
+        lasting, self.lasting = self.lasting, None  # one that is left half filled is dropped
+        lasting = Lasting(self.heap) if lasting is None or lasting.is_cluttered else lasting
+        snapshot, self.lasting = Snapshot(self.heap, lasting, roots), lasting
+        return snapshot
+
+
+def _same(a: Any, b: Any) -> bool:
+    if a is b or type(a) is not type(b):
+        return a is b
+    if isinstance(a, BuiltinFunctionType | MethodType | UnionType):
+        return bool(a == b)
+    if isinstance(a, tuple):
+        return len(a) == len(b) and all(map(_same, a, b))
+    plain = isinstance(a, int | float | str | np.generic) and not isinstance(a, Enum)
+    return plain and repr(a) == repr(b)  # unlike ==, this holds for NaN and tells -0.0 from 0.0
+
+
+def reachable(root: Unit) -> list[Unit]:
+    seen: set[Unit] = set()
+    order: list[Unit] = []
+
+    def visit(unit: Unit) -> None:
+        if unit not in seen:
+            seen.add(unit)
+            for callee in unit.callees:
+                visit(callee)
+            order.append(unit)
+
+    visit(root)
+    return order

@@ -1,0 +1,130 @@
+"""The methods that change a list, and sorting."""
+
+from typing import Any
+
+from rtedu.compiler.fallback import Cause, NeedsIdentity
+from rtedu.compiler.ir import memory
+from rtedu.compiler.ir.builder import Builder, intrinsic, native, stands_for
+from rtedu.compiler.objects.numbers import as_word
+from rtedu.compiler.objects.sequences import collected, length, position, span
+from rtedu.compiler.types.kinds import INT, Record
+from rtedu.compiler.types.layouts import LENGTH
+from rtedu.compiler.types.values import (
+    NOTHING,
+    Value,
+)
+
+
+def _own(ir: Builder, items: Value) -> Value:
+    """`items`, which is about to be changed."""
+    if isinstance(items.kind, Record):
+        raise NeedsIdentity(items.kind.shape)
+    if not items.kind.sequence:  # a row from outside
+        ir.fail(Cause.CHANGE, "list")
+    memory.require_own(ir, items)
+    return items
+
+
+@native(list.append)
+def _append(ir: Builder, items: Value, item: Value, /) -> Value:
+    def one(items: Value) -> Value:
+        memory.append(ir, _own(ir, items), item)
+        return NOTHING
+
+    return ir.split(items, one)
+
+
+@native(list.__setitem__)
+def _setitem(ir: Builder, items: Value, index: Value, item: Value, /) -> Value:
+    if index.kind.cls is slice:
+        return ir.apply(_assign_slice, items, index, item)
+    memory.set_item(ir, _own(ir, items), position(ir, index, length(ir, items).part), item)
+    return NOTHING
+
+
+def _assign_slice(items: Any, index: slice, new: Any) -> None:
+    for place, item in zip(span(index, len(items)), list(new), strict=True):
+        items[place] = item
+
+
+@intrinsic
+def _shorten(ir: Builder, items: Value, count: Value) -> Value:
+    def one(items: Value) -> Value:
+        memory.set_header(ir, _own(ir, items), LENGTH, Value(INT, [as_word(ir, count)]))
+        return NOTHING
+
+    return ir.split(items, one)
+
+
+@stands_for(list.pop)
+def _pop(items: Any, index: int = -1, /) -> Any:
+    item, last = items[index], len(items) - 1
+    for place in range(index + last + 1 if index < 0 else index, last):
+        items[place] = items[place + 1]
+    _shorten(items, last)
+    return item
+
+
+@stands_for(list.clear)
+def _clear(items: Any, /) -> None:
+    _shorten(items, 0)
+
+
+@stands_for(list.insert)
+def _insert(items: Any, index: int, item: Any, /) -> None:
+    items.append(item)
+    first = span(slice(index, None), len(items) - 1).start
+    for place in range(len(items) - 1, first, -1):
+        items[place] = items[place - 1]
+    items[first] = item
+
+
+@stands_for(list.extend)
+def _extend(items: Any, more: Any, /) -> None:
+    for item in list(more):
+        items.append(item)
+
+
+@stands_for(list.__iadd__)
+def _extended(items: Any, more: Any, /) -> Any:
+    if not isinstance(more, list | tuple) and hasattr(more, "__radd__"):
+        return NotImplemented
+    items.extend(more)
+    return items
+
+
+@stands_for(list.reverse)
+def _reverse(items: Any, /) -> None:
+    for place in range(len(items) // 2):
+        items[place], items[~place] = items[~place], items[place]
+
+
+@stands_for(list.remove)
+def _remove(items: Any, wanted: Any, /) -> None:
+    items.pop(items.index(wanted))
+
+
+@stands_for(list.copy)
+def _copy(items: Any, /) -> Any:
+    return list(items)
+
+
+@stands_for(list.sort)
+def _sort(items: Any, /, *, key: Any = None, reverse: bool = False) -> None:
+    """An insertion sort, which is stable, and quick for the few items of one ray."""
+    keys = [item if key is None else key(item) for item in items]
+    for end in range(len(keys)):
+        item, moving, place = items[end], keys[end], end
+        if isinstance(moving, float) and moving != moving:
+            raise ValueError  # where NaN ends up depends on the algorithm
+        while place and (keys[place - 1] < moving if reverse else moving < keys[place - 1]):
+            items[place], keys[place] = items[place - 1], keys[place - 1]
+            place -= 1
+        items[place], keys[place] = item, moving
+
+
+@stands_for(sorted)
+def _sorted(items: Any, /, *, key: Any = None, reverse: bool = False) -> Any:
+    made = collected(list, items)
+    made.sort(key=key, reverse=reverse)
+    return made

@@ -1,0 +1,1 @@
+"""Python's object model: numbers, calls, attributes, operators, sequences and dicts."""

@@ -1,0 +1,289 @@
+"""Calling functions, methods and classes."""
+
+import inspect
+import operator
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
+from enum import Enum
+from functools import partial
+from types import FunctionType, MethodType, SimpleNamespace
+from typing import Any, NoReturn
+
+import numpy as np
+
+from rtedu.compiler.fallback import Cause, NeedsIdentity
+from rtedu.compiler.frontend.bytecode import routine
+from rtedu.compiler.ir import memory
+from rtedu.compiler.ir.builder import NATIVES, STAND_INS, Builder, intrinsic, native
+from rtedu.compiler.objects import mappings, sequences
+from rtedu.compiler.types import classes
+from rtedu.compiler.types.kinds import (
+    NEVER,
+    NONE,
+    Constant,
+    Opaque,
+    Record,
+    Shape,
+    Source,
+    Unfinished,
+)
+from rtedu.compiler.types.layouts import Layout
+from rtedu.compiler.types.values import NOTHING, Value, record, tuple_of
+
+DEEPEST, LARGEST = 8, 64  # a record of more levels or words than this gets an address
+
+Keywords = dict[str, Value]
+
+
+@native(operator.call)
+def call(ir: Builder, callee: Value, /, *args: Value, **keywords: Value) -> Value:
+    return ir.split(callee, lambda one: _call_one(ir, one, args, keywords))
+
+
+def _call_one(ir: Builder, callee: Value, args: Sequence[Value], keywords: Keywords) -> Value:
+    kind = callee.kind
+    if isinstance(kind, Constant):
+        return _call_object(ir, kind.value, args, keywords)
+    if isinstance(kind, Record | Layout):
+        field, names = partial(memory.get_field, ir, callee), kind.shape.names
+        if kind.cls is FunctionType:
+            return _call_function(ir, kind.shape, field, args, keywords)
+        if kind.cls is MethodType:
+            return call(ir, callee.fields[0], callee.fields[1], *args, **keywords)
+        if kind.cls is partial:
+            fixed = [field(name) for name in names if isinstance(name, int)]
+            named = {name: field(name) for name in names if name and isinstance(name, str)}
+            return call(ir, field(""), *fixed, *args, **(named | keywords))
+    if method := special(ir, callee, "__call__"):
+        return ir.apply(method, callee, *args, **keywords)
+    if isinstance(kind, Opaque):
+        ir.fail(Cause.CALL, kind.cls.__name__)
+    ir.fail()
+
+
+def _call_object(ir: Builder, thing: Any, args: Sequence[Value], keywords: Keywords) -> Value:
+    with suppress(TypeError):  # a method of an unhashable object has no stand-in
+        thing = STAND_INS.get(thing, thing)
+    if handler := NATIVES.get(thing) if isinstance(thing, Hashable) else None:
+        is_of_container = getattr(thing, "__objclass__", None) in (list, tuple, dict, np.ndarray)
+        if is_of_container and args and isinstance(args[0].kind, Opaque):
+            ir.refuse(args[0])  # one that was not copied: a large dict, say
+        try:
+            return handler(ir, *args, **keywords)
+        except TypeError as error:
+            if error.__traceback__ and error.__traceback__.tb_next:
+                raise
+    elif isinstance(thing, FunctionType) and not _is_numerical(thing):
+
+        def field(name: str) -> Value:
+            return ir.outside((thing, name), partial(classes.function_field, thing, name))
+
+        shape = ir.program.assume((thing, None), partial(classes.function_shape, thing))
+        return _call_function(ir, shape, field, args, keywords)
+    elif isinstance(thing, type):
+        return _construct(ir, thing, args, keywords)
+    ir.fail(*((Cause.CALL, _name(thing)) if callable(thing) else ()))
+
+
+def _is_numerical(function: FunctionType) -> bool:
+    return function.__globals__.get("__name__", "").partition(".")[0] in ("numpy", "scipy")
+
+
+def _name(thing: Any) -> str:
+    return getattr(thing, "__name__", type(thing).__name__)
+
+
+def special(ir: Builder, value: Value, name: str) -> Any:
+    """The function that stands for the method `name` of this value's class, or None."""
+    if not isinstance(cls := value.kind.cls, type) or isinstance(value.kind, Constant):
+        return None
+    method = ir.program.class_attribute(cls, name)
+    if isinstance(method, FunctionType) and not isinstance(value.kind, Opaque):
+        return None if method.__globals__.get("__name__") == "enum" else method
+    return (
+        method
+        if isinstance(method, Hashable) and (method in NATIVES or method in STAND_INS)
+        else None
+    )
+
+
+def bound(function: Value, receiver: Value) -> Value:
+    tag = f"{function.kind.order} {receiver.kind.order}"
+    return record(Shape(MethodType, ("__func__", "__self__"), tag), [function, receiver])
+
+
+# Functions
+
+
+def _call_function(
+    ir: Builder,
+    shape: Shape,
+    field: Callable[[str], Value],
+    args: Sequence[Value],
+    keywords: Keywords,
+) -> Value:
+    code = shape.tag.code
+    count, spare = code.co_argcount, dict(keywords)
+    names = code.co_varnames[: count + code.co_kwonlyargcount]
+    values = list(args[:count])
+
+    def mismatch() -> NoReturn:
+        ours = (shape.tag.globals.get("__name__") or "").startswith("rtedu.compiler.")
+        ir.fail(*((Cause.CALL, code.co_name.strip("_")) if ours else ()))
+
+    for place, name in list(enumerate(names))[len(values) :]:
+        if name in spare and place >= code.co_posonlyargcount:
+            values.append(spare.pop(name))
+        elif f"={name}" in shape.names:
+            values.append(field(f"={name}"))
+        else:
+            mismatch()
+    if code.co_flags & inspect.CO_VARARGS:
+        values.append(bounded(ir, tuple_of(*args[count:])))
+    elif len(args) > count:
+        mismatch()
+    if code.co_flags & inspect.CO_VARKEYWORDS and spare.keys().isdisjoint(
+        names[code.co_posonlyargcount :]
+    ):
+        values.append(mappings.made(ir, spare))
+    elif spare:
+        mismatch()
+    return invoke(ir, shape.tag, [*values, *map(field, code.co_freevars)])
+
+
+def invoke(ir: Builder, source: Source, values: list[Value], **how: Any) -> Value:
+    """Call the unit for these `values`: the parameters, and then the enclosed variables."""
+    initialising = any(value.kind.unfinished for value in values)
+    values = [*values, ir.fields] if initialising else values
+    module, blame = source.globals.get("__name__") or "", ir.blame
+    if classes.is_foreign(module) and not blame.subject:
+        blame = blame._replace(subject=source.code.co_name)
+    makes_list = module.startswith("rtedu.compiler.") and (
+        routine(source.code).makes_list
+        or not {"list", "empty", "sorted"}.isdisjoint(source.code.co_names)
+    )
+    unit = ir.program.unit(source, values, ir.site if makes_list else None, blame, **how)
+    ir.unit.callees.append(unit)
+    kind, result = unit.result.read(ir.unit), ir.name()
+    ir.unit.variables.append(f"{result} = alloca [{len(kind.types)} x i64]")
+    arguments = f"ptr %context, i64 %deeper, ptr {result}", *(t for v in values for t in v.typed())
+    status = ir.let(f'call fastcc i64 @"{unit.name}"({", ".join(arguments)})')
+    ir.leave_if(ir.let(f"icmp ne i64 {status}, 0"), status)
+    value = ir.never() if kind is NEVER else ir.load(kind, result, 0)
+    if initialising:
+        value, ir.fields = value.fields
+    return value
+
+
+def with_attribute(ir: Builder, function: Value, flag: int, attribute: Value) -> Value:
+    """An inner function with its defaults (1), keyword defaults (2) or closure (8) added."""
+    shape, code = function.kind.shape, function.kind.shape.tag.code
+    fields = dict(zip(shape.names, function.fields, strict=True))
+    if flag == 1:
+        values = sequences.all_items(ir, attribute)
+        names = code.co_varnames[code.co_argcount - len(values) : code.co_argcount]
+        fields |= {f"={name}": value for name, value in zip(names, values, strict=True)}
+    elif flag == 2:
+        fields |= {f"={name}": value for name, value in mappings.entries(ir, attribute).items()}
+    elif flag == 8:
+        fields |= dict(zip(code.co_freevars, attribute.fields, strict=True))
+    return bounded(ir, record(shape._replace(names=tuple(fields)), list(fields.values())))
+
+
+@native(partial)
+def _partial(ir: Builder, function: Value, /, *args: Value, **keywords: Value) -> Value:
+    fields: dict[Any, Value] = {"": function} | dict(enumerate(args)) | keywords
+    return bounded(ir, record(Shape(partial, tuple(fields)), list(fields.values())))
+
+
+# Classes
+
+
+def bounded(ir: Builder, made: Value) -> Value:
+    """A new record, unless records are being nested in one another without end."""
+    cls = made.kind.cls
+    if made.kind.depth > DEEPEST or len(made.kind.types) > LARGEST:
+        if classes.is_plain(cls) and not cls.__module__.startswith("rtedu.compiler."):
+            raise NeedsIdentity(cls)
+        if made.kind.depth > 2 * DEEPEST or len(made.kind.types) > 8 * LARGEST:
+            ir.fail(Cause.TOO_VARIED)
+    return made
+
+
+def _construct(ir: Builder, cls: type, args: Sequence[Value], keywords: Keywords) -> Value:
+    if issubclass(cls, BaseException):
+        return Value(Opaque(cls))
+    if issubclass(cls, Enum) and classes.is_enum(cls) and len(args) == 1 and not keywords:
+        return ir.apply(_member, tuple(cls), *args)
+    ordinary = classes.class_attribute(type(cls), "__call__") is vars(type)["__call__"]
+    if not (ordinary and (classes.is_plain(cls) or classes.is_tuple(cls))) or cls is object:
+        ir.fail(Cause.CALL, cls.__name__)
+    if inspect.isabstract(cls):
+        ir.fail()
+    new, init = (ir.program.class_attribute(cls, name) for name in ("__new__", "__init__"))
+    if isinstance(new, staticmethod):
+        made = ir.apply(new.__func__, cls, *args, **keywords)
+        if init is not object.__init__:
+            ir.split(made, lambda one: _initialise(ir, cls, one, args, keywords))
+        return made
+    if init is object.__init__ and (args or keywords):
+        ir.fail()
+    if issubclass(cls, tuple):
+        ir.fail(Cause.CALL, cls.__name__)
+    if ("early", cls) in ir.heap.marks:  # its `self` gets out before `__init__` ends
+        return _initialise(ir, cls, _new_object(ir, ir.constant(cls)), args, keywords)
+    for value in (*args, *keywords.values()):
+        if value.kind.unfinished:
+            raise NeedsIdentity(("early", value.kind.unfinished))
+    outer, ir.fields = ir.fields, record(Shape(cls, ()), [])
+    _initialise(ir, cls, Value(Unfinished(cls)), args, keywords)
+    fields, ir.fields = ir.fields, outer
+    if cls in ir.heap.marks:
+        return ir.apply(_boxed, fields)
+    return ir.split(fields, partial(bounded, ir))
+
+
+def _initialise(ir: Builder, cls: type, made: Value, args: Any, keywords: Keywords) -> Value:
+    init = ir.program.class_attribute(cls, "__init__")
+    if issubclass(made.kind.cls or float, cls) and init is not object.__init__:
+        result = ir.apply(init, made, *args, **keywords)
+        ir.fail_if(ir.is_among(result, [o for o in result.kind.options if o is not NONE]).part)
+    return made
+
+
+@intrinsic
+def _box(ir: Builder, fields: Value) -> Value:
+    return ir.split(fields, partial(memory.box, ir))
+
+
+def _boxed(fields: Any) -> Any:
+    """A function of its own, so that only it is compiled again when a field comes into use."""
+    return _box(fields)
+
+
+def _member(members: Any, value: Any) -> Any:
+    for member in members:
+        if member is value or member.value == value:
+            return member
+    raise ValueError
+
+
+@native(object.__new__)
+def _new_object(ir: Builder, cls: Value) -> Value:
+    if not (isinstance(cls.known, type) and classes.is_plain(cls.known)):
+        ir.refuse(cls, "__new__")
+    if cls.known not in ir.heap.marks:
+        raise NeedsIdentity(cls.known)
+    return ir.apply(_boxed, record(Shape(cls.known, ()), []))
+
+
+@native(object.__init__)
+def _nothing(ir: Builder, thing: Value) -> Value:
+    return NOTHING
+
+
+@native(SimpleNamespace.__init__)
+def _namespace(ir: Builder, thing: Value, /, **fields: Value) -> Value:
+    for name, value in fields.items():
+        ir.apply(setattr, thing, name, value)
+    return NOTHING

@@ -1,0 +1,165 @@
+"""Dicts. One with constant keys is an object, and its keys are the names of its fields."""
+
+import operator
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any
+
+from rtedu.compiler.fallback import Cause, NeedsIdentity
+from rtedu.compiler.ir import memory
+from rtedu.compiler.ir.builder import Builder, native
+from rtedu.compiler.objects.numbers import is_number
+from rtedu.compiler.types.heap import is_key
+from rtedu.compiler.types.kinds import UNSET, Constant, Record, Shape, Symbol
+from rtedu.compiler.types.layouts import Layout
+from rtedu.compiler.types.values import MISSING, NOTHING, Value, boolean, record, tuple_of, whole
+
+
+def made(ir: Builder, fields: dict[Any, Value]) -> Value:
+    value = record(Shape(dict, tuple(fields)), list(fields.values()))
+    return memory.box(ir, value) if value.kind.shape in ir.heap.marks else value
+
+
+def display(ir: Builder, pairs: Iterable[tuple[Value, Value]]) -> Value:
+    return made(ir, {_constant(ir, key): value for key, value in pairs})
+
+
+def _constant(ir: Builder, key: Value) -> Any:
+    return key.known if is_key(key.known) else ir.fail(Cause.OBJECT, "dict")
+
+
+def _keys(ir: Builder, mapping: Value) -> tuple[Any, ...]:
+    """In their order, which is not known if keys are added during the sample."""
+    kind = mapping.kind
+    if kind.cls is not dict or not isinstance(kind, Record | Layout):
+        ir.refuse(mapping)
+    if ("grows", kind.shape) in ir.heap.marks:
+        ir.fail(Cause.OBJECT, "dict")
+    return kind.shape.names
+
+
+def entries(ir: Builder, mapping: Value) -> dict[Any, Value]:
+    return {key: memory.get_field(ir, mapping, key) for key in _keys(ir, mapping)}
+
+
+def merged(ir: Builder, later: Value, earlier: Value, overlap: bool) -> Value:
+    """`{**earlier, **later}`. The keywords of a call may not `overlap`."""
+
+    def one(earlier: Value, later: Value) -> Value:
+        first, second = entries(ir, earlier), entries(ir, later)
+        return made(ir, first | second) if overlap or first.keys().isdisjoint(second) else ir.fail()
+
+    return ir.split(earlier, lambda a: ir.split(later, partial(one, a)))
+
+
+def _at(
+    ir: Builder, mapping: Value, key: Value, found: Callable[[Any], Value], absent: Any
+) -> Value:
+    """`found(key)`, with a key that varies compared with each of the dict's own."""
+
+    def one(key: Value) -> Value:
+        if is_key(key.known):
+            return found(key.known)
+        simple = is_number(key) or isinstance(key.kind, Symbol | Constant) or key.kind.cls is tuple
+        if not simple:
+            ir.fail(Cause.OBJECT, "dict")
+
+        def from_here(rest: tuple[Any, ...]) -> Value:
+            if not rest:
+                return absent()
+            equal = ir.apply(bool, ir.apply(operator.eq, key, rest[0])).part
+            return ir.choose(equal, partial(found, rest[0]), lambda: from_here(rest[1:]))
+
+        return from_here(_keys(ir, mapping))
+
+    return ir.split(key, one)
+
+
+@native(dict.get)
+def _get(ir: Builder, mapping: Value, key: Value, default: Value | None = NOTHING, /) -> Value:
+    def absent() -> Value:
+        return default or ir.fail(raises=KeyError)
+
+    def found(name: Any) -> Value:
+        value = memory.get_field(ir, mapping, name)
+        rest = [option for option in value.kind.options if option is not UNSET]
+        return ir.choose(ir.is_among(value, rest).part, lambda: value.narrowed(rest), absent)
+
+    return _at(ir, mapping, key, found, absent)
+
+
+@native(dict.__getitem__)
+def _getitem(ir: Builder, mapping: Value, key: Value, /) -> Value:
+    return _get(ir, mapping, key, None)
+
+
+@native(dict.__contains__)
+def _contains(ir: Builder, mapping: Value, key: Value, /) -> Value:
+    value = _get(ir, mapping, key, MISSING)
+    return boolean(ir.is_among(value, [o for o in value.kind.options if o is not UNSET]).part)
+
+
+@native(dict.__setitem__)
+def _setitem(ir: Builder, mapping: Value, key: Value, value: Value, /) -> Value:
+    shape = mapping.kind.shape
+    if isinstance(mapping.kind, Record):
+        raise NeedsIdentity(shape)
+    memory.require_own(ir, mapping)
+
+    def found(name: Any) -> Value:
+        if name not in shape.names and ("grows", shape) not in ir.heap.marks:
+            raise NeedsIdentity(("grows", shape))
+        memory.set_field(ir, mapping, name, value)
+        return NOTHING
+
+    return _at(ir, mapping, key, found, lambda: ir.fail(Cause.OBJECT, "dict"))
+
+
+@native(dict)
+def _dict(ir: Builder, other: Value | None = None, /, **fields: Value) -> Value:
+    if other is None:
+        return made(ir, fields)
+    return ir.split(other, lambda one: made(ir, entries(ir, one) | fields))
+
+
+@native(dict.copy)
+def _copy(ir: Builder, mapping: Value, /) -> Value:
+    return _dict(ir, mapping)
+
+
+@native(dict.update)
+def _update(ir: Builder, mapping: Value, other: Value | None = None, /, **fields: Value) -> Value:
+    for name, value in ((entries(ir, other) if other else {}) | fields).items():
+        _setitem(ir, mapping, ir.constant(name), value)
+    return NOTHING
+
+
+@native(dict.__len__)
+def _length(ir: Builder, mapping: Value, /) -> Value:
+    kind = mapping.kind
+    count = whole(len(kind.shape.names))
+    if isinstance(kind, Layout):
+        kind.membership.read(ir.unit)
+        for name in [name for name in kind.fields if name not in kind.shape.names]:
+            count = ir.apply(operator.add, count, _contains(ir, mapping, ir.constant(name)))
+    return count
+
+
+@native(dict.__iter__)
+def _iterate(ir: Builder, mapping: Value, /) -> Value:
+    return tuple_of(*map(ir.constant, _keys(ir, mapping)))
+
+
+def _view(method: Any, item: Callable[[Value, Value], Value]) -> None:
+    """A view becomes a tuple, so the dict must not change while it is in use."""
+
+    @native(method)
+    def handler(ir: Builder, mapping: Value, /) -> Value:
+        if mapping.kind.shape in ir.heap.marks and method is not dict.keys:
+            ir.refuse(mapping, method.__name__)
+        return tuple_of(*(item(ir.constant(k), v) for k, v in entries(ir, mapping).items()))
+
+
+_view(dict.keys, lambda key, value: key)
+_view(dict.values, lambda key, value: value)
+_view(dict.items, tuple_of)

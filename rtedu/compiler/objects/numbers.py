@@ -1,0 +1,315 @@
+"""Arithmetic and comparison of numbers, as Python and NumPy do them.
+
+Where Python would raise, or give a complex number, the sample is left to the interpreter.
+"""
+
+import math
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from rtedu.compiler.fallback import Cause
+from rtedu.compiler.ir.builder import Builder, flags, native
+from rtedu.compiler.types.kinds import (
+    BOOL,
+    DOUBLE,
+    FLOAT,
+    INT,
+    NUMPY_BOOL,
+    Boolean,
+    Narrow,
+    Number,
+    Symbol,
+)
+from rtedu.compiler.types.values import UNKNOWN, Value, boolean, double, tuple_of
+
+_PLAIN = {operator.add: "add", operator.sub: "sub", operator.mul: "mul"}
+_BITWISE = {operator.and_: "and", operator.or_: "or", operator.xor: "xor"}
+COMPARISONS = {getattr(operator, name): name for name in ("lt", "le", "eq", "ne", "gt", "ge")}
+INFINITY = double(math.inf)
+
+
+def is_number(value: Value) -> bool:
+    kind = value.kind
+    return isinstance(kind, Number | Boolean | Narrow) or (
+        isinstance(kind, Symbol) and issubclass(kind.cls, int)
+    )
+
+
+def as_number(ir: Builder, value: Value) -> Value:
+    """A truth value, a member of an IntEnum or a narrow integer as a `Number`."""
+    kind = value.kind
+    if isinstance(kind, Number):
+        return value
+    if not is_number(value):
+        ir.fail() if value.known is None or kind.cls is str else ir.refuse(value)
+    if kind.cls is np.float32:
+        return Value(Number(True, True), value.parts)
+    word = ir.let(f"zext i1 {value.part} to i64") if isinstance(kind, Boolean) else value.part
+    return Value(Number(False, issubclass(kind.cls, np.generic)), [word])
+
+
+def as_double(ir: Builder, value: Value) -> str:
+    def one(value: Value) -> Value:
+        if not is_number(value):
+            return ir.apply(float, value) if hasattr(value.kind.cls, "__float__") else ir.fail()
+        value = as_number(ir, value)
+        if value.kind.real is not False:
+            return Value(FLOAT, value.parts[:1])
+        if isinstance(value.known, int):
+            return Value(FLOAT, [double(value.known)])
+        return Value(FLOAT, [ir.let(f"sitofp i64 {value.part} to double")])
+
+    return ir.split(value, one).part
+
+
+def as_word(ir: Builder, value: Value) -> str:
+    """`operator.index(value)`."""
+
+    def one(value: Value) -> Value:
+        if value.kind is NUMPY_BOOL:
+            ir.fail()
+        value = as_number(ir, value)
+        ir.fail_if(flags(value)[0])
+        return Value(INT, [value.part if value.kind.real is False else ir.exact(value.part)])
+
+    return ir.split(value, one).part
+
+
+def number(word: str, real: str, numpy: str) -> Value:
+    """`word` is an i64 if `real` is "false", and otherwise a double."""
+    fixed = [{"true": True, "false": False}.get(bit) for bit in (real, numpy)]
+    bits = [bit for bit, known in zip((real, numpy), fixed, strict=True) if known is None]
+    return Value(Number(*fixed), [word, *bits])
+
+
+def fold(ir: Builder, function: Callable[..., Any], *args: Value) -> Value | None:
+    """The result, if all the arguments are constants."""
+    if any(arg.known is UNKNOWN for arg in args):
+        return None
+    known = [arg.known for arg in args]
+    if function in (operator.pow, operator.lshift) and not abs(known[1]) < 1000:
+        return None
+    try:
+        with np.errstate(all="ignore"):
+            return ir.program.constant(function(*known))
+    except Exception:
+        ir.fail()
+
+
+def llvm(ir: Builder, name: str, *args: str) -> str:
+    return ir.extern(DOUBLE, f"llvm.{name}.f64", *(f"double {arg}" for arg in args))
+
+
+def is_finite(ir: Builder, x: str) -> str:
+    return ir.let(f"fcmp olt double {llvm(ir, 'fabs', x)}, {INFINITY}")
+
+
+def compare(ir: Builder, function: Any, a: Value, b: Value) -> Value:
+    if folded := fold(ir, function, a, b):
+        return folded
+    name, a, b = COMPARISONS[function], as_number(ir, a), as_number(ir, b)
+    if a.kind.real is b.kind.real is False:
+        bit = ir.let(f"icmp {'' if name in ('eq', 'ne') else 's'}{name} i64 {a.part}, {b.part}")
+    else:
+        x, y = as_double(ir, a), as_double(ir, b)
+        for value in (a, b):  # Python compares an int with a float exactly
+            if value.kind is INT:
+                beyond = ir.let(f"icmp ugt i64 {ir.let(f'add i64 {value.part}, {2**53}')}, {2**54}")
+                ir.fail_if(ir.both(beyond, ir.let(f"fcmp oeq double {x}, {y}")))
+        bit = ir.let(f"fcmp {'u' if name == 'ne' else 'o'}{name} double {x}, {y}")
+    numpy = ir.either(flags(a)[1], flags(b)[1])
+    return ir.choose(numpy, lambda: Value(NUMPY_BOOL, [bit]), lambda: boolean(bit))
+
+
+def binary(ir: Builder, function: Any, a: Value, b: Value) -> Value:
+    if folded := fold(ir, function, a, b):
+        return folded
+    if isinstance(a.kind, Boolean) and isinstance(b.kind, Boolean):
+        kind = BOOL if a.kind is b.kind is BOOL else NUMPY_BOOL
+        logical = _BITWISE | ({} if kind is BOOL else {operator.add: "or", operator.mul: "and"})
+        if function in logical:
+            return Value(kind, [ir.let(f"{logical[function]} i1 {a.part}, {b.part}")])
+        if kind is NUMPY_BOOL:
+            ir.fail()
+    if isinstance(a.kind, Narrow) or isinstance(b.kind, Narrow):
+        return ir.flavours(a, lambda a: ir.flavours(b, lambda b: _narrow(ir, function, a, b)))
+    return _wide(ir, function, as_number(ir, a), as_number(ir, b))
+
+
+def _narrow(ir: Builder, function: Any, a: Value, b: Value) -> Value:
+    """The result has NumPy's type for the pair, and wraps round."""
+    if Symbol in (type(a.kind), type(b.kind)):
+        ir.refuse(a)
+    try:
+        cls = type(function(a.kind.cls(1), b.kind.cls(1)))
+    except TypeError:
+        ir.fail()
+    result = _wide(ir, function, as_number(ir, a), as_number(ir, b))
+    if cls is np.float32:
+        return wrapped(ir, result.part, cls)
+    if not issubclass(cls, np.integer) or cls is np.int64:
+        return result
+    for value in (a, b):
+        if value.kind is INT:
+            ir.fail_if(ir.let(f"icmp ne i64 {wrapped(ir, value.part, cls).part}, {value.part}"))
+    return wrapped(ir, as_word(ir, result), cls)
+
+
+def wrapped(ir: Builder, word: str, cls: type) -> Value:
+    if cls is np.float32:
+        single = ir.let(f"fptrunc double {word} to float")
+        return Value(Narrow(cls), [ir.let(f"fpext float {single} to double")])
+    bits, extend = np.iinfo(cls).bits, "sext" if np.iinfo(cls).min else "zext"
+    short = ir.let(f"trunc i64 {word} to i{bits}")
+    return Value(Narrow(cls), [ir.let(f"{extend} i{bits} {short} to i64")])
+
+
+def _wide(ir: Builder, function: Any, a: Value, b: Value) -> Value:
+    real, numpy = map(ir.either, flags(a), flags(b))
+    if function in _BITWISE or function in (operator.lshift, operator.rshift):
+        x, y = as_word(ir, a), as_word(ir, b)
+        if function not in _BITWISE:
+            ir.fail_if(ir.let(f"icmp ugt i64 {y}, 63"))
+        name = _BITWISE.get(function) or ("shl" if function is operator.lshift else "ashr")
+        return number(ir.let(f"{name} i64 {x}, {y}"), "false", numpy)
+    if function is operator.pow:
+        return _power(ir, a, b, real, numpy)
+    if function in _PLAIN and real == "false":
+        return number(ir.let(f"{_PLAIN[function]} i64 {a.part}, {b.part}"), real, numpy)
+    if function in _PLAIN:
+        word = ir.let(f"f{_PLAIN[function]} double {as_double(ir, a)}, {as_double(ir, b)}")
+        if function is operator.mul and real != "true":  # an int has no negative zero
+            word = ir.select(real, DOUBLE, word, ir.let(f"fadd double {word}, 0.0"))
+        return number(word, real, numpy)
+    if function is operator.truediv:
+        x, y = as_double(ir, a), as_double(ir, b)
+        zero = ir.both(ir.negate(numpy), ir.let(f"fcmp oeq double {y}, 0.0"))
+        ir.fail_if(zero, raises=ZeroDivisionError)
+        return number(ir.let(f"fdiv double {x}, {y}"), "true", numpy)
+    if function not in (operator.floordiv, operator.mod):
+        ir.fail()
+    which = function is operator.mod
+    return ir.choose(
+        real,
+        lambda: number(
+            _divide_floats(ir, as_double(ir, a), as_double(ir, b))[which], "true", numpy
+        ),
+        lambda: number(_divide_ints(ir, as_word(ir, a), as_word(ir, b))[which], "false", numpy),
+    )
+
+
+def _divide_ints(ir: Builder, x: str, y: str) -> tuple[str, str]:
+    """Python rounds the quotient down, and the processor rounds it towards zero."""
+    if not (y.isdigit() and int(y)):
+        ir.fail_if(ir.either(ir.let(f"icmp eq i64 {y}, 0"), ir.let(f"icmp eq i64 {x}, {-(2**63)}")))
+    quotient, rest = ir.let(f"sdiv i64 {x}, {y}"), ir.let(f"srem i64 {x}, {y}")
+    opposite = ir.let(f"icmp slt i64 {ir.let(f'xor i64 {rest}, {y}')}, 0")
+    over = ir.both(ir.let(f"icmp ne i64 {rest}, 0"), opposite)
+    return (
+        ir.select(over, "i64", ir.let(f"sub i64 {quotient}, 1"), quotient),
+        ir.select(over, "i64", ir.let(f"add i64 {rest}, {y}"), rest),
+    )
+
+
+def _divide_floats(ir: Builder, x: str, y: str) -> tuple[str, str]:
+    ir.fail_if(ir.let(f"fcmp oeq double {y}, 0.0"))
+    rest = ir.let(f"frem double {x}, {y}")
+    quotient = ir.let(f"fdiv double {ir.let(f'fsub double {x}, {rest}')}, {y}")
+    signs = [ir.let(f"fcmp olt double {each}, 0.0") for each in (rest, y)]
+    exact = ir.let(f"fcmp oeq double {rest}, 0.0")
+    over = ir.both(ir.negate(exact), ir.let(f"xor i1 {signs[0]}, {signs[1]}"))
+    quotient = ir.select(over, DOUBLE, ir.let(f"fsub double {quotient}, 1.0"), quotient)
+    rest = ir.select(over, DOUBLE, ir.let(f"fadd double {rest}, {y}"), rest)
+    zero = llvm(ir, "copysign", "0.0", ir.let(f"fdiv double {x}, {y}"))
+    vanishes = ir.let(f"fcmp oeq double {quotient}, 0.0")
+    return (
+        ir.select(vanishes, DOUBLE, zero, llvm(ir, "round", quotient)),
+        ir.select(exact, DOUBLE, llvm(ir, "copysign", "0.0", y), rest),
+    )
+
+
+def power(ir: Builder, x: str, exponent: Value) -> str:
+    """Small whole powers are products, which differ from the C library's only by rounding."""
+    if type(exponent.known) in (int, float) and exponent.known in range(1, 9):
+        result = x
+        for _ in range(int(exponent.known) - 1):
+            result = ir.let(f"fmul double {result}, {x}")
+        return result
+    return llvm(ir, "pow", x, as_double(ir, exponent))
+
+
+def _power(ir: Builder, a: Value, b: Value, real: str, numpy: str) -> Value:
+    natural = type(b.known) is int and b.known >= 0
+    if real == "false" and natural:
+        return number(ir.apply(_whole_power, a, b).part, real, numpy)
+    x, y = as_double(ir, a), as_double(ir, b)
+    result = power(ir, x, b)
+    if not natural:
+        negative = ir.let(f"fcmp olt double {y}, 0.0")
+        ir.fail_if(ir.both(ir.both(negative, numpy), ir.negate(real)))
+        real = ir.either(real, negative)
+    broke = ir.both(ir.negate(is_finite(ir, result)), ir.both(is_finite(ir, x), is_finite(ir, y)))
+    ir.fail_if(ir.both(broke, ir.negate(ir.both(numpy, real))))
+    return number(result, real, numpy)
+
+
+def _whole_power(base: Any, exponent: int) -> int:
+    result, base = 1, int(base)
+    while exponent:
+        result, base, exponent = (
+            result * base if exponent & 1 else result,
+            base * base,
+            exponent >> 1,
+        )
+    return result
+
+
+def unary(ir: Builder, function: Any, value: Value) -> Value:
+    if folded := fold(ir, function, value):
+        return folded
+    kind = value.kind
+    if kind is NUMPY_BOOL:
+        if function in (operator.neg, operator.pos):
+            ir.fail()
+        return Value(kind, [ir.negate(value.part)]) if function is operator.invert else value
+    value = as_number(ir, value)
+    (real, numpy), word = flags(value), value.part
+    if function is operator.invert:
+        real, word = "false", ir.let(f"xor i64 {as_word(ir, value)}, -1")
+    elif function is operator.neg and real == "false":
+        word = ir.let(f"sub i64 0, {word}")
+    elif function is operator.neg:
+        word = ir.let(f"fsub double {ir.select(real, DOUBLE, '-0.0', '0.0')}, {word}")
+    elif function is abs and real == "false":
+        word = ir.extern("i64", "llvm.abs.i64", f"i64 {word}", "i1 false")
+    elif function is abs:
+        word = llvm(ir, "fabs", word)
+    return wrapped(ir, word, kind.cls) if isinstance(kind, Narrow) else number(word, real, numpy)
+
+
+def truth(ir: Builder, value: Value) -> Value:
+    if isinstance(value.kind, Boolean):
+        return value if value.kind is BOOL else boolean(value.part)
+    real = as_number(ir, value).kind.real is not False
+    test = f"fcmp une double {value.part}, 0.0" if real else f"icmp ne i64 {value.part}, 0"
+    return boolean(ir.let(test))
+
+
+def rounded(ir: Builder, value: Value, how: str) -> Value:
+    """An int from any number, by LLVM's function `how`."""
+    if as_number(ir, value).kind.real is False:
+        return Value(INT, as_number(ir, value).parts[:1])
+    return Value(INT, [ir.exact(llvm(ir, how, value.part), 2.0**63)])
+
+
+@native(divmod)
+def _divmod(ir: Builder, a: Value, b: Value, /) -> Value:
+    def one(a: Value, b: Value) -> Value:
+        if not (is_number(a) and is_number(b)):
+            ir.fail(Cause.CALL, "divmod")
+        return tuple_of(*(binary(ir, f, a, b) for f in (operator.floordiv, operator.mod)))
+
+    return ir.split(a, lambda a: ir.split(b, lambda b: one(a, b)))

@@ -1,0 +1,296 @@
+"""Python's operators: which method of which operand is tried, and in what order."""
+
+import dataclasses
+import operator
+from collections.abc import Callable, Sequence
+from functools import partial
+from types import FunctionType
+from typing import Any
+
+from rtedu.compiler.fallback import Cause, NeedsIdentity
+from rtedu.compiler.ir import memory
+from rtedu.compiler.ir.builder import NATIVES, Builder, flags, native
+from rtedu.compiler.objects import numbers, sequences
+from rtedu.compiler.objects.calls import special
+from rtedu.compiler.objects.numbers import fold, is_number
+from rtedu.compiler.types import classes
+from rtedu.compiler.types.kinds import (
+    NONE,
+    TEXT,
+    Array,
+    Boolean,
+    Constant,
+    Kind,
+    Opaque,
+    Record,
+    Symbol,
+    Unfinished,
+    Union,
+    Unset,
+)
+from rtedu.compiler.types.layouts import Layout
+from rtedu.compiler.types.values import FALSE, TRUE, UNKNOWN, Value, boolean, tuple_of
+
+_DECLINED = Constant(NotImplemented)
+_MIRRORED = {"lt": "gt", "le": "ge", "eq": "eq", "ne": "ne", "gt": "lt", "ge": "le"}
+
+Attempt = Callable[[], Value] | None
+
+
+def _pairs(handler: Callable[..., Value], *fixed: Any) -> Callable[..., Value]:
+    def each(ir: Builder, a: Value, b: Value, /) -> Value:
+        return ir.split(a, lambda a: ir.split(b, lambda b: handler(ir, *fixed, a, b)))
+
+    return each
+
+
+def _first(ir: Builder, attempts: Sequence[Attempt], otherwise: Callable[[], Value]) -> Value:
+    """The result of the first attempt that does not return NotImplemented."""
+    if not attempts:
+        return otherwise()
+    rest = partial(_first, ir, attempts[1:], otherwise)
+    if attempts[0] is None:
+        return rest()
+    result = attempts[0]()
+    if _DECLINED not in result.kind.options:
+        return result
+    others = [option for option in result.kind.options if option is not _DECLINED]
+    return ir.choose(ir.is_among(result, [_DECLINED]).part, rest, lambda: result.narrowed(others))
+
+
+def _attempt(ir: Builder, a: Value, name: str, b: Value) -> Attempt:
+    if is_number(a) and not isinstance(a.kind, Symbol):
+        cls = b.kind.cls
+        looks_like_array = hasattr(cls, "__len__") and hasattr(cls, "__getitem__")
+        if looks_like_array and not hasattr(cls, "__array_priority__"):
+            if getattr(cls, "__array_ufunc__", True) is not None:
+                return partial(_numpy_takes_over, ir, a, b)
+        return None
+    if isinstance(a.kind, Opaque):
+        return lambda: ir.refuse(a, name)
+    method = special(ir, a, name)
+    if method is None and _is_native_method(ir, a, name):
+        return lambda: ir.refuse(a, name)
+    if name == "__eq__" and method and method.__qualname__.endswith("__eq__"):
+        if dataclasses.is_dataclass(a.kind.cls) and method.__code__.co_filename == "<string>":
+            return partial(_dataclass_equal, ir, a, b)
+    return method and partial(ir.apply, method, a, b)
+
+
+def _is_native_method(ir: Builder, value: Value, name: str) -> bool:
+    """Whether Python has such a method, though it has no compiled form."""
+    if isinstance(value.kind, Constant | Symbol) or value.kind.cls is FunctionType:
+        return False
+    method = ir.program.class_attribute(value.kind.cls, name)
+    return method is not Unset and method is not vars(object).get(name)
+
+
+def _numpy_takes_over(ir: Builder, number: Value, other: Value) -> Value:
+    """One of NumPy's numbers makes an array of whatever looks like a sequence."""
+    numpy = flags(numbers.as_number(ir, number))[1]
+    return ir.choose(numpy, lambda: ir.refuse(other, "__array__"), lambda: Value(_DECLINED))
+
+
+def _dataclass_equal(ir: Builder, a: Value, b: Value) -> Value:
+    """The generated method starts with `is` on some Pythons, which would cost it an address."""
+    if a.kind.cls is not b.kind.cls:
+        return Value(_DECLINED)
+    owner = next(base for base in a.kind.cls.__mro__ if "__eq__" in vars(base))
+    names = [field.name for field in dataclasses.fields(owner) if field.compare]
+    rows = (tuple_of(*(ir.apply(getattr, each, name) for name in names)) for each in (a, b))
+    return ir.apply(operator.eq, *rows)
+
+
+def _both_ways(ir: Builder, a: Value, name: str, mirrored: str, b: Value) -> list[Attempt]:
+    first, second = _attempt(ir, a, name, b), _attempt(ir, b, mirrored, a)
+    left, right = a.kind.cls, b.kind.cls
+    comparing = name[2:-2] in _MIRRORED
+    if left is right:
+        return [first, second] if comparing else [first]
+    if left and right and issubclass(right, left):
+        if comparing or special(ir, a, mirrored) is not special(ir, b, mirrored):
+            return [second, first]
+    # A sequence is repeated or extended only if the other operand has no use for it.
+    repeats = getattr(special(ir, a, name), "__objclass__", None) in (list, tuple)
+    return [second, first] if repeats and not comparing else [first, second]
+
+
+def _overrides(ir: Builder, *values: Value, names: Sequence[str]) -> bool:
+    symbols = [value for value in values if isinstance(value.kind, Symbol)]
+    return any(isinstance(special(ir, v, n), FunctionType) for v in symbols for n in names)
+
+
+def _binary(ir: Builder, name: str, in_place: bool, a: Value, b: Value) -> Value:
+    function = getattr(operator, f"__{name}__")
+    forward, reflected = f"__{name}__", f"__r{name}__"
+    if is_number(a) and is_number(b) and not _overrides(ir, a, b, names=(forward, reflected)):
+        return numbers.binary(ir, function, a, b)
+    if isinstance(a.kind, Constant) and isinstance(b.kind, Constant):  # as in int | float
+        return _union_of_classes(ir, function, a, b)
+    if str in (a.kind.cls, b.kind.cls):
+        if name == "mod" and a.kind.cls is str:
+            return ir.apply(str.__mod__, a, b)
+        if folded := fold(ir, function, a, b):
+            return folded
+        if name == "add" and a.kind.cls is b.kind.cls:
+            return Value(TEXT)
+    attempts = _both_ways(ir, a, forward, reflected, b)
+    return _first(
+        ir, [_attempt(ir, a, f"__i{name}__", b) if in_place else None, *attempts], ir.fail
+    )
+
+
+def _union_of_classes(ir: Builder, function: Any, a: Value, b: Value) -> Value:
+    if function is not operator.or_:
+        ir.fail() if a.known is None or b.known is None else ir.refuse(a)
+    return numbers.fold(ir, function, a, b) or ir.refuse(a)
+
+
+def _compare(ir: Builder, name: str, a: Value, b: Value) -> Value:
+    function, method = getattr(operator, name), f"__{name}__"
+    if not _overrides(ir, a, b, names=[method]):
+        if is_number(a) and is_number(b):
+            return numbers.compare(ir, function, a, b)
+        if all(issubclass(each.kind.cls or int, str) for each in (a, b)):
+            if folded := fold(ir, function, a, b):
+                return folded
+            if name not in ("eq", "ne") or not (a.parts and b.parts):
+                ir.refuse(a, method)
+            return boolean(ir.let(f"icmp {name} i64 {a.part}, {b.part}"))
+    attempts = _both_ways(ir, a, method, f"__{_MIRRORED[name]}__", b)
+    if name == "ne" and not any(attempts):
+        return _not(ir, _compare(ir, "eq", a, b))
+    if name not in ("eq", "ne"):
+        return _first(ir, attempts, ir.fail)
+    same = partial(_identical, ir, a, b)
+    return _first(ir, attempts, same if name == "eq" else lambda: _not(ir, same()))
+
+
+_function: Any
+for _name in "add sub mul truediv floordiv mod pow matmul lshift rshift and or xor".split():
+    NATIVES[getattr(operator, f"__{_name}__")] = _pairs(_binary, _name, False)
+    NATIVES[getattr(operator, f"__i{_name}__")] = _pairs(_binary, _name, True)
+for _name in _MIRRORED:
+    NATIVES[getattr(operator, _name)] = _pairs(_compare, _name)
+NATIVES[pow] = NATIVES[operator.pow]
+
+
+# Identity
+
+
+@native(operator.is_)
+def _is(ir: Builder, a: Value, b: Value, /) -> Value:
+    for tested, other in (a, b), (b, a):
+        if isinstance(other.kind, Constant):
+            return ir.is_among(tested, [other.kind] if other.kind in tested.kind.options else [])
+    return TRUE if a is b else _pairs(_identical)(ir, a, b)
+
+
+def _identical(ir: Builder, a: Value, b: Value) -> Value:
+    kind, classes_known = a.kind, a.kind.cls and b.kind.cls
+    if a.kind.cls is not b.kind.cls and (classes_known or not (is_number(a) and is_number(b))):
+        return FALSE
+    if isinstance(kind, Constant) and isinstance(b.kind, Constant):
+        return boolean(kind is b.kind)
+    for value in (a, b):
+        if isinstance(value.kind, Unfinished):
+            raise NeedsIdentity(("early", value.kind.cls))
+        if isinstance(value.kind, Record) and value.kind.cls in (list, dict):
+            raise NeedsIdentity(value.kind.shape)
+        if isinstance(value.kind, Record) and classes.is_plain(value.kind.cls):
+            raise NeedsIdentity(value.kind.cls)
+    member = isinstance(kind, Symbol) and kind.cls is not str
+    if kind is b.kind and (member or isinstance(kind, Boolean | Layout)):
+        return boolean(ir.let(f"icmp eq {a.typed()[0]}, {b.part}"))
+    if isinstance(kind, Layout) and isinstance(b.kind, Layout):
+        # An object from outside may have been copied once for each place that holds it.
+        own = ir.let(f"or i64 {memory.header(ir, a, 0).part}, {memory.header(ir, b, 0).part}")
+        ir.fail_if(ir.let(f"icmp eq i64 {own}, 0"), Cause.OBJECT, kind.cls.__name__)
+        return FALSE
+    if Boolean in (type(kind), type(b.kind)) or (not classes_known and Symbol is type(b.kind)):
+        return FALSE
+    ir.refuse(a, "__is__")
+
+
+# Truth
+
+
+def _fixed_truth(ir: Builder, kind: Kind) -> bool | None:
+    if isinstance(kind, Constant):
+        return bool(kind.value) if kind is not _DECLINED else None
+    if isinstance(kind, Record) and kind.cls in (tuple, list, dict):
+        return bool(kind.fields)
+    if isinstance(kind, Record | Layout | Unfinished) or isinstance(kind, Symbol):
+        found = (ir.program.class_attribute(kind.cls, name) for name in ("__bool__", "__len__"))
+        return True if all(method is Unset for method in found) else None
+    return None
+
+
+@native(bool, operator.truth)
+def truth(ir: Builder, value: Value = FALSE, /) -> Value:
+    if isinstance(value.kind, Union):
+        fixed = {option: _fixed_truth(ir, option) for option in value.kind.options}
+        true, false = ([o for o in fixed if fixed[o] is not x] for x in (False, True))
+        if None not in fixed.values():
+            return ir.is_among(value, true)
+        result = boolean(ir.split(value, partial(truth, ir)).part)
+        result.narrows = value, true, false
+        return result
+    if (always := _fixed_truth(ir, value.kind)) is not None:
+        return boolean(always)
+    if isinstance(method := special(ir, value, "__bool__"), FunctionType) or (
+        isinstance(value.kind, Array)
+    ):
+        result = ir.apply(method, value)
+        return result if result.kind is TRUE.kind else ir.refuse(result, "__bool__")
+    if is_number(value):
+        return (
+            boolean(bool(value.known)) if value.known is not UNKNOWN else numbers.truth(ir, value)
+        )
+    if isinstance(value.kind, Symbol) and issubclass(value.kind.cls, str):
+        return boolean(ir.let(f"icmp ne i64 {value.part}, {ir.heap.symbol('')}"))
+    return numbers.truth(ir, ir.apply(len, value))
+
+
+@native(operator.not_)
+def _not(ir: Builder, value: Value, /) -> Value:
+    test = truth(ir, value)
+    result = boolean(ir.negate(test.part))
+    if test.narrows:
+        result.narrows = test.narrows[0], test.narrows[2], test.narrows[1]
+    return result
+
+
+# Operators that ask one operand
+
+
+def _by_method(name: str, on_number: Any = None) -> Callable[..., Value]:
+    def handler(ir: Builder, value: Value, /, *args: Value) -> Value:
+        def one(value: Value) -> Value:
+            if on_number and is_number(value) and not _overrides(ir, value, names=[name]):
+                return numbers.unary(ir, on_number, value)
+            if method := special(ir, value, name):
+                return ir.apply(method, value, *args)
+            if isinstance(value.known, str | type) and name != "__setitem__":
+                function = len if name == "__len__" else getattr(operator, name)
+                if folded := fold(ir, function, value, *args):
+                    return folded
+            if name == "__getitem__" and type(value.known) is str and args[0].kind.cls is not slice:
+                return ir.apply(tuple.__getitem__, tuple(value.known), *args)
+            if name == "__contains__" and isinstance(value.known, frozenset):
+                value = ir.constant(tuple(sorted(value.known, key=repr)))
+                return ir.apply(tuple.__contains__, value, *args)
+            if name == "__contains__" and value.kind.cls is not str:
+                return ir.apply(sequences.search, value, *args)
+            return ir.fail() if value.kind is NONE or is_number(value) else ir.refuse(value, name)
+
+        result = ir.split(value, one)
+        return truth(ir, result) if name == "__contains__" else result
+
+    return handler
+
+
+for _function in operator.neg, operator.pos, operator.invert, abs:
+    NATIVES[_function] = _by_method(f"__{_function.__name__}__", _function)
+for _function in operator.getitem, operator.setitem, operator.contains, len:
+    NATIVES[_function] = _by_method(f"__{_function.__name__}__")

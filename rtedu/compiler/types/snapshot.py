@@ -1,0 +1,158 @@
+"""Copy the objects that a program reads into memory, as they are when a picture starts."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from rtedu.compiler.fallback import Misfit, NeedsIdentity
+from rtedu.compiler.types import classes
+from rtedu.compiler.types.heap import Heap, Place
+from rtedu.compiler.types.kinds import (
+    FLOAT,
+    INT,
+    Array,
+    Boolean,
+    Kind,
+    Narrow,
+    Number,
+    Record,
+    Shape,
+    Symbol,
+    Union,
+    join,
+)
+from rtedu.compiler.types.layouts import CAPACITY, ITEM, ITEMS, LENGTH, Layout
+
+_PLAIN: dict[Kind, Any] = {FLOAT: np.float64, INT: np.int64}
+
+
+class Lasting:
+    """The copies of objects that cannot change, such as spheres, which later pictures use again."""
+
+    def __init__(self, heap: Heap) -> None:
+        self.strings = dict(heap.strings)
+        self.kept: list[Any] = []  # the objects too, so that their ids stay theirs
+        self.size = self.limit = 0
+        frozen = {layout for layout in heap.layouts.values() if _is_frozen(layout.cls)}
+        while thawed := {
+            layout
+            for layout in frozen
+            if not all(_lasts(fact.kind, frozen) for fact in layout.fields.values())
+        }:
+            frozen -= thawed
+        self.addresses: dict[Layout, dict[int, int]] = {layout: {} for layout in frozen}
+
+    @property
+    def is_cluttered(self) -> bool:
+        """Whether it has grown so much since its first picture that most of it may be unused."""
+        self.limit = self.limit or 2 * self.size + 10_000
+        return self.size > self.limit
+
+
+def _is_frozen(cls: type) -> bool:
+    options = vars(cls).get("__dataclass_params__")
+    return issubclass(cls, tuple) or bool(options and options.frozen)
+
+
+def _lasts(kind: Kind, frozen: set[Layout]) -> bool:
+    return all(
+        _is_frozen(option.cls) and all(_lasts(field, frozen) for field in option.fields)
+        if isinstance(option, Record)
+        else option in frozen or not isinstance(option, Layout | Array)
+        for option in kind.options
+    )
+
+
+class Snapshot:
+    """The memory lasts as long as this does. Raises Misfit if an object is of a new kind."""
+
+    def __init__(
+        self, heap: Heap, lasting: Lasting, roots: Sequence[tuple[Any, Kind, Any]]
+    ) -> None:
+        self._heap, self._lasting, self._strings = heap, lasting, lasting.strings
+        self._kept: list[Any] = []
+        self._addresses = dict(lasting.addresses)
+        self._waiting: list[tuple[Layout, list[Any], np.ndarray]] = []
+        try:
+            words = [self._encode(kind, [value], (place, 0)) for value, kind, place in roots]
+            for batch in self._waiting:  # which grows as it is read
+                self._fill(*batch)
+        except (NeedsIdentity, OverflowError):
+            raise Misfit from None
+        self.roots = np.hstack(words)[0]
+        del self._waiting, self._addresses, self._heap
+
+    def _keep(self, array: np.ndarray, layout: Layout | None = None) -> int:
+        (self._lasting.kept if layout in self._lasting.addresses else self._kept).append(array)
+        return array.ctypes.data
+
+    def _encode(self, kind: Kind, values: Sequence[Any], place: Place) -> np.ndarray:
+        """A row of words for each value."""
+        if kind in _PLAIN and set(map(type, values)) <= {kind.cls}:  # a short cut
+            return np.array(values, _PLAIN[kind]).view(np.int64)[:, None]
+        rows = np.zeros((len(values), len(kind.types)), np.int64)
+        options = {option.family: option for option in kind.options}
+        for form, (indices, members) in self._heap.groups(values, place).items():
+            option = options.get(form if isinstance(form, Shape) else form.family)
+            if option is None or (isinstance(form, Kind) and join(option, form) is not option):
+                raise Misfit
+            places: Sequence[int] = range(len(option.types))
+            if isinstance(kind, Union):
+                rows[indices, 0], places = self._heap.tag(option), kind.places(option.types)
+            for where, words in zip(places, self._columns(option, members, place), strict=True):
+                rows[indices, where] = words
+        return rows
+
+    def _columns(self, kind: Kind, values: Sequence[Any], place: Place) -> list[Any]:
+        if isinstance(kind, Number):
+            words = [np.array(values, np.int64 if kind.real is False else float).view(np.int64)]
+            for bit, cls in (kind.real, (float, np.floating)), (kind.numpy, np.generic):
+                if bit is None:
+                    words.append(np.array([isinstance(value, cls) for value in values]))
+            return words
+        if kind.cls is np.float32:
+            return [np.array(values, float).view(np.int64)]
+        if isinstance(kind, Boolean | Narrow):
+            return [values]
+        if isinstance(kind, Symbol):
+            codes = {value: self._heap.symbol(value, self._strings) for value in set(values)}
+            return [list(map(codes.__getitem__, values))]
+        if isinstance(kind, Array):
+            return list(np.array([[self._array(each), 0, *each.shape] for each in values]).T)
+        if isinstance(kind, Record):
+            return [
+                words
+                for name, field in zip(kind.shape.names, kind.fields, strict=True)
+                for words in self._encode(field, classes.column(kind.cls, name, values), place).T
+            ]
+        return [self._place(kind, values)] if isinstance(kind, Layout) else []
+
+    def _array(self, array: np.ndarray) -> int:
+        """One that cannot change is not copied."""
+        copy = True if array.flags.writeable else None
+        return self._keep(np.array(array, array.dtype.type, order="C", copy=copy))
+
+    def _place(self, layout: Layout, objects: Sequence[Any]) -> list[int]:
+        known = self._addresses.setdefault(layout, {})
+        if new := {id(each): each for each in objects if id(each) not in known}:
+            rows = np.zeros((len(new), layout.size), np.int64)
+            start = self._keep(rows, layout)
+            if layout in self._lasting.addresses:
+                self._lasting.kept.append(new)
+                self._lasting.size += sum(map(len, new.values())) if layout.sequence else len(new)
+            known.update(zip(new, range(start, start + rows.nbytes, 8 * layout.size), strict=True))
+            self._waiting.append((layout, list(new.values()), rows))
+        return list(map(known.__getitem__, map(id, objects)))
+
+    def _fill(self, layout: Layout, objects: list[Any], rows: np.ndarray) -> None:
+        for name, fact in layout.fields.items():
+            words = self._encode(fact.kind, *self._heap.column(layout, name, objects))
+            if layout.sequence and name == ITEM:
+                lengths = np.array(list(map(len, objects)))
+                rows[:, LENGTH] = rows[:, CAPACITY] = lengths
+                starts = np.cumsum(lengths) - lengths
+                rows[:, ITEMS] = self._keep(words, layout) + 8 * words.shape[1] * starts
+            else:
+                first = layout.offset(name)
+                rows[:, first : first + words.shape[1]] = words

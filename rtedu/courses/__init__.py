@@ -1,0 +1,1 @@
+"""Course folders and workspaces: what they hold, and how they are found."""

@@ -1,0 +1,1 @@
+"""Pictures, captions and listings as a notebook shows them."""

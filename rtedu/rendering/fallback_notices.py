@@ -1,0 +1,111 @@
+"""Say why a tracer runs in the interpreter, what that costs, and how to get the speed back."""
+
+from rtedu.compiler.fallback import Cause, Failure
+from rtedu.engine.errors import where
+from rtedu.engine.language import tr
+
+
+def about_fallback(failure: Failure, seconds_per_sample: float) -> str:
+    cause, rewrite = _explain(failure)
+    lines = [cause, about_cost(seconds_per_sample), rewrite]
+    if failure.code is not None:
+        place = where(failure.code.co_filename, failure.code.co_name, failure.line)
+        lines.insert(0, tr("Cannot compile {place}", place=place))
+    return "\n".join(lines)
+
+
+def about_cost(seconds_per_sample: float) -> str:
+    return tr(
+        "The picture is the same, but the interpreter is some hundreds of times slower: "
+        "about {seconds_per_sample:.0f} s for each million samples.",
+        seconds_per_sample=seconds_per_sample * 1000000.0,
+    )
+
+
+def _explain(failure: Failure) -> tuple[str, str]:
+    """The cause, and the rewrite."""
+    name = failure.subject
+    match failure.cause, name.partition(".")[0]:
+        case Cause.FAULT, _:
+            return (
+                tr("The compiler is at fault, and not your code: {name}", name=name),
+                tr("Installing rtedu again may help. Set RTEDU_DEBUG=1 to see the whole error."),
+            )
+        case Cause.DISAGREES, _:
+            return (
+                tr("Compiled code gave other colours than Python does, so Python decides."),
+                tr(
+                    "Look for whole numbers of over 64 bits, or noise that is made from "
+                    "rounding errors. If there is neither, the compiler is at fault, and not "
+                    "your code."
+                ),
+            )
+        case Cause.CHANGE, _:
+            return (
+                tr(
+                    "It changes `{name}`, which was there before this sample and which "
+                    "others share.",
+                    name=name,
+                ),
+                tr(
+                    "Make the object inside the tracer, or return the value in place of storing it."
+                ),
+            )
+        case Cause.CALL, _:
+            return (
+                tr("This call of `{name}` has no compiled form.", name=name),
+                tr(
+                    "Write it out with arithmetic and `math`, or make a table of it before "
+                    "the render."
+                ),
+            )
+        case Cause.MEMORY, _:
+            return (
+                tr("One sample makes more lists, arrays and objects than there is room for."),
+                tr("Make large tables once, outside the tracer."),
+            )
+        case Cause.TOO_VARIED, _:
+            return (
+                tr("Its values are nested ever more deeply, or keep changing their types."),
+                tr("Keep what grows in a list, or in objects of a class of your own."),
+            )
+        case Cause.RAISES | Cause.NAN, _:
+            return (
+                tr(
+                    "Many samples meet a case here that is left to Python, such as a caught "
+                    "exception, a whole number of over 64 bits, or arrays of different "
+                    "shapes."
+                ),
+                tr(
+                    "Test for that case with `if` beforehand, or write the line with plain numbers."
+                ),
+            )
+        case Cause.OBJECT, "dict":
+            return (
+                tr("A dict compiles only with a few keys that are all known before the render."),
+                tr("Keep the values in a list or an array, and work out an index."),
+            )
+        case Cause.OBJECT, "str":
+            return (
+                tr("Text compiles only where it is printed, or compared as it stands."),
+                tr("Work with numbers, or with an enum."),
+            )
+        case Cause.OBJECT, "ndarray":
+            return (
+                tr("This use of an array, `{name}`, has no compiled form.", name=name),
+                tr("Write it as a loop over the elements."),
+            )
+        case (Cause.OBJECT, "set") | (Cause.STATEMENT, "build_set"):
+            return tr("A set has no compiled form."), tr("Use a list.")
+        case Cause.OBJECT, _:
+            return (
+                tr("`{name}` has no compiled form.", name=name),
+                tr(
+                    "Copy what you need of it into numbers, lists or plain objects before "
+                    "the render."
+                ),
+            )
+    return (
+        tr("This kind of statement has no compiled form."),
+        tr("Move classes and imports out of the tracer, and write the rest with `if` and `for`."),
+    )

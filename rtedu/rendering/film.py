@@ -1,0 +1,182 @@
+"""A picture that gathers samples: compiled on every core if it can be, else interpreted."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext, redirect_stdout, suppress
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from rtedu.compiler.fallback import Cause, Failure, Outcome
+from rtedu.engine import validation
+from rtedu.engine.console import Discard
+from rtedu.engine.language import tr
+from rtedu.image import Image
+from rtedu.rendering import notices
+from rtedu.rendering.fallback_notices import about_fallback
+from rtedu.rendering.settings import MAX_SAMPLES, RenderSettings
+from rtedu.rendering.threads import in_threads
+from rtedu.rendering.vetting import compile_tracer
+from rtedu.scene import NotANumber, Scene
+from rtedu.tracers import Tracer
+from rtedu.usercode.deadline import stopwatch, time_limit
+from rtedu.workers import MAX_THREADS, cores
+
+if TYPE_CHECKING:
+    from rtedu.compiler.kernel import Kernel
+
+# Samples in one job: long beside the cost of handing it out, short beside a progress bar's step.
+COMPILED_BATCH, INTERPRETED_BATCH = 100_000, 500
+MANY_REPLAYS = 5000  # samples left to the interpreter, which are worth a notice
+
+
+class Film:
+    """Call `add` for more samples and `image` to look. The tracer is compiled as it is now.
+
+    Each pixel's samples are summed in order by one thread, so the picture depends on the seed
+    and not on the number of threads, nor on how the samples were split between calls.
+    """
+
+    def __init__(
+        self,
+        scene: Scene,
+        tracer: Tracer,
+        width: int,
+        height: int,
+        *,
+        seed: int = 0,
+        jitter: bool = True,
+        sampler: str = "random",
+        threads: int | None = None,
+        interpret: bool = False,
+        notify: Callable[[str], Any] = lambda notice: None,
+    ) -> None:
+        self.settings = RenderSettings(scene, tracer, width, height, seed, jitter, sampler)
+        threads = cores() if threads is None else threads
+        self.threads = validation.whole("threads", threads, 1, MAX_THREADS)
+        self.total = np.zeros((height, width, 3))  # each pixel's sum of samples
+        self.samples = 0
+        self.bad_samples = 0  # how many were NaN or infinite
+        self.first_bad: tuple[int, int] | None = None  # (pixel, sample), counting row by row
+        self._notify = notify
+        self._remarks = notices.about_code(self.settings)
+        made = None if interpret else compile_tracer(self.settings)
+        self._kernel = None if isinstance(made, Failure) else made
+        self._failure = made if isinstance(made, Failure) else None  # until it has been told
+        self._replayed = 0  # samples that compiled code has left to the interpreter
+
+    @property
+    def compiled(self) -> bool:
+        return self._kernel is not None
+
+    def image(self) -> Image:
+        """The mean of the samples so far."""
+        return Image(self.total / max(self.samples, 1))
+
+    def nan_notice(self) -> str | None:
+        """If any sample is not finite, a notice that says how to take the first one again."""
+        return self.first_bad and notices.about_nan(
+            self.settings, self.bad_samples, *self.first_bad
+        )
+
+    def add(
+        self,
+        samples: int,
+        *,
+        timeout: float | None = None,
+        progress: Callable[[int], Any] = lambda count: None,
+    ) -> None:
+        """Take `samples` more in each pixel, telling `progress` each count of samples taken.
+
+        Raises what the tracer raises, or TimeoutError after `timeout` seconds. Either leaves the
+        film part exposed, and of no more use.
+        """
+        __tracebackhide__ = True
+        validation.whole("samples", samples, 1, MAX_SAMPLES)
+        batch = range(self.samples, self.samples + samples)
+        if self.samples == 0:
+            for remark in self._remarks.values():
+                self._notify(remark)
+        if self._kernel is not None:
+            if failure := self._run_compiled(self._kernel, batch, timeout, progress):
+                # Python gets through where compiled code cannot, so start again without it.
+                self._kernel, self._failure, batch = None, failure, range(batch.stop)
+                self.total.fill(0)
+                self.bad_samples, self.first_bad = 0, None
+        if self._kernel is None:
+            with time_limit(timeout, stopwatch()):
+                self._run_interpreted(batch, progress)
+        self.samples += samples
+
+    def _jobs(self, batch: range, size: int) -> Iterator[range]:
+        pixels = self.settings.width * self.settings.height
+        step = max(1, min(size // len(batch), pixels // (8 * self.threads)))
+        return (range(first, min(first + step, pixels)) for first in range(0, pixels, step))
+
+    def _count(self, outcome: Outcome) -> None:
+        self.bad_samples += outcome.bad_samples
+        self.first_bad = min(filter(None, (self.first_bad, outcome.first_bad)), default=None)
+
+    def _run_compiled(
+        self, kernel: "Kernel", batch: range, timeout: float | None, progress: Callable[[int], Any]
+    ) -> Failure | None:
+        """Returns the reason, if it turns out that the whole picture needs the interpreter."""
+        __tracebackhide__ = True
+        stop = np.zeros(1, np.uint8)
+        elapsed = stopwatch()
+
+        def work(pixels: range) -> tuple[range, Outcome]:
+            return pixels, kernel.run(pixels, batch, self.total, stop)
+
+        jobs = self._jobs(batch, COMPILED_BATCH)
+        with in_threads(work, jobs, self.threads, lambda: stop.fill(1)) as results:
+            for result in results:
+                pixels, outcome = result or (range(0), Outcome())
+                if outcome.left and outcome.left[-1][2].cause is Cause.CHANGE:
+                    return outcome.left[-1][2]  # with no replay, which would change it twice
+                if outcome.left:
+                    with time_limit(timeout, stopwatch()), self._quiet():
+                        self._replay(outcome.left)
+                    # A sample that draws from `random` is another one when it is taken again.
+                    if not outcome.finished or kernel.unseeded:
+                        return outcome.left[-1][2]
+                if timeout is not None and elapsed() > timeout:
+                    raise TimeoutError(tr("still running after {timeout:g} s", timeout=timeout))
+                self._count(outcome)
+                progress(len(pixels) * len(batch))
+        for pixel, sample in kernel.last_changes():
+            with self._quiet(), suppress(NotANumber):
+                self.settings.trace(*divmod(pixel, self.settings.width)[::-1], sample)
+        return None
+
+    def _replay(self, left: Sequence[tuple[int, int, Failure]]) -> None:
+        """Take these samples in the interpreter, which raises any bug with its traceback."""
+        __tracebackhide__ = True
+        began = time.perf_counter()
+        for pixel, sample, _ in left:
+            places = range(pixel, pixel + 1), range(sample, sample + 1)
+            self._count(self.settings.run(*places, self.total))
+        before, self._replayed = self._replayed, self._replayed + len(left)
+        if before < MANY_REPLAYS <= self._replayed:
+            self._notify(about_fallback(left[-1][2], (time.perf_counter() - began) / len(left)))
+
+    def _run_interpreted(self, batch: range, progress: Callable[[int], Any]) -> None:
+        __tracebackhide__ = True
+        pixels = self.settings.width * self.settings.height
+        if self._failure is not None and self._failure.cause is not Cause.CHANGE:
+            # A real bug also stops compiled code. Trying some pixels first shows it with no notice.
+            with self._quiet():
+                trial = range(0, pixels, pixels // 199 + 1)
+                self.settings.run(trial, batch[:1], np.zeros_like(self.total))
+        for job in self._jobs(batch, INTERPRETED_BATCH):
+            began, count = time.perf_counter(), len(job) * len(batch)
+            with self._quiet():
+                self._count(self.settings.run(job, batch, self.total))
+            if self._failure is not None:
+                self._notify(about_fallback(self._failure, (time.perf_counter() - began) / count))
+                self._failure = None
+            progress(count)
+
+    def _quiet(self) -> AbstractContextManager[Any]:
+        discard: Any = Discard()
+        return redirect_stdout(discard) if "print" in self._remarks else nullcontext()

@@ -1,0 +1,1 @@
+"""Examine, copy and time the functions and classes that a learner wrote."""
