@@ -17,7 +17,7 @@ from typing import Any
 from rtedu import evaluate
 from rtedu.checks import EXERCISES
 from rtedu.checks.judge import PATIENCE
-from rtedu.checks.verdict import verdict
+from rtedu.checks.marking import verdict
 
 # In place of this folder, where this file would hide the tests' package of the same name.
 sys.path[0] = str(Path(__file__).parents[1] / "tests")

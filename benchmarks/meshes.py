@@ -43,7 +43,7 @@ def load_and_trace(path: Path) -> str:
     began = time.process_time()
     mesh = Mesh(path)
     loaded = time.process_time()
-    tree = mesh.triangles.tree
+    tree = mesh.bvh
     built = time.process_time()
     scene = Scene([mesh], Camera(Vec3(0.4, 0.3, 2.6), Vec3(0, 0, 0), 40))
     film, times = Film(scene, tracers.flat, WIDTH, HEIGHT, threads=1), []

@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from rtedu.inspector import inspect_pixel, inspect_rays
     from rtedu.widgets import live
 
+__version__ = "0.2.0"
+
 # These bring in scipy, matplotlib or the widgets, so they load when first used.
 _LAZY = {
     "check": "checks",

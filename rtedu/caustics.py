@@ -1,7 +1,7 @@
-"""Where to look for bright light that arrives by way of glass or a mirror.
+"""Which shapes cast caustics: bright light that arrives by way of glass or a mirror.
 
-No shadow ray can find it, and a bounce that does is rare and very bright: a firefly. So a diffuse
-surface sends some more rays at each smooth shape, which look for nothing else.
+No shadow ray can find a caustic, and a bounce that does is rare and very bright: a firefly. So
+`tracers/caustic_sampler.py` sends extra rays at the shapes that are found here.
 """
 
 import math
@@ -14,10 +14,10 @@ from rtedu.materials import Glass
 from rtedu.shape import Shape
 from rtedu.vector import Vec3, dot, length, normalize
 
-MOST_TARGETS = 6  # among more, looking at each would cost more than it saves
+MOST_TARGETS = 6  # with more smooth shapes, the extra rays cost more than they save
 MOST_RAYS = 12.0
-EAGERNESS = 0.15  # rays for each unit by which the light is uneven
-FOCUS = 8.0  # times as many go from where a lens gathers light
+BOOST = 0.15  # a target's boost, per unit of unevenness in the light that reaches it
+FOCUS = 8.0  # times as many rays leave a point on which glass focuses a lamp
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Target:
 
 
 def target_pdf(targets: Sequence[Target], point: Vec3, direction: Vec3) -> float:
-    """How many of those rays leave `point` along `direction`, per solid angle."""
+    """How many extra rays leave `point` along `direction`, per solid angle."""
     total = 0.0
     for target in targets:
         axis, size, rays = target.cone(point)
@@ -62,15 +62,18 @@ def find_targets(
         low, high = (Vec3(*corner) for corner in shape.bounds())
         center = (low + high) / 2
         # The mean radiance that arrives there, and what each source adds to its mean square.
-        mean, sources = sum(sky) / 3 + 1e-100, [environment.glare] if environment else []
+        mean, sources = (
+            sum(sky) / 3 + 1e-100,
+            [environment.peak_and_mean_square] if environment else [],
+        )
         for lamp, place in zip(lamps.all, lamps.centers, strict=True) if lamps else ():
-            share = min(lamp.area / (16 * math.pi * (length(place - center) ** 2 + 1e-12)), 0.5)
-            mean += share * (radiance := sum(lamp.shape.emission) / 3)
-            sources.append((normalize(place - center), share * radiance**2))
+            fraction = min(lamp.area / (16 * math.pi * (length(place - center) ** 2 + 1e-12)), 0.5)
+            mean += fraction * (radiance := sum(lamp.shape.emission) / 3)
+            sources.append((normalize(place - center), fraction * radiance**2))
         square = sum(part for _, part in sources)
         unevenness = math.sqrt(square) / mean  # 1 under an even sky
         if unevenness > 1.8 and max(high - low) < 1e9:
-            boost = min(max(EAGERNESS * unevenness, 1.0), 20.0)
+            boost = min(max(BOOST * unevenness, 1.0), 20.0)
             strong = tuple(direction for direction, part in sources if part > 0.1 * square)
             focused = strong if isinstance(shape.bsdf, Glass) else ()
             targets.append(Target(center, max(high - low) / 2, boost, focused))

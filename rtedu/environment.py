@@ -32,7 +32,7 @@ class Environment:
         )
 
     def place(self, direction: Vec3) -> tuple[float, float]:
-        """Where `direction` is in the picture, as shares of its width and height from top left."""
+        """Where `direction` is, as fractions of the picture's width and height from top left."""
         x = 0.5 + math.atan2(direction.x, -direction.z) / (2 * math.pi) + self.rotate / 360
         return x - math.floor(x), math.acos(min(max(direction.y, -1.0), 1.0)) / math.pi
 
@@ -74,7 +74,7 @@ class Environment:
         rows, columns = self.table.shape
         cell = cells.pick(u := rng.random())
         row, column = divmod(cell, columns)
-        within = float(u - cells.sums[cell]) / cells.chance(cell)  # as good as a new number
+        within = float(u - cells.sums[cell]) / cells.chance(cell)  # uniform too, so u is reused
         x, y = (column + within) / columns, (row + rng.random()) / rows
         pdf = cells.chance(cell) / self.solid_angle(math.sin(math.pi * y))
         return self.direction(x, y), self.radiance_at(x, y), pdf
@@ -84,18 +84,18 @@ class Environment:
         return self.look(direction, self.cells)[1]
 
     def look(self, direction: Vec3, cells: Distribution) -> tuple[Vec3, float]:
-        """The radiance and the pdf together, since finding the place is most of the work."""
+        """The radiance along `direction`, and its pdf when cells are drawn from `cells`."""
         (rows, columns), (x, y) = self.table.shape, self.place(direction)
         cell = min(int(y * rows), rows - 1) * columns + min(int(x * columns), columns - 1)
         sin_theta = math.sqrt(direction.x * direction.x + direction.z * direction.z)
         return self.radiance_at(x, y), cells.chance(cell) / self.solid_angle(sin_theta)
 
     def solid_angle(self, sin_theta: float) -> float:
-        """That of one cell of the table. Cells shrink towards the poles."""
+        """The solid angle of one cell of the table. Cells shrink towards the poles."""
         return 2 * math.pi**2 / self.table.size * max(sin_theta, 1e-12)
 
     @cached_property
-    def glare(self) -> tuple[Vec3, float]:
+    def peak_and_mean_square(self) -> tuple[Vec3, float]:
         """The brightest direction, and the mean of the brightness squared over all directions."""
         (rows, columns), sines = self.table.shape, row_sines(len(self.table))
         row, column = divmod(int(self.table.argmax()), columns)

@@ -16,7 +16,7 @@ STEP = 1e-7  # past a boundary, so that it is not found twice
 
 
 def free_path(density: float, rng: Rng) -> float:
-    """How far light gets before it meets a droplet."""
+    """A random distance that light travels before it is scattered."""
     return -math.log(1 - one_number(rng)) / density
 
 
@@ -31,12 +31,11 @@ def next_span(shape: Shape, ray: Ray, start: float) -> tuple[float, float]:
         return max(middle - math.sqrt(squared), start), middle + math.sqrt(squared)
     while True:
         onwards = Ray(ray.at(start), ray.direction)
-        distance, part, _ = returns.nearest(shape.nearest(onwards, math.inf, False), shape)
+        distance, part, _ = shape.nearest(onwards, math.inf, False)
         if not distance < math.inf:
             return math.inf, math.inf
         end = start + distance
-        outward = returns.vector(shape.outward(ray.at(end), part), shape, "outward")
-        if dot(outward, ray.direction) > 0:  # on the way out
+        if dot(shape.outward(ray.at(end), part), ray.direction) > 0:  # on the way out
             return start, end
         start = end + STEP * (1 + end)
 
@@ -48,28 +47,29 @@ class Fog:
         foggy = [i for i, shape in enumerate(shapes) if shape.material is Material.FOG]
         self.indices = tuple(foggy)
         self.shapes = tuple(shapes[i] for i in foggy)
+        self.boundaries = tuple(map(returns.checked_shape, self.shapes))
 
     def transmittance(self, ray: Ray, distance: float) -> float:
-        """The share of light that gets through the first `distance` of `ray`."""
+        """The fraction of light that gets through the first `distance` of `ray`."""
         depth = 0.0
-        for shape in self.shapes:
-            enter, leave = next_span(shape, ray, 0.0)
+        for k, shape in enumerate(self.shapes):
+            enter, leave = next_span(self.boundaries[k], ray, 0.0)
             while enter < distance:
                 depth += shape.density * (min(leave, distance) - enter)
-                enter, leave = next_span(shape, ray, leave + STEP * (1 + leave))
+                enter, leave = next_span(self.boundaries[k], ray, leave + STEP * (1 + leave))
         return math.exp(-depth) if depth > 0 else 1.0
 
     def collide(self, ray: Ray, hit: Hit | None, rng: Rng) -> Hit | None:
-        """A random droplet in the way of `ray`, or else `hit`, the surface that it was to reach."""
+        """A random point where the fog scatters `ray`, or `hit` if the ray gets through to it."""
         nearest, found = math.inf if hit is None else hit.t, -1
         for k, shape in enumerate(self.shapes):
-            enter, leave = next_span(shape, ray, 0.0)
+            enter, leave = next_span(self.boundaries[k], ray, 0.0)
             while enter < nearest and shape.density > 0:
                 t = enter + free_path(shape.density, rng)
                 if t < min(leave, nearest):
                     nearest, found = t, k
                     break
-                enter, leave = next_span(shape, ray, leave + STEP * (1 + leave))
+                enter, leave = next_span(self.boundaries[k], ray, leave + STEP * (1 + leave))
         if found < 0:
             return hit
         no_normal, shape = Vec3(0, 0, 0), self.shapes[found]

@@ -7,7 +7,6 @@ from typing import Any
 
 from rtedu.engine import validation
 from rtedu.engine.language import tr
-from rtedu.engine.surfaces import KEYS
 from rtedu.materials import Material
 from rtedu.rays import OFFSET, Hit, Ray
 from rtedu.rng import Rng
@@ -19,7 +18,9 @@ __all__ = [
     "hit_triangle",
 ]  # fmt: skip
 
-SEAM = 1e-9  # quads reach this share past their edges, so that rounding opens no gap between two
+SEAM = (
+    1e-9  # a quad reaches this fraction past its edges, so that rounding opens no gap between two
+)
 
 
 def hit_sphere(ray: Ray, center: Vec3, radius: float) -> float:
@@ -120,7 +121,7 @@ class Sphere(Shape):
         return self.center - self.radius, self.center + self.radius
 
     def __repr__(self) -> str:
-        changed = (key for key in KEYS if getattr(self, key) != getattr(Shape, key))
+        changed = (key for key in self._keys if getattr(self, key) != getattr(Shape, key))
         keys = (f"{name}={getattr(self, name)!r}" for name in ("center", "radius", *changed))
         return f"{type(self).__name__}({', '.join(keys)})"
 
@@ -146,7 +147,7 @@ class Quad(Shape):
 
     @cached_property
     def duals(self) -> tuple[Vec3, Vec3]:
-        """The vectors whose dot products with a * u + b * v are a and b."""
+        """The dual basis of u and v: its dot products with a * u + b * v are a and b."""
         return cross(self.v, self.normal) / self.area(), cross(self.normal, self.u) / self.area()
 
     @property

@@ -1,4 +1,4 @@
-"""Aim at any glowing shape, and choose which one to aim at.
+"""Next-event estimation: choose a lamp, and sample a direction towards it.
 
 A lamp's `aim(point, rng)` gives a direction, the distance to the lamp that way, and the pdf per
 solid angle, which is 0 if no light comes that way. Its `pdf(point, hit)` is that same density.
@@ -25,7 +25,7 @@ MANY = 32  # beyond this many lamps, weighing each one at every bounce costs mor
 
 
 def solid_angle_pdf(area: float, distance: float, cosine: float) -> float:
-    """The pdf per solid angle of an evenly random point of a lamp, seen at this cosine."""
+    """The pdf per solid angle of a uniform random point of a lamp, seen at this cosine."""
     return distance * distance / (area * cosine) if cosine > 0 else 0.0
 
 
@@ -53,13 +53,14 @@ class SphereLamp:
 
 
 class AreaLamp:
-    """Draws an evenly random point of a shape that has `area` and `sample`."""
+    """Draws a uniform random point of a shape that has `area` and `sample`."""
 
     def __init__(self, shape: Any) -> None:
         self.shape, self.area = shape, float(shape.area())
+        self.surface = returns.checked_shape(shape)
 
     def sample(self, rng: Rng) -> tuple[Vec3, Vec3]:
-        return returns.lamp_sample(self.shape.sample(rng), self.shape)
+        return self.surface.sample(rng)
 
     def aim(self, point: Vec3, rng: Rng) -> tuple[Vec3, float, float]:
         target, normal = self.sample(rng)
@@ -68,8 +69,7 @@ class AreaLamp:
         return direction, distance, solid_angle_pdf(self.area, distance, -dot(direction, normal))
 
     def pdf(self, point: Vec3, hit: Hit) -> float:
-        normal = self.shape.outward(hit.position, hit.part)
-        normal = returns.direction(normal, self.shape, "outward")
+        normal = self.surface.outward(hit.position, hit.part)
         return solid_angle_pdf(self.area, hit.t, dot(point - hit.position, normal) / hit.t)
 
 
@@ -80,6 +80,7 @@ class MeshLamp(AreaLamp):
         placed = shape.triangles.corners @ shape.transform.forward.array().T
         areas = np.linalg.norm(area_vectors(placed), axis=1) / 2
         self.shape, self.area, self.by_area = shape, float(areas.sum()), Distribution(areas)
+        self.surface = shape
 
     def sample(self, rng: Rng) -> tuple[Vec3, Vec3]:
         mesh, u, v = self.shape, rng.random(), rng.random()
@@ -92,7 +93,7 @@ class MeshLamp(AreaLamp):
 
 
 def lamp_for(shape: Shape) -> Any:
-    """The way to aim at `shape`, or None if it is dark or can only be found by chance."""
+    """The sampler for `shape`, or None if it is dark or only a bounce can find it."""
     if max(shape.emission) == 0:
         return None
     if isinstance(shape, Mesh):
@@ -118,7 +119,7 @@ class Lamps:
         self.sizes = np.ptp(boxes, axis=1).max(axis=1) ** 2 / 4 + 1e-12
 
     def weight(self, place: int, point: Vec3) -> float:
-        """The root of a guess at the light from a lamp: a guess knows nothing of shadows."""
+        """A guess at the light from a lamp. It ignores shadows, so a square root softens it."""
         offset = self.centers[place] - point
         return math.sqrt(self.powers[place] / max(dot(offset, offset), float(self.sizes[place])))
 

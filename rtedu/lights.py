@@ -1,4 +1,4 @@
-"""Aim a ray at a glowing sphere, in place of waiting to hit one by chance."""
+"""Next-event estimation for a glowing sphere: sample it directly, and weigh the sample by MIS."""
 
 import math
 

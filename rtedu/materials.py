@@ -9,7 +9,7 @@ away from the hit. A material is any class with three methods that agree:
 
 A perfectly smooth one has no BRDF to evaluate. It has one method in place of those:
 
-    scatter(hit, outgoing, rng)         `incoming`, and the share of its light that is sent on
+    scatter(hit, outgoing, rng)         `incoming`, and the weight of the light from there
 """
 
 import math
@@ -103,7 +103,7 @@ class RoughMirror:
 
 @dataclass(frozen=True)
 class IsotropicPhase:
-    """A speck of fog, which scatters evenly in all directions."""
+    """Fog's phase function, which takes the place of a BRDF. It scatters equally every way."""
 
     def evaluate(self, hit: Hit, outgoing: Vec3, incoming: Vec3) -> Vec3:
         return hit.color * (1 / (4 * math.pi))
@@ -116,7 +116,7 @@ class IsotropicPhase:
 
 
 def most_reflected(material: Any, hit: Hit) -> Vec3:
-    """The largest share of light that `hit` may send on. A new material may shine though black."""
+    """An upper bound on the albedo at `hit`. A learner's material may ignore `hit.color`."""
     kind = type(material)
     return (
         hit.color
@@ -140,7 +140,7 @@ def bounce(material: Any, hit: Hit, outgoing: Vec3, rng: Rng) -> tuple[Vec3, Vec
         return incoming, weight, 0.0
     incoming = material.sample(hit, outgoing, rng)
     pdf = material.pdf(hit, outgoing, incoming)
-    if type(material) is Diffuse:  # all but the colour cancels
+    if type(material) is Diffuse:  # BRDF × cosine / pdf is just the colour
         return incoming, hit.color, pdf
     cosine = cosine_factor(material, hit, incoming)
     if cosine == 0 or pdf == 0:

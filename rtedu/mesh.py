@@ -8,7 +8,7 @@ import numpy as np
 
 from rtedu.engine import validation
 from rtedu.files.triangles import Triangles, triangles_from
-from rtedu.geometry import barycentric
+from rtedu.geometry import barycentric, hit_triangle
 from rtedu.rays import Ray
 from rtedu.shape import Shape
 from rtedu.transform import Transform
@@ -41,6 +41,10 @@ class Mesh(Shape):
         return Transform(self.scale, self.rotate, self.translate)
 
     @cached_property
+    def bvh(self) -> Any:
+        return self.triangles.bvh(hit_triangle)
+
+    @cached_property
     def normals(self) -> np.ndarray:
         """The normal at each corner of each triangle. A flat mesh needs none."""
         return self.triangles.smooth_normals if self.smooth else np.zeros((0, 3, 3), np.float32)
@@ -49,7 +53,7 @@ class Mesh(Shape):
         # The direction is left at its new length, so that t means the same in both spaces.
         direction = self.transform.backward.times(ray.direction)
         local = Ray(self.transform.to_object(ray.origin), direction)
-        t, triangle, _, tests = self.triangles.tree.search(local, limit, any_hit)
+        t, triangle, _, tests = self.bvh.search(local, limit, any_hit)
         return t, triangle, tests
 
     def intersect(self, ray: Ray) -> float:

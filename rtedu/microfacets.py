@@ -16,7 +16,7 @@ def ggx(cosine: float, alpha: float) -> float:
 
 
 def masking(cosine: float, alpha: float) -> float:
-    """Smith's G1: the share of facets that others do not hide, seen at this cosine."""
+    """Smith's G1: the fraction of facets that others do not hide, seen at this cosine."""
     return 2 * cosine / (cosine + math.sqrt(alpha * alpha + (1 - alpha * alpha) * cosine * cosine))
 
 

@@ -23,7 +23,7 @@ def refract(direction: Vec3, normal: Vec3, eta: float) -> Vec3 | None:
 
 
 def fresnel(cos_in: float, cos_out: float, eta: float) -> float:
-    """The share of unpolarised light that glass reflects, given the cosine on either side."""
+    """The fraction of unpolarised light that glass reflects, given the cosine on either side."""
     perpendicular = (eta * cos_in - cos_out) / (eta * cos_in + cos_out)
     parallel = (cos_in - eta * cos_out) / (cos_in + eta * cos_out)
     return (perpendicular * perpendicular + parallel * parallel) / 2

@@ -1,13 +1,15 @@
 """A ray, and what it finds."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
 from rtedu.engine import returns, validation
-from rtedu.vector import Vec3
+from rtedu.vector import Vec3, dot
 
 # How far off a surface a new ray starts, so that rounding cannot put it underneath.
 OFFSET = 0.001
+FINE_OFFSET = 1e-4  # the same for `tracers.path`, whose meshes have fine detail
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,23 +52,23 @@ class Hit:
     position: Vec3
     normal: Vec3  # a unit vector, turned to face the ray
     inside: bool  # whether the ray came from within the shape, or from behind a flat one
-    sphere: Any  # the surface, under its name from the lessons where every shape is a sphere
+    surface: Any  # has the `color`, `material` and `emission` here, with any texture looked up
     index: int  # the shape's place in scene.shapes, which start with scene.spheres
     part: int = 0  # which triangle, if the shape is a mesh
 
     @property
-    def surface(self) -> Any:
-        """What has the `color`, `material` and `emission` here, with any texture looked up."""
-        return self.sphere
+    def sphere(self) -> Any:
+        """The surface, by its name in the first lessons, where every shape is a sphere."""
+        return self.surface
 
     @property
     def color(self) -> Vec3:
-        return self.sphere.color
+        return self.surface.color
 
     @property
     def shape(self) -> Any:
         """The object in the scene."""
-        surface = self.sphere
+        surface = self.surface
         return surface.shape if isinstance(surface, Painted) else surface
 
     @property
@@ -74,3 +76,9 @@ class Hit:
         """The texture coordinates."""
         shape = self.shape
         return returns.uv(shape.coordinates(self.position, self.part), shape, "coordinates")
+
+
+def spawn_ray(hit: Hit, direction: Vec3) -> Ray:
+    """The ray from just off the surface, on the side that `direction` leads to."""
+    side = math.copysign(FINE_OFFSET, dot(direction, hit.normal))
+    return Ray(hit.position + side * hit.normal, direction)

@@ -38,7 +38,7 @@ def cosine_hemisphere(normal: Vec3, rng: Rng) -> Vec3:
 
 
 def one_number(rng: Rng) -> float:
-    """`rng.random()`, for a lone decision. Sobol numbers come in pairs, so it uses up two."""
+    """One random number. It draws two, so that later pairs of Sobol numbers stay together."""
     return (rng.random(), rng.random())[0]
 
 

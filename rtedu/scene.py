@@ -1,7 +1,7 @@
 """Everything that a tracer can see: shapes, a camera and the sky."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from os import PathLike
@@ -9,13 +9,15 @@ from typing import Any
 
 from rtedu.camera import Camera
 from rtedu.caustics import Target, find_targets
-from rtedu.engine import validation, watching
-from rtedu.engine.bvh.hierarchy import Hierarchy, sort_shapes
+from rtedu.engine import returns, validation, watching
+from rtedu.engine.bvh.hierarchy import Hierarchy, check_shapes
 from rtedu.engine.language import tr
 from rtedu.environment import Environment
 from rtedu.files.scene_writer import save_scene
 from rtedu.fog import Fog
+from rtedu.geometry import Quad, Sphere
 from rtedu.lamps import Lamps, lamp_for
+from rtedu.mesh import Mesh
 from rtedu.rays import Hit, Ray
 from rtedu.shape import Shape
 from rtedu.vector import Vec3, dot, normalize
@@ -25,6 +27,8 @@ LIGHT = normalize(Vec3(1, 1, 1))
 
 # A sky this bright already burns out the picture, so anything above it is a 0-255 colour.
 BRIGHTEST_SKY = 16
+
+SHAPES: dict[str, type] = {"sphere": Sphere, "quad": Quad, "mesh": Mesh}  # as a file names them
 
 
 class NotANumber(FloatingPointError):
@@ -36,26 +40,47 @@ def refuse_nan(ray: Ray) -> None:
     raise NotANumber(tr("this ray holds NaN: {ray}", ray=ray))
 
 
-@dataclass(frozen=True, repr=False)
-class Scene:
-    """Shapes of any kinds under a sky. Make a changed copy with `dataclasses.replace`."""
+def _rank(shape: Shape) -> int:
+    return 0 if isinstance(shape, Sphere) else {Quad: 1, Mesh: 2}.get(type(shape), 3)
 
-    spheres: Sequence[Any] = ()  # give all the shapes here; those that are not spheres move on
+
+@dataclass(frozen=True, init=False, repr=False)
+class Scene:
+    """Shapes of any kinds under a sky. Make a changed copy with `dataclasses.replace`.
+
+    `spheres=` takes the place of only the spheres among `shapes`, and `others=` of the rest.
+    """
+
+    shapes: tuple[Any, ...] = ()  # spheres, quads, meshes and then the rest, as hit.index counts
     camera: Camera = Camera()
     sky: Vec3 = Vec3(0, 0, 0)  # constant radiance. With an environment, this becomes its average
     _: KW_ONLY
     environment: Environment | None = None
-    others: Sequence[Shape] = ()  # quads, then meshes, then any other shapes
+
+    def __init__(
+        self,
+        shapes: Iterable[Any] = (),
+        camera: Camera = camera,
+        sky: Any = sky,
+        *,
+        environment: Environment | None = None,
+        spheres: Iterable[Any] | None = None,
+        others: Iterable[Any] | None = None,
+    ) -> None:
+        kept = [s for s in shapes if (spheres if isinstance(s, Sphere) else others) is None]
+        shapes = [*kept, *(() if spheres is None else spheres), *(() if others is None else others)]
+        validation.set_fields(self, shapes=shapes, camera=camera, sky=sky, environment=environment)
+        self.__post_init__()
 
     def __post_init__(self) -> None:
+        check_shapes(self.shapes, Shape)
         validation.instance("camera", self.camera, Camera)
         if self.environment is None:
             sky = validation.color("sky", self.sky, BRIGHTEST_SKY)
         else:
             validation.instance("environment", self.environment, Environment)
             sky = Vec3(*(min(channel, BRIGHTEST_SKY) for channel in self.environment.average))
-        spheres, others = sort_shapes(self.spheres, self.others)
-        validation.set_fields(self, spheres=spheres, others=others, sky=sky)
+        validation.set_fields(self, shapes=tuple(sorted(self.shapes, key=_rank)), sky=sky)
         watching.watch(self)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -63,9 +88,13 @@ class Scene:
         watching.watch(self)  # a copy has shapes of its own
 
     @cached_property
-    def shapes(self) -> tuple[Any, ...]:
-        """The spheres and then the others, as `hit.index` counts them."""
-        return (*self.spheres, *self.others)
+    def spheres(self) -> tuple[Sphere, ...]:
+        return tuple(shape for shape in self.shapes if isinstance(shape, Sphere))
+
+    @cached_property
+    def others(self) -> tuple[Shape, ...]:
+        """The shapes that are not spheres."""
+        return self.shapes[len(self.spheres) :]
 
     @cached_property
     def lights(self) -> tuple[int, ...]:
@@ -74,13 +103,13 @@ class Scene:
 
     @cached_property
     def lamps(self) -> Lamps | None:
-        """The glowing shapes of every kind that can be aimed at."""
+        """The glowing shapes of every kind, for next-event estimation."""
         lamps = [lamp_for(shape) for shape in self.shapes]
         return Lamps(lamps) if any(lamps) else None
 
     @cached_property
     def targets(self) -> tuple[Target, ...] | None:
-        """The glass and the mirrors that are worth looking into for light."""
+        """The glass and the mirrors that are likely to cast caustics."""
         if self.fog is not None:
             return None
         return find_targets(self.shapes, self.lamps, self.environment, self.sky) or None
@@ -92,7 +121,13 @@ class Scene:
 
     @cached_property
     def hierarchy(self) -> Hierarchy:
-        return Hierarchy(self.shapes)
+        """The bounding volume hierarchy (BVH)."""
+        return Hierarchy(self.shapes, Sphere, Quad)
+
+    @cached_property
+    def _checked(self) -> tuple[Any, ...]:
+        """The shapes, with a learner's own wrapped so that their methods return the right types."""
+        return tuple(map(returns.checked_shape, self.shapes))
 
     def intersect(self, ray: Ray) -> Hit | None:
         """The nearest surface in front of the ray's origin, or None. Fog has no surface."""
@@ -101,7 +136,7 @@ class Scene:
             if math.isnan(dot(ray.origin, ray.direction)):
                 refuse_nan(ray)
             return None
-        return self.shapes[index].hit_at(ray, t, index, part)
+        return self._checked[index].hit_at(ray, t, index, part)
 
     def blocked(self, ray: Ray, distance: float = math.inf) -> bool:
         """Whether any surface is nearer than `distance`. The search stops at the first it finds."""
@@ -117,11 +152,11 @@ class Scene:
 
     def with_shapes(self, shapes: Iterable[Shape]) -> "Scene":
         """A copy that has these shapes in place of all of its own."""
-        return replace(self, spheres=tuple(shapes), others=())
+        return replace(self, shapes=tuple(shapes))
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the scene as a TOML file that `load_scene` reads."""
-        save_scene(self, path)
+        save_scene(self, path, SHAPES)
 
     def __repr__(self) -> str:
         noun = "shape" if self.others else "sphere"

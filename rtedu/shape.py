@@ -4,12 +4,13 @@ from dataclasses import KW_ONLY
 from functools import cached_property
 from typing import Any
 
-from rtedu.engine import returns
+from rtedu.engine import returns, surfaces
 from rtedu.engine.language import tr
 from rtedu.engine.shape_base import ShapeBase
 from rtedu.engine.validation import LARGEST_NUMBER
 from rtedu.materials import Diffuse, Glass, IsotropicPhase, Material, Mirror, RoughMirror
 from rtedu.rays import Hit, Painted, Ray
+from rtedu.textures import ImageTexture
 from rtedu.vector import Vec3, dot
 
 
@@ -17,19 +18,20 @@ class Shape(ShapeBase):
     """A surface. To make a new kind, inherit from this and write `intersect` and `normal_at`.
 
     The keys below can be set in `__init__` or in the class, or be given as keywords.
-    Add `bounds` so that most rays can pass it by, and `uv_at` for textures. A glowing shape with
-    `area()` and `sample(rng)`, which gives an evenly random point and its normal, is aimed at.
+    Add `bounds` so that the BVH can skip it, and `uv_at` for textures. A glowing shape is sampled
+    as a lamp if it has `area()` and `sample(rng)`, a uniform random point and its normal.
     """
 
     _: KW_ONLY
-    color: Vec3 = Vec3(1, 1, 1)  # the share of red, green and blue light that it sends on
+    color: Vec3 = Vec3(1, 1, 1)  # the albedo: how much red, green and blue light it reflects
     material: Any = Material.DIFFUSE  # a Material, its name, or an object: see rtedu.materials
     emission: Vec3 = Vec3(0, 0, 0)  # radiance leaving its outside, on top of what it reflects
     ior: float = 1.5  # glass: the index of refraction
-    transparency: float = 1.0  # glass: the share of refracted light that gets through
+    transparency: float = 1.0  # glass: the fraction of refracted light that gets through
     texture: Any = None  # multiplies the colour. A picture, or an object: see rtedu.textures
     roughness: float = 0.0  # mirror: GGX's alpha
     density: float = 1.0  # fog: the chance of a collision, per unit of length
+    _keys = surfaces.key_checks(Material, ImageTexture)
 
     def intersect(self, ray: Ray) -> float:
         """The smallest t > 0 at which `ray` is on the shape, or `math.inf` if there is none."""
@@ -65,29 +67,33 @@ class Shape(ShapeBase):
             return Glass(self.ior, self.transparency)
         if self.material is Material.FOG:
             return IsotropicPhase()
-        return Diffuse() if self.material is Material.DIFFUSE else returns.checked(self.material)
+        if self.material is Material.DIFFUSE:
+            return Diffuse()
+        return returns.checked_material(self.material)
+
+    @property
+    def _is_fog(self) -> bool:
+        return self.material is Material.FOG
 
     def hit_at(self, ray: Ray, t: float, index: int, part: int) -> Hit:
-        """All about the point at `t`, which is worked out only for the nearest shape."""
+        """The details of the hit at `t`, which are worked out only for the nearest shape."""
         position = ray.at(t)
         normal = self.outward(position, part)
-        if type(self).outward is not Shape.outward:
-            normal = returns.direction(normal, self, "outward")
         inside = dot(normal, ray.direction) > 0
-        normal, texture = -normal if inside else normal, self.texture
-        if type(self).shading_normal is not Shape.shading_normal:
-            normal = self.shading_normal(ray, position, part, normal)
-            normal = returns.direction(normal, self, "shading_normal")
-        if texture is None:
-            return Hit(t, position, normal, inside, self, index, part)
-        u, v = returns.uv(self.coordinates(position, part), self, "coordinates")
-        color = self.color * returns.color(texture.color_at(u, v, position), texture, "color_at")
-        return Hit(t, position, normal, inside, Painted(self, color), index, part)
+        normal = self.shading_normal(ray, position, part, -normal if inside else normal)
+        return Hit(t, position, normal, inside, self._surface(position, part), index, part)
+
+    def _surface(self, point: Vec3, part: int) -> Any:
+        return self if self.texture is None else self._painted(self.coordinates(point, part), point)
+
+    def _painted(self, uv: tuple[float, float], point: Vec3) -> Painted:
+        color = self.texture.color_at(uv[0], uv[1], point)
+        return Painted(self, self.color * returns.color(color, self.texture, "color_at"))
 
     # A shape of many parts, as a mesh is, writes the next three in place of the simpler ones above.
 
     def nearest(self, ray: Ray, limit: float, any_hit: bool) -> tuple[float, int, int]:
-        """The distance, which need only be right below `limit`, the part, and the tests taken."""
+        """The distance, the part that was hit, and a count of tests. Past `limit` is a miss."""
         return returns.distance(self.intersect(ray), self), 0, 1
 
     def outward(self, point: Vec3, part: int) -> Vec3:

@@ -8,19 +8,13 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from rtedu.engine import validation
-from rtedu.files.picture_reader import texels_from
+from rtedu.files.texels import Texels
 from rtedu.vector import Vec3
 
 
-class ImageTexture:
+class ImageTexture(Texels):
     """A picture that repeats, with (0, 0) at its bottom left. Give a file, an Image or an array."""
-
-    def __init__(self, source: Any) -> None:
-        self.pixels, self.path = texels_from(source)
-        self.height, self.width = self.pixels.shape[:2]
 
     def color_at(self, u: float, v: float, point: Vec3) -> Vec3:
         return self.bilinear(u * self.width, (1 - v) * self.height)
@@ -39,17 +33,6 @@ class ImageTexture:
     def texel(self, column: int, row: int) -> Vec3:
         pixels = self.pixels
         return Vec3(pixels[row, column, 0], pixels[row, column, 1], pixels[row, column, 2])
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, ImageTexture) and (
-            self.pixels is other.pixels or np.array_equal(self.pixels, other.pixels)
-        )
-
-    def __hash__(self) -> int:
-        return hash(self.pixels.shape)
-
-    def __repr__(self) -> str:
-        return f"<ImageTexture {self.width}×{self.height}>"
 
 
 def _wrap(place: int, count: int) -> int:
@@ -73,12 +56,12 @@ class Checker:
 
 
 def mix(a: Any, b: Any, share: float) -> Any:
-    """The number or colour that is `share` of the way from `a` to `b`."""
+    """The number or colour that is the fraction `share` of the way from `a` to `b`."""
     return a + (b - a) * share
 
 
 def noise(point: Vec3) -> float:
-    """A smooth, random-looking number from 0 to 1, whose hills are about one unit wide."""
+    """Value noise: a smooth, random-looking number from 0 to 1. Its hills are one unit wide."""
     i, j, k = math.floor(point.x), math.floor(point.y), math.floor(point.z)
     x, y, z = _ease(point.x - i), _ease(point.y - j), _ease(point.z - k)
 

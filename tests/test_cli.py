@@ -4,12 +4,14 @@ import signal
 import subprocess
 import sys
 import zipfile
+from importlib import metadata
 from pathlib import Path
 
 import numpy as np
 import pytest
 from typer.testing import CliRunner
 
+import rtedu
 from rtedu import load_scene, render, tracers
 from rtedu.cli import app
 from rtedu.image import load_image
@@ -195,3 +197,23 @@ def test_the_wheel_works_outside_the_checkout(tmp_path):
     assert (tmp_path / "box.png").exists()
     sources = {path.relative_to(ROOT) for path in (ROOT / "rtedu").rglob("*.[jct][so]*")}
     assert sources and all((site / path).exists() for path in sources)
+
+
+def test_the_version_is_the_installed_one_and_the_changelogs_newest():
+    assert CliRunner().invoke(app, ["--version"]).stdout == f"rtedu {rtedu.__version__}\n"
+    assert metadata.version("rtedu") == rtedu.__version__
+    changelog = (Path(__file__).parents[1] / "CHANGELOG.md").read_text("utf-8")
+    assert re.search(r"^## (\S+)", changelog, re.M)[1] == rtedu.__version__
+
+
+@pytest.mark.parametrize("command", ["", "init", "check", "render", "grade", "export html"])
+def test_help_shows_no_type_of_pythons_for_an_option(command):
+    text = CliRunner().invoke(app, [*command.split(), "--help"]).stdout
+    assert "--help" in text and not re.search("<(bool|int|float|list)", text)
+
+
+def test_a_progress_bar_stays_out_of_a_log(tmp_path):
+    code = "import rtedu.cli; rtedu.rendering.progress.PATIENCE = 0; rtedu.cli.app()"
+    command = [sys.executable, "-c", code, "render", "box", "-o", "a.png", "--size", "64x48"]
+    ran = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert ran.returncode == 0 and ran.stderr == ""

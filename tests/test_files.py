@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 
 import rtedu
 from rtedu import Camera, Material, Scene, SceneError, Sphere, assets, load_scene
-from rtedu.assets import loading
 from rtedu.textures import Checker
 
 TYPED = """\
@@ -101,7 +100,7 @@ def test_another_encoding_is_named_as_the_cause(load, encoding):
 def test_a_scene_past_the_limits_is_refused_before_it_is_parsed(load, monkeypatch):
     with pytest.raises(SceneError, match="over the limit, 200,000"):
         load("[[sphere]]\nnot even TOML\n" * 200_001)
-    monkeypatch.setattr(loading, "MAX_BYTES", 10)
+    monkeypatch.setattr("rtedu.files.scene_reader.MAX_BYTES", 10)
     with pytest.raises(SceneError, match="the file is over the limit"):
         load(TYPED)
 

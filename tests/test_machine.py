@@ -4,6 +4,7 @@ import errno
 import os
 import subprocess
 import sys
+from contextlib import nullcontext
 
 import pytest
 
@@ -82,3 +83,23 @@ def test_an_empty_scene_file_is_refused_by_name(tmp_path):
     (tmp_path / "mine.toml").touch()
     with pytest.raises(SceneError, match="mine.toml: the file is empty"):
         load_scene(tmp_path / "mine.toml")
+
+
+@pytest.mark.parametrize("refusals, kept", [(3, "new"), (99, "old")])
+def test_a_file_that_a_scanner_holds_is_replaced_once_it_lets_go(
+    refusals, kept, tmp_path, monkeypatch
+):
+    left, replace = [*range(refusals)], os.replace
+
+    def held(draft, target):
+        if left:
+            left.pop()
+            raise PermissionError(errno.EACCES, "Access is denied", str(draft))
+        replace(draft, target)
+
+    monkeypatch.setattr(os, "replace", held)
+    monkeypatch.setattr("rtedu.engine.writing.time.sleep", lambda seconds: None)
+    (path := tmp_path / "grades.csv").write_text("old")
+    with pytest.raises(PermissionError, match="grades.csv") if kept == "old" else nullcontext():
+        write_whole(path, "new")
+    assert {each.name: each.read_text() for each in tmp_path.iterdir()} == {"grades.csv": kept}

@@ -138,7 +138,9 @@ def test_the_trees_of_every_kind_find_the_same_hits_as_trying_each_shape(quads):
 @pytest.mark.parametrize("spacing", [np.zeros(70_000), 1.004 ** -np.arange(5000.0)])
 def test_coincident_or_ever_smaller_triangles_make_a_whole_and_shallow_tree(spacing):
     corners = np.eye(3) * (spacing + (spacing == 0))[:, None, None]
-    tree = Triangles(corners.reshape(-1, 3), np.arange(3 * len(corners)).reshape(-1, 3)).tree
+    tree = Triangles(corners.reshape(-1, 3), np.arange(3 * len(corners)).reshape(-1, 3)).bvh(
+        hit_triangle
+    )
     assert sorted(tree.members[tree.members >= 0]) == list(range(len(corners)))
     level, depth = np.array([0]), 0
     while len(level := tree.children[level][tree.children[level] > 0]):
@@ -272,3 +274,14 @@ def test_spheres_come_first_and_replacing_them_keeps_the_rest():
 def test_a_shape_that_cannot_work_is_refused_with_the_cause(make, message):
     with pytest.raises((TypeError, ValueError), match=message):
         make()
+
+
+def test_shapes_replaces_all_and_spheres_and_others_only_their_own():
+    ball, moon = Sphere((0, 0, 0), 1), Sphere((0, 3, 0), 1)
+    floor, wall = Quad((0, 0, 0), (1, 0, 0), (0, 0, 1)), Quad((0, 0, 0), (1, 0, 0), (0, 1, 0))
+    scene = Scene(shapes=[floor, ball])
+    assert (scene.shapes, scene.spheres, scene.others) == ((ball, floor), (ball,), (floor,))
+    assert replace(scene, shapes=[moon]).shapes == (moon,)
+    assert replace(scene, spheres=[wall, moon]).shapes == (moon, floor, wall)
+    assert replace(scene, others=[wall]).shapes == (ball, wall)
+    assert Scene(spheres=[floor, ball]) == scene

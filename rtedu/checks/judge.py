@@ -9,12 +9,12 @@ from typing import Any
 
 from rtedu.checks.exercise import Exercise
 from rtedu.checks.explaining.blame import Blame
+from rtedu.checks.marking import NO_CREDIT, verdict
 from rtedu.checks.registry import EXERCISES, register
 from rtedu.checks.result import CheckFailed, Result
 from rtedu.checks.search.lines import Search
 from rtedu.checks.search.source import listing
 from rtedu.checks.trial import sealed
-from rtedu.checks.verdict import NO_CREDIT, verdict
 from rtedu.courses.record import note_check
 from rtedu.engine import validation
 from rtedu.engine.console import say

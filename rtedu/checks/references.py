@@ -1,8 +1,6 @@
 """Keep a check's reference apart from the learner's answer, though they may share a name."""
 
-import copy
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from types import CellType, FunctionType
@@ -12,6 +10,7 @@ from rtedu.checks.exercise import Exercise, Wrong
 from rtedu.checks.handout.standins import Recorded
 from rtedu.engine.errors import is_library
 from rtedu.engine.language import tr
+from rtedu.usercode.copies import Copy
 from rtedu.usercode.reach import reached
 
 _references: dict[int, FunctionType] = {}  # by the identity of their code, which copies share
@@ -22,7 +21,7 @@ def set_apart(exercise: Exercise) -> Exercise:
     used = {other for function in _held(exercise.tests, set()) for other in reached(function)}
     found = references(exercise) + [each for each in used if each.__name__ == exercise.id]
     _references.update({id(f.__code__): f for f in found if not is_library(f.__code__.co_filename)})
-    tests, solution = _Freezer().copy([list(exercise.tests), exercise.solution])
+    tests, solution = _Frozen([list(exercise.tests), exercise.solution]).value
     return replace(barring(exercise, found), tests=tests, solution=solution)
 
 
@@ -106,46 +105,19 @@ class _Globals(dict[str, Any]):
         return self.live[name]
 
 
-class _Freezer:
-    """Copies what holds functions, so that those functions keep their present globals."""
+class _Frozen(Copy):
+    """A copy of what holds functions, in which those functions keep their present globals."""
 
-    def __init__(self) -> None:
-        self.copies: dict[int, tuple[Any, Any]] = {}  # with the original, which keeps its id taken
+    tolerated = ()
 
-    def copy(self, value: Any) -> Any:
-        if id(value) in self.copies:
-            return self.copies[id(value)][1]
-        if isinstance(value, FunctionType):
-            return value if is_library(value.__code__.co_filename) else self._function(value)
-        if next(_held(value, set()), None) is None:
+    def namespace(self, names: dict[str, Any]) -> dict[str, Any]:
+        return self._made.setdefault(id(names), (_Globals(names), names))[0]
+
+    def _make(self, value: Any) -> Any:
+        if not isinstance(value, CellType) and next(_held(value, set()), None) is None:
             return value
-        if isinstance(value, partial):
-            return partial(self.copy(value.func), *value.args, **value.keywords)
-        if isinstance(value, Mapping):
-            return {key: self.copy(item) for key, item in value.items()}
-        if isinstance(value, list | tuple):
-            make: Callable[..., Any] = getattr(value, "_make", type(value))
-            return make(map(self.copy, value))
+        if not _is_test(value) and not isinstance(value, tuple):
+            return super()._make(value)
         for name, method in _own_methods(type(value)).items():
-            setattr(type(value), name, self.copy(method))
-        twin = copy.copy(value)
-        vars(twin).update({name: self.copy(item) for name, item in vars(value).items()})
-        return twin
-
-    def _function(self, function: FunctionType) -> FunctionType:
-        live = function.__globals__
-        if first := id(live) not in self.copies:
-            self.copies[id(live)] = live, _Globals(live)
-        namespace = self.copies[id(live)][1]
-        cells = tuple(CellType() for _ in function.__closure__ or ())
-        twin = FunctionType(function.__code__, namespace, None, function.__defaults__, cells)
-        twin.__kwdefaults__ = function.__kwdefaults__
-        vars(twin).update(vars(function))
-        self.copies[id(function)] = function, twin
-        for new, old in zip(cells, function.__closure__ or (), strict=True):
-            with suppress(ValueError):  # the variable has no value yet
-                new.cell_contents = self.copy(old.cell_contents)
-        if first:
-            functions = {k: v for k, v in live.items() if isinstance(v, FunctionType)}
-            namespace.update({name: self.copy(value) for name, value in functions.items()})
-        return twin
+            setattr(type(value), name, self.of(method))
+        return self._instance(value)

@@ -7,6 +7,7 @@ from collections import UserDict
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from importlib import import_module, invalidate_caches
+from importlib.machinery import FileFinder
 from pathlib import Path
 from types import ModuleType
 
@@ -16,6 +17,7 @@ from rtedu.checks.references import barring, references, set_apart
 from rtedu.courses import editions
 from rtedu.courses.built_in import COURSE
 from rtedu.courses.course import Course, lesson_id
+from rtedu.courses.upgrading import UpgradingLoader
 from rtedu.courses.workspace import current_course
 from rtedu.engine.errors import add_library, summary
 from rtedu.engine.language import add_catalogues, tr
@@ -97,6 +99,7 @@ def package_of(course: Path) -> ModuleType:
     if name not in sys.modules:
         sys.modules[name] = package = ModuleType(name)
         package.__path__ = [str(folder)]
+        sys.path_importer_cache[str(folder)] = FileFinder(str(folder), (UpgradingLoader, [".py"]))
         add_library(folder)
         add_catalogues(course.resolve() / editions.FOLDER, editions.OF_CHECKS)
         invalidate_caches()

@@ -9,7 +9,7 @@ import numpy as np
 from rtedu.camera import Camera
 from rtedu.checks.exercise import Wrong
 from rtedu.checks.statistics import quasi
-from rtedu.checks.trial import Stopwatch, Trial
+from rtedu.checks.trial import Trial
 from rtedu.checks.values import NAN_HINT, grey, malformed
 from rtedu.engine.errors import learners_line
 from rtedu.engine.language import later, tr
@@ -18,6 +18,7 @@ from rtedu.rendering import notices
 from rtedu.rendering.film import Film
 from rtedu.rendering.settings import RenderSettings
 from rtedu.scene import NotANumber, Scene
+from rtedu.usercode.deadline import stopwatch
 from rtedu.vector import Vec3
 
 WIDTH, HEIGHT = 64, 48
@@ -40,8 +41,8 @@ def each_sample(
     film: Film, count: int, seconds: float = np.inf, add: Callable[[], Any] | None = None
 ) -> np.ndarray:
     """`count` one-sample pictures, stacked; fewer, but at least two, if `seconds` run out."""
-    totals, watch, compiled = [film.total.copy()], Stopwatch(), film.compiled
-    while len(totals) <= count and (len(totals) <= 2 or watch.seconds() < seconds):
+    totals, watch, compiled = [film.total.copy()], stopwatch(), film.compiled
+    while len(totals) <= count and (len(totals) <= 2 or watch() < seconds):
         add() if add else film.add(1)
         if film.compiled != compiled:  # it has taken every sample again, in the interpreter
             totals, compiled = [], film.compiled
@@ -55,10 +56,10 @@ def _film(trial: Trial, scene: Scene, tracer: Callable[..., Any]) -> Film:
     film = new_film(scene, tracer, WIDTH, HEIGHT, seed=seed, interpret=trial.interpret)
     if film.compiled:
         return film
-    pixels, watch = range(0, WIDTH * HEIGHT, 97), Stopwatch()
+    pixels, watch = range(0, WIDTH * HEIGHT, 97), stopwatch()
     with trial.timed():
         film.settings.run(pixels, range(1), np.zeros_like(film.total))
-    seconds = watch.seconds() / len(pixels) * WIDTH * HEIGHT
+    seconds = watch() / len(pixels) * WIDTH * HEIGHT
     shrink = next((k for k in (1, 2) if seconds / k**2 < SLOWEST_PASS), 4)
     return Film(scene, tracer, WIDTH // shrink, HEIGHT // shrink, seed=seed, interpret=True)
 

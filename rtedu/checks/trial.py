@@ -7,7 +7,13 @@ import sys
 import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
+from contextlib import (
+    AbstractContextManager,
+    contextmanager,
+    redirect_stderr,
+    redirect_stdout,
+    suppress,
+)
 from functools import cached_property, partial
 from types import FrameType, FunctionType
 from typing import Any
@@ -21,27 +27,12 @@ from rtedu.checks.explaining.frames import about_none, running_loop
 from rtedu.engine.console import Discard
 from rtedu.engine.errors import learners_line, summary
 from rtedu.engine.language import tr
-from rtedu.usercode.deadline import time_limit
+from rtedu.usercode.deadline import stopwatch, time_limit
 from rtedu.usercode.reach import reached
 
 FALSE_ALARMS = 1e-6  # the chance that noise fails a right answer, shared by an exercise's tests
 SAMPLING_SECONDS = 20  # after this long, a statistical test makes do with the samples that it has
 WATCHED_EVENTS = 5000  # watching calls slows an answer down, so only its first ones are watched
-
-
-def busy_time() -> float:
-    """Processor time, which a starved machine does not use up. Waiting counts for a tenth."""
-    return time.process_time() + time.monotonic() / 10
-
-
-class Stopwatch:
-    """Busy time, but never more than the clock shows: other threads may be busy too."""
-
-    def __init__(self) -> None:
-        self._began = time.monotonic(), busy_time()
-
-    def seconds(self) -> float:
-        return min(time.monotonic() - self._began[0], busy_time() - self._began[1])
 
 
 class Trial:
@@ -66,7 +57,7 @@ class Trial:
         self.confirmations: list[Callable[[], bool]] = []  # each asks the interpreter if it agrees
         self.gave_none: Callable[[], Any] | None = None  # repeats the last call that did
         self.memory: dict[Any, Any] = {}  # what a test keeps from one edit to the next
-        self._age = self._step = Stopwatch()
+        self._age = self._step = stopwatch()
         self._deadline, self._sampling_seconds = math.inf, float(SAMPLING_SECONDS)
         self._library = {
             id(function.__code__): function
@@ -94,11 +85,11 @@ class Trial:
 
     def sampling_time(self) -> float:
         """The seconds that are left for taking samples."""
-        return self._sampling_seconds - self._age.seconds()
+        return self._sampling_seconds - self._age()
 
     def sample_for(self, seconds: float) -> None:
         """Allow this long for taking samples, from now."""
-        self._sampling_seconds, self._age = seconds, Stopwatch()
+        self._sampling_seconds, self._age = seconds, stopwatch()
 
     def distrust_compiler(self) -> None:
         """Take all further samples in the interpreter, with the time for them starting afresh."""
@@ -138,7 +129,7 @@ class Trial:
             if watching:
                 sys.setprofile(None)
         # A bare `except:` may have swallowed the alarm.
-        if time.monotonic() > self._deadline and self._step.seconds() > self.patience:
+        if time.monotonic() > self._deadline and self._step() > self.patience:
             raise self.blame(TimeoutError())
         if self._borrowed:
             raise _borrowing(self._borrowed)
@@ -166,15 +157,10 @@ class Trial:
             raise self.blame(outcome)
         return outcome
 
-    @contextmanager
-    def timed(self) -> Iterator[None]:
+    def timed(self) -> AbstractContextManager[None]:
         """End the check if this block outlasts our patience."""
-        self._step, self._deadline = Stopwatch(), time.monotonic() + self.patience
-        try:
-            with time_limit(self.patience, busy_time):
-                yield
-        except TimeoutError as error:
-            raise self.blame(error) from None
+        self._step, self._deadline = stopwatch(), time.monotonic() + self.patience
+        return time_limit(self.patience, self._step, self.blame)
 
     def blame(self, error: BaseException) -> Wrong:
         """The verdict on an answer that raised `error`, with the learner's own line."""

@@ -33,7 +33,7 @@ def color_pickers() -> Live:
 
     def painted(**colors: Vec3) -> Scene:
         repainted = (replace(balls[name], color=color) for name, color in colors.items())
-        return replace(scene, spheres=[floor, *repainted])
+        return scene.with_shapes([floor, *repainted, *scene.others])
 
     controls = {
         name: _labelled_picker(translated(name), ball.color) for name, ball in balls.items()

@@ -27,7 +27,7 @@ def whitted_glass() -> Live:
 
     def with_glass(ior: float, transparency: float) -> Scene:
         new = replace(glass, ior=ior, transparency=transparency)
-        return replace(scene, spheres=[new if old is glass else old for old in scene.spheres])
+        return scene.with_shapes([new if old is glass else old for old in scene.shapes])
 
     controls = {
         "ior": slider(tr("Index of refraction"), glass.ior, 0.8, 2.4, 0.02),

@@ -140,11 +140,6 @@ def nearest(value: Any, shape: Any) -> tuple[float, int, int]:
     return t, int(value[1]), int(value[2])
 
 
-def lamp_sample(value: Any, shape: Any) -> tuple[Vec3, Vec3]:
-    point, normal = pair(value, shape, "sample", "(point, normal)")
-    return vector(point, shape, "sample"), direction(normal, shape, "sample")
-
-
 def _name(owner: Any, method: str) -> str:
     return f"{type(owner).__name__}.{method}"
 
@@ -190,8 +185,46 @@ class OwnRough:
         return number(self.material.pdf(hit, outgoing, incoming), self.material, "pdf")
 
 
-def checked(material: Any) -> Any:
+def checked_material(material: Any) -> Any:
     """`material`, for a tracer to rely on."""
     if type(material).__module__ == "rtedu.materials":
         return material
     return OwnSmooth(material) if hasattr(material, "scatter") else OwnRough(material)
+
+
+class OwnShape:
+    """A learner's shape, as a scene uses it: whatever its methods return is converted here."""
+
+    def __init__(self, shape: Any) -> None:
+        self.shape = shape
+
+    def nearest(self, ray: Any, limit: float, any_hit: bool) -> tuple[float, int, int]:
+        return nearest(self.shape.nearest(ray, limit, any_hit), self.shape)
+
+    def outward(self, point: Vec3, part: int) -> Vec3:
+        return direction(self.shape.outward(point, part), self.shape, "outward")
+
+    def shading_normal(self, ray: Any, point: Vec3, part: int, normal: Vec3) -> Vec3:
+        found = self.shape.shading_normal(ray, point, part, normal)
+        return direction(found, self.shape, "shading_normal")
+
+    def sample(self, rng: Any) -> tuple[Vec3, Vec3]:
+        point, normal = pair(self.shape.sample(rng), self.shape, "sample", "(point, normal)")
+        return vector(point, self.shape, "sample"), direction(normal, self.shape, "sample")
+
+    def hit_at(self, ray: Any, t: float, index: int, part: int) -> Any:
+        return type(self.shape).hit_at(self, ray, t, index, part)
+
+    def _surface(self, point: Vec3, part: int) -> Any:
+        if (shape := self.shape).texture is None:
+            return shape
+        return shape._painted(uv(shape.coordinates(point, part), shape, "coordinates"), point)
+
+
+def is_built_in(shape: Any) -> bool:
+    return type(shape).__module__ in ("rtedu.geometry", "rtedu.mesh")
+
+
+def checked_shape(shape: Any) -> Any:
+    """`shape`, for a scene to rely on."""
+    return shape if is_built_in(shape) else OwnShape(shape)

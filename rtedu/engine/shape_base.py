@@ -7,24 +7,25 @@ lends its keys to each subclass as annotations, which `@dataclass` makes into ke
 import inspect
 import sys
 from dataclasses import KW_ONLY, MISSING
-from typing import Any, dataclass_transform
+from typing import Any, ClassVar, dataclass_transform
 
 from rtedu.engine import surfaces, validation, watching
 from rtedu.engine.language import tr
-from rtedu.engine.surfaces import KEYS
 
 
 @dataclass_transform(frozen_default=True)
 class ShapeBase:
+    _keys: ClassVar[dict[str, Any]]  # the check of each key, which `Shape` gives
+
     def __init__(self, *values: Any, **named: Any) -> None:
-        given = dict(zip(KEYS, values, strict=False)) | named
-        if len(given) < len(values) + len(named) or not given.keys() <= KEYS.keys():
+        given = dict(zip(self._keys, values, strict=False)) | named
+        if len(given) < len(values) + len(named) or not given.keys() <= self._keys.keys():
             raise TypeError(
                 tr(
                     "{kind} takes each of {keys} at most once, and nothing else, but got {names}",
                     kind=type(self).__name__,
-                    keys=", ".join(KEYS),
-                    names=", ".join([*list(KEYS)[: len(values)], *named]),
+                    keys=", ".join(self._keys),
+                    names=", ".join([*list(self._keys)[: len(values)], *named]),
                 )
             )
         validation.set_fields(self, **given)
@@ -45,9 +46,11 @@ class ShapeBase:
                 cls.__new__ = staticmethod(_noting_unnamed)  # type: ignore[assignment,method-assign]
 
 
-def _lend_keys(kind: type) -> None:
+def _lend_keys(kind: Any) -> None:
     own, inherited = _annotations(kind), getattr(kind, "__dataclass_fields__", {})
-    keys = [key for key in KEYS if key not in inherited and not surfaces.is_computed(kind, key)]
+    keys = [
+        key for key in kind._keys if key not in inherited and not surfaces.is_computed(kind, key)
+    ]
     for key in own.keys() & keys - vars(kind).keys():
         setattr(kind, key, MISSING)  # or `color: Vec3` would have a default, and have to come last
     if not any(note is KW_ONLY or str(note).endswith("KW_ONLY") for note in own.values()):

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import MISSING
+from enum import Enum
 from functools import cache, partial
 from os import PathLike
 from types import MemberDescriptorType
@@ -13,12 +14,8 @@ import PIL.Image
 
 from rtedu.engine import validation
 from rtedu.engine.language import tr
-from rtedu.image import Image
-from rtedu.materials import Material
-from rtedu.textures import ImageTexture
 from rtedu.vector import Vec3
 
-_NAMED = {key: material for material in Material for key in (material.name, str(material.value))}
 _METHODS = ("evaluate", "sample", "pdf")
 # The methods that decide how a shape looks.
 LOOKS = "intersect", "normal_at", "uv_at", "nearest", "outward", "coordinates", "shading_normal"
@@ -41,7 +38,7 @@ def check_keys(shape: Any) -> None:
                 object.__setattr__(shape, key, checked)
             else:  # it stays in its class, where it may yet be changed for all
                 setattr(next(c for c in kind.__mro__ if key in vars(c)), key, checked)
-    if not is_computed(kind, "material") and shape.material is Material.FOG:
+    if not is_computed(kind, "material") and shape._is_fog:
         if max(shape.emission) > 0 or shape.texture is not None:
             raise ValueError(
                 tr("fog has no surface, so it can have neither an emission nor a texture")
@@ -62,8 +59,8 @@ def admit(shape: Any) -> None:
             )
     try:
         check_keys(shape)
-        for key in (key for key in KEYS if is_computed(kind, key)):
-            if _differs(checked := KEYS[key](key, value := getattr(shape, key)), value):
+        for key in (key for key in kind._keys if is_computed(kind, key)):
+            if _differs(checked := kind._keys[key](key, value := getattr(shape, key)), value):
                 if not isinstance(value, int | float) or key == "material":
                     raise TypeError(
                         tr(
@@ -104,12 +101,12 @@ def is_computed(kind: type, key: str) -> bool:
     return hasattr(found, "__get__") and not isinstance(found, MemberDescriptorType)
 
 
-def new_defaults(kind: type) -> list[str]:
+def new_defaults(kind: Any) -> list[str]:
     """The keys that `kind` inherits as fields of a dataclass, but gives another value."""
     fields = getattr(kind, "__dataclass_fields__", {})
     return [
         key
-        for key in KEYS.keys() & fields.keys()
+        for key in kind._keys.keys() & fields.keys()
         if fields[key].default is not MISSING
         and getattr(kind, key) is not fields[key].default
         and not hasattr(getattr(kind, key), "__get__")
@@ -124,19 +121,22 @@ def _differs(checked: Any, value: Any) -> bool:
 def _checks(kind: Any) -> dict[str, Callable[[str, Any], Any]]:
     fields = getattr(kind, "__dataclass_fields__", {}).values()
     checks = {f.name: validation.vector for f in fields if f.type in (Vec3, "Vec3") and f.init}
-    return {key: check for key, check in (checks | KEYS).items() if not is_computed(kind, key)}
+    return {
+        key: check for key, check in (checks | kind._keys).items() if not is_computed(kind, key)
+    }
 
 
-def _material(key: str, value: Any) -> Any:
+def _material(built_in: type[Enum], key: str, value: Any) -> Any:
     """A material from its member, its number or its name in any case, or an object as it is."""
-    if isinstance(value, Material):
+    if isinstance(value, built_in):
         return value
     _refuse_class(key, value)
     missing = [name for name in _METHODS if not hasattr(value, name)]
     if hasattr(value, "scatter") or not missing:
         return value
-    if (name := str(value).strip().upper()) in _NAMED:
-        return _NAMED[name]
+    for material in built_in:
+        if str(value).strip().upper() in (material.name, str(material.value)):
+            return material
     if type(value).__module__ in ("builtins", "numpy"):
         raise ValueError(
             tr('material must be "diffuse", "mirror", "glass" or "fog", not {value!r}', value=value)
@@ -151,12 +151,15 @@ def _material(key: str, value: Any) -> Any:
     )
 
 
-def _texture(key: str, value: Any) -> Any:
+def _texture(from_picture: type, key: str, value: Any) -> Any:
     _refuse_class(key, value)
-    if value is None or (hasattr(value, "color_at") and not isinstance(value, Image)):
+    is_picture = isinstance(value, str | PathLike | PIL.Image.Image) or any(
+        base.__module__ == "rtedu.image" for base in type(value).__mro__
+    )
+    if value is None or (hasattr(value, "color_at") and not is_picture):
         return value
-    if isinstance(value, str | PathLike | PIL.Image.Image) or hasattr(value, "__array__"):
-        return ImageTexture(value)
+    if is_picture or hasattr(value, "__array__"):
+        return from_picture(value)
     raise ValueError(
         tr(
             "texture must be a picture's file name, an Image, or an object with a method "
@@ -177,14 +180,15 @@ def _refuse_class(key: str, value: Any) -> None:
         )
 
 
-# The keys of every shape, each with its check.
-KEYS: dict[str, Callable[[str, Any], Any]] = {
-    "color": validation.color,
-    "material": _material,
-    "emission": partial(validation.vector, low=0),
-    "ior": validation.positive,
-    "transparency": partial(validation.number, low=0, high=1),
-    "texture": _texture,
-    "roughness": partial(validation.number, low=0, high=1),
-    "density": partial(validation.number, low=0),
-}
+def key_checks(materials: type[Enum], texture: type) -> dict[str, Callable[[str, Any], Any]]:
+    """The keys of every shape, each with its check. A picture becomes a `texture`."""
+    return {
+        "color": validation.color,
+        "material": partial(_material, materials),
+        "emission": partial(validation.vector, low=0),
+        "ior": validation.positive,
+        "transparency": partial(validation.number, low=0, high=1),
+        "texture": partial(_texture, texture),
+        "roughness": partial(validation.number, low=0, high=1),
+        "density": partial(validation.number, low=0),
+    }

@@ -19,7 +19,7 @@ def watch(scene: Any) -> None:
     if (known := vars(scene).get("_outlines")) == {}:
         return
     vars(scene).pop("_outlines", None)  # a learner's `bounds` may itself set an attribute
-    own = [shape for shape in (*scene.spheres, *scene.others) if not _is_built_in(shape)]
+    own = [shape for shape in scene.shapes if not returns.is_built_in(shape)]
     for shape in own:
         surfaces.admit(shape)
     outlines = {id(shape): _outline(shape) for shape in own}
@@ -36,7 +36,7 @@ def notice(shape: Any, name: str) -> None:
         outlines = vars(scene).get("_outlines", {})
         if id(shape) not in outlines:
             continue
-        if name in surfaces.KEYS:
+        if name in shape._keys:
             surfaces.check_keys(shape)
         known, outline = outlines.pop(id(shape)), None
         with suppress(Exception):  # halfway through a change, its bounds may make no sense
@@ -44,10 +44,6 @@ def notice(shape: Any, name: str) -> None:
         if outline is None or outline != known:
             _forget(scene, shape)
         outlines[id(shape)] = outline
-
-
-def _is_built_in(shape: Any) -> bool:
-    return type(shape).__module__ in ("rtedu.geometry", "rtedu.mesh")
 
 
 def _outline(shape: Any) -> tuple[Any, ...]:

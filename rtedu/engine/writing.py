@@ -4,11 +4,14 @@ import io
 import os
 import secrets
 import shutil
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any, BinaryIO, cast
+
+RETRY_WAITS = 0.02, 0.05, 0.1, 0.2, 0.5, 1, 1  # seconds
 
 
 class _Stream(io.BufferedIOBase):
@@ -49,7 +52,16 @@ def replacing(path: str | PathLike[str]) -> Iterator[BinaryIO]:
         if draft != target:
             if target.exists():
                 shutil.copymode(target, draft)
-            os.replace(draft, target)
+            _replace(draft, target)
+
+
+def _replace(draft: Path, target: Path) -> None:
+    """On Windows, a virus scanner or OneDrive may hold either file open for a moment."""
+    for wait in RETRY_WAITS:
+        with suppress(PermissionError):
+            return os.replace(draft, target)
+        time.sleep(wait)
+    os.replace(draft, target)
 
 
 def write_whole(path: str | PathLike[str], *contents: str | bytes | memoryview) -> None:

@@ -1,9 +1,11 @@
-"""Write a scene as the TOML that `scenefile` reads."""
+"""Write a scene as the TOML that `scene_reader` reads."""
 
 import hashlib
 import json
 import os
+from collections.abc import Mapping
 from dataclasses import fields
+from enum import Enum
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -13,24 +15,22 @@ from rtedu.engine.surfaces import LOOKS
 from rtedu.engine.writing import ensure_writable, write_whole
 from rtedu.files.picture_writer import save_exr
 from rtedu.files.reading import SceneError
+from rtedu.files.texels import Texels
 from rtedu.files.triangles import Triangles, triangles_from
-from rtedu.geometry import Material, Quad, Sphere
-from rtedu.mesh import Mesh
-from rtedu.textures import ImageTexture
 from rtedu.vector import Vec3
 
 VERSION = 2
-SHAPES: dict[str, Any] = {"sphere": Sphere, "quad": Quad, "mesh": Mesh}
 # What version 1 does not have, besides quads, meshes, fog and an environment.
 NEW_KEYS = {"aperture", "focus", "texture", "roughness", "density"}
 
 
-def save_scene(scene: Any, path: str | PathLike[str]) -> None:
+def save_scene(scene: Any, path: str | PathLike[str], kinds: Mapping[str, type]) -> None:
     """Write `scene` so that it loads back equal, in the oldest version that can hold it.
 
-    Meshes and pictures that have no file yet are written to a folder beside the scene.
+    `kinds` has the class of shape for each heading. Meshes and pictures that have no file yet
+    are written to a folder beside the scene.
     """
-    headings = {kind: f"[[{name}]]" for name, kind in SHAPES.items()}
+    headings = {kind: f"[[{name}]]" for name, kind in kinds.items()}
     tables = [("[camera]", _keys(scene.camera, always=("position", "look_at", "fov", "up")))]
     if scene.environment is not None:
         tables.append(("[environment]", _keys(scene.environment)))
@@ -39,11 +39,12 @@ def save_scene(scene: Any, path: str | PathLike[str]) -> None:
         if kind is None:
             raise _only_in_python(shape)
         tables.append((headings[kind], _keys(shape, kind)))
-    is_new = any(
-        heading not in ("[camera]", "[[sphere]]")
-        or not NEW_KEYS.isdisjoint(keys)
-        or keys.get("material") is Material.FOG
-        for heading, keys in tables
+    is_new = (
+        any(
+            heading not in ("[camera]", "[[sphere]]") or not NEW_KEYS.isdisjoint(keys)
+            for heading, keys in tables
+        )
+        or scene.fog is not None
     )
 
     ensure_writable(path)
@@ -54,7 +55,7 @@ def save_scene(scene: Any, path: str | PathLike[str]) -> None:
     for heading, keys in tables:
         lines += ["", heading]
         for key, value in keys.items():
-            if isinstance(value, Triangles | ImageTexture):
+            if isinstance(value, Triangles | Texels):
                 if id(value) not in names:
                     names[id(value)] = _file_for(value, Path(path).expanduser())
                 value = names[id(value)]
@@ -75,7 +76,7 @@ def _keys(part: Any, kind: Any = None, always: tuple[str, ...] = ()) -> dict[str
     for field in sorted(fields(kind or part), key=lambda field: bool(field.kw_only)):
         value = getattr(part, field.name)
         if field.init and (field.name in always or value != field.default):
-            if not isinstance(value, int | float | Vec3 | Triangles | ImageTexture):
+            if not isinstance(value, int | float | Vec3 | Triangles | Texels):
                 raise _only_in_python(value)
             keys[field.name] = value
     return keys
@@ -91,18 +92,18 @@ def _only_in_python(thing: Any) -> ValueError:
     )
 
 
-def _file_for(data: Triangles | ImageTexture, scene_path: Path) -> str:
+def _file_for(data: Triangles | Texels, scene_path: Path) -> str:
     """The name of a file that holds `data`, as seen from the scene file."""
     path = data.path
     if path is None or not _holds(path, data):
         # Named after its contents, it can never replace a file that another scene needs.
-        arrays = [data.pixels] if isinstance(data, ImageTexture) else _tables(data)
+        arrays = [data.pixels] if isinstance(data, Texels) else _tables(data)
         digest = hashlib.sha256(repr([array.shape for array in arrays]).encode())
         for array in arrays:
             digest.update(array.tobytes())
         folder = scene_path.with_name(f"{scene_path.stem}_files")
         folder.mkdir(exist_ok=True)
-        if isinstance(data, ImageTexture):
+        if isinstance(data, Texels):
             save_exr(path := folder / f"picture-{digest.hexdigest()[:10]}.exr", data.pixels)
         else:
             data.save(path := folder / f"mesh-{digest.hexdigest()[:10]}.obj")
@@ -110,10 +111,10 @@ def _file_for(data: Triangles | ImageTexture, scene_path: Path) -> str:
     return Path(os.path.relpath(path, home) if path.anchor == home.anchor else path).as_posix()
 
 
-def _holds(path: Path, data: Triangles | ImageTexture) -> bool:
+def _holds(path: Path, data: Triangles | Texels) -> bool:
     """The file may have been changed or removed since it was read."""
     try:
-        return data == (triangles_from if isinstance(data, Triangles) else ImageTexture)(path)
+        return data == (triangles_from if isinstance(data, Triangles) else Texels)(path)
     except SceneError:
         return False
 
@@ -123,7 +124,7 @@ def _tables(triangles: Triangles) -> list[Any]:
 
 
 def _toml(value: Any) -> str:
-    if isinstance(value, Material):
+    if isinstance(value, Enum):
         return f'"{value.name.lower()}"'
     if isinstance(value, Vec3):
         return f"[{', '.join(map(_toml, value))}]"

@@ -1,5 +1,6 @@
 """A mesh's triangles as arrays, which every copy of the mesh shares."""
 
+from collections.abc import Callable
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -26,6 +27,7 @@ class Triangles:
     """
 
     path: Path | None = None  # the file that they came from
+    _tree: TriangleTree | None = None
 
     def __init__(
         self,
@@ -69,9 +71,10 @@ class Triangles:
         self.uvs = _by_corner("uvs", uvs, 2, len(points), index, kept)
         self.normals = _by_corner("normals", normals, 3, len(points), index, kept)
 
-    @cached_property
-    def tree(self) -> TriangleTree:
-        return TriangleTree(self.corners)
+    def bvh(self, hit_triangle: Callable[..., float]) -> TriangleTree:
+        """It is built once, for all the meshes that share these triangles."""
+        self._tree = self._tree or TriangleTree(self.corners, hit_triangle)
+        return self._tree
 
     @cached_property
     def smooth_normals(self) -> np.ndarray:

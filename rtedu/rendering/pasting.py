@@ -47,7 +47,7 @@ def _spell(value: Any, names: dict[str, Any], imports: list[str]) -> str:
     kept[number] = value
     if len(kept) > MOST_KEPT:
         del kept[min(kept)]
-    imports.append("from rtedu.engine import pasting")
+    imports.append("from rtedu.rendering import pasting")
     return f"pasting.kept[{number}]"
 
 

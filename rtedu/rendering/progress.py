@@ -96,7 +96,10 @@ def _progress_bar(film: Film, samples: int) -> Iterator[Callable[[int], None]]:
             from tqdm.auto import tqdm
 
             unit = " " + tr("samples")
-            bar = tqdm(total=total, initial=done, unit=unit, unit_scale=True, leave=False)
+            # disable=None keeps the bar out of log files and pipes, but not out of a notebook.
+            bar = tqdm(
+                total=total, initial=done, unit=unit, unit_scale=True, leave=False, disable=None
+            )
 
     try:
         yield advance

@@ -1,66 +1,97 @@
-"""A time limit for interpreted code that may never return."""
+"""A clock for the learner's code, and a time limit for interpreted code that may never return."""
 
 import ctypes
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import weakref
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 from rtedu.engine.language import tr
 
-
-class _Overdue(BaseException):
-    """Not an Exception, so that a learner's `except Exception` lets it through."""
+Clock = Callable[[], float]
 
 
-def stopwatch() -> Callable[[], float]:
-    """A clock from 0 that slows down while other processes take the cores, though not to a halt."""
-    wall, processor = time.monotonic(), time.process_time()
+def stopwatch(slowest: float = 10) -> Clock:
+    """Processor seconds from now, so that a busy machine does not use up a learner's time.
+
+    Several threads never make it faster than real time, nor does waiting make it more than
+    `slowest` times slower.
+    """
+    real, processor = time.monotonic(), time.process_time()
 
     def seconds() -> float:
-        passed = time.monotonic() - wall
-        return min(passed, max(time.process_time() - processor, passed / 20))
+        passed = time.monotonic() - real
+        return min(passed, max(time.process_time() - processor, passed / slowest))
 
     return seconds
 
 
-@contextmanager
-def time_limit(
-    seconds: float | None, clock: Callable[[], float] = time.monotonic
-) -> Iterator[None]:
-    """Raise TimeoutError, with a traceback to the running line, once `seconds` have passed."""
-    if seconds is None:
-        yield
-        return
-    thread = ctypes.c_ulong(threading.get_ident())
-    finished, end = threading.Event(), clock() + seconds
+class time_limit:
+    """A block that raises TimeoutError, with a traceback to the running line, after `seconds`.
 
-    # Signals would be simpler, but Windows has no alarm and only the main thread gets them.
-    def watch() -> None:
-        wait = seconds
-        while not finished.wait(wait):
-            if clock() >= end and _is_inside(thread.value) and not finished.is_set():
-                ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(_Overdue))
-            wait = 0.2  # again and again, in case a bare `except:` swallows it
+    `error` may turn that into another exception. Windows has no alarm signal, so a watcher thread
+    raises an alarm in this one. An alarm may arrive at any instruction, even the first of
+    `__exit__`. So the watcher also ends when the `with` statement lets go of its `__exit__`, and an
+    alarm that arrives too late for the block becomes the TimeoutError by itself.
+    """
 
-    watcher = threading.Thread(target=watch, daemon=True)
-    watcher.start()
-    try:
-        try:
-            yield
-        finally:
-            finished.set()
-            watcher.join()
-    except _Overdue as overdue:
-        finished.set()
-        error = TimeoutError(tr("still running after {seconds:g} s", seconds=seconds))
-        raise error.with_traceback(overdue.__traceback__) from None
+    def __init__(
+        self,
+        seconds: float | None,
+        clock: Clock = time.monotonic,
+        error: Callable[[TimeoutError], BaseException] = lambda timeout: timeout,
+    ) -> None:
+        self._seconds, self._clock, self._error = seconds, clock, error
+        self._running = self._in_flight = False
+        self._finished = threading.Event()
+        self._alarm: type[BaseException] | None = None
 
+    @property
+    def __exit__(self) -> Callable[..., None]:
+        self._statement = weakref.ref(leave := partial(self._leave))
+        return leave
 
-def _is_inside(thread: int) -> bool:
-    """False on its way into or out of the block, where nothing would catch the exception."""
-    frame = sys._current_frames().get(thread)
-    while frame and frame.f_globals.get("__name__") == "threading":
-        frame = frame.f_back
-    return frame is not None and frame.f_globals.get("__name__") not in ("contextlib", __name__)
+    def __enter__(self) -> None:
+        if self._seconds is not None:
+            watch = partial(self._watch, threading.get_ident(), self._clock() + self._seconds)
+            self._watcher = threading.Thread(target=watch, daemon=True)
+            self._watcher.start()
+            self._running = True
+
+    def _leave(self, kind: type | None, error: Any, traceback: Any) -> None:
+        self._running = False
+        if self._seconds is not None:
+            self._finished.set()
+            self._watcher.join()
+        if kind is not None and kind is self._alarm:
+            raise self._timeout(traceback) from None
+
+    def _timeout(self, traceback: Any = None) -> BaseException:
+        text = tr("still running after {seconds:g} s", seconds=self._seconds)
+        return self._error(TimeoutError(text).with_traceback(traceback))
+
+    def _watch(self, thread: int, end: float) -> None:
+        wait = self._seconds
+        while not self._finished.wait(wait) and self._statement():
+            wait = 0.2  # again and again, in case a bare `except:` swallows the alarm
+            if self._clock() >= end and not self._in_flight and self._running:
+                # It is no Exception, so that a learner's `except Exception` lets it through.
+                self._alarm = self._alarm or type(
+                    "Alarm", (BaseException,), {"__new__": self._ring}
+                )
+                self._in_flight, alarm = True, ctypes.py_object(self._alarm)
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), alarm)
+
+    def _ring(self, alarm: type[BaseException], *args: Any) -> BaseException:
+        """Python calls this in the watched thread, to make the exception that has arrived."""
+        frame = sys._getframe(1)
+        if not self._statement() or (
+            frame.f_code is self._leave.__code__ and frame.f_locals["self"] is self
+        ):
+            self._running = False
+        made = BaseException.__new__(alarm) if self._running else self._timeout()
+        self._in_flight = False
+        return made

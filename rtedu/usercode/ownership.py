@@ -1,20 +1,26 @@
 """Tell the learner's functions and classes from the library's, and look inside their objects."""
 
+import functools
 import sys
-from types import FunctionType, MemberDescriptorType
+from types import FunctionType, MemberDescriptorType, ModuleType
 from typing import Any
 
 from rtedu.engine.errors import is_library
 
+CACHED = type(functools.cache(len))
 
-def is_learners(thing: type | FunctionType) -> bool:
-    """Whether a class or a function was written in a notebook, or in a file of the learner's."""
+
+def is_learners(thing: Any) -> bool:
+    """Whether a function, a class or a module is from a notebook, or a file of the learner's."""
     if isinstance(thing, FunctionType):
         return not is_library(thing.__code__.co_filename)
-    if thing.__module__ == "__main__":
-        return True
-    file = getattr(sys.modules.get(thing.__module__), "__file__", None)
-    return file is not None and not is_library(file)
+    if isinstance(thing, ModuleType):
+        file = vars(thing).get("__file__")
+        return thing.__name__ == "__main__" or bool(file and not is_library(file))
+    if isinstance(thing, type):
+        module = sys.modules.get(thing.__module__)
+        return thing.__module__ == "__main__" or module is None or is_learners(module)
+    return isinstance(thing, CACHED) and is_learners(thing.__wrapped__)
 
 
 def slots(cls: type) -> list[str]:

@@ -1,10 +1,10 @@
 """Notice that a cell has changed the code or the data that a picture was made from."""
 
-import copy
 import dataclasses
+import gc
 import zlib
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from numbers import Number
@@ -18,6 +18,7 @@ from rtedu.geometry import Material, Quad, Sphere
 from rtedu.knob import Knob
 from rtedu.scene import Scene
 from rtedu.shape import Shape
+from rtedu.usercode.copies import Copy
 from rtedu.usercode.ownership import fields, is_learners
 from rtedu.usercode.reach import look_up, mentions
 
@@ -121,68 +122,74 @@ def successors(before: Mapping[str, Any], after: Mapping[str, Any]) -> Successor
     }
 
 
-def renewed(value: Any, new: Successors, done: dict[int, Any] | None = None) -> Any:
+def _holds(value: Any) -> Iterable[Any]:
+    """What would have to be replaced in a copy of `value`. Python looks up globals by itself."""
+    kind = type(value)
+    if kind is FunctionType:
+        own = *(value.__closure__ or ()), value.__defaults__, value.__kwdefaults__
+        return own if is_learners(value) else ()
+    if kind is CellType:
+        return gc.get_referents(value)  # which is empty if the variable has no value yet
+    if kind is MethodType:
+        return [value.__self__]
+    if kind is partial:
+        return value.func, value.args, value.keywords
+    if kind is dict:
+        return value.values()
+    if isinstance(value, list | tuple):
+        return kind, *value
+    if is_learners(kind) and not isinstance(value, type):
+        return kind, *fields(value).values()
+    return _arguments(value).values() if not _is_plain(value) else ()
+
+
+def _arguments(value: Any) -> dict[str, Any]:
+    """What one of the library's dataclasses was made from."""
+    made_from = dataclasses.fields(value) if dataclasses.is_dataclass(type(value)) else ()
+    return {field.name: getattr(value, field.name) for field in made_from if field.init}
+
+
+class _Renewed(Copy):
     """`value` with its successors in place. Objects of a redefined class become copies in the new.
 
     Whatever is not affected stays the very same object, and nothing is changed in place.
     """
-    done = {} if done is None else done
-    if id(value) in new:
-        return new[id(value)]
-    if id(value) not in done:
-        done[id(value)] = value  # which ends a walk that comes back to it
-        done[id(value)] = _rebuilt(value, partial(renewed, new=new, done=done))
-    return done[id(value)]
 
+    tolerated = ()
 
-def _rebuilt(value: Any, renew: Callable[[Any], Any]) -> Any:
-    kind = type(value)
-    if kind is MethodType:
-        owner = renew(value.__self__)
-        return value if owner is value.__self__ else getattr(owner, value.__name__)
-    if kind is FunctionType:
-        return _rebound(value, renew) if is_learners(value) else value
-    parts: Mapping[Any, Any]
-    if kind is partial:
-        parts = {"func": value.func, "args": value.args, "keywords": value.keywords}
-    elif kind is dict or isinstance(value, list | tuple):
-        parts = value if kind is dict else dict(enumerate(value))
-    elif is_learners(kind) and not isinstance(value, type):
-        parts = fields(value)
-    elif dataclasses.is_dataclass(kind) and not _is_plain(value):
-        parts = {f.name: getattr(value, f.name) for f in dataclasses.fields(kind) if f.init}
-    else:
-        return value
-    fresh, successor = {key: renew(part) for key, part in parts.items()}, renew(kind)
-    if successor is kind and all(fresh[key] is part for key, part in parts.items()):
-        return value
-    if kind is partial:
-        return partial(fresh["func"], *fresh["args"], **fresh["keywords"])
-    if kind is dict:
-        return fresh
-    if isinstance(value, list | tuple):
-        return getattr(successor, "_make", successor)(fresh.values())
-    if not is_learners(kind):
-        return dataclasses.replace(value, **fresh)
-    made = copy.copy(value) if successor is kind else object.__new__(successor)
-    for name, part in fresh.items():
-        object.__setattr__(made, name, part)
-    return made
+    def __init__(self, value: Any, new: Successors) -> None:
+        holders: dict[int, list[int]] = {id(value): []}
+        for each in (found := [value]):
+            for part in _holds(each) if id(each) not in new else ():
+                if id(part) not in holders:
+                    found.append(part)
+                holders.setdefault(id(part), []).append(id(each))
+        self._new, self._affected = new, set(new)
+        for key in (waiting := [*new]):
+            waiting += (more := set(holders.get(key, ())) - self._affected)
+            self._affected |= more
+        super().__init__(value)
 
+    def namespace(self, names: dict[str, Any]) -> dict[str, Any]:
+        return names
 
-def _rebound(function: FunctionType, renew: Callable[[Any], Any]) -> FunctionType:
-    """A function holds what it wraps in its closure, as `dimmed(tracer)` does, or in a default."""
-    cells, changed = list(function.__closure__ or ()), False
-    for place, cell in enumerate(cells):
-        with suppress(ValueError):  # it is empty
-            if (fresh := renew(cell.cell_contents)) is not cell.cell_contents:
-                cells[place], changed = CellType(fresh), True
-    defaults, keywords = renew(function.__defaults__), renew(function.__kwdefaults__)
-    if not changed and defaults is function.__defaults__ and keywords is function.__kwdefaults__:
-        return function
-    made = FunctionType(function.__code__, function.__globals__, None, defaults, tuple(cells))
-    made.__kwdefaults__, made.__dict__ = keywords, renew(function.__dict__)
-    return made
+    def _bind(self, names: dict[str, Any], path: tuple[str, ...]) -> None:
+        """The copy of a function reads the notebook's own globals, so none is copied."""
+
+    def _make(self, value: Any) -> Any:
+        if id(value) in self._new or id(value) not in self._affected:
+            return self._new.get(id(value), value)
+        if type(value) is MethodType:
+            return getattr(self._whole(value.__self__), value.__name__)
+        if not is_learners(type(value)) and (arguments := _arguments(value)):
+            return dataclasses.replace(value, **{k: self._whole(v) for k, v in arguments.items()})
+        return super()._make(value)
+
+    def _whole(self, value: Any) -> Any:
+        """A copy that is ready for use, as a scene needs its shapes to be."""
+        made = self.of(value)
+        self._fill()
+        return made
 
 
 class Follower:
@@ -219,7 +226,7 @@ class Follower:
             new |= successors(before, definitions(names))
         # An object that does not fit its new class stays as it was, as it does in Python.
         with suppress(TypeError, ValueError, AttributeError, RecursionError):
-            watched = renewed(watched, new) if new else watched
+            watched = _Renewed(watched, new).value if new else watched
         if fingerprint(watched)[0] != marks:
             self._update(watched)
 

@@ -113,7 +113,7 @@ class Studio(Live):
                 self._select()
                 self.saver.rest(tr("Not changed: {error}", error=error))
             else:
-                self._change(change.owner.model_id, spheres=shapes, others=())
+                self._change(change.owner.model_id, shapes=shapes)
 
     def _add(self, button: Any) -> None:
         count, radius = len(self.draft.scene.spheres), max(round(self._reach / 16, 2), STEP)
@@ -126,7 +126,7 @@ class Studio(Live):
 
     def _remove(self, button: Any) -> None:
         kept = [s for index, s in enumerate(self.draft.scene.shapes) if index != self.choice.value]
-        self._change(spheres=kept, others=())
+        self._change(shapes=kept)
         self._list_shapes(NOTHING)
 
     def _list_shapes(self, selected: int) -> None:

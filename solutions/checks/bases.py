@@ -6,12 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rtedu.checks.exercise import Wrong
-from rtedu.checks.kinds.cases import Args
-from rtedu.checks.kinds.rules import Rules
-from rtedu.checks.kinds.samplers import AXIS_HINT
-from rtedu.checks.trial import Trial
-from rtedu.checks.values import malformed
+from rtedu.checks import AXIS_HINT, Args, Rules, Trial, Wrong, malformed
 from rtedu.engine.language import later, tr
 from rtedu.vector import Vec3, normalize
 

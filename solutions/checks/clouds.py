@@ -9,10 +9,7 @@ import numpy as np
 
 from rtedu import tracers
 from rtedu.camera import Camera
-from rtedu.checks.exercise import Mistake, Wrong
-from rtedu.checks.kinds.renders import View
-from rtedu.checks.trial import Trial
-from rtedu.checks.values import describe, grey, malformed, same
+from rtedu.checks import Mistake, Trial, View, Wrong, describe, grey, malformed, same
 from rtedu.engine.language import later, tr
 from rtedu.environment import Environment
 from rtedu.fog import next_span

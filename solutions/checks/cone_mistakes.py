@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rtedu.checks.exercise import Mistake
+from rtedu.checks import Mistake
 from rtedu.engine.language import later
 from rtedu.vector import normalize
 

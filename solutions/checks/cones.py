@@ -9,20 +9,23 @@ from typing import Any
 import numpy as np
 
 from rtedu.camera import Camera
-from rtedu.checks.exercise import Law, Mistake, Wrong
-from rtedu.checks.explaining import figures
-from rtedu.checks.kinds.samplers import (
+from rtedu.checks import (
     NORMALS,
     Directions,
+    Law,
+    Mistake,
+    Trial,
+    Wrong,
     accepts,
     confirmed_model,
+    describe,
     draw,
+    figures,
     not_unit,
+    spread,
     strict,
+    table,
 )
-from rtedu.checks.laws import spread
-from rtedu.checks.trial import Trial
-from rtedu.checks.values import describe, table
 from rtedu.engine.language import later, tr
 from rtedu.geometry import Ray, Sphere
 from rtedu.rng import Rng

@@ -6,14 +6,8 @@ from functools import partial
 import numpy as np
 import PIL.Image
 
-from rtedu.assets.loading import load_scene, scene_names
-from rtedu.checks import sampling
-from rtedu.checks.exercise import Wrong
-from rtedu.checks.explaining import figures
-from rtedu.checks.projects import Project
-from rtedu.checks.trial import Trial
-from rtedu.checks.values import describe
-from rtedu.engine.errors import summary
+from rtedu import load_scene, scene_names
+from rtedu.checks import Project, Trial, Wrong, describe, figures, sampling, summary
 from rtedu.engine.language import later, tr
 from rtedu.image import gamma_correct
 from rtedu.scene import Scene

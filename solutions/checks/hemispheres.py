@@ -6,8 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from rtedu.checks.exercise import Mistake
-from rtedu.checks.kinds.samplers import Directions, accepts, bin_shares
+from rtedu.checks import Directions, Mistake, accepts, bin_shares
 from rtedu.engine.language import later
 
 from .inputs import Y, Z

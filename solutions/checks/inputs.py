@@ -6,8 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from rtedu.camera import Camera
-from rtedu.checks.kinds.cases import Args
-from rtedu.checks.kinds.pictures import rounded
+from rtedu.checks import Args, rounded
 from rtedu.geometry import Material, Quad, Sphere
 from rtedu.rng import Rng
 from rtedu.scene import Scene
@@ -42,7 +41,7 @@ def moved(scene: Scene, by: Vec3) -> Scene:
     camera = replace(eye, position=eye.position + by, look_at=eye.look_at + by)
     quads = [shape for shape in scene.others if isinstance(shape, Quad)]
     quads = [replace(quad, corner=quad.corner + by) for quad in quads]
-    return replace(scene, spheres=spheres, others=quads, camera=camera)
+    return replace(scene, shapes=(*spheres, *quads), camera=camera)
 
 
 def balls(middle: Material = Material.DIFFUSE, sky: Vec3 = BLACK) -> Scene:

@@ -13,11 +13,7 @@ import numpy as np
 
 from rtedu import assets
 from rtedu.camera import Camera
-from rtedu.checks import sampling
-from rtedu.checks.exercise import Law, Wrong
-from rtedu.checks.kinds.renders import View
-from rtedu.checks.trial import Trial
-from rtedu.checks.values import grey, malformed, table
+from rtedu.checks import Law, Trial, View, Wrong, grey, malformed, sampling, table
 from rtedu.engine.language import later, tr, translated
 from rtedu.geometry import Quad
 from rtedu.mesh import Mesh

@@ -6,10 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rtedu.checks.exercise import Wrong
-from rtedu.checks.statistics.directions import accepts
-from rtedu.checks.trial import Trial
-from rtedu.checks.values import NAN_HINT, describe, table
+from rtedu.checks import NAN_HINT, Trial, Wrong, accepts, describe, table
 from rtedu.engine.language import later, tr
 from rtedu.geometry import Ray
 from rtedu.rng import Rng

@@ -7,8 +7,7 @@ from itertools import product
 import numpy as np
 
 from rtedu.camera import Camera, Viewport
-from rtedu.checks.exercise import Exercise, Mistake, slips
-from rtedu.checks.kinds.cases import Args, Cases
+from rtedu.checks import Args, Cases, Exercise, Mistake, slips
 from rtedu.engine.language import later
 from rtedu.geometry import Ray, Sphere, hit_sphere
 from rtedu.scene import Scene

@@ -5,9 +5,7 @@ from collections.abc import Collection
 from functools import partial
 
 from rtedu import tracers
-from rtedu.checks.exercise import Exercise, Mistake, slips
-from rtedu.checks.kinds.pictures import Pictures
-from rtedu.checks.kinds.predictions import Prediction
+from rtedu.checks import Exercise, Mistake, Pictures, Prediction, slips
 from rtedu.engine.language import later
 from rtedu.geometry import Material, Ray
 from rtedu.rng import Rng

@@ -9,11 +9,18 @@ import numpy as np
 
 from rtedu import tracers
 from rtedu.camera import Camera
-from rtedu.checks.exercise import Exercise, Mistake, slips
-from rtedu.checks.kinds.cases import Args, Cases
-from rtedu.checks.kinds.pictures import Pictures, rounded
-from rtedu.checks.kinds.predictions import Prediction
-from rtedu.checks.laws.rays import NO_OFFSET, OFFSET_INWARDS
+from rtedu.checks import (
+    NO_OFFSET,
+    OFFSET_INWARDS,
+    Args,
+    Cases,
+    Exercise,
+    Mistake,
+    Pictures,
+    Prediction,
+    rounded,
+    slips,
+)
 from rtedu.engine.language import later
 from rtedu.geometry import OFFSET, Hit, Ray
 from rtedu.rng import Rng

@@ -6,9 +6,7 @@ from functools import partial
 import numpy as np
 
 from rtedu import tracers
-from rtedu.checks.exercise import Exercise, slips
-from rtedu.checks.kinds.cases import Args, Cases
-from rtedu.checks.kinds.pictures import Pictures, rounded
+from rtedu.checks import Args, Cases, Exercise, Pictures, rounded, slips
 from rtedu.engine.language import later
 from rtedu.geometry import OFFSET, Material, Ray, Sphere
 from rtedu.optics import reflect

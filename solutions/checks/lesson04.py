@@ -5,11 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from rtedu.checks.exercise import Exercise, Mistake, Wrong, slips
-from rtedu.checks.kinds.cases import Cases
-from rtedu.checks.kinds.predictions import Prediction
-from rtedu.checks.kinds.rules import Rules
-from rtedu.checks.values import malformed
+from rtedu.checks import Cases, Exercise, Mistake, Prediction, Rules, Wrong, malformed, slips
 from rtedu.engine.language import later, tr
 from rtedu.image import gamma_correct
 

@@ -1,12 +1,7 @@
 """First path tracing."""
 
 from rtedu import tracers
-from rtedu.checks.exercise import Exercise, Mistake
-from rtedu.checks.kinds.predictions import Prediction
-from rtedu.checks.kinds.renders import Renders
-from rtedu.checks.kinds.samplers import Sampler
-from rtedu.checks.laws.bounce import Weighting
-from rtedu.checks.laws.transport import Transport
+from rtedu.checks import Exercise, Mistake, Prediction, Renders, Sampler, Transport, Weighting
 from rtedu.engine.language import later
 from rtedu.sampling import orthonormal_basis, random_hemisphere
 

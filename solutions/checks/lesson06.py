@@ -6,10 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rtedu.checks.exercise import Exercise, Mistake, slips
-from rtedu.checks.kinds.cases import Args, Cases
-from rtedu.checks.kinds.predictions import Prediction
-from rtedu.checks.values import written
+from rtedu.checks import Args, Cases, Exercise, Mistake, Prediction, slips, written
 from rtedu.engine.language import later
 
 NODES, WEIGHTS = np.polynomial.legendre.leggauss(32)  # exact to rounding, for skies this smooth

@@ -8,11 +8,7 @@ from typing import Any
 import numpy as np
 
 from rtedu import montecarlo
-from rtedu.checks.exercise import Exercise, Mistake
-from rtedu.checks.kinds.estimators import Estimator
-from rtedu.checks.kinds.predictions import Prediction
-from rtedu.checks.laws.points import Count
-from rtedu.checks.values import written
+from rtedu.checks import Count, Estimator, Exercise, Mistake, Prediction, written
 from rtedu.engine.language import later
 from rtedu.montecarlo import Bounds, reference, reference_ball, volume
 

@@ -7,12 +7,7 @@ from functools import partial
 import numpy as np
 
 from rtedu import tracers
-from rtedu.checks.exercise import Exercise, Mistake
-from rtedu.checks.kinds.cases import Args, Cases
-from rtedu.checks.kinds.predictions import Prediction
-from rtedu.checks.kinds.renders import Renders
-from rtedu.checks.laws.bounce import Weighting
-from rtedu.checks.laws.transport import Transport
+from rtedu.checks import Args, Cases, Exercise, Mistake, Prediction, Renders, Transport, Weighting
 from rtedu.engine.language import later
 from rtedu.vector import Vec3, dot
 

@@ -7,8 +7,7 @@ from itertools import product
 import numpy as np
 
 from rtedu import tracers
-from rtedu.checks.exercise import Exercise, slips
-from rtedu.checks.kinds.cases import Args, Cases
+from rtedu.checks import Args, Cases, Exercise, slips
 from rtedu.engine.language import later
 from rtedu.geometry import Material, Sphere
 from rtedu.optics import refract

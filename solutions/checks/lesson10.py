@@ -1,11 +1,7 @@
 """Importance sampling."""
 
 from rtedu import tracers
-from rtedu.checks.exercise import Exercise, Mistake
-from rtedu.checks.kinds.predictions import Prediction
-from rtedu.checks.kinds.renders import Renders
-from rtedu.checks.kinds.samplers import Sampler
-from rtedu.checks.laws.transport import Transport
+from rtedu.checks import Exercise, Mistake, Prediction, Renders, Sampler, Transport
 from rtedu.engine.language import later
 from rtedu.sampling import cosine_hemisphere
 

@@ -7,9 +7,7 @@ from functools import partial
 import numpy as np
 
 from rtedu import lights, optics
-from rtedu.checks.exercise import Exercise, Mistake, slips
-from rtedu.checks.kinds.cases import Args, Cases
-from rtedu.checks.kinds.predictions import Prediction
+from rtedu.checks import Args, Cases, Exercise, Mistake, Prediction, slips
 from rtedu.engine.language import later
 
 from .cone_mistakes import CONE_MISTAKES

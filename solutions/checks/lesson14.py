@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 
 from rtedu.camera import Camera, Viewport
-from rtedu.checks import Cases, Exercise, Mistake, Prediction, slips
-from rtedu.checks.values import Args, Text
+from rtedu.checks import Args, Cases, Exercise, Mistake, Prediction, Text, slips
 from rtedu.engine.language import later
 from rtedu.vector import Vec3, cross, normalize
 

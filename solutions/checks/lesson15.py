@@ -6,10 +6,7 @@ from functools import partial
 import numpy as np
 
 from rtedu import tracers
-from rtedu.checks.exercise import Exercise, Mistake, slips
-from rtedu.checks.kinds.cases import Args, Cases
-from rtedu.checks.kinds.predictions import Prediction
-from rtedu.checks.kinds.renders import Renders
+from rtedu.checks import Args, Cases, Exercise, Mistake, Prediction, Renders, slips
 from rtedu.engine.language import later
 from rtedu.geometry import Quad, hit_triangle
 from rtedu.lamps import solid_angle_pdf

@@ -8,10 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from rtedu.checks.exercise import Exercise, Mistake, Wrong, slips
-from rtedu.checks.kinds.cases import Args, Cases
-from rtedu.checks.kinds.predictions import Prediction
-from rtedu.checks.trial import Trial
+from rtedu.checks import Args, Cases, Exercise, Mistake, Prediction, Trial, Wrong, slips
 from rtedu.engine.language import later, tr
 from rtedu.environment import Environment
 from rtedu.sampling import Distribution, direction_about

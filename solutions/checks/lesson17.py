@@ -8,11 +8,7 @@ from typing import Any
 import numpy as np
 
 from rtedu import tracers
-from rtedu.checks.exercise import Exercise, Mistake, Wrong, slips
-from rtedu.checks.kinds.cases import Args, Cases
-from rtedu.checks.kinds.predictions import Prediction
-from rtedu.checks.kinds.through import Through
-from rtedu.checks.trial import Trial
+from rtedu.checks import Args, Cases, Exercise, Mistake, Prediction, Through, Trial, Wrong, slips
 from rtedu.engine.language import later, tr
 from rtedu.geometry import Sphere
 from rtedu.materials import RoughMirror

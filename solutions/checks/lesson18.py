@@ -8,10 +8,7 @@ import numpy as np
 
 from rtedu import fog, tracers
 from rtedu.camera import Viewport
-from rtedu.checks.exercise import Exercise, Mistake, slips
-from rtedu.checks.kinds.cases import Args, Cases
-from rtedu.checks.kinds.predictions import Prediction
-from rtedu.checks.kinds.renders import Renders
+from rtedu.checks import Args, Cases, Exercise, Mistake, Prediction, Renders, slips
 from rtedu.engine.language import later
 from rtedu.sampling import random_in_disc
 

@@ -6,9 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from rtedu.checks.exercise import Exercise, Mistake, slips
-from rtedu.checks.kinds.cases import Args, Cases
-from rtedu.checks.kinds.predictions import Prediction
+from rtedu.checks import Args, Cases, Exercise, Mistake, Prediction, slips
 from rtedu.engine.language import later
 from rtedu.vector import Vec3, length
 

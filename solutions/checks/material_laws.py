@@ -12,9 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from rtedu.checks.exercise import Wrong
-from rtedu.checks.trial import Trial
-from rtedu.checks.values import describe, malformed, table
+from rtedu.checks import Trial, Wrong, describe, malformed, table
 from rtedu.engine.language import tr
 from rtedu.geometry import Hit, Sphere
 from rtedu.optics import reflect

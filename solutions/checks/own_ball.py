@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rtedu.checks import Cases, Exercise, Rules, Wrong, slips
-from rtedu.checks.values import Args, Text, describe, same
+from rtedu.checks import Args, Cases, Exercise, Rules, Text, Wrong, describe, same, slips
 from rtedu.engine.language import later, tr
 from rtedu.geometry import hit_sphere
 from rtedu.scene import Scene

@@ -5,11 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from rtedu.checks import Through, Wrong
-from rtedu.checks.exercise import Test
-from rtedu.checks.trial import Trial
-from rtedu.checks.verdict import verdict
-from rtedu.engine.errors import is_library
+from rtedu.checks import Test, Through, Trial, Wrong, is_library, verdict
 from rtedu.engine.language import later
 from rtedu.vector import Vec3
 

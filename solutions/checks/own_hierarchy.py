@@ -11,9 +11,7 @@ from typing import Any
 import numpy as np
 
 from rtedu import assets
-from rtedu.checks.exercise import Wrong
-from rtedu.checks.trial import Trial
-from rtedu.checks.values import malformed, same, table
+from rtedu.checks import Trial, Wrong, malformed, same, table
 from rtedu.engine.language import later, tr
 from rtedu.geometry import Ray, hit_triangle
 from rtedu.vector import Vec3, normalize

@@ -5,13 +5,8 @@ from functools import cache, partial
 
 import numpy as np
 
-from rtedu import tracers
-from rtedu.assets.loading import BUILT_IN, load_scene
-from rtedu.checks import sampling
-from rtedu.checks.exercise import Wrong
-from rtedu.checks.explaining import figures
-from rtedu.checks.trial import Trial
-from rtedu.checks.values import describe
+from rtedu import load_scene, tracers
+from rtedu.checks import Trial, Wrong, describe, figures, sampling
 from rtedu.engine.language import later, tr
 from rtedu.geometry import Ray, Sphere
 from rtedu.image import gamma_correct
@@ -21,7 +16,9 @@ from rtedu.vector import Vec3, length
 
 CLEARLY = 0.15  # how far apart two colours must be in some channel
 SPHERE_TESTS = 2e8  # camera rays times spheres: a scene of very many is drawn smaller
-STOCK_SCENES = sorted(path.stem for path in BUILT_IN.glob("*.toml"))  # those made of spheres
+STOCK_SCENES = (
+    "box facing_mirrors five_spheres furnace many_spheres still_life three_spheres".split()
+)
 
 
 def _place(scene: Scene, ray: Ray, rng: Rng) -> Vec3:

@@ -6,8 +6,7 @@ from functools import partial
 from typing import Any
 
 from rtedu import tracers
-from rtedu.checks import Exercise, Mistake, Renders, Rules, View, Wrong
-from rtedu.checks.values import Args, describe, same
+from rtedu.checks import Args, Exercise, Mistake, Renders, Rules, View, Wrong, describe, same
 from rtedu.engine.language import later, tr
 from rtedu.geometry import OFFSET, Material, Ray, Sphere
 from rtedu.optics import reflect
@@ -30,7 +29,7 @@ def _views() -> dict[str, View]:
     views = {name: paths.views(SKY + n / 8 * X, gain=1)[name] for n, name in enumerate(SHARED, 1)}
     shaded = paths.views(SKY, gain=1)["a half-hidden sky"]
     floor, ball = shaded.scene.spheres
-    lit = replace(shaded.scene, spheres=[floor, replace(ball, emission=GLOW)])
+    lit = shaded.scene.with_shapes([floor, replace(ball, emission=GLOW)])
     lamp = View(lit, later("the floor under a lamp"), paths.ALBEDO * (SKY + GLOW) / 2, (16, 4))
     *simple, whole = views.items()  # a verdict shows the last one's picture
     return dict([*simple, (later("a lamp"), lamp), whole])

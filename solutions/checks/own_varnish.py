@@ -6,9 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rtedu.checks import Exercise, Mistake, Wrong
-from rtedu.checks.trial import Trial
-from rtedu.checks.values import NAN_HINT, describe, numbers, table
+from rtedu.checks import NAN_HINT, Exercise, Mistake, Trial, Wrong, describe, numbers, table
 from rtedu.engine.language import later, tr
 from rtedu.optics import reflect
 from rtedu.rng import Rng

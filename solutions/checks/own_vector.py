@@ -7,9 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rtedu.checks import Cases, Exercise, Rules, Through, Wrong, slips
-from rtedu.checks.trial import Trial
-from rtedu.checks.values import Args, Text, same
+from rtedu.checks import Args, Cases, Exercise, Rules, Text, Through, Trial, Wrong, same, slips
 from rtedu.engine.language import later, tr
 from rtedu.vector import Vec3
 

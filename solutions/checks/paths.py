@@ -3,12 +3,7 @@
 from collections.abc import Iterator
 
 from rtedu.camera import Camera
-from rtedu.checks.exercise import Mistake, Wrong
-from rtedu.checks.kinds.pictures import rounded
-from rtedu.checks.kinds.renders import View
-from rtedu.checks.laws.bounce import Weighting
-from rtedu.checks.trial import Trial
-from rtedu.checks.values import describe, grey, same
+from rtedu.checks import Mistake, Trial, View, Weighting, Wrong, describe, grey, rounded, same
 from rtedu.engine.language import later, tr
 from rtedu.geometry import Material, Ray, Sphere
 from rtedu.rng import Rng

@@ -6,15 +6,22 @@ from dataclasses import replace
 import numpy as np
 
 from rtedu.camera import Camera
-from rtedu.checks.exercise import Mistake, Wrong
-from rtedu.checks.kinds.pictures import rounded
-from rtedu.checks.kinds.renders import View
-from rtedu.checks.laws import roulette
-from rtedu.checks.laws.bounce import Weighting
-from rtedu.checks.laws.paths import follow
-from rtedu.checks.laws.rays import Trail, watched
-from rtedu.checks.trial import Trial
-from rtedu.checks.values import describe, grey, malformed, same
+from rtedu.checks import (
+    Mistake,
+    Trail,
+    Trial,
+    View,
+    Weighting,
+    Wrong,
+    describe,
+    follow,
+    grey,
+    malformed,
+    roulette,
+    rounded,
+    same,
+    watched,
+)
 from rtedu.engine.language import later, tr
 from rtedu.geometry import Sphere
 from rtedu.rng import Rng
@@ -37,7 +44,7 @@ def views() -> dict[str, View]:
     """Diffuse spheres only. Survivors that are not divided make every one of these too dark."""
     shared = paths.views(SKY, gain=1)
     lone = shared["the furnace"].scene
-    glowing = replace(lone, spheres=[replace(lone.spheres[0], emission=GLOW)])
+    glowing = lone.with_shapes([replace(lone.spheres[0], emission=GLOW)])
     # Six balls seal off a room. It is large, so that few offsets cross a crease into a wall.
     room = Scene([Sphere(120 * axis, 100, WALL, emission=GLOW) for axis in AXES], Camera())
     dusk = balls(sky=0.3 * SKY)
@@ -52,7 +59,7 @@ def views() -> dict[str, View]:
             room, later("a closed room of glowing walls"), GLOW / (1 - WALL)
         ),
         later("light between balls"): View(
-            replace(dusk, spheres=[*dusk.spheres, lamp]), later("the scene")
+            dusk.with_shapes([*dusk.spheres, lamp]), later("the scene")
         ),
     }
 

@@ -5,12 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from rtedu.checks.exercise import Wrong
-from rtedu.checks.explaining import figures
-from rtedu.checks.kinds.samplers import accepts
-from rtedu.checks.sampling import UNSEEDED
-from rtedu.checks.trial import Trial
-from rtedu.checks.values import malformed, table
+from rtedu.checks import UNSEEDED, Trial, Wrong, accepts, figures, malformed, table
 from rtedu.engine.language import later, tr
 
 SIDES = 4, 1, 2, 3, 8, 13  # each is tried once

@@ -7,11 +7,9 @@ from functools import partial
 
 import numpy as np
 
-from rtedu.assets.loading import load_scene
+from rtedu import load_scene
 from rtedu.camera import Camera
-from rtedu.checks.exercise import Mistake, slips
-from rtedu.checks.kinds.cases import Args
-from rtedu.checks.kinds.pictures import Pictures
+from rtedu.checks import Args, Mistake, Pictures, slips
 from rtedu.engine.language import later
 from rtedu.geometry import Material, Ray, Sphere, hit_sphere
 from rtedu.optics import reflect

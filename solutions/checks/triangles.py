@@ -6,10 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from rtedu.checks.exercise import Wrong, slips
-from rtedu.checks.kinds.cases import Args
-from rtedu.checks.trial import Trial
-from rtedu.checks.values import same, table
+from rtedu.checks import Args, Trial, Wrong, same, slips, table
 from rtedu.engine.language import later, tr
 from rtedu.geometry import Ray, barycentric
 from rtedu.vector import Vec3, cross, dot, normalize

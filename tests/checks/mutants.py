@@ -19,11 +19,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from rtedu.checks import EXERCISES, Cases
+from rtedu.checks.marking import verdict
 from rtedu.checks.search.guards import OutOfSteps, Steps, unguarded
 from rtedu.checks.search.program import Program
 from rtedu.checks.search.screening import LEVELS, Screening, could_pass
 from rtedu.checks.trial import sealed
-from rtedu.checks.verdict import verdict
 from rtedu.courses.course import Course
 
 SURVIVORS = tomllib.loads(Path(__file__).with_name("survivors.toml").read_text("utf-8"))

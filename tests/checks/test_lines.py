@@ -414,3 +414,15 @@ def test_the_screens_let_right_answers_through(name):
         for level in LEVELS:
             trial.level = level
             assert all(could_pass(test, trial) for test in exercise.tests), (entry, trial.level)
+
+
+def test_a_bug_in_the_search_costs_only_the_line_unless_debugging(monkeypatch):
+    def wrong(direction, normal):
+        return direction
+
+    monkeypatch.setattr("rtedu.checks.search.lines.ranked", lambda *args: 1 / 0)
+    monkeypatch.delenv("RTEDU_DEBUG", raising=False)
+    assert not evaluate("reflect", wrong).lines
+    monkeypatch.setenv("RTEDU_DEBUG", "1")
+    with pytest.raises(ZeroDivisionError):
+        evaluate("reflect", wrong)

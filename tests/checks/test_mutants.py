@@ -6,7 +6,7 @@ from checks import mutants
 from checks.corpus import define, edited, find
 from rtedu import evaluate
 from rtedu.checks import EXERCISES, Cases, Exercise
-from rtedu.checks.verdict import verdict
+from rtedu.checks.marking import verdict
 
 SLOW = {"Renders", "Sampler", "Cones", "Pictures", "Lawful", "Work"}
 LATE = "0.8 if depth > 11 else 1.0"

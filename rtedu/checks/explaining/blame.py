@@ -6,10 +6,10 @@ from itertools import takewhile
 from typing import Any
 
 from rtedu.checks.exercise import Exercise
+from rtedu.checks.marking import verdict
 from rtedu.checks.result import Result
-from rtedu.checks.search.copies import MISSING, Copy
-from rtedu.checks.verdict import verdict
 from rtedu.engine.language import tr
+from rtedu.usercode.copies import MISSING, Copy
 
 CRASHES = {"exception", "library-function", "wrong-arguments", "wrong-type"}
 

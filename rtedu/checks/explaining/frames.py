@@ -10,10 +10,10 @@ from contextlib import suppress
 from types import CodeType, FrameType
 from typing import Any
 
-from rtedu.checks.search.copies import Copy
 from rtedu.checks.search.source import definition
 from rtedu.engine.errors import is_library, where
 from rtedu.engine.language import tr
+from rtedu.usercode.copies import Copy
 
 
 def _loops(code: CodeType) -> list[ast.While]:

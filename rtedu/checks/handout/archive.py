@@ -1,20 +1,20 @@
 """Read the checks of a released course. `recorder` makes what is read here."""
 
-import io
 import json
 import pickle
 from collections.abc import Callable, Mapping
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from rtedu.checks.exercise import Exercise
 from rtedu.checks.handout.private import public
 from rtedu.checks.handout.standins import Keys, Recorded
+from rtedu.courses import upgrading
 from rtedu.courses.course import Course
 from rtedu.engine.errors import summary
 from rtedu.engine.language import tr
 
-FORMAT, INDEX = 1, "checks/index.json"
+FORMAT, INDEX = 2, "checks/index.json"
 
 
 class RecordedExercise(Exercise):
@@ -26,22 +26,15 @@ class RecordedExercise(Exercise):
 
 def unpickle(contents: bytes, stand_in: Callable[[int], Any]) -> Any:
     """`stand_in` gives what takes the place of each function that was withheld, by its number."""
-    made: dict[int, Any] = {}
-
-    class Unpickler(pickle.Unpickler):
-        def persistent_load(self, number: int) -> Any:
-            if number not in made:
-                made[number] = stand_in(number)
-            return made[number]
-
-    return Unpickler(io.BytesIO(contents)).load()
+    return upgrading.unpickle(contents, cache(stand_in))
 
 
 def load_exercise(files: Mapping[str, bytes]) -> Exercise:
     """From the files that `record` gave."""
     keys, rows = Keys(), pickle.loads(files["inputs"])
     exercise = unpickle(
-        files["exercise"], lambda n: Recorded(keys, rows, partial(pickle.loads, files[f"{n}"]))
+        files["exercise"],
+        lambda n: Recorded(keys, rows, partial(upgrading.unpickle, files[f"{n}"])),
     )
     return RecordedExercise(**vars(exercise))
 
@@ -51,7 +44,7 @@ def load_released(course: Course, built_in: Callable[[], Mapping[str, Exercise]]
     with course.archive() as archive:
         try:
             index = json.loads(archive.read(INDEX))
-            if index["format"] != FORMAT:
+            if index["format"] not in (1, FORMAT):
                 raise ValueError(tr("its format is number {index}", index=index["format"]))
             exercises = []
             for name, entry in index["exercises"].items():

@@ -20,6 +20,7 @@ from pathlib import Path, PurePath
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import IO, Any
 
+from rtedu.courses.upgrading import upgraded
 from rtedu.engine.errors import add_library, is_library
 from rtedu.engine.language import tr
 from rtedu.usercode.reach import mentions
@@ -197,7 +198,7 @@ def _bind(namespace: dict[str, Any], names: Names) -> None:
 def _compile(source: str, tree: ast.Module | None = None) -> CodeType:
     """The name of its file tells it apart from other code, on every machine alike."""
     name = hashlib.sha256(source.encode()).hexdigest()
-    return compile(tree or source, Path("<checks>", name), "exec")
+    return compile(tree or upgraded(source), Path("<checks>", name), "exec")
 
 
 def _function(
@@ -205,7 +206,7 @@ def _function(
 ) -> FunctionType:
     namespace.setdefault("__builtins__", builtins)
     outer: Any = ast.parse(f"def outer({', '.join(cells)}): pass")
-    outer.body[0].body = ast.parse(source).body
+    outer.body[0].body = ast.parse(upgraded(source)).body
     code = _compile(source, outer)
     for _ in range(2):
         code = next(each for each in code.co_consts if isinstance(each, CodeType))

@@ -26,9 +26,9 @@ from rtedu.checks.handout.standins import (
     NotRecorded,
     SameDraw,
 )
+from rtedu.checks.marking import verdict
 from rtedu.checks.references import innermost, wraps
 from rtedu.checks.trial import sealed
-from rtedu.checks.verdict import verdict
 from rtedu.engine.errors import summary
 from rtedu.engine.language import tr
 

@@ -23,9 +23,9 @@ from rtedu.checks.handout.standins import (
     Raised,
     SameDraw,
 )
+from rtedu.checks.marking import verdict
 from rtedu.checks.references import innermost
 from rtedu.checks.trial import sealed
-from rtedu.checks.verdict import verdict
 from rtedu.engine.language import tr
 from rtedu.usercode.deadline import time_limit
 

@@ -18,6 +18,7 @@ from rtedu.vector import Vec3
 
 # An input is looked up exactly, and then to fewer digits, since sines differ between machines.
 EXACT, ROUGH = 17, 6
+_OF_SCENE = {field.name for field in dataclasses.fields(Scene)}
 
 
 class NotRecorded(LookupError):
@@ -70,6 +71,10 @@ def _contents(value: Any) -> Any:
         enclosed = [cell.cell_contents for cell in value.__closure__ or ()]
         others = [each for each in enclosed if each is not value]
         return value.__code__.co_filename[-16:], value.__defaults__, others
+    if isinstance(value, Scene):  # in the order that released copies were recorded with
+        names = ["spheres", "camera", "sky", "environment", "others"]
+        names += [f.name for f in dataclasses.fields(value) if f.init and f.name not in _OF_SCENE]
+        return type(value), [getattr(value, name) for name in names]
     if dataclasses.is_dataclass(value):
         fields = (field.name for field in dataclasses.fields(value) if field.init)
         return type(value), [getattr(value, name) for name in fields]

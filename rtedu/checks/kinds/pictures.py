@@ -127,7 +127,7 @@ def _what_they_show(failed: list[outputs.Call]) -> Law | None:
     if not all(isinstance(call.args[0], Scene) for call in failed):
         return None
     hits = (call.args[0].intersect(call.args[1]) for call in failed)
-    shown = [hit and hit.sphere.material for hit in hits]
+    shown = [hit and hit.surface.material for hit in hits]
     black = Vec3(0, 0, 0)
     if law := next((ONLY[key] for key in ONLY if all(each is key for each in shown)), None):
         return law

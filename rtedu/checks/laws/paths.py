@@ -9,12 +9,13 @@ import numpy as np
 from rtedu.checks.exercise import Wrong
 from rtedu.checks.laws.rays import Departure, Trail, watched
 from rtedu.checks.statistics import quasi
-from rtedu.checks.trial import Stopwatch, Trial
+from rtedu.checks.trial import Trial
 from rtedu.checks.values import grey, malformed
 from rtedu.engine.language import tr
 from rtedu.geometry import Ray
 from rtedu.rng import Rng
 from rtedu.scene import Scene
+from rtedu.usercode.deadline import stopwatch
 from rtedu.vector import Vec3
 
 ALBEDO = Vec3(0.6, 0.4, 0.2)
@@ -39,7 +40,7 @@ def follow(
 ) -> list[Path]:
     """A path for each generator. After `opens` rays, a path finds the sky."""
     trail: Trail = []
-    paths, twin, watch = list[Path](), watched(scene, trail, opens), Stopwatch()
+    paths, twin, watch = list[Path](), watched(scene, trail, opens), stopwatch()
     with trial.timed():
         for rng in rngs:
             color = grey(trial.call(twin, ray, rng))
@@ -51,7 +52,7 @@ def follow(
                 raise Wrong("nan", tr("A path gives a colour that is NaN or infinite."))
             paths.append(Path(Vec3(*color), trail.copy()))
             trail.clear()
-            if len(paths) % 64 == 0 and watch.seconds() > SLOWEST:
+            if len(paths) % 64 == 0 and watch() > SLOWEST:
                 break
     return paths
 

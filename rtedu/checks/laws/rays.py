@@ -210,7 +210,7 @@ def _fault(sent: list[Departure], due: list[Departure]) -> Law | None:
         if (
             each.strikes_itself
             and each.cosine < -0.2
-            and each.hit.sphere.material == Material.GLASS
+            and each.hit.surface.material == Material.GLASS
         ):
             hint = tr(
                 "A ray that goes through the surface of the glass strikes it again at once. On "

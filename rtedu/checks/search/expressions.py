@@ -19,7 +19,6 @@ from rtedu.checks.search.confusions import (
     SYMMETRIC,
     WRAPPERS,
 )
-from rtedu.checks.search.copies import is_own
 from rtedu.checks.search.observed import fields
 from rtedu.checks.search.scope import Scope
 from rtedu.checks.search.trees import (
@@ -35,6 +34,7 @@ from rtedu.checks.search.trees import (
     swapped,
 )
 from rtedu.materials import Material
+from rtedu.usercode.ownership import is_learners
 
 # A template for `build`, a node, or a function that makes one when its turn comes.
 Offer = tuple[float, str | ast.AST | Callable[[], ast.AST]]
@@ -183,9 +183,11 @@ def _callees(callee: ast.expr, scope: Scope) -> Iterator[tuple[float, str]]:
         builtin = ["min", "max", "sum", "len", "any", "all", "int", "round", "abs", "sorted"]
         for other in _relatives(name, [*around.names, *builtin, *scope.variables]):
             yield 1.3, other
-        if is_own(around.look_up(callee)) or name in scope.variables:
+        if is_learners(around.look_up(callee)) or name in scope.variables:
             itself = {around.function} & around.names.keys()
-            own = (n for n, value in scope.variables.items() if callable(value) and is_own(value))
+            own = (
+                n for n, value in scope.variables.items() if callable(value) and is_learners(value)
+            )
             yield from ((2, other) for other in sorted({*own, *itself} - {name}))
     for module, known in ("_math_", dir(math)), ("_np_", ["mean", "prod", "maximum", "minimum"]):
         yield from ((2, f"{module}.{other}") for other in _relatives(name, known) if other in known)

@@ -2,7 +2,7 @@
 
 import gc
 import math
-import time
+import os
 from collections import deque
 from collections.abc import Callable, Collection, Iterator
 from typing import Any
@@ -14,6 +14,7 @@ from rtedu.checks.search.ranking import Candidate, ranked
 from rtedu.checks.search.shelter import sheltered
 from rtedu.checks.search.source import Place
 from rtedu.checks.search.tryouts import Outcome, Tryouts
+from rtedu.usercode.deadline import stopwatch
 
 MOST_LINES = 3
 SECONDS, RANDOM_SECONDS = 2.8, 9.5  # of processor time
@@ -37,7 +38,7 @@ class Search:
         self.exercise, self.answer, self.failed = exercise, answer, failed
         self.seed, self.sound = seed, sound
         self.seconds = SECONDS
-        self.began = time.process_time(), time.monotonic()
+        self._used = stopwatch(STARVED)
         self.found: list[Place] = []
         self.alike: list[Place] = []  # lines that pass when all are edited, in case none does alone
 
@@ -56,17 +57,17 @@ class Search:
                         self._search(tryouts)
         except KeyboardInterrupt:
             raise
-        except BaseException:  # A hint is never worth one, and the learner's objects may raise any.
+        except TimeoutError:
             pass
+        except BaseException:
+            # The learner's objects may raise anything, and a verdict is of use without its line.
+            if os.environ.get("RTEDU_DEBUG"):
+                raise
         finally:
             if tryouts:
                 tryouts.memory_limit.lift()  # in case time ran out just as it was to be lifted
             gc.unfreeze()
         return (self.found, False) if self.found else (self.alike, bool(self.alike))
-
-    def _used(self) -> float:
-        used = time.process_time() - self.began[0], time.monotonic() - self.began[1]
-        return max(min(used), used[1] / STARVED)
 
     def _left(self) -> float:
         return self.seconds - self._used()

@@ -9,13 +9,13 @@ from types import CodeType, FunctionType
 from typing import Any
 
 from rtedu.checks.search import source
-from rtedu.checks.search.copies import Copy
 from rtedu.checks.search.edits import Edit, edits
 from rtedu.checks.search.guards import Steps, guard, is_guard, unguarded
 from rtedu.checks.search.observed import SEEN, Observer, Sight, is_generator, kind_of
 from rtedu.checks.search.scope import Surroundings
 from rtedu.checks.search.source import Place
 from rtedu.checks.search.trees import TOOLS
+from rtedu.usercode.copies import Copy
 from rtedu.usercode.reach import reached
 
 MOST_NUMBERS = 14

@@ -30,7 +30,7 @@ app = typer.Typer(help=tr("The course in other forms."), no_args_is_help=True)
     ),
 )
 def export_html(
-    directory: Annotated[Path, typer.Argument(help=tr("The folder for the site."))],
+    directory: Annotated[Path, typer.Argument(metavar="DIR", help=tr("The folder for the site."))],
     solutions: Solutions = False,
     course: CourseOption = None,
     language: LanguageOption = None,
@@ -52,7 +52,9 @@ def export_html(
     help=tr("Write an nbgrader assignment for each lesson. Files that are there already are kept."),
 )
 def export_nbgrader(
-    directory: Annotated[Path, typer.Argument(help=tr("An nbgrader course, new or your own."))],
+    directory: Annotated[
+        Path, typer.Argument(metavar="DIR", help=tr("An nbgrader course, new or your own."))
+    ],
     course: CourseOption = None,
     language: LanguageOption = None,
 ) -> None:
@@ -78,9 +80,12 @@ def export_nbgrader(
     "gradescope", help=tr("Write a Gradescope autograder, and the zip of it that you upload.")
 )
 def export_gradescope(
-    directory: Annotated[Path, typer.Argument(help=tr("The folder for the autograder."))],
+    directory: Annotated[
+        Path, typer.Argument(metavar="DIR", help=tr("The folder for the autograder."))
+    ],
     lesson: Annotated[
-        list[str] | None, typer.Option(help=tr("As in 03; may be repeated. Default: all."))
+        list[str] | None,
+        typer.Option(metavar="ID", help=tr("As in 03; may be repeated. Default: all.")),
     ] = None,
     timeout: Timeout = Settings.timeout,
     memory: Memory = Settings.memory,

@@ -34,7 +34,9 @@ def lab(
     context: typer.Context,
     directory: Annotated[
         str | None,
-        typer.Argument(help=tr("Your workspace. Default: the one here, or rtedu-course.")),
+        typer.Argument(
+            metavar="DIR", help=tr("Your workspace. Default: the one here, or rtedu-course.")
+        ),
     ] = None,
     course: CourseOption = None,
     language: LanguageOption = None,
@@ -53,7 +55,7 @@ def lab(
 )
 def init(
     directory: Annotated[
-        Path | None, typer.Argument(help=tr("The folder to make or to complete."))
+        Path | None, typer.Argument(metavar="DIR", help=tr("The folder to make or to complete."))
     ] = None,
     solutions: Solutions = False,
     course: CourseOption = None,
@@ -70,7 +72,8 @@ def check(
     paths: Annotated[
         list[Path] | None,
         typer.Argument(
-            help=tr("Notebooks, or folders of them. Default: your workspace's exercises.")
+            metavar="PATH...",
+            help=tr("Notebooks, or folders of them. Default: your workspace's exercises."),
         ),
     ] = None,
     timeout: Timeout = Settings.timeout,

@@ -27,13 +27,19 @@ LanguageOption = Annotated[
 ]
 Solutions = Annotated[bool, typer.Option("--solutions", help=tr("Add the solutions."))]
 Timeout = Annotated[
-    float, typer.Option(help=tr("Seconds of processor time for a statement, or a step of a check."))
+    float,
+    typer.Option(
+        metavar="SECONDS",
+        help=tr("Seconds of processor time for a statement, or a step of a check."),
+    ),
 ]
-Memory = Annotated[int, typer.Option(min=500, help=tr("Megabytes for one notebook."))]
-Seed = Annotated[int | None, typer.Option(min=1, max=2**63 - 1, help=tr("Repeat an earlier run."))]
+Memory = Annotated[int, typer.Option(metavar="MB", min=500, help=tr("Megabytes for one notebook."))]
+Seed = Annotated[
+    int | None, typer.Option(metavar="N", min=1, max=2**63 - 1, help=tr("Repeat an earlier run."))
+]
 Extras = Annotated[
     list[Path] | None,
-    typer.Option("--exercises", help=tr("A Python file that registers exercises.")),
+    typer.Option("--exercises", metavar="FILE", help=tr("A Python file that registers exercises.")),
 ]
 
 

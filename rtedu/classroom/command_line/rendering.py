@@ -24,24 +24,40 @@ app = typer.Typer()
 
 @app.command(help=tr("Render a scene to a file. Ctrl-C saves the picture so far."))
 def render(
-    scene: Annotated[str, typer.Argument(help=tr("A TOML file, or a built-in scene's name."))],
+    scene: Annotated[
+        str, typer.Argument(metavar="SCENE", help=tr("A TOML file, or a built-in scene's name."))
+    ],
     output: Annotated[
-        Path, typer.Option("--output", "-o", help=tr("A .png, .jpg, .ppm, .exr or .npy file."))
+        Path,
+        typer.Option(
+            "--output", "-o", metavar="FILE", help=tr("A .png, .jpg, .ppm, .exr or .npy file.")
+        ),
     ],
     tracer: Annotated[
         str,
         typer.Option(
-            help=tr("Your own, as file.py:name, or: {names}", names=", ".join(tracers.BY_NAME))
+            metavar="NAME",
+            help=tr("Your own, as file.py:name, or: {names}", names=", ".join(tracers.BY_NAME)),
         ),
     ] = "path",
-    size: Annotated[str, typer.Option(help=tr("Width x height, in pixels."))] = "640x480",
-    samples: Annotated[int, typer.Option(help=tr("Rays per pixel."))] = 64,
-    seed: Annotated[int, typer.Option(help=tr("The same seed gives the same picture."))] = 0,
-    gamma: Annotated[float, typer.Option(help=tr("1 writes the values as they are."))] = GAMMA,
-    sampler: Annotated[str, typer.Option(help=tr("random, or sobol for less noise."))] = "random",
-    exposure: Annotated[float, typer.Option(help=tr("In stops: each doubles the light."))] = 0,
+    size: Annotated[
+        str, typer.Option(metavar="WxH", help=tr("Width x height, in pixels."))
+    ] = "640x480",
+    samples: Annotated[int, typer.Option(metavar="N", help=tr("Rays per pixel."))] = 64,
+    seed: Annotated[
+        int, typer.Option(metavar="N", help=tr("The same seed gives the same picture."))
+    ] = 0,
+    gamma: Annotated[
+        float, typer.Option(metavar="NUMBER", help=tr("1 writes the values as they are."))
+    ] = GAMMA,
+    sampler: Annotated[
+        str, typer.Option(metavar="NAME", help=tr("random, or sobol for less noise."))
+    ] = "random",
+    exposure: Annotated[
+        float, typer.Option(metavar="STOPS", help=tr("In stops: each doubles the light."))
+    ] = 0,
     tone: Annotated[
-        str, typer.Option(help=tr("A tone curve: {names}", names=", ".join(TONES)))
+        str, typer.Option(metavar="CURVE", help=tr("A tone curve: {names}", names=", ".join(TONES)))
     ] = "none",
 ) -> None:
     with plain_errors():

@@ -39,31 +39,44 @@ def grade(
     source: Annotated[
         Path, typer.Argument(metavar="SUBMISSIONS", help=tr("A folder, or a Moodle or Canvas zip."))
     ],
-    output: Annotated[Path, typer.Option("--output", "-o", help=tr("The folder for the reports."))],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="PATH", help=tr("The folder for the reports."))
+    ],
     lesson: Annotated[
         list[str] | None,
-        typer.Option(help=tr("As in 03; may be repeated. Default: those worked on.")),
+        typer.Option(metavar="ID", help=tr("As in 03; may be repeated. Default: those worked on.")),
     ] = None,
     course: CourseOption = None,
     language: LanguageOption = None,
     worksheet: Annotated[
-        Path | None, typer.Option(help=tr("Moodle's grading worksheet, or Canvas's gradebook."))
+        Path | None,
+        typer.Option(metavar="FILE", help=tr("Moodle's grading worksheet, or Canvas's gradebook.")),
     ] = None,
-    assignment: Annotated[str | None, typer.Option(help=tr("Its title in the gradebook."))] = None,
+    assignment: Annotated[
+        str | None, typer.Option(metavar="TITLE", help=tr("Its title in the gradebook."))
+    ] = None,
     grade_column: Annotated[
-        str | None, typer.Option(help=tr("Its header, in a worksheet in another language."))
+        str | None,
+        typer.Option(metavar="HEADER", help=tr("Its header, in a worksheet in another language.")),
     ] = None,
     manual_points: Annotated[
-        float | None, typer.Option(help=tr("The most that you give by hand, in grades.csv."))
+        float | None,
+        typer.Option(metavar="POINTS", help=tr("The most that you give by hand, in grades.csv.")),
     ] = None,
     layout: Annotated[Layout | None, typer.Option(help=tr("Default: told from the names."))] = None,
     timeout: Timeout = Settings.timeout,
     memory: Memory = Settings.memory,
     seed: Seed = None,
     extras: Extras = None,
-    zip_encoding: Annotated[str, typer.Option(help=tr("Of the names in the zip."))] = "utf-8",
-    jobs: Annotated[int | None, typer.Option(min=1, help=tr("Default: one for each core."))] = None,
-    scheduler: Annotated[str | None, typer.Option(help=tr("A Dask scheduler's address."))] = None,
+    zip_encoding: Annotated[
+        str, typer.Option(metavar="NAME", help=tr("Of the names in the zip."))
+    ] = "utf-8",
+    jobs: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help=tr("Default: one for each core."))
+    ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help=tr("A Dask scheduler's address."))
+    ] = None,
 ) -> None:
     from rtedu.classroom.grading import commands
     from rtedu.classroom.grading.worksheets import read_worksheet
@@ -93,8 +106,10 @@ def grade(
     "new", help=tr("Copy our lessons, solutions and checks, for you to cut, edit and add to.")
 )
 def course_new(
-    directory: Annotated[Path, typer.Argument(help=tr("A new or empty folder."))],
-    title: Annotated[str | None, typer.Option(help=tr("Default: the folder's name."))] = None,
+    directory: Annotated[Path, typer.Argument(metavar="DIR", help=tr("A new or empty folder."))],
+    title: Annotated[
+        str | None, typer.Option(metavar="TEXT", help=tr("Default: the folder's name."))
+    ] = None,
     language: LanguageOption = None,
 ) -> None:
     from rtedu.classroom.authoring.new_course import new_course
@@ -108,8 +123,10 @@ def course_new(
     help=tr("Make sure that the solutions pass and the stubs fail, and write the students' copy."),
 )
 def course_release(
-    directory: Annotated[Path, typer.Argument(help=tr("The course's folder."))],
-    output: Annotated[Path, typer.Option("--output", "-o", help=tr("A folder, or a .zip file."))],
+    directory: Annotated[Path, typer.Argument(metavar="DIR", help=tr("The course's folder."))],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="PATH", help=tr("A folder, or a .zip file."))
+    ],
     timeout: Timeout = Settings.timeout,
     memory: Memory = Settings.memory,
 ) -> None:

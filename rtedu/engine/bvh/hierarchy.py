@@ -1,4 +1,4 @@
-"""The shapes of a scene, arranged so that a ray can pass by most of them.
+"""A scene's bounding volume hierarchy (BVH), with which a ray skips most shapes.
 
 Each kind has a tree of its own, since a processor can test eight shapes at once only if they are
 alike. A mesh is one shape here, with another tree inside it.
@@ -6,44 +6,35 @@ alike. A mesh is one shape here, with another tree inside it.
 
 import heapq
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from rtedu.engine.bvh.builder import WIDE
 from rtedu.engine.bvh.trees import QuadTree, ShapeTree, SphereTree
 from rtedu.engine.language import tr
-from rtedu.geometry import Quad, Sphere
-from rtedu.materials import Material
-from rtedu.mesh import Mesh
-from rtedu.rays import Ray
-from rtedu.shape import Shape
+from rtedu.engine.returns import is_built_in
 
 MAX_SHAPES = 200_000
 
 
-def sort_shapes(given: Iterable[Any], others: Iterable[Any]) -> tuple[tuple[Any, ...], ...]:
-    """The spheres, and the other shapes in the order in which a scene file holds them."""
-    given, others = tuple(given), tuple(others)
-    if (count := len(given) + len(others)) > MAX_SHAPES:
+def check_shapes(shapes: Sequence[Any], base: type) -> None:
+    """Refuse too many shapes, or one that is no `base`, or lacks a method."""
+    if len(shapes) > MAX_SHAPES:
         raise ValueError(
             tr(
                 "{count:,} shapes are over the limit, {max_shapes:,}",
-                count=count,
+                count=len(shapes),
                 max_shapes=MAX_SHAPES,
             )
         )
-    for name, shapes in ("spheres", given), ("others", others):
-        for index, shape in enumerate(shapes):
-            if type(shape) not in (Sphere, Quad, Mesh):
-                _admit(f"{name}[{index}]", shape)
-    spheres = tuple(shape for shape in given + others if isinstance(shape, Sphere))
-    rest = [shape for shape in others + given if not isinstance(shape, Sphere)]
-    return spheres, tuple(sorted(rest, key=lambda shape: {Quad: 0, Mesh: 1}.get(type(shape), 2)))
+    for index, shape in enumerate(shapes):
+        if not (isinstance(shape, base) and is_built_in(shape)):
+            _admit(f"shapes[{index}]", shape, base)
 
 
-def _admit(place: str, shape: Any) -> None:
+def _admit(place: str, shape: Any, base: type) -> None:
     kind = type(shape)
-    if not isinstance(shape, Shape):
+    if not isinstance(shape, base):
         raise TypeError(
             tr(
                 "{place} must be a Sphere, a Quad, a Mesh or of a class that inherits from "
@@ -53,7 +44,7 @@ def _admit(place: str, shape: Any) -> None:
             )
         )
     for simple, general in ("intersect", "nearest"), ("normal_at", "outward"):
-        if all(getattr(kind, name) is getattr(Shape, name) for name in (simple, general)):
+        if all(getattr(kind, name) is getattr(base, name) for name in (simple, general)):
             raise TypeError(
                 tr(
                     "{kind} is a shape, so it needs a method {simple}",
@@ -64,25 +55,28 @@ def _admit(place: str, shape: Any) -> None:
 
 
 class LoneMesh:
-    """A tree of one mesh would only test a box round the boxes that the mesh tests first."""
+    """Stands for a tree of one mesh, whose box would be a needless test before the mesh's own."""
 
-    def __init__(self, shapes: Sequence[Shape], indices: list[int]) -> None:
+    def __init__(self, shapes: Sequence[Any], indices: list[int]) -> None:
         [self.index] = indices
         self.mesh = shapes[self.index]
 
-    def search(self, ray: Ray, limit: float, any_hit: bool) -> tuple[float, int, int, int]:
+    def search(self, ray: Any, limit: float, any_hit: bool) -> tuple[float, int, int, int]:
         t, part, tests = self.mesh.nearest(ray, limit, any_hit)
         return t, self.index if part >= 0 else -1, part, tests
 
 
 class Hierarchy:
-    """Finds which of `shapes` a ray hits. Fog, which has no surface, is left out."""
+    """Finds which of `shapes` a ray hits. Fog, which has no surface, is left out.
 
-    def __init__(self, shapes: Sequence[Shape]) -> None:
-        kinds: dict[Any, list[int]] = {Sphere.intersect: [], Quad.intersect: []}
+    Shapes that intersect as the classes `sphere` and `quad` do are tested eight at a time.
+    """
+
+    def __init__(self, shapes: Sequence[Any], sphere: Any, quad: Any) -> None:
+        kinds: dict[Any, list[int]] = {sphere.intersect: [], quad.intersect: []}
         others: list[int] = []
         for index, shape in enumerate(shapes):
-            if shape.material is not Material.FOG:
+            if not shape._is_fog:
                 kinds.get(type(shape).intersect, others).append(index)
         spheres, quads = kinds.values()
         loose = _giants(shapes, spheres) if len(spheres) > WIDE else spheres  # tested with no box
@@ -90,10 +84,10 @@ class Hierarchy:
         self.loose = SphereTree(shapes, loose) if loose or not shapes else None
         self.spheres = SphereTree(shapes, spheres) if spheres else None
         self.quads = QuadTree(shapes, quads) if quads else None
-        is_lone = len(others) == 1 and type(shapes[others[0]]) is Mesh
+        is_lone = len(others) == 1 and is_built_in(shapes[others[0]])
         self.others = (LoneMesh if is_lone else ShapeTree)(shapes, others) if others else None
 
-    def nearest(self, ray: Ray, limit: float, any_hit: bool) -> tuple[float, int, int, int]:
+    def nearest(self, ray: Any, limit: float, any_hit: bool) -> tuple[float, int, int, int]:
         """The distance, index and part of the nearest hit before `limit`, and the tests taken.
 
         The index is -1 if there is none. With `any_hit`, the first that is found will do.
@@ -109,7 +103,7 @@ class Hierarchy:
             best = _nearer(best, self.others.search(ray, best[0], any_hit))
         return best
 
-    def search(self, ray: Ray) -> tuple[float, int, int]:
+    def search(self, ray: Any) -> tuple[float, int, int]:
         """The nearest shape's distance and index, or inf and -1, and how many tests that took."""
         t, index, _, tests = self.nearest(ray, math.inf, False)
         return t, index, tests

@@ -1,10 +1,10 @@
 """Bounding volume hierarchies: boxes within boxes, eight to a node, with shapes in the leaves.
 
-The compiler has a twin of `next_leaf` and of each `test_leaf` that takes eight at once.
+The compiler replaces `next_leaf` and each `test_leaf` by an intrinsic that takes eight at once.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,8 +13,6 @@ from rtedu.engine import returns
 from rtedu.engine.arrays import aligned
 from rtedu.engine.bvh.builder import WIDE, build
 from rtedu.engine.surfaces import box
-from rtedu.geometry import hit_triangle
-from rtedu.rays import Ray
 from rtedu.vector import Vec3
 
 
@@ -29,7 +27,7 @@ class Tree:
         self.boxes, self.children, self.members = build(low, high, leaf_size, self.few)
         self.leaf_size = leaf_size
 
-    def search(self, ray: Ray, limit: float, any_hit: bool) -> tuple[float, int, int, int]:
+    def search(self, ray: Any, limit: float, any_hit: bool) -> tuple[float, int, int, int]:
         """The distance, item and part of the nearest hit before `limit`, and the tests taken."""
         if len(self.boxes) == 0:
             return self.search_all_leaves(ray, limit, any_hit)
@@ -48,7 +46,7 @@ class Tree:
                     return nearest, found, found_part, tests
 
     def search_all_leaves(
-        self, ray: Ray, limit: float, any_hit: bool
+        self, ray: Any, limit: float, any_hit: bool
     ) -> tuple[float, int, int, int]:
         nearest, found, tests = limit, -1, 0
         for leaf in range(len(self.members)):
@@ -57,13 +55,13 @@ class Tree:
             tests += count
         return nearest, found, 0, tests
 
-    def search_one_leaf(self, ray: Ray, limit: float, any_hit: bool) -> tuple[float, int, int, int]:
-        """With no loop, which a scene of a few spheres would notice."""
+    def search_one_leaf(self, ray: Any, limit: float, any_hit: bool) -> tuple[float, int, int, int]:
+        """`search` for a tree of one leaf. A loop would slow a scene of a few spheres."""
         t, item, part, tests = self.test_leaf(0, ray, limit, any_hit)
         return (t, item, part, tests) if t < limit else (limit, -1, 0, tests)
 
     def test_leaf(
-        self, leaf: int, ray: Ray, limit: float, any_hit: bool
+        self, leaf: int, ray: Any, limit: float, any_hit: bool
     ) -> tuple[float, int, int, int]:
         """What `search` gives, for one leaf. A miss may be any distance from `limit` up."""
         raise NotImplementedError
@@ -81,7 +79,7 @@ def new_stack() -> Any:
 
 
 def next_leaf(
-    boxes: np.ndarray, children: np.ndarray, stack: Any, size: int, ray: Ray, limit: float
+    boxes: np.ndarray, children: np.ndarray, stack: Any, size: int, ray: Any, limit: float
 ) -> tuple[int, int, int]:
     """The next leaf that `ray` enters by `limit`, or -1; the stack's size; the nodes opened."""
     start = np.array(ray.origin)[:, None]
@@ -116,7 +114,7 @@ class AlikeTree(Tree):
         self.shapes = shapes
 
     def test_leaf(
-        self, leaf: int, ray: Ray, limit: float, any_hit: bool
+        self, leaf: int, ray: Any, limit: float, any_hit: bool
     ) -> tuple[float, int, int, int]:
         nearest, found = math.inf, 0
         for index in self.members[leaf].tolist():
@@ -143,20 +141,21 @@ class QuadTree(AlikeTree):
 
 
 class TriangleTree(Tree):
-    def __init__(self, corners: np.ndarray) -> None:
+    def __init__(self, corners: np.ndarray, hit_triangle: Callable[..., float]) -> None:
+        self.hit_triangle = hit_triangle
         a, b, c = corners.transpose(1, 0, 2)
         super().__init__(np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c))
         self.table = self._lay_out(corners.reshape(-1, 9), np.float32)
 
     def test_leaf(
-        self, leaf: int, ray: Ray, limit: float, any_hit: bool
+        self, leaf: int, ray: Any, limit: float, any_hit: bool
     ) -> tuple[float, int, int, int]:
         nearest, found = math.inf, 0
         for index, row in zip(
             self.members[leaf].tolist(), self.table[leaf].T.tolist(), strict=True
         ):
             if index >= 0:
-                t = hit_triangle(ray, Vec3(*row[:3]), Vec3(*row[3:6]), Vec3(*row[6:]))
+                t = self.hit_triangle(ray, Vec3(*row[:3]), Vec3(*row[3:6]), Vec3(*row[6:]))
                 if t < nearest:
                     nearest, found = t, index
         return nearest, found, 0, WIDE
@@ -171,14 +170,13 @@ class ShapeTree(Tree):
         low, high = _bounds([shapes[index] for index in indices])
         super().__init__(low, high, leaf_size=1)
         self.members = aligned(np.array(indices)[self.members], np.int32)
-        self.shapes = tuple(shapes[index] for index in self.members[:, 0])
+        self.shapes = tuple(returns.checked_shape(shapes[index]) for index in self.members[:, 0])
 
     def test_leaf(
-        self, leaf: int, ray: Ray, limit: float, any_hit: bool
+        self, leaf: int, ray: Any, limit: float, any_hit: bool
     ) -> tuple[float, int, int, int]:
-        shape = self.shapes[leaf]
-        t, part, tests = returns.nearest(shape.nearest(ray, limit, any_hit), shape)
-        return t, int(self.members[leaf, 0]), part, tests
+        t, part, tests = self.shapes[leaf].nearest(ray, limit, any_hit)
+        return t if part >= 0 else math.inf, int(self.members[leaf, 0]), part, tests
 
 
 def _bounds(shapes: Sequence[Any]) -> np.ndarray:

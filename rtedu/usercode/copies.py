@@ -1,9 +1,8 @@
-"""A private copy of an answer: its functions, classes and data, but nothing of the libraries."""
+"""Copy a learner's functions, classes and data, but nothing of the libraries."""
 
 import copy
 import functools
 import random
-import sys
 from collections import deque
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -22,34 +21,23 @@ from typing import Any
 
 import numpy as np
 
-from rtedu.engine.errors import is_library
 from rtedu.rng import Rng
+from rtedu.usercode.ownership import CACHED, is_learners
 from rtedu.usercode.reach import mentions
 
 MISSING: Any = object()  # stands for a name that is not defined
-_CACHED = type(functools.cache(len))
 _PLAIN = (float, int, str, bool, type(None))
-
-
-def is_own(value: Any) -> bool:
-    """Whether a function, a class or a module was written by the learner."""
-    if isinstance(value, FunctionType):
-        return not is_library(value.__code__.co_filename)
-    if isinstance(value, ModuleType):
-        file = vars(value).get("__file__")
-        return value.__name__ == "__main__" or bool(file and not is_library(file))
-    if isinstance(value, type):
-        module = sys.modules.get(value.__module__)
-        return value.__module__ == "__main__" or module is None or is_own(module)
-    return isinstance(value, _CACHED) and is_own(value.__wrapped__)
 
 
 class Copy:
     """`value` does what the original does, and whatever it changes is its own.
 
     A function gets other code if `codes` has some for the id of its own, and may read the globals
-    in `extra`. A global that has a name in `stand_ins` is replaced.
+    in `extra`. A global that has a name in `stand_ins` is replaced. A subclass may override `_make`
+    to leave some things as they are.
     """
+
+    tolerated: tuple[type[Exception], ...] = (Exception,)  # what cannot be copied is then shared
 
     def __init__(
         self,
@@ -67,8 +55,11 @@ class Copy:
         # Things refer to each other in circles, so each is made empty and filled in later.
         self._unfilled: deque[Callable[[], Any]] = deque()
         self.value = self.of(original)
+        self._fill()
+
+    def _fill(self) -> None:
         while self._unfilled:
-            with suppress(Exception):  # the copy then fails where it is used
+            with suppress(*self.tolerated):  # the copy then fails where it is used
                 self._unfilled.popleft()()
 
     def of(self, value: Any) -> Any:
@@ -78,7 +69,7 @@ class Copy:
         if id(value) not in self._made:
             try:
                 made = self._make(value)
-            except Exception:  # such as a class whose metaclass will not have it
+            except self.tolerated:  # such as a class whose metaclass will not have it
                 made = value
             self._made[id(value)] = made, value  # kept alive, so that its id is not used again
         return self._made[id(value)][0]
@@ -93,14 +84,18 @@ class Copy:
     def _make(self, value: Any) -> Any:
         kind = type(value)
         if kind is FunctionType:
-            return self._function(value) if is_own(value) else value
+            return self._function(value) if is_learners(value) else value
         if isinstance(value, type):
-            return self._class(value) if is_own(value) and not issubclass(value, Enum) else value
+            return (
+                self._class(value) if is_learners(value) and not issubclass(value, Enum) else value
+            )
         if kind is ModuleType:
-            if not is_own(value):
+            if not is_learners(value):
                 return value
             self.namespace(vars(value))
             return self._modules[id(vars(value))]
+        if kind is CellType:
+            return self._cell(value)
         if kind is tuple:
             return tuple(map(self.of, value))
         if kind is list:
@@ -114,7 +109,7 @@ class Copy:
             return copy.copy(value)
         if kind is np.random.Generator:
             return copy.deepcopy(value)
-        if kind is SimpleNamespace or (is_own(kind) and not isinstance(value, Enum)):
+        if kind is SimpleNamespace or (is_learners(kind) and not isinstance(value, Enum)):
             return self._instance(value)
         return self._wrapper(value)
 
@@ -135,7 +130,7 @@ class Copy:
                 return made
             case np.vectorize():
                 return np.vectorize(self.of(value.pyfunc), value.otypes, signature=value.signature)
-        if isinstance(value, _CACHED) and is_own(value):
+        if isinstance(value, CACHED) and is_learners(value):
             return functools.lru_cache(**value.cache_parameters())(self.of(value.__wrapped__))
         return value
 
@@ -148,7 +143,7 @@ class Copy:
         old = function.__code__
         code = self.codes.get(id(old), old)
         cells = dict(zip(old.co_freevars, function.__closure__ or (), strict=True))
-        closure = tuple(self._cell(cells[name]) for name in code.co_freevars)
+        closure = tuple(self.of(cells[name]) for name in code.co_freevars)
         names = self.namespace(function.__globals__)
 
         def fill(made: FunctionType) -> None:
@@ -166,18 +161,16 @@ class Copy:
             with suppress(ValueError):  # it is empty
                 made.cell_contents = self.of(cell.cell_contents)
 
-        if id(cell) not in self._made:
-            self._made[id(cell)] = self._later(CellType(), fill), cell
-        return self._made[id(cell)][0]
+        return self._later(CellType(), fill)
 
     def _bind(self, names: dict[str, Any], path: tuple[str, ...]) -> None:
         name, value = path[0], names.get(path[0], MISSING)
-        if isinstance(value, ModuleType) and is_own(value) and path[1:]:
+        if isinstance(value, ModuleType) and is_learners(value) and path[1:]:
             self._bind(vars(value), path[1:])
         if (id(names), name) in self._bound:
             return
         self._bound.add((id(names), name))
-        own = is_own(value)
+        own = is_learners(value)
         aliases = {name, value.__name__} if own else {name}
         if own or not callable(value):
             self.named |= dict.fromkeys(aliases - self.named.keys(), value)
@@ -206,9 +199,12 @@ class Copy:
             return tuple.__new__(cls, map(self.of, value))
 
         def fill(made: Any) -> None:
+            if isinstance(value, list):
+                list.extend(made, map(self.of, value))
             state: Any = object.__getstate__(value)
             for part in state if isinstance(state, tuple) else (state,):
                 for key, item in (part or {}).items():
                     object.__setattr__(made, key, self.of(item))
 
-        return self._later(cls() if cls is SimpleNamespace else object.__new__(cls), fill)
+        base: Any = next(b for b in (list, SimpleNamespace, object) if isinstance(value, b))
+        return self._later(base.__new__(cls), fill)
