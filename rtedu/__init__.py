@@ -10,10 +10,17 @@ from rtedu.display import fonts
 from rtedu.environment import Environment
 from rtedu.files.triangles import Triangles
 from rtedu.geometry import Hit, Material, Quad, Ray, Sphere, hit_sphere, hit_triangle
+from rtedu.glass import RoughGlass, TintedGlass
 from rtedu.image import Image, gamma_correct, load_image, save_animation
+from rtedu.image_map import ImageMap
 from rtedu.knob import Knob
+from rtedu.maps import Maps
 from rtedu.mesh import Mesh
+from rtedu.metallic_roughness import MetallicRoughness, Transmissive
+from rtedu.model import Model
 from rtedu.optics import reflect, refract
+from rtedu.parts import Part
+from rtedu.punctual import PointLight, SpotLight, Sun
 from rtedu.renderer import render, trace_pixel
 from rtedu.rng import Rng
 from rtedu.sampling import cosine_hemisphere, orthonormal_basis, random_hemisphere
@@ -41,12 +48,13 @@ _LAZY = {
 }
 
 __all__ = [
-    "LIGHT", "Camera", "Environment", "Hit", "Image", "Knob", "Material", "Mesh", "Quad", "Ray",
-    "Rng", "Scene", "SceneError", "Shape", "Sphere", "Triangles", "Vec3", "check",
-    "cosine_hemisphere", "cross", "dot", "evaluate", "gamma_correct", "hit_sphere", "hit_triangle",
-    "inspect_pixel", "inspect_rays", "length", "listing", "live", "load_image", "load_scene",
-    "normalize", "orthonormal_basis", "random_hemisphere", "reflect", "refract", "render",
-    "save_animation", "scene_names", "show", "trace_pixel", "tracers",
+    "LIGHT", "Camera", "Environment", "Hit", "Image", "ImageMap", "Knob", "Maps", "Material",
+    "Mesh", "MetallicRoughness", "Model", "Part", "PointLight", "Quad", "Ray", "Rng", "RoughGlass",
+    "Scene", "SceneError", "Shape", "Sphere", "SpotLight", "Sun", "TintedGlass", "Transmissive",
+    "Triangles", "Vec3", "check", "cosine_hemisphere", "cross", "dot", "evaluate", "gamma_correct",
+    "hit_sphere", "hit_triangle", "inspect_pixel", "inspect_rays", "length", "listing", "live",
+    "load_image", "load_scene", "normalize", "orthonormal_basis", "random_hemisphere", "reflect",
+    "refract", "render", "save_animation", "scene_names", "show", "trace_pixel", "tracers",
 ]  # fmt: skip
 
 fonts.install()

@@ -9,8 +9,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rtedu.environment import Environment
+from rtedu.glass import TintedGlass
 from rtedu.lamps import Lamps
 from rtedu.materials import Glass
+from rtedu.punctual import Punctual
 from rtedu.shape import Shape
 from rtedu.vector import Vec3, dot, length, normalize
 
@@ -67,6 +69,8 @@ def find_targets(
             [environment.peak_and_mean_square] if environment else [],
         )
         for lamp, place in zip(lamps.all, lamps.centers, strict=True) if lamps else ():
+            if isinstance(lamp.shape, Punctual):  # which no ray finds by way of glass
+                continue
             fraction = min(lamp.area / (16 * math.pi * (length(place - center) ** 2 + 1e-12)), 0.5)
             mean += fraction * (radiance := sum(lamp.shape.emission) / 3)
             sources.append((normalize(place - center), fraction * radiance**2))
@@ -75,6 +79,6 @@ def find_targets(
         if unevenness > 1.8 and max(high - low) < 1e9:
             boost = min(max(BOOST * unevenness, 1.0), 20.0)
             strong = tuple(direction for direction, part in sources if part > 0.1 * square)
-            focused = strong if isinstance(shape.bsdf, Glass) else ()
+            focused = strong if isinstance(shape.bsdf, Glass | TintedGlass) else ()
             targets.append(Target(center, max(high - low) / 2, boost, focused))
     return tuple(targets)

@@ -14,8 +14,9 @@ from numpy.typing import ArrayLike
 from rtedu.engine import validation
 from rtedu.engine.language import tr
 from rtedu.files import picture_writer
-from rtedu.files.picture_reader import linear, read_picture
+from rtedu.files.picture_reader import read_levels
 from rtedu.files.picture_writer import FORMATS, strips
+from rtedu.files.pixels import alpha_of, as_light, light_in
 
 GAMMA = 2.2
 NAN_COLOR = (255, 0, 255)  # magenta, so that a broken pixel cannot pass for a dark one
@@ -49,6 +50,7 @@ class Image:
     """Linear floats of shape (height, width, 3), with row 0 on top. It displays itself."""
 
     pixels: np.ndarray
+    alpha = None  # from `load_image`: how opaque each pixel is, if any is not
 
     def __post_init__(self) -> None:
         validation.set_fields(self, pixels=np.asarray(self.pixels, dtype=float))
@@ -118,14 +120,20 @@ class Image:
         return f"<Image {self.width}×{self.height}>"
 
 
-def load_image(path: str | PathLike[str]) -> Image:
-    """Read a picture as linear light. Bytes have their gamma undone."""
-    return Image(read_picture(path))
+def load_image(path: str | PathLike[str], *, linear: bool = False) -> Image:
+    """Read a picture as linear light. Bytes have their gamma undone, unless they are `linear`.
+
+    A picture that holds data, such as normals or roughness, is linear already.
+    """
+    levels = read_levels(path)
+    image = Image(as_light(levels, "linear" if validation.flag("linear", linear) else "gamma"))
+    validation.set_fields(image, alpha=alpha_of(levels))
+    return image
 
 
 def save_animation(
     frames: Iterable[Image], path: str | PathLike[str], fps: float = 24, gamma: float = GAMMA
 ) -> None:
     """Write pictures of one size as a .gif, .webp or .png that plays in a loop."""
-    encoded = (Image(linear(frame)).encode(gamma) for frame in frames)
+    encoded = (Image(light_in(frame)).encode(gamma) for frame in frames)
     picture_writer.save_animation(path, encoded, validation.number("fps", fps, 0.02, 100))

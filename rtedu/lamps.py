@@ -2,10 +2,12 @@
 
 A lamp's `aim(point, rng)` gives a direction, the distance to the lamp that way, and the pdf per
 solid angle, which is 0 if no light comes that way. Its `pdf(point, hit)` is that same density.
+`shine` is `aim` with a fourth value: the radiance that comes from there.
 """
 
 import math
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -14,8 +16,11 @@ from rtedu.engine import returns
 from rtedu.files.triangles import area_vectors
 from rtedu.geometry import Sphere
 from rtedu.lights import cone_pdf
+from rtedu.mapped_lamp import MappedLamp
 from rtedu.mesh import Mesh, corners
-from rtedu.rays import Hit
+from rtedu.model import Model
+from rtedu.punctual import Punctual
+from rtedu.rays import Hit, Mapped
 from rtedu.rng import Rng
 from rtedu.sampling import Distribution, in_cone, one_number
 from rtedu.shape import Shape
@@ -29,7 +34,24 @@ def solid_angle_pdf(area: float, distance: float, cosine: float) -> float:
     return distance * distance / (area * cosine) if cosine > 0 else 0.0
 
 
-class SphereLamp:
+class EvenLamp:
+    """A lamp that is equally bright all over."""
+
+    shape: Any
+    aim: Any
+
+    def shine(self, point: Vec3, rng: Rng) -> tuple[Vec3, float, float, Vec3]:
+        direction, distance, pdf = self.aim(point, rng)
+        light = self.shape.emission
+        if isinstance(self.shape, Punctual):
+            light *= self.shape.falloff(-direction)
+        return direction, distance, pdf, light
+
+    def bounds(self) -> tuple[Vec3, Vec3]:
+        return self.shape.bounds()
+
+
+class SphereLamp(EvenLamp):
     """Draws from the cone of directions that a sphere fills."""
 
     def __init__(self, shape: Sphere) -> None:
@@ -52,7 +74,7 @@ class SphereLamp:
         return cone_pdf(point, self.shape)
 
 
-class AreaLamp:
+class AreaLamp(EvenLamp):
     """Draws a uniform random point of a shape that has `area` and `sample`."""
 
     def __init__(self, shape: Any) -> None:
@@ -92,29 +114,47 @@ class MeshLamp(AreaLamp):
         return point, mesh.outward(point, part)
 
 
-def lamp_for(shape: Shape) -> Any:
-    """The sampler for `shape`, or None if it is dark or only a bounce can find it."""
+def lamps_of(shape: Any) -> list[Any]:
+    """The samplers for `shape`. It has none if it is dark, or if only a bounce can find it."""
+    if isinstance(shape, Model):
+        above = shape.transform.array()
+        return [
+            MappedLamp(each.shape, above @ each.transform.array(), each.double_sided)
+            for each in shape.file.glowing
+        ]
     if max(shape.emission) == 0:
-        return None
+        return []
+    has_area = hasattr(shape, "sample") and hasattr(shape, "area")
+    is_round = isinstance(shape, Sphere) and type(shape).intersect is Sphere.intersect
+    if shape._maps is not None and (shape._maps.emission is not None or shape._has_holes):
+        is_known = isinstance(shape, Mesh) or is_round
+        is_simple = has_area and type(shape).nearest is Shape.nearest
+        return [MappedLamp(shape, np.eye(4))] if is_known or is_simple else []
     if isinstance(shape, Mesh):
-        return MeshLamp(shape)
-    if hasattr(shape, "sample") and hasattr(shape, "area"):
-        return AreaLamp(shape)
-    round_ = isinstance(shape, Sphere) and type(shape).intersect is Sphere.intersect
-    return SphereLamp(shape) if round_ else None  # type: ignore[arg-type]
+        return [MeshLamp(shape)]
+    if has_area:
+        return [AreaLamp(shape)]
+    return [SphereLamp(shape)] if is_round else []
+
+
+def emitted(hit: Hit) -> Vec3:
+    """The light that a ray finds at `hit`. Only aiming finds that of a lamp with no size."""
+    return (
+        Vec3(0, 0, 0) if hit.inside or isinstance(hit.surface, Punctual) else hit.surface.emission
+    )
 
 
 class Lamps:
     """The lamps of a scene. One that is bright or near is chosen more often."""
 
-    def __init__(self, lamps: Sequence[Any]) -> None:
-        """`lamps` has what `lamp_for` gave for each shape."""
-        self.all = tuple(filter(None, lamps))
-        places = np.cumsum([lamp is not None for lamp in lamps]) - 1
-        self.places = np.where([lamp is None for lamp in lamps], -1, places)  # by shape, in `all`
+    def __init__(self, shapes: Sequence[Shape], lamps: Sequence[list[Any]]) -> None:
+        """`lamps` has what `lamps_of` gave for each of `shapes`."""
+        self.all, self.shapes = tuple(chain.from_iterable(lamps)), shapes
+        counts = np.array([*map(len, lamps)])
+        self.places = np.where(counts, np.cumsum(counts) - counts, -1)  # of each shape's first
         self.powers = np.array([sum(lamp.shape.emission) * lamp.area for lamp in self.all]) + 1e-200
         self.by_power = Distribution(self.powers / self.powers.mean() + 0.25)
-        boxes = np.array([lamp.shape.bounds() for lamp in self.all]).clip(-1e9, 1e9)
+        boxes = np.array([lamp.bounds() for lamp in self.all]).clip(-1e9, 1e9)
         self.centers = tuple(Vec3(*box.mean(axis=0)) for box in boxes)
         self.sizes = np.ptp(boxes, axis=1).max(axis=1) ** 2 / 4 + 1e-12
 
@@ -142,9 +182,19 @@ class Lamps:
             place, left = place + 1, left - weight
         return self.all[place], weight / total
 
+    def place_of(self, hit: Hit) -> int:
+        """The place in `all` of the lamp that `hit` is on, or -1."""
+        place = int(self.places[hit.index]) if 0 <= hit.index < len(self.places) else -1
+        surface = hit.surface
+        if isinstance(surface, Mapped) and place >= 0:
+            if isinstance(model := self.shapes[hit.index], Model):
+                number = int(model.file.lamp_numbers[surface.instance])
+                return place + number if number >= 0 else -1
+        return place
+
     def pdf(self, point: Vec3, hit: Hit) -> float:
         """The density with which `choose` and `aim` together lead from `point` to `hit`."""
-        place = int(self.places[hit.index]) if 0 <= hit.index < len(self.places) else -1
+        place = self.place_of(hit)
         if place < 0:
             return 0.0
         pdf = self.all[place].pdf(point, hit)

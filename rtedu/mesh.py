@@ -1,5 +1,6 @@
 """A shape made of triangles."""
 
+import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -11,7 +12,7 @@ from rtedu.files.triangles import Triangles, triangles_from
 from rtedu.geometry import barycentric, hit_triangle
 from rtedu.rays import Ray
 from rtedu.shape import Shape
-from rtedu.transform import Transform
+from rtedu.transform import Transform, placement
 from rtedu.vector import Vec3, cross, dot, length, normalize
 
 
@@ -31,14 +32,14 @@ class Mesh(Shape):
     triangles: Triangles = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
-        super().__post_init__()
         scale, smooth = validation.scale(self.scale), validation.flag("smooth", self.smooth)
         triangles = triangles_from(self.file)
         validation.set_fields(self, scale=scale, smooth=smooth, file=triangles, triangles=triangles)
+        super().__post_init__()
 
     @cached_property
     def transform(self) -> Transform:
-        return Transform(self.scale, self.rotate, self.translate)
+        return Transform(placement(self.scale, self.rotate, self.translate))
 
     @cached_property
     def bvh(self) -> Any:
@@ -86,6 +87,17 @@ class Mesh(Shape):
         # Near the outline a blended normal may face away from the ray. The true one never does.
         return blend / length(blend) if dot(blend, ray.direction) < 0 else normal
 
+    def _vertex_color(self, point: Vec3, part: int) -> tuple[Vec3, float]:
+        if (colors := self.triangles.colors) is None:
+            return Vec3(1, 1, 1), 1.0
+        return blended(colors, part, self.weights(point, part))
+
+    def _vertex_tangent(self, point: Vec3, part: int) -> tuple[Vec3, float]:
+        if (tangents := self.triangles.tangents) is None:
+            return Vec3(0, 0, 0), 0.0
+        tangent, side = blended(tangents, part, self.weights(point, part))
+        return self.transform.forward.times(tangent), math.copysign(1.0, side)
+
     def world_vertices(self) -> np.ndarray:
         """The vertices, where they are in the scene."""
         return self.triangles.vertices @ self.transform.forward.array().T + np.array(self.translate)
@@ -118,3 +130,10 @@ def corners(table: np.ndarray, part: int) -> tuple[Vec3, Vec3, Vec3]:
         Vec3(table[part, 1, 0], table[part, 1, 1], table[part, 1, 2]),
         Vec3(table[part, 2, 0], table[part, 2, 1], table[part, 2, 2]),
     )
+
+
+def blended(table: np.ndarray, part: int, weights: Vec3) -> tuple[Vec3, float]:
+    """A blend of the four numbers that a table holds for each corner: three, and the last."""
+    a, b, c = corners(table, part)
+    lasts = Vec3(table[part, 0, 3], table[part, 1, 3], table[part, 2, 3])
+    return weights.x * a + weights.y * b + weights.z * c, dot(weights, lasts)

@@ -6,6 +6,8 @@ from rtedu.rng import Rng
 from rtedu.sampling import quick_basis
 from rtedu.vector import Vec3, dot, normalize
 
+SMOOTHEST = 1e-5  # the least alpha. It looks like a perfect mirror, but still has a pdf
+
 
 def ggx(cosine: float, alpha: float) -> float:
     """D: the area of facets tilted by this cosine, per solid angle and per area of surface."""

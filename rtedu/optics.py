@@ -1,6 +1,7 @@
 """What smooth surfaces do to a ray. Every `normal` here is a unit vector that faces the ray."""
 
 import math
+from typing import Any
 
 from rtedu.vector import Vec3, dot
 
@@ -27,3 +28,14 @@ def fresnel(cos_in: float, cos_out: float, eta: float) -> float:
     perpendicular = (eta * cos_in - cos_out) / (eta * cos_in + cos_out)
     parallel = (cos_in - eta * cos_out) / (cos_in + eta * cos_out)
     return (perpendicular * perpendicular + parallel * parallel) / 2
+
+
+def reflectance(cos_in: float, eta: float) -> float:
+    """`fresnel`, from the cosine on the ray's side alone. Total internal reflection gives 1."""
+    cos_out_squared = 1 - eta * eta * (1 - cos_in * cos_in)
+    return fresnel(cos_in, math.sqrt(cos_out_squared), eta) if cos_out_squared > 0 else 1.0
+
+
+def schlick(head_on: Any, cosine: float) -> Any:
+    """Schlick's form of Fresnel: the number or colour `head_on`, rising to 1 at a graze."""
+    return head_on + (1 - head_on) * (1 - cosine) ** 5

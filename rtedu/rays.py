@@ -36,10 +36,30 @@ class Painted:
     color: Vec3
 
     material = property(lambda self: self.shape.material)
+    bsdf = property(lambda self: self.shape.bsdf)
     emission = property(lambda self: self.shape.emission)
     ior = property(lambda self: self.shape.ior)
     transparency = property(lambda self: self.shape.transparency)
     roughness = property(lambda self: self.shape.roughness)
+    center = property(lambda self: self.shape.center)
+    radius = property(lambda self: self.shape.radius)
+
+
+@dataclass(frozen=True, slots=True)
+class Mapped:
+    """One point of a shape with `Maps`, or of a model, with all that varies looked up."""
+
+    shape: Any
+    color: Vec3
+    emission: Vec3
+    material: Any  # the nearest of diffuse, mirror and glass, for a tracer that knows only those
+    bsdf: Any  # the material itself
+    roughness: float
+    uv: tuple[float, float]
+    instance: int = -1  # which of a model's
+
+    ior = property(lambda self: getattr(self.bsdf, "ior", self.shape.ior))
+    transparency = property(lambda self: self.shape.transparency)
     center = property(lambda self: self.shape.center)
     radius = property(lambda self: self.shape.radius)
 
@@ -67,14 +87,16 @@ class Hit:
 
     @property
     def shape(self) -> Any:
-        """The object in the scene."""
+        """The object in the scene, or the shape of a model's part."""
         surface = self.surface
-        return surface.shape if isinstance(surface, Painted) else surface
+        return surface.shape if isinstance(surface, (Painted, Mapped)) else surface
 
     @property
     def uv(self) -> tuple[float, float]:
         """The texture coordinates."""
-        shape = self.shape
+        surface, shape = self.surface, self.shape
+        if isinstance(surface, Mapped):
+            return surface.uv
         return returns.uv(shape.coordinates(self.position, self.part), shape, "coordinates")
 
 

@@ -16,7 +16,7 @@ from rtedu.environment import Environment
 from rtedu.files.scene_writer import save_scene
 from rtedu.fog import Fog
 from rtedu.geometry import Quad, Sphere
-from rtedu.lamps import Lamps, lamp_for
+from rtedu.lamps import Lamps, lamps_of
 from rtedu.mesh import Mesh
 from rtedu.rays import Hit, Ray
 from rtedu.shape import Shape
@@ -104,8 +104,8 @@ class Scene:
     @cached_property
     def lamps(self) -> Lamps | None:
         """The glowing shapes of every kind, for next-event estimation."""
-        lamps = [lamp_for(shape) for shape in self.shapes]
-        return Lamps(lamps) if any(lamps) else None
+        lamps = [lamps_of(shape) for shape in self.shapes]
+        return Lamps(self.shapes, lamps) if any(lamps) else None
 
     @cached_property
     def targets(self) -> tuple[Target, ...] | None:

@@ -8,6 +8,8 @@ from rtedu.engine import returns, surfaces
 from rtedu.engine.language import tr
 from rtedu.engine.shape_base import ShapeBase
 from rtedu.engine.validation import LARGEST_NUMBER
+from rtedu.glass import RoughGlass
+from rtedu.maps import Maps
 from rtedu.materials import Diffuse, Glass, IsotropicPhase, Material, Mirror, RoughMirror
 from rtedu.rays import Hit, Painted, Ray
 from rtedu.textures import ImageTexture
@@ -28,10 +30,11 @@ class Shape(ShapeBase):
     emission: Vec3 = Vec3(0, 0, 0)  # radiance leaving its outside, on top of what it reflects
     ior: float = 1.5  # glass: the index of refraction
     transparency: float = 1.0  # glass: the fraction of refracted light that gets through
-    texture: Any = None  # multiplies the colour. A picture, or an object: see rtedu.textures
-    roughness: float = 0.0  # mirror: GGX's alpha
+    texture: Any = None  # multiplies colour and emission. A picture, an object, or `Maps`
+    roughness: float = 0.0  # mirror and glass: GGX's alpha
     density: float = 1.0  # fog: the chance of a collision, per unit of length
     _keys = surfaces.key_checks(Material, ImageTexture)
+    _maps_class = Maps
 
     def intersect(self, ray: Ray) -> float:
         """The smallest t > 0 at which `ray` is on the shape, or `math.inf` if there is none."""
@@ -64,6 +67,8 @@ class Shape(ShapeBase):
         if self.material is Material.MIRROR:
             return RoughMirror(max(self.roughness, 1e-4)) if self.roughness else Mirror()
         if self.material is Material.GLASS:
+            if self.roughness:
+                return RoughGlass(self.roughness, self.ior, self.transparency)
             return Glass(self.ior, self.transparency)
         if self.material is Material.FOG:
             return IsotropicPhase()
@@ -81,14 +86,25 @@ class Shape(ShapeBase):
         normal = self.outward(position, part)
         inside = dot(normal, ray.direction) > 0
         normal = self.shading_normal(ray, position, part, -normal if inside else normal)
-        return Hit(t, position, normal, inside, self._surface(position, part), index, part)
+        hit = Hit(t, position, normal, inside, self._surface(position, part), index, part)
+        return hit if self._maps is None else self._maps.bent(hit, -ray.direction)
 
     def _surface(self, point: Vec3, part: int) -> Any:
+        if self._maps is not None:
+            return self._maps.surface(self, point, part)
         return self if self.texture is None else self._painted(self.coordinates(point, part), point)
 
     def _painted(self, uv: tuple[float, float], point: Vec3) -> Painted:
         color = self.texture.color_at(uv[0], uv[1], point)
         return Painted(self, self.color * returns.color(color, self.texture, "color_at"))
+
+    def _vertex_color(self, point: Vec3, part: int) -> tuple[Vec3, float]:
+        """A colour and an alpha. Only a mesh's corners can hold any."""
+        return Vec3(1, 1, 1), 1.0
+
+    def _vertex_tangent(self, point: Vec3, part: int) -> tuple[Vec3, float]:
+        """The way in which u grows, and the side on which v does: 1, -1, or 0 if it is not told."""
+        return Vec3(0, 0, 0), 0.0
 
     # A shape of many parts, as a mesh is, writes the next three in place of the simpler ones above.
 

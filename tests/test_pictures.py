@@ -12,7 +12,6 @@ import pytest
 
 import rtedu
 from rtedu import Image, Scene, SceneError, Sphere, load_image, load_scene, save_animation
-from rtedu.files import picture_reader
 from rtedu.image import FORMATS, reinhard
 
 RAMP = Image([[[-1, 0, 0.25], [0.5, 1, 7]]])
@@ -102,7 +101,7 @@ def test_a_missing_cut_or_huge_picture_gets_one_line(tmp_path, suffix, monkeypat
     assert "no such file" in complaint()
     Image(np.random.default_rng(0).random((64, 64, 3))).save(path)
     with monkeypatch.context() as patch:
-        patch.setattr(picture_reader, "MAX_PIXELS", 4000)
+        patch.setattr("rtedu.files.pixels.MAX_PIXELS", 4000)
         assert "over the limit" in complaint()
     path.write_bytes(path.read_bytes()[:2000])
     assert "damaged" in complaint()

@@ -14,6 +14,8 @@ from rtedu.engine.language import tr
 from rtedu.vector import Vec3, dot, normalize
 
 NUMBERS: Any = float, int, Real, np.bool_
+MATERIAL_MODULES = "rtedu.materials", "rtedu.glass", "rtedu.metallic_roughness"
+SHAPE_MODULES = "rtedu.geometry", "rtedu.mesh", "rtedu.model", "rtedu.punctual"
 
 
 def channels(value: Any) -> Vec3 | None:
@@ -187,7 +189,7 @@ class OwnRough:
 
 def checked_material(material: Any) -> Any:
     """`material`, for a tracer to rely on."""
-    if type(material).__module__ == "rtedu.materials":
+    if type(material).__module__ in MATERIAL_MODULES:
         return material
     return OwnSmooth(material) if hasattr(material, "scatter") else OwnRough(material)
 
@@ -215,14 +217,20 @@ class OwnShape:
     def hit_at(self, ray: Any, t: float, index: int, part: int) -> Any:
         return type(self.shape).hit_at(self, ray, t, index, part)
 
+    @property
+    def _maps(self) -> Any:
+        return self.shape._maps
+
     def _surface(self, point: Vec3, part: int) -> Any:
-        if (shape := self.shape).texture is None:
+        if (shape := self.shape)._maps is not None:
+            return shape._maps.surface(shape, point, part)
+        if shape.texture is None:
             return shape
         return shape._painted(uv(shape.coordinates(point, part), shape, "coordinates"), point)
 
 
 def is_built_in(shape: Any) -> bool:
-    return type(shape).__module__ in ("rtedu.geometry", "rtedu.mesh")
+    return type(shape).__module__ in SHAPE_MODULES
 
 
 def checked_shape(shape: Any) -> Any:

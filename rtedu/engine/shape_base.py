@@ -6,7 +6,7 @@ lends its keys to each subclass as annotations, which `@dataclass` makes into ke
 
 import inspect
 import sys
-from dataclasses import KW_ONLY, MISSING
+from dataclasses import KW_ONLY, MISSING, field
 from typing import Any, ClassVar, dataclass_transform
 
 from rtedu.engine import surfaces, validation, watching
@@ -16,6 +16,10 @@ from rtedu.engine.language import tr
 @dataclass_transform(frozen_default=True)
 class ShapeBase:
     _keys: ClassVar[dict[str, Any]]  # the check of each key, which `Shape` gives
+    _maps_class: ClassVar[type]
+    # `surfaces.check_keys` sets these two on a shape that needs more than a plain colour texture.
+    _maps: ClassVar[Any] = None
+    _has_holes: ClassVar[bool] = False
 
     def __init__(self, *values: Any, **named: Any) -> None:
         given = dict(zip(self._keys, values, strict=False)) | named
@@ -38,9 +42,12 @@ class ShapeBase:
         object.__setattr__(self, name, value)
         watching.notice(self, name)
 
-    def __init_subclass__(cls, **options: Any) -> None:
+    def __init_subclass__(cls, keys: bool = True, **options: Any) -> None:
+        """A kind with no `keys` has no surface of its own to be given, as a model has none."""
         super().__init_subclass__(**options)
-        if ShapeBase not in cls.__bases__ and "__dataclass_fields__" not in vars(cls):
+        if not keys:
+            _withhold_keys(cls)
+        elif ShapeBase not in cls.__bases__ and "__dataclass_fields__" not in vars(cls):
             _lend_keys(cls)
             if surfaces.new_defaults(cls) and "__new__" not in vars(cls):
                 cls.__new__ = staticmethod(_noting_unnamed)  # type: ignore[assignment,method-assign]
@@ -56,6 +63,12 @@ def _lend_keys(kind: Any) -> None:
     if not any(note is KW_ONLY or str(note).endswith("KW_ONLY") for note in own.values()):
         own["_"] = KW_ONLY
     kind.__annotations__ = own | {key: Any for key in keys if key not in own}
+
+
+def _withhold_keys(kind: Any) -> None:
+    for key in kind._keys:
+        setattr(kind, key, field(default=getattr(kind, key), init=False, repr=False))
+    kind.__annotations__ = _annotations(kind) | dict.fromkeys(kind._keys, Any)
 
 
 def _annotations(kind: type) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import MISSING
+from dataclasses import MISSING, fields, is_dataclass, replace
 from enum import Enum
 from functools import cache, partial
 from os import PathLike
@@ -14,11 +14,20 @@ import PIL.Image
 
 from rtedu.engine import validation
 from rtedu.engine.language import tr
+from rtedu.engine.returns import MATERIAL_MODULES
 from rtedu.vector import Vec3
 
 _METHODS = ("evaluate", "sample", "pdf")
 # The methods that decide how a shape looks.
 LOOKS = "intersect", "normal_at", "uv_at", "nearest", "outward", "coordinates", "shading_normal"
+_share = partial(validation.number, low=0, high=1)
+_MATERIAL_KEYS: dict[str, Callable[[str, Any], Any]] = {
+    **dict.fromkeys(("metallic", "roughness", "transmission", "transparency"), _share),
+    **dict.fromkeys(("ior", "distance"), validation.positive),
+    "specular": _share,
+    "solid": validation.flag,
+    "tint": validation.color,
+}
 
 
 def check_keys(shape: Any) -> None:
@@ -43,6 +52,37 @@ def check_keys(shape: Any) -> None:
             raise ValueError(
                 tr("fog has no surface, so it can have neither an emission nor a texture")
             )
+    if shape.texture is not None or "_maps" in own or not isinstance(shape.material, Enum):
+        _choose_maps(shape)
+    elif getattr(own.get("triangles"), "colors", None) is not None:
+        _choose_maps(shape)
+
+
+def _choose_maps(shape: Any) -> None:
+    """Give `shape` the maps that its keys come to, if a plain colour texture is not enough."""
+    own, texture, kind = vars(shape), shape.texture, shape._maps_class
+    colors = getattr(own.get("triangles"), "colors", None)
+    maps = texture if isinstance(texture, kind) else None
+    if maps is None and not is_computed(type(shape), "texture"):
+        glows = texture is not None and max(shape.emission) > 0
+        picture = getattr(texture, "image", texture)
+        if (
+            glows
+            or colors is not None
+            or type(shape.material).__module__ in MATERIAL_MODULES[1:]
+            or (hasattr(texture, "bilinear") and getattr(texture, "alpha", None) is not None)
+            or hasattr(texture, "to_column")
+            or getattr(picture, "brightest", 1) * max(shape.color) > 1
+        ):
+            maps = kind(color=texture, emission=texture if glows else None)
+    if maps is not None or "_maps" in own:
+        own["_maps"] = maps
+        own["_has_holes"] = maps is not None and bool(
+            maps.alpha is not None
+            or maps.opacity < 1
+            or (maps.cutoff or 0) > 1
+            or (colors is not None and colors[..., 3].min() < 1)
+        )
 
 
 def admit(shape: Any) -> None:
@@ -103,12 +143,12 @@ def is_computed(kind: type, key: str) -> bool:
 
 def new_defaults(kind: Any) -> list[str]:
     """The keys that `kind` inherits as fields of a dataclass, but gives another value."""
-    fields = getattr(kind, "__dataclass_fields__", {})
+    known = getattr(kind, "__dataclass_fields__", {})
     return [
         key
-        for key in kind._keys.keys() & fields.keys()
-        if fields[key].default is not MISSING
-        and getattr(kind, key) is not fields[key].default
+        for key in kind._keys.keys() & known.keys()
+        if known[key].default is not MISSING
+        and getattr(kind, key) is not known[key].default
         and not hasattr(getattr(kind, key), "__get__")
     ]
 
@@ -119,8 +159,8 @@ def _differs(checked: Any, value: Any) -> bool:
 
 @cache
 def _checks(kind: Any) -> dict[str, Callable[[str, Any], Any]]:
-    fields = getattr(kind, "__dataclass_fields__", {}).values()
-    checks = {f.name: validation.vector for f in fields if f.type in (Vec3, "Vec3") and f.init}
+    known = getattr(kind, "__dataclass_fields__", {}).values()
+    checks = {f.name: validation.vector for f in known if f.type in (Vec3, "Vec3") and f.init}
     return {
         key: check for key, check in (checks | kind._keys).items() if not is_computed(kind, key)
     }
@@ -132,6 +172,11 @@ def _material(built_in: type[Enum], key: str, value: Any) -> Any:
         return value
     _refuse_class(key, value)
     missing = [name for name in _METHODS if not hasattr(value, name)]
+    if type(value).__module__ in MATERIAL_MODULES and is_dataclass(value):
+        names = (field.name for field in fields(value))
+        checked: Any = value
+        checked = replace(checked, **{n: _MATERIAL_KEYS[n](n, getattr(value, n)) for n in names})
+        return value if repr(checked) == repr(value) else checked
     if hasattr(value, "scatter") or not missing:
         return value
     for material in built_in:
@@ -151,7 +196,7 @@ def _material(built_in: type[Enum], key: str, value: Any) -> Any:
     )
 
 
-def _texture(from_picture: type, key: str, value: Any) -> Any:
+def texture(from_picture: type, key: str, value: Any) -> Any:
     _refuse_class(key, value)
     is_picture = isinstance(value, str | PathLike | PIL.Image.Image) or any(
         base.__module__ == "rtedu.image" for base in type(value).__mro__
@@ -162,8 +207,9 @@ def _texture(from_picture: type, key: str, value: Any) -> Any:
         return from_picture(value)
     raise ValueError(
         tr(
-            "texture must be a picture's file name, an Image, or an object with a method "
+            "{key} must be a picture's file name, an Image, or an object with a method "
             "color_at(u, v, point), not {value!r:.60}",
+            key=key,
             value=value,
         )
     )
@@ -180,15 +226,15 @@ def _refuse_class(key: str, value: Any) -> None:
         )
 
 
-def key_checks(materials: type[Enum], texture: type) -> dict[str, Callable[[str, Any], Any]]:
-    """The keys of every shape, each with its check. A picture becomes a `texture`."""
+def key_checks(materials: type[Enum], from_picture: type) -> dict[str, Callable[[str, Any], Any]]:
+    """The keys of every shape, each with its check. `from_picture` makes a texture."""
     return {
         "color": validation.color,
         "material": partial(_material, materials),
         "emission": partial(validation.vector, low=0),
         "ior": validation.positive,
         "transparency": partial(validation.number, low=0, high=1),
-        "texture": partial(_texture, texture),
+        "texture": partial(texture, from_picture),
         "roughness": partial(validation.number, low=0, high=1),
         "density": partial(validation.number, low=0),
     }

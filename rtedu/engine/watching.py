@@ -50,11 +50,13 @@ def _outline(shape: Any) -> tuple[Any, ...]:
     """All of a shape that a scene works something out from."""
     area = shape.area() if max(shape.emission) > 0 and hasattr(shape, "area") else 0
     material = id(shape.material), shape.ior, shape.transparency, shape.roughness
+    maps = shape._maps is None, shape._has_holes
     return (
         surfaces.box(shape).tolist(),
         shape.emission,
         returns.number(area, shape, "area"),
         material,
+        maps,
     )
 
 

@@ -1,5 +1,6 @@
 """A mesh's triangles as arrays, which every copy of the mesh shares."""
 
+import copy
 from collections.abc import Callable
 from functools import cached_property
 from os import PathLike
@@ -27,6 +28,8 @@ class Triangles:
     """
 
     path: Path | None = None  # the file that they came from
+    colors: np.ndarray | None = None  # red, green, blue and alpha, which multiply the surface's
+    tangents: np.ndarray | None = None  # the way in which u grows, and 1 or -1 for the side of v
     _tree: TriangleTree | None = None
 
     def __init__(
@@ -35,6 +38,8 @@ class Triangles:
         faces: ArrayLike,
         uvs: ArrayLike | None = None,
         normals: ArrayLike | None = None,
+        colors: ArrayLike | None = None,
+        tangents: ArrayLike | None = None,
     ) -> None:
         points, index = np.asarray(vertices, float), np.asarray(faces)
         for name, table in ("vertices", points), ("faces", index):
@@ -70,6 +75,23 @@ class Triangles:
         self.corners = aligned(corners.compress(kept, axis=0), np.float32)  # (triangles, 3, 3)
         self.uvs = _by_corner("uvs", uvs, 2, len(points), index, kept)
         self.normals = _by_corner("normals", normals, 3, len(points), index, kept)
+        if colors is not None:
+            rgba = np.asarray(colors, np.float32)
+            if rgba.shape[-1:] == (3,):
+                rgba = np.concatenate([rgba, np.ones_like(rgba[..., :1])], axis=-1)
+            self.colors = _by_corner("colors", rgba, 4, len(points), index, kept)
+            if self.colors.min() < 0 or self.colors.max() > 1:
+                raise ValueError(tr("colors must be from 0 to 1: divide 0-255 colours by 255"))
+        if tangents is not None:
+            self.tangents = _by_corner("tangents", tangents, 4, len(points), index, kept)
+
+    def uncolored(self) -> "Triangles":
+        """The same triangles, with no colours at their corners."""
+        if self.colors is None:
+            return self
+        made = copy.copy(self)
+        del made.colors
+        return made
 
     def bvh(self, hit_triangle: Callable[..., float]) -> TriangleTree:
         """It is built once, for all the meshes that share these triangles."""
@@ -111,6 +133,8 @@ class Triangles:
             and np.array_equal(self.corners, other.corners)
             and np.array_equal(self.uvs, other.uvs)
             and np.array_equal(self.normals, other.normals)
+            and np.array_equal(self.colors, other.colors)  # type: ignore[arg-type]
+            and np.array_equal(self.tangents, other.tangents)  # type: ignore[arg-type]
         )
 
     def __hash__(self) -> int:

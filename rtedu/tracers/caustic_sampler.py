@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 from rtedu.caustics import target_pdf
+from rtedu.lamps import emitted
 from rtedu.materials import Diffuse
 from rtedu.rays import FINE_OFFSET, Hit, Ray, spawn_ray
 from rtedu.rng import Rng
@@ -26,7 +27,7 @@ class CausticSampler:
         self, scene: Any, ray: Ray, hit: Hit, pdf: float, brightness: float, rng: Rng
     ) -> Vec3:
         """The caustic light that `hit` reflects. `pdf` is that of the path's bounce from there."""
-        material, last_pdf, self.pdf = hit.shape.bsdf, self.pdf, pdf
+        material, last_pdf, self.pdf = hit.surface.bsdf, self.pdf, pdf
         if hasattr(material, "scatter"):
             if last_pdf:  # the path has gone from a rough surface to a smooth one
                 extra_pdf = self.rate * target_pdf(scene.targets, ray.origin, ray.direction)
@@ -60,9 +61,9 @@ def specular_chain(scene: Any, ray: Ray, rng: Rng) -> Vec3:
         hit = scene.intersect(ray)
         if hit is None:
             return total + throughput * scene.background(ray.direction) if count > 0 else total
-        if count > 0 and not hit.inside:
-            total += throughput * hit.shape.emission
-        material = hit.shape.bsdf
+        if count > 0:
+            total += throughput * emitted(hit)
+        material = hit.surface.bsdf
         if not hasattr(material, "scatter"):
             break
         incoming, weight = material.scatter(hit, -ray.direction, rng)

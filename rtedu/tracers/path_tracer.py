@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+from rtedu.lamps import emitted
 from rtedu.lights import mis_weight
 from rtedu.materials import bounce, cosine_factor, most_reflected
 from rtedu.rays import FINE_OFFSET, Hit, Ray, spawn_ray
@@ -31,7 +32,7 @@ def path(scene: Scene, ray: Ray, rng: Rng, depth: int = 0) -> Vec3:
             return radiance + throughput * caustics.weight * sky_by_chance(scene, ray, pdf)
         radiance += throughput * caustics.weight * emitted_light(scene, ray, hit, pdf)
 
-        material, outgoing = hit.shape.bsdf, -ray.direction
+        material, outgoing = hit.surface.bsdf, -ray.direction
         smooth = hasattr(material, "scatter")  # a mirror or glass, which no shadow ray can light
         brightness = max(throughput * most_reflected(material, hit))
         if not smooth:
@@ -66,8 +67,8 @@ def sky_by_chance(scene: Scene, ray: Ray, pdf: float) -> Vec3:
 
 def emitted_light(scene: Scene, ray: Ray, hit: Hit, pdf: float) -> Vec3:
     """The light that `hit` gives off, times its MIS weight against sampling the lamps."""
-    emission = hit.shape.emission
-    if emission.x + emission.y + emission.z == 0 or hit.inside:
+    emission = emitted(hit)
+    if emission.x + emission.y + emission.z == 0:
         return Vec3(0, 0, 0)
     if pdf and scene.lamps is not None:
         return mis_weight(pdf, scene.lamps.pdf(ray.origin, hit)) * emission
@@ -80,9 +81,9 @@ def sample_lights(scene: Scene, hit: Hit, material: Any, outgoing: Vec3, rng: Rn
     point = hit.position + FINE_OFFSET * hit.normal
     if scene.lamps is not None:
         lamp, chance = scene.lamps.choose(point, rng)
-        incoming, distance, pdf = lamp.aim(point, rng)
+        incoming, distance, pdf, light = lamp.shine(point, rng)
         weight = light_weight(scene, hit, material, outgoing, incoming, distance, chance * pdf)
-        total += weight * lamp.shape.emission
+        total += weight * light
     if scene.environment is not None:
         incoming, light, pdf = scene.environment.sample(rng, scene.environment.peaks)
         total += light_weight(scene, hit, material, outgoing, incoming, math.inf, pdf) * light

@@ -67,6 +67,6 @@ def light_from_other_shapes(scene: Scene, hit: Hit) -> Vec3:
             direction = normalize(scene.lamps.centers[place] - point)
             cosine = dot(hit.normal, direction)
             found = scene.intersect(Ray(point, direction)) if cosine > 0 else None
-            if found is not None and not found.inside and scene.lamps.places[found.index] == place:
+            if found is not None and not found.inside and scene.lamps.place_of(found) == place:
                 total += cosine * found.sphere.emission
     return total

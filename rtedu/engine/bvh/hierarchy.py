@@ -76,7 +76,9 @@ class Hierarchy:
         kinds: dict[Any, list[int]] = {sphere.intersect: [], quad.intersect: []}
         others: list[int] = []
         for index, shape in enumerate(shapes):
-            if not shape._is_fog:
+            if shape._has_holes:
+                others.append(index)
+            elif not shape._is_fog:
                 kinds.get(type(shape).intersect, others).append(index)
         spheres, quads = kinds.values()
         loose = _giants(shapes, spheres) if len(spheres) > WIDE else spheres  # tested with no box
@@ -84,7 +86,9 @@ class Hierarchy:
         self.loose = SphereTree(shapes, loose) if loose or not shapes else None
         self.spheres = SphereTree(shapes, spheres) if spheres else None
         self.quads = QuadTree(shapes, quads) if quads else None
-        is_lone = len(others) == 1 and is_built_in(shapes[others[0]])
+        is_lone = (
+            len(others) == 1 and is_built_in(lone := shapes[others[0]]) and not lone._has_holes
+        )
         self.others = (LoneMesh if is_lone else ShapeTree)(shapes, others) if others else None
 
     def nearest(self, ray: Any, limit: float, any_hit: bool) -> tuple[float, int, int, int]:

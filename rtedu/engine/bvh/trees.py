@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from rtedu.engine import returns
 from rtedu.engine.arrays import aligned
 from rtedu.engine.bvh.builder import WIDE, build
+from rtedu.engine.bvh.cutouts import searchable
 from rtedu.engine.surfaces import box
 from rtedu.vector import Vec3
 
@@ -170,13 +170,21 @@ class ShapeTree(Tree):
         low, high = _bounds([shapes[index] for index in indices])
         super().__init__(low, high, leaf_size=1)
         self.members = aligned(np.array(indices)[self.members], np.int32)
-        self.shapes = tuple(returns.checked_shape(shapes[index]) for index in self.members[:, 0])
+        self.shapes = tuple(searchable(shapes[index]) for index in self.members[:, 0])
 
     def test_leaf(
         self, leaf: int, ray: Any, limit: float, any_hit: bool
     ) -> tuple[float, int, int, int]:
         t, part, tests = self.shapes[leaf].nearest(ray, limit, any_hit)
         return t if part >= 0 else math.inf, int(self.members[leaf, 0]), part, tests
+
+
+class InstanceTree(ShapeTree):
+    """A model's parts. With a class of its own, it compiles with no recursion through models."""
+
+    def __init__(self, instances: Sequence[Any], low: np.ndarray, high: np.ndarray) -> None:
+        Tree.__init__(self, low, high, leaf_size=1)
+        self.shapes = tuple(instances[index] for index in self.members[:, 0])
 
 
 def _bounds(shapes: Sequence[Any]) -> np.ndarray:

@@ -1,0 +1,107 @@
+"""The material that models use: glTF's, which is a plastic, a metal, or a blend of the two."""
+
+import math
+from dataclasses import dataclass
+
+from rtedu.glass import RoughGlass, ThinGlass, transmittance
+from rtedu.materials import Diffuse, RoughMirror
+from rtedu.microfacets import SMOOTHEST, ggx, masking
+from rtedu.optics import schlick
+from rtedu.rays import Hit
+from rtedu.rng import Rng
+from rtedu.sampling import one_number
+from rtedu.textures import mix
+from rtedu.vector import Vec3, dot, normalize
+
+
+@dataclass(frozen=True)
+class MetallicRoughness:
+    """A plastic is a clear, glossy coat over a diffuse base. A metal is a coloured gloss alone."""
+
+    metallic: float = 0.0
+    roughness: float = 0.5  # as artists give it: GGX's alpha is its square
+    ior: float = 1.5  # of the plastic's coat
+    specular: float = 1.0  # scales that coat's reflection, so 0 leaves only the base
+
+    def evaluate(self, hit: Hit, outgoing: Vec3, incoming: Vec3) -> Vec3:
+        cos_out, cos_in = dot(outgoing, hit.normal), dot(incoming, hit.normal)
+        if cos_out <= 0 or cos_in <= 0:
+            return Vec3(0, 0, 0)
+        half, alpha = normalize(outgoing + incoming), self.alpha
+        seen = masking(cos_out, alpha) * masking(cos_in, alpha)
+        gloss = ggx(dot(half, hit.normal), alpha) * seen / (4 * cos_out * cos_in)
+        coat = self.coat(dot(outgoing, half))
+        plastic = (1 - coat) * hit.color / math.pi + coat * gloss
+        metal = schlick(hit.color, dot(outgoing, half)) * gloss
+        return mix(plastic, metal, self.metallic)
+
+    def sample(self, hit: Hit, outgoing: Vec3, rng: Rng) -> Vec3:
+        if one_number(rng) >= self.gloss_chance(hit, outgoing):
+            return Diffuse().sample(hit, outgoing, rng)
+        incoming = RoughMirror(self.alpha).sample(hit, outgoing, rng)
+        return incoming if dot(incoming, hit.normal) > 0 else Vec3(0, 0, 0)  # it is absorbed
+
+    def pdf(self, hit: Hit, outgoing: Vec3, incoming: Vec3) -> float:
+        if dot(incoming, hit.normal) <= 0:
+            return 0.0
+        base = Diffuse().pdf(hit, outgoing, incoming)
+        gloss = RoughMirror(self.alpha).pdf(hit, outgoing, incoming)
+        return mix(base, gloss, self.gloss_chance(hit, outgoing))
+
+    @property
+    def alpha(self) -> float:
+        return max(self.roughness * self.roughness, SMOOTHEST)
+
+    def coat(self, cosine: float) -> float:
+        """The fraction of light that the plastic's coat reflects."""
+        return self.specular * schlick(((self.ior - 1) / (self.ior + 1)) ** 2, cosine)
+
+    def gloss_chance(self, hit: Hit, outgoing: Vec3) -> float:
+        """How often to sample the gloss and not the base: about its share of the light."""
+        coat = self.coat(dot(outgoing, hit.normal))
+        gloss = mix(2 * coat, 1.0, self.metallic)
+        base = (1 - self.metallic) * (1 - coat) * max(hit.color)
+        return gloss / (gloss + base + 1e-9)
+
+
+@dataclass(frozen=True)
+class Transmissive:
+    """glTF's material for what lets light through: part of its plastic is glass."""
+
+    metallic: float = 0.0
+    roughness: float = 0.0
+    ior: float = 1.5
+    specular: float = 1.0
+    transmission: float = 1.0  # the share of the plastic that is glass
+    solid: bool = True  # whether the surface bounds a body of glass, or is a thin sheet
+    tint: Vec3 = Vec3(1, 1, 1)  # what is left of white light after `distance` in that body
+    distance: float = 1.0
+    transmits = True
+
+    def layers(self) -> tuple[MetallicRoughness, RoughGlass | ThinGlass, float]:
+        """The opaque material, the glass, and the glass's share of the surface."""
+        share = self.transmission * (1 - self.metallic)
+        metallic = min(self.metallic / max(1 - share, 1e-9), 1.0)
+        opaque = MetallicRoughness(metallic, self.roughness, self.ior, self.specular)
+        if self.solid:
+            return opaque, RoughGlass(opaque.alpha, self.ior), share
+        return opaque, ThinGlass(opaque.alpha, self.ior), share
+
+    def evaluate(self, hit: Hit, outgoing: Vec3, incoming: Vec3) -> Vec3:
+        opaque, glass, share = self.layers()
+        color = Vec3(1, 1, 1)
+        if dot(incoming, hit.normal) < 0:  # light is coloured once, though a body has two sides
+            color = hit.color**0.5 if self.solid else hit.color
+        clear = color * glass.clear(hit, outgoing, incoming)
+        blend = mix(opaque.evaluate(hit, outgoing, incoming), clear, share)
+        return blend * transmittance(hit, self.tint, self.distance) if self.solid else blend
+
+    def sample(self, hit: Hit, outgoing: Vec3, rng: Rng) -> Vec3:
+        opaque, glass, share = self.layers()
+        if one_number(rng) < share:
+            return glass.sample(hit, outgoing, rng)
+        return opaque.sample(hit, outgoing, rng)
+
+    def pdf(self, hit: Hit, outgoing: Vec3, incoming: Vec3) -> float:
+        opaque, glass, share = self.layers()
+        return mix(opaque.pdf(hit, outgoing, incoming), glass.pdf(hit, outgoing, incoming), share)
