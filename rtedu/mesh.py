@@ -24,7 +24,7 @@ class Mesh(Shape):
     of a mesh need no more memory than one.
     """
 
-    file: Any = field(compare=False)  # an OBJ, PLY, STL or GLB file, or Triangles
+    file: Any = field(compare=False)  # an OBJ, PLY, STL, GLB or glTF file, or Triangles
     scale: Vec3 | float = 1.0
     rotate: Vec3 = Vec3(0, 0, 0)  # degrees about x, then y, then z
     translate: Vec3 = Vec3(0, 0, 0)

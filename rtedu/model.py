@@ -3,11 +3,18 @@
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
+from os import PathLike
+from types import SimpleNamespace
 from typing import Any
 
 from rtedu.engine import validation
 from rtedu.engine.assembly import Assembly
+from rtedu.engine.language import tr
+from rtedu.files.model_reader import read_model
+from rtedu.image_map import ImageMap
 from rtedu.maps import Maps
+from rtedu.mesh import Mesh
+from rtedu.metallic_roughness import MetallicRoughness, Transmissive
 from rtedu.parts import Instance, Part
 from rtedu.rays import Hit, Ray
 from rtedu.shape import Shape
@@ -103,8 +110,12 @@ class Model(Shape, keys=False):
 
 
 def assembled(source: Any) -> Assembly:
-    """The instances of a tree of parts, with their BVH."""
-    if isinstance(source, Assembly):
-        return source
-    validation.instance("file", source, Part)
-    return Assembly.of(source, Instance, Maps())
+    """The instances of a file or of a tree of parts, with their BVH."""
+    if isinstance(source, str | PathLike):
+        classes = Part, Instance, Mesh, Maps, ImageMap, MetallicRoughness, Transmissive
+        return read_model(source, SimpleNamespace(**{kind.__name__: kind for kind in classes}))
+    if not isinstance(source, Part | Assembly):
+        raise ValueError(
+            tr("file must be a model's file name, or a Part, not {source!r:.60}", source=source)
+        )
+    return Assembly.of(source, Instance, Maps()) if isinstance(source, Part) else source

@@ -36,7 +36,7 @@ class Punctual(Sphere, keys=False):
 class PointLight(Punctual, keys=False):
     """A surface that faces it from a distance d receives the irradiance intensity / d²."""
 
-    position: Vec3
+    position: Vec3 = Vec3(0, 0, 0)
     intensity: Vec3 = Vec3(1, 1, 1)
 
     def __post_init__(self) -> None:
@@ -71,7 +71,7 @@ class SpotLight(PointLight, keys=False):
 class Sun(Punctual, keys=False):
     """Its light travels along `direction`, and gives `irradiance` to a surface that faces it."""
 
-    direction: Vec3
+    direction: Vec3 = Vec3(0, -1, 0)
     irradiance: Vec3 = Vec3(1, 1, 1)
 
     def __post_init__(self) -> None:

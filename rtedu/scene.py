@@ -13,11 +13,17 @@ from rtedu.engine import returns, validation, watching
 from rtedu.engine.bvh.hierarchy import Hierarchy, check_shapes
 from rtedu.engine.language import tr
 from rtedu.environment import Environment
-from rtedu.files.scene_writer import save_scene
+from rtedu.files.scene_writer import Kinds, save_scene
 from rtedu.fog import Fog
 from rtedu.geometry import Quad, Sphere
+from rtedu.glass import RoughGlass, TintedGlass
+from rtedu.image_map import ImageMap
 from rtedu.lamps import Lamps, lamps_of
+from rtedu.maps import Maps
 from rtedu.mesh import Mesh
+from rtedu.metallic_roughness import MetallicRoughness, Transmissive
+from rtedu.model import Model
+from rtedu.punctual import PointLight, SpotLight, Sun
 from rtedu.rays import Hit, Ray
 from rtedu.shape import Shape
 from rtedu.vector import Vec3, dot, normalize
@@ -28,7 +34,17 @@ LIGHT = normalize(Vec3(1, 1, 1))
 # A sky this bright already burns out the picture, so anything above it is a 0-255 colour.
 BRIGHTEST_SKY = 16
 
-SHAPES: dict[str, type] = {"sphere": Sphere, "quad": Quad, "mesh": Mesh}  # as a file names them
+# The classes, as a scene file names them. A scene keeps its shapes in this order.
+SHAPES: dict[str, type] = {
+    "sphere": Sphere, "point_light": PointLight, "spot_light": SpotLight, "sun": Sun, "quad": Quad,
+    "mesh": Mesh, "model": Model,
+}  # fmt: skip
+MATERIALS: dict[str, type] = {
+    "metallic_roughness": MetallicRoughness, "transmissive": Transmissive,
+    "rough_glass": RoughGlass, "tinted_glass": TintedGlass,
+}  # fmt: skip
+KINDS = Kinds(SHAPES, MATERIALS, Maps, ImageMap, Camera, Environment)
+_RANKS = {kind: rank for rank, kind in enumerate(SHAPES.values())}
 
 
 class NotANumber(FloatingPointError):
@@ -41,7 +57,7 @@ def refuse_nan(ray: Ray) -> None:
 
 
 def _rank(shape: Shape) -> int:
-    return 0 if isinstance(shape, Sphere) else {Quad: 1, Mesh: 2}.get(type(shape), 3)
+    return _RANKS.get(type(shape), 0 if isinstance(shape, Sphere) else len(_RANKS))
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -51,7 +67,7 @@ class Scene:
     `spheres=` takes the place of only the spheres among `shapes`, and `others=` of the rest.
     """
 
-    shapes: tuple[Any, ...] = ()  # spheres, quads, meshes and then the rest, as hit.index counts
+    shapes: tuple[Any, ...] = ()  # spheres, quads, meshes, models and the rest, as hit.index counts
     camera: Camera = Camera()
     sky: Vec3 = Vec3(0, 0, 0)  # constant radiance. With an environment, this becomes its average
     _: KW_ONLY
@@ -156,7 +172,7 @@ class Scene:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the scene as a TOML file that `load_scene` reads."""
-        save_scene(self, path, SHAPES)
+        save_scene(self, path, KINDS)
 
     def __repr__(self) -> str:
         noun = "shape" if self.others else "sphere"

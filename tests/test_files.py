@@ -80,7 +80,7 @@ def test_a_scene_loads_as_people_type_it(load, contents):
         ("[camera]", "[[camera]]", "camera: expected lines of key = value"),
         ("radius = 8", "radius\u3000= 8", "full-width space"),
         ("radius = 8", "radius = 0,5", "line 10"),
-        ("# 鏡の球", "version = 3", "version is 3, but this rtedu reads versions 1 and 2"),
+        ("# 鏡の球", "version = 4", "version is 4, but this rtedu reads versions 1 to 3"),
         ("[1, 1, 1]", "[" * 5000, "nested too deeply"),
     ],
 )

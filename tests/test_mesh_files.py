@@ -160,9 +160,11 @@ def test_a_ply_may_give_texture_coordinates_for_each_corner(read):
 
 
 @pytest.mark.parametrize("sizes", [(4, 3), (4, 3, 5)])  # the second is as long as three quads
-def test_a_binary_ply_of_mixed_polygons_is_refused_and_not_misread(read, sizes):
-    with pytest.raises(SceneError, match="differ in their number of corners"):
-        read(ply(HOUSE, [range(size) for size in sizes], "binary_big_endian"), "a.ply")
+def test_a_binary_ply_of_mixed_polygons_reads_as_its_text_does(read, sizes):
+    faces = [range(size) for size in sizes]
+    binary, text = (read(ply(HOUSE, faces, f), "a.ply") for f in ("binary_big_endian", "ascii"))
+    assert len(binary.faces) == sum(sizes) - 2 * len(sizes)
+    assert np.array_equal(binary.faces, text.faces) and np.array_equal(binary.uvs, text.uvs)
 
 
 def exports(shape):
@@ -215,14 +217,22 @@ def test_a_glb_keeps_its_texture_coordinates_and_normals(read, edit):
     assert np.allclose(mesh.uvs[0], CORNERS[:, :2]) and np.allclose(mesh.normals[0], TILTED)
 
 
+def test_a_glb_that_needs_an_unknown_compression_is_refused_by_name(read):
+    with pytest.raises(SceneError, match="EXT_meshopt_compression"):
+        read(
+            glb(lambda all, _: all.update(extensionsRequired=["EXT_meshopt_compression"])), "a.glb"
+        )
+
+
+@pytest.mark.parametrize("end", ["f 1/1 3/1 4", "f 1/1 3/1 4/", "f 1//1 3//1 4/", "f 1", "v 1 2"])
+def test_an_obj_that_must_have_been_cut_in_a_line_is_refused(read, end):
+    with pytest.raises(SceneError, match="cut short|3 numbers"):
+        read(SQUARE + "vt 0 0\nf 1 2 3\n" + end)
+
+
 @pytest.mark.parametrize(
-    "edit, name",
-    [
-        (lambda all, _: all.update(extensionsRequired=["KHR_draco_mesh_compression"]), "draco"),
-        (lambda all, _: [each.update(normalized=True) for each in all["accessors"]], "normalized"),
-        (lambda _, one: one.update(mode=6), "TRIANGLE_FAN"),
-    ],
+    "end, doubts", [("f 1 3 4", 1), ("v 1 2 0.3", 1), ("f 1 3 4\n", 0), ("# end", 0)]
 )
-def test_a_glb_that_would_be_misread_is_refused(read, edit, name):
-    with pytest.raises(SceneError, match=name):
-        read(glb(edit), "a.glb")
+def test_an_obj_that_may_have_been_cut_in_a_line_loads_and_says_so(read, capsys, end, doubts):
+    assert len(read(SQUARE + "f 1 2 3\n" + end).faces) == 1 + end.startswith("f")
+    assert capsys.readouterr().err.count("ends in the middle of a line") == doubts

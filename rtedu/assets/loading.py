@@ -4,12 +4,12 @@ from os import PathLike
 from pathlib import Path
 
 from rtedu.assets.scenes import MADE_BY_CODE
-from rtedu.camera import Camera
+from rtedu.assets.staging import staged
 from rtedu.engine.language import tr
-from rtedu.environment import Environment
+from rtedu.files.model_reader import SUFFIXES
 from rtedu.files.reading import SceneError
 from rtedu.files.scene_reader import read_scene
-from rtedu.scene import SHAPES, Scene
+from rtedu.scene import KINDS, Scene
 
 BUILT_IN = Path(__file__).parent / "scene_files"
 
@@ -20,8 +20,10 @@ def scene_names() -> list[str]:
 
 
 def load_scene(source: str | PathLike[str]) -> Scene:
-    """Read a TOML file, or a built-in scene by its name."""
+    """Read a TOML file, a GLB, glTF or OBJ file, or a built-in scene by its name."""
     path = Path(source).expanduser()
+    if path.suffix.lower() in SUFFIXES:
+        return staged(source)
     if not path.is_file():
         if str(source) not in scene_names():
             names = ", ".join(scene_names())
@@ -36,6 +38,6 @@ def load_scene(source: str | PathLike[str]) -> Scene:
             return MADE_BY_CODE[str(source)]()
         path = BUILT_IN / f"{source}.toml"
     try:
-        return Scene(**read_scene(path, SHAPES, Camera, Environment))
+        return Scene(**read_scene(path, KINDS))
     except (ValueError, OSError) as error:
         raise SceneError(f"{source}: {error}") from None

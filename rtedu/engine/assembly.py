@@ -54,6 +54,7 @@ class Assembly:
 
     path: Path | None = None
     notes: tuple[str, ...] = ()
+    stamps: Mapping[Path, Any] = {}  # of the files that it was read from
     changes: tuple[tuple[str, dict[str, Any]], ...] = ()  # of materials, since it was read
     camera: Any = None  # the file's first, as the keys of a Camera
     lights: Sequence[tuple[str, dict[str, Any]]] = ()  # the file's, by their kinds and keys
@@ -142,9 +143,13 @@ class Assembly:
     def __eq__(self, other: object) -> bool:
         return (
             isinstance(other, Assembly)
-            and self.original is other.original
+            and (self.original is other.original or self._is_from_same_files(other))
             and self.changes == other.changes
         )
+
+    def _is_from_same_files(self, other: "Assembly") -> bool:
+        files = ({p: s for p, s in each.stamps.items() if not p.is_dir()} for each in (self, other))
+        return self.path is not None and next(files) == next(files)
 
     def __hash__(self) -> int:
         return len(self.instances)

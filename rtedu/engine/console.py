@@ -19,6 +19,11 @@ def say(*lines: str) -> None:
     print("\n".join(lines).encode(encoding, "replace").decode(encoding))
 
 
+def tell(notice: str) -> None:
+    """Print something that the user should know, apart from the program's own output."""
+    print(notice, file=sys.stderr, flush=True)
+
+
 def columns(text: str) -> int:
     """How wide a terminal shows `text`. A Japanese character takes two columns."""
     from wcwidth import wcwidth

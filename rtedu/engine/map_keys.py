@@ -16,7 +16,7 @@ LIGHT_MAPS = "color", "emission"
 DATA_MAPS = "roughness", "metallic", "transmission", "normal", "alpha"
 _WRAPS = {name: name for name in ("repeat", "clamp", "mirror")}
 _CHANNELS = {"rgb": (0, 1, 2), "r": (0, 0, 0), "g": (1, 1, 1), "b": (2, 2, 2), "a": (3, 3, 3)}
-_CURVES = {
+CURVES = {
     "gamma": lambda x: x**2.2,
     "srgb": lambda x: np.where(x <= 0.04045, x / 12.92, ((x + 0.055) / 1.055) ** 2.4),
     "linear": lambda x: x,
@@ -26,7 +26,7 @@ _CURVES = {
 @cache
 def decoding(dtype: Any, encoding: str) -> np.ndarray:
     """The linear value of each level of a picture of 8 or 16 bits."""
-    return read_only(_CURVES[encoding](np.linspace(0, 1, np.iinfo(dtype).max + 1)), np.float32)
+    return read_only(CURVES[encoding](np.linspace(0, 1, np.iinfo(dtype).max + 1)), np.float32)
 
 
 def _pair(name: str, value: Any) -> tuple[Any, Any]:
@@ -50,7 +50,7 @@ def _wrap(value: Any) -> str | tuple[str, str]:
 
 
 def check_image_map(own: Any, image: Any) -> None:
-    validation.choice("encoding", own.encoding or "gamma", _CURVES)
+    validation.choice("encoding", own.encoding or "gamma", CURVES)
     channels = validation.choice("channel", own.channel, _CHANNELS)
     encoding, channel = own.encoding and own.encoding.lower(), own.channel.lower()
     if channel == "a" and not image.has_alpha:

@@ -1,21 +1,20 @@
-"""Read the triangles of an OBJ, PLY, STL or GLB file. Its materials are left out."""
+"""Read the triangles of an OBJ, PLY, STL, GLB or glTF file. Its materials are left out."""
 
 import io
-import json
-import struct
-from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from rtedu.engine.console import tell
 from rtedu.engine.language import tr
-from rtedu.files.obj import CHUNK, MeshData, check_count, read_obj
+from rtedu.files.gltf import Gltf
+from rtedu.files.gltf_nodes import Nodes
+from rtedu.files.obj import CHUNK, MeshData, check_count, read_grouped
 from rtedu.files.ply import read_ply
 from rtedu.files.reading import SceneError, cut_short, reading
-
-_COMPRESSIONS = "KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression"
+from rtedu.files.references import References
 
 
 def read_mesh(name: str | PathLike[str]) -> MeshData:
@@ -35,78 +34,68 @@ def _read_stl(path: Path) -> MeshData:
         file.seek(0)
         if path.stat().st_size >= 84 + 50 * count:
             check_count(count)
-            return _with_trimesh(file.read(84 + 50 * count), "stl")  # some exporters pad the end
+            return _with_trimesh(file.read(84 + 50 * count))  # some exporters pad the end
         check_count(sum(b.lower().count(b"endfacet") for b in iter(lambda: file.read(CHUNK), b"")))
     text = path.read_bytes()
     if b"endsolid" not in text[-1000:].rstrip(b"\0\x1a \t\r\n").rpartition(b"\n")[2].lower():
         raise cut_short()
-    return _with_trimesh(text.decode("ascii", "ignore").encode(), "stl")
+    return _with_trimesh(text.decode("ascii", "ignore").encode())
 
 
-def _read_glb(path: Path) -> MeshData:
-    with path.open("rb") as file:
-        magic, version, length, size, tag = struct.unpack("<4sIII4s", file.read(20))
-        if (magic, version) != (b"glTF", 2):
-            raise SceneError(tr("this is not a GLB file of version 2"))
-        if path.stat().st_size < length:
-            raise cut_short()
-        contents, rest = json.loads(file.read(size)), file.read()
-    primitives = [each for mesh in contents.get("meshes", ()) for each in mesh["primitives"]]
-    if feature := next(_misread(contents, primitives), None):
-        raise SceneError(
-            tr(
-                "the file uses {feature}, which cannot be read: export it without compression, "
-                "or as OBJ",
-                feature=feature,
-            )
-        )
-    # trimesh keeps texture coordinates only where there is a material. A blank one will do.
-    contents |= {"materials": [{"name": "blank"}], "images": [], "textures": []}
-    for primitive in primitives:
-        primitive["material"] = 0
-    text = json.dumps(contents).encode()
-    head = struct.pack("<4sIII4s", magic, version, 20 + len(text) + len(rest), len(text), tag)
-    return _with_trimesh(head + text + rest, "glb")
+def _read_obj(path: Path) -> MeshData:
+    mesh, _, labels, libraries = read_grouped(path, lambda note: tell(f"{path}: {note}"))
+    if libraries and any(material for _, material in labels):
+        _point_to_model(path)
+    return mesh
 
 
-def _misread(contents: dict[str, Any], primitives: list[Any]) -> Iterator[str]:
-    """The features of a GLB from which trimesh would make a wrong mesh, by their names in glTF."""
-    yield from (name for name in contents.get("extensionsRequired", ()) if name in _COMPRESSIONS)
-    for primitive in primitives:
-        if primitive.get("mode") == 6:
-            yield "TRIANGLE_FAN"
-        for name in primitive["attributes"].keys() & {"POSITION", "TEXCOORD_0"}:
-            accessor = contents["accessors"][primitive["attributes"][name]]
-            yield from (f"{key} {name}" for key in ("normalized", "sparse") if accessor.get(key))
-
-
-def _with_trimesh(data: bytes, kind: str) -> MeshData:
-    import trimesh
-
-    scene: Any = trimesh.load(io.BytesIO(data), kind, force="scene", process=False)
-    placed = [scene.graph[node] for node in scene.graph.nodes_geometry]
-    placed = [(matrix, scene.geometry[name]) for matrix, name in placed]
-    placed = [(m, part) for m, part in placed if len(getattr(part, "faces", ()))]
+def _read_gltf(path: Path) -> MeshData:
+    file = Gltf(path, References(path))
+    nodes = Nodes(file)
+    placed = [
+        (np.eye(4) if nodes.is_skinned(each.node) else each.world @ matrix, data)
+        for each in nodes.placed
+        for data, _ in nodes.primitives(each.node)
+        for matrix in nodes.copies(each.node)
+    ]
     if not placed:
         raise SceneError(tr("the file holds no triangles"))
-    check_count(sum(len(part.faces) for _, part in placed))
+    check_count(sum(len(data.faces) for _, data in placed))
+    if file.all("materials") or any(data.colors is not None for _, data in placed):
+        _point_to_model(path)
 
     vertices, faces, uvs, normals, first = [], [], [], [], 0
-    for matrix, part in placed:
+    for matrix, data in placed:
         linear = matrix[:3, :3]
-        corners = np.asarray(part.faces)[:, :: -1 if np.linalg.det(linear) < 0 else 1]
-        if corners.min() < 0 or corners.max() >= len(part.vertices):
-            raise SceneError(tr("a face names a vertex that the file does not have"))
-        vertices.append(np.asarray(part.vertices) @ linear.T + matrix[:3, 3])
-        faces.append(corners + first)
-        first += len(part.vertices)
-        uv = getattr(part.visual, "uv", None)
-        uvs.append(None if uv is None else np.asarray(uv, np.float32)[corners])
-        # Asking trimesh for normals would make some up, where the file has none.
-        stored = part._cache["vertex_normals"]
-        turned = None if stored is None else stored @ np.linalg.pinv(linear)
-        normals.append(None if turned is None else turned.astype(np.float32)[corners])
+        turn = slice(None, None, -1 if np.linalg.det(linear) < 0 else 1)
+        vertices.append(data.vertices @ linear.T + matrix[:3, 3])
+        faces.append(data.faces[:, turn] + first)
+        first += len(data.vertices)
+        uvs.append(None if data.uvs is None else data.uvs[:, turn])
+        turned = None if data.normals is None else data.normals[:, turn] @ np.linalg.pinv(linear)
+        normals.append(None if turned is None else turned.astype(np.float32))
     return MeshData(np.vstack(vertices), np.vstack(faces), _join(uvs, faces), _join(normals, faces))
+
+
+def _point_to_model(path: Path) -> None:
+    tell(
+        tr(
+            "{path}: a Mesh is geometry alone. To keep this file's materials, use Model, or "
+            "[[model]] in a scene file",
+            path=path,
+        )
+    )
+
+
+def _with_trimesh(data: bytes) -> MeshData:
+    import trimesh
+
+    scene: Any = trimesh.load(io.BytesIO(data), "stl", force="scene", process=False)
+    solids = [part.triangles for part in scene.geometry.values() if len(getattr(part, "faces", ()))]
+    if not solids:
+        raise SceneError(tr("the file holds no triangles"))
+    vertices = np.vstack(solids).reshape(-1, 3)
+    return MeshData(vertices, np.arange(len(vertices)).reshape(-1, 3), None, None)
 
 
 def _join(parts: list[np.ndarray | None], faces: list[np.ndarray]) -> np.ndarray | None:
@@ -118,4 +107,6 @@ def _join(parts: list[np.ndarray | None], faces: list[np.ndarray]) -> np.ndarray
     return np.vstack([b if p is None else p for p, b in zip(parts, blanks, strict=True)])
 
 
-FORMATS = {".obj": read_obj, ".ply": read_ply, ".stl": _read_stl, ".glb": _read_glb}
+FORMATS = {
+    ".obj": _read_obj, ".ply": read_ply, ".stl": _read_stl, ".glb": _read_gltf, ".gltf": _read_gltf,
+}  # fmt: skip

@@ -2,7 +2,8 @@
 
 import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rtedu.engine.language import tr
+from rtedu.engine.map_keys import CURVES
 from rtedu.engine.writing import replacing
 from rtedu.files.polygons import triangulate
 from rtedu.files.reading import SceneError, cut_short
@@ -24,6 +26,15 @@ class MeshData(NamedTuple):
     faces: np.ndarray  # (triangles, 3): rows of `vertices`
     uvs: np.ndarray | None  # (triangles, 3, 2): at each corner
     normals: np.ndarray | None  # (triangles, 3, 3): at each corner, or 0 where there is none
+    colors: np.ndarray | None = None  # (triangles, 3, 3 or 4): only a model uses these two
+    tangents: np.ndarray | None = None  # (triangles, 3, 4)
+
+
+class Grouped(NamedTuple):
+    mesh: MeshData
+    groups: np.ndarray  # for each triangle, its place in `labels`
+    labels: list[tuple[str, str]]  # the names of an object and a material
+    libraries: list[str]  # the MTL files that it names
 
 
 def check_count(triangles: int) -> None:
@@ -36,9 +47,10 @@ def check_count(triangles: int) -> None:
         )
 
 
-def read_obj(path: Path) -> MeshData:
-    """Every face of the file. Groups, materials, lines and curves are passed over."""
-    _look_over(path)
+def read_grouped(path: Path, note: Callable[[str], None]) -> Grouped:
+    """Every face of the file. Lines and curves are passed over. `note` is told of any doubt."""
+    _look_over(path, note)
+    names, groups, colors = _Names(), [], [np.ones((1, 3))]
     tables = [[np.zeros((1, width))] for width in _TABLES.values()]  # the file counts from 1
     corners, sizes = [], []
     for lines in _chunks(path):
@@ -51,10 +63,13 @@ def read_obj(path: Path) -> MeshData:
             if chosen.any():
                 rows = [lines[k] for k in np.flatnonzero(chosen).tolist()]
                 tables[column].append(_numbers(rows, width))
+                colors += [_colors(rows)] if key == "v" else []
+        group = names.follow(lines, kinds)
         if is_face.any():
             found, face = _corners([lines[k] for k in np.flatnonzero(is_face).tolist()])
             corners.append(np.where(found < 0, found + known[face], found).astype(np.int32))
-            sizes.append(np.bincount(face))
+            sizes.append(np.bincount(face, minlength=is_face.sum()))
+            groups.append(group[is_face])
     if not corners:
         raise SceneError(tr("the file holds no triangles"))
 
@@ -63,21 +78,85 @@ def read_obj(path: Path) -> MeshData:
         raise SceneError(
             tr("a face names a vertex outside 1 to {vertices}", vertices=len(vertices) - 1)
         )
-    check_count(int(np.maximum(np.concatenate(sizes) - 2, 0).sum()))
+    counts = np.maximum(np.concatenate(sizes) - 2, 0)
+    check_count(int(counts.sum()))
+    if not counts.any():
+        raise SceneError(tr("the file holds no triangles"))
     index = index[triangulate(vertices, index[:, 0], np.concatenate(sizes))]
-    return MeshData(
-        vertices[1:], index[..., 0] - 1, _at(uvs, index[..., 1]), _at(normals, index[..., 2])
+    tints = np.vstack(colors)
+    mesh = MeshData(
+        vertices[1:], index[..., 0] - 1, _at(uvs, index[..., 1]), _at(normals, index[..., 2]),
+        None if tints.min() == 1 else _from_srgb(tints)[index[..., 0]],
+    )  # fmt: skip
+    return Grouped(
+        mesh, np.repeat(np.concatenate(groups), counts), [*names.labels], names.libraries
     )
 
 
-def _look_over(path: Path) -> None:
+class _Names:
+    """Follows the lines that name objects, materials and MTL files."""
+
+    def __init__(self) -> None:
+        self.labels, self.libraries = {("", ""): 0}, list[str]()
+        self._now = {"o": "", "g": "", "usemtl": ""}
+        self._label = 0
+
+    def follow(self, lines: list[str], kinds: np.ndarray) -> np.ndarray:
+        """The number of the label that holds at each line."""
+        places = np.flatnonzero(np.isin(kinds.astype("U2"), ("o ", "g ", "us", "mt")))
+        labels, now = [self._label], self._now
+        for place in places.tolist():
+            word, _, rest = lines[place].partition(" ")
+            rest = decoded(rest.strip().encode(errors="surrogateescape"))
+            if word == "mtllib":
+                self.libraries += [rest] * (rest not in self.libraries)
+            elif word in now:
+                now |= {"g": "", word: rest} if word == "o" else {word: rest}
+            label = now["g"] or now["o"], now["usemtl"]
+            labels.append(self.labels.setdefault(label, len(self.labels)))
+        self._label = labels[-1]
+        return np.array(labels, np.int32)[np.searchsorted(places, np.arange(len(lines)), "right")]
+
+
+def _colors(lines: list[str]) -> np.ndarray:
+    """The colours that follow the vertices' places, or white if these vertices have none."""
+    if len(lines[0].split()) < 7 and len(lines[-1].split()) < 7:
+        return np.ones((len(lines), 3), np.float32)
+    whole = [line if len(line.split()) >= 7 else "v 0 0 0 1 1 1" for line in lines]
+    return _numbers(whole, 6)[:, 3:]
+
+
+def _from_srgb(colors: np.ndarray) -> np.ndarray:
+    colors = np.nan_to_num(colors / 255 if colors.max() > 2 else colors).clip(0, 1)
+    return CURVES["srgb"](colors).clip(0, 1).astype(np.float32)
+
+
+def decoded(text: bytes) -> str:
+    """Names are in UTF-8, or else in the code page of a Japanese or a Western Windows."""
+    for encoding in "utf-8-sig", "cp932":
+        with suppress(UnicodeDecodeError):
+            return text.decode(encoding)
+    return text.decode("cp1252", "replace")
+
+
+def _check_end(last: bytes, note: Callable[[str], None]) -> None:
+    """`last` follows the last line break. A whole file may end so too, if it was typed."""
+    word, *rest = last.partition(b"#")[0].split() or [b""]
+    if b"#" in last or word not in (b"f", b"v", b"vt", b"vn"):
+        return
+    forms = {re.sub(rb"[^/]+", b"0", corner) for corner in rest}
+    if word == b"f" and (len(rest) < 3 or len(forms) > 1):
+        raise cut_short()
+    note(tr("it ends in the middle of a line, so it may be cut short. If not, add a line break"))
+
+
+def _look_over(path: Path, note: Callable[[str], None]) -> None:
     """Refuse what can be told without parsing, which takes ten times as long."""
     with path.open("rb") as file:
         if file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
             raise SceneError(tr("the file is not UTF-8 text; save it again as UTF-8"))
-        file.seek(max(path.stat().st_size - 200, 0))
-        if re.search(rb"\nf( +[-\d/]+){0,2} *\Z", file.read()):
-            raise cut_short()
+        file.seek(max(path.stat().st_size - 10_000, 0))
+        _check_end(re.split(rb"[\r\n]", file.read())[-1], note)
         file.seek(0)
         triangles = 0
         while block := file.read(CHUNK) + file.readline():
@@ -100,7 +179,7 @@ def _count_triangles(block: bytes) -> int:
 
 def _chunks(path: Path) -> Iterator[list[str]]:
     """The file's lines, with no comments, indents, tabs or continuations."""
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
+    with path.open(encoding="utf-8-sig", errors="surrogateescape") as file:
         while text := file.read(CHUNK) + file.readline():
             while text.endswith("\\\n") and (more := file.readline()):
                 text += more
@@ -128,7 +207,7 @@ def _numbers(lines: list[str], width: int) -> np.ndarray:
 
 def _corners(lines: list[str]) -> tuple[np.ndarray, np.ndarray]:
     """Each corner's v/vt/vn, with 0 for what is left out, and which of `lines` it is on."""
-    text = "\n".join(lines).replace("//", "/0/").encode()
+    text = "\n".join(lines).replace("//", "/0/").encode(errors="replace")
     codes = np.frombuffer(text, np.uint8)
     starts = np.flatnonzero((codes == ord("f"))[:-1]) + 1
     if text.translate(None, b"f 0123456789/-\n") or len(starts) != len(lines):

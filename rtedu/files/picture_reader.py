@@ -23,13 +23,13 @@ _LOW_BYTES = {
 }
 
 
-def read_levels(name: str | PathLike[str]) -> np.ndarray:
+def read_levels(name: str | PathLike[str], upright: bool = True) -> np.ndarray:
     """A picture as it is stored, in the form that `as_levels` gives."""
     with reading(name) as path:
         with path.open("rb") as file:
             start = file.read(2)
-        read: Any = {b"v/": read_exr, b"#?": read_radiance, b"\x93N": _npy}.get(start, decode)
-        return as_levels(read(path))
+        read = {b"v/": read_exr, b"#?": read_radiance, b"\x93N": _npy}.get(start)
+        return as_levels(read(path) if read else decode(path, upright))
 
 
 def _open(source: Path | bytes) -> Any:

@@ -4,46 +4,51 @@ import difflib
 import re
 import tomllib
 import unicodedata
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import MISSING, fields
 from pathlib import Path
 from typing import Any
 
+from rtedu.engine import validation
 from rtedu.engine.bvh.hierarchy import MAX_SHAPES
 from rtedu.engine.language import tr
-from rtedu.files.scene_writer import VERSION
+from rtedu.engine.map_keys import DATA_MAPS, LIGHT_MAPS
+from rtedu.files.scene_writer import VERSION, Kinds
 
 MAX_BYTES = 64_000_000
 
 FILE_KEYS = {"file", "texture", "image"}  # relative to the scene file
 
 
-def read_scene(
-    path: Path, shapes: Mapping[str, type], camera: type, environment: type
-) -> dict[str, Any]:
-    """The arguments of a Scene, made of these classes. `shapes` has one for each heading."""
+def read_scene(path: Path, kinds: Kinds) -> dict[str, Any]:
+    """The arguments of a Scene, made of these classes."""
     data, folder = _read(path), path.parent
     if not data:
         raise ValueError(tr("the file is empty, or holds only comments"))
     version = data.get("version", VERSION)
-    if version not in (1, VERSION):
+    if version not in range(1, VERSION + 1):
         raise ValueError(
             tr(
-                "version is {version!r}, but this rtedu reads versions 1 and {newest}",
+                "version is {version!r}, but this rtedu reads versions 1 to {newest}",
                 version=version,
                 newest=VERSION,
             )
         )
-    _refuse_unknown(data, ("version", "sky", "camera", "environment", *shapes))
+    _refuse_unknown(data, ("version", "sky", "camera", "environment", *kinds.shapes))
     made = []
-    for name, kind in shapes.items():
+    for name, kind in kinds.shapes.items():
         tables = data.get(name, [])
         if not isinstance(tables, list):
             raise ValueError(tr("start each {name} with [[{name}]], in double brackets", name=name))
-        made += [_part(kind, table, f"{name} {n}", folder) for n, table in enumerate(tables, 1)]
-    scene = {"shapes": made, "camera": _part(camera, data.get("camera", {}), "camera", folder)}
+        made += [
+            _part(kind, table, f"{name} {n}", folder, kinds) for n, table in enumerate(tables, 1)
+        ]
+    camera = _part(kinds.camera, data.get("camera", {}), "camera", folder, kinds)
+    scene = {"shapes": made, "camera": camera}
     if "environment" in data:
-        scene["environment"] = _part(environment, data["environment"], "environment", folder)
+        scene["environment"] = _part(
+            kinds.environment, data["environment"], "environment", folder, kinds
+        )
     return scene | {"sky": data.get("sky", (0, 0, 0))}
 
 
@@ -102,26 +107,47 @@ def _look_alike(text: str) -> str:
     )
 
 
-def _part(kind: Any, table: Any, place: str, folder: Path) -> Any:
-    """Build a shape, the camera or the environment from its table."""
+def _part(kind: Any, table: Any, place: str, folder: Path, kinds: Kinds) -> Any:
+    """Build a shape, a material, maps, the camera or the environment from its table."""
     try:
         if not isinstance(table, dict):
             raise ValueError(tr("expected lines of key = value, under [camera] or [[sphere]]"))
         if "sky" in table:
             raise ValueError(tr("sky belongs at the top of the file, above the first [ ] heading"))
         keys = [field for field in fields(kind) if field.init]
-        _refuse_unknown(table, [field.name for field in keys])
+        extra = ["materials"] if hasattr(kind, "with_material") else []
+        _refuse_unknown(table, [field.name for field in keys] + extra)
         for field in keys:
             if field.default is MISSING and field.name not in table:
                 raise ValueError(tr("{name} is missing", name=field.name))
-        for key in FILE_KEYS & table.keys():
-            if not isinstance(table[key], str):
-                raise ValueError(tr("{key} must be a file's name, in quotes", key=key))
-            # A scene that was written on Windows opens anywhere.
-            table[key] = folder / Path(table[key].replace("\\", "/")).expanduser()
-        return kind(**table)
+        changes = table.pop("materials", [])
+        made = kind(**_values(table, kind, folder, kinds))
+        for change in changes if isinstance(changes, list) else [None]:
+            if not isinstance(change, dict) or "name" not in change:
+                raise ValueError(tr("start each with [[model.materials]], and give it a name"))
+            made = made.with_material(change.pop("name"), **_values(change, kind, folder, kinds))
+        return made
     except (ValueError, TypeError) as error:
         raise ValueError(f"{place}: {error}") from None
+
+
+def _values(table: dict[str, Any], kind: type, folder: Path, kinds: Kinds) -> dict[str, Any]:
+    """`table`, with each file's name as a path, and each table within it as an object."""
+    is_maps, values = kind is kinds.maps, dict(table)
+    for key in table.keys() & ({*LIGHT_MAPS, *DATA_MAPS} if is_maps else FILE_KEYS):
+        if isinstance(value := table[key], dict) and (is_maps or key == "texture"):
+            inner = kinds.image_map if is_maps or "image" in value else kinds.maps
+            values[key] = _part(inner, value, key, folder, kinds)
+        elif isinstance(value, str):  # a scene that was written on Windows opens anywhere
+            values[key] = folder / Path(value.replace("\\", "/")).expanduser()
+        elif key == "texture" and value is False:
+            values[key] = None
+        else:
+            raise ValueError(tr("{key} must be a file's name, in quotes", key=key))
+    if isinstance(material := table.get("material"), dict):
+        inner = validation.choice("material.type", material.pop("type", None), kinds.materials)
+        values["material"] = _part(inner, material, "material", folder, kinds)
+    return values
 
 
 def _refuse_unknown(table: dict[str, Any], known: Collection[str]) -> None:

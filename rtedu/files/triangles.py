@@ -20,11 +20,15 @@ from rtedu.files.picture_writer import checked_path
 from rtedu.files.reading import SceneError, shared
 
 
+class NoArea(ValueError):
+    """There is nothing to see of a mesh."""
+
+
 class Triangles:
     """`faces` has three rows of `vertices` for each triangle, counting from 0.
 
-    `uvs` and `normals` may be given for each vertex, or for each corner of each triangle. They are
-    kept by corner, and are empty if there are none. Triangles with no area are left out.
+    The other tables may be given for each vertex, or for each corner of each triangle. They are
+    kept by corner. Triangles with no area are left out.
     """
 
     path: Path | None = None  # the file that they came from
@@ -70,7 +74,7 @@ class Triangles:
         corners = self.vertices.take(renumbered, axis=0)
         kept: Any = area_vectors(corners).any(axis=1)
         if not kept.any():
-            raise ValueError(tr("none of the triangles has any area"))
+            raise NoArea(tr("none of the triangles has any area"))
         self.faces = read_only(renumbered.compress(kept, axis=0))
         self.corners = aligned(corners.compress(kept, axis=0), np.float32)  # (triangles, 3, 3)
         self.uvs = _by_corner("uvs", uvs, 2, len(points), index, kept)
@@ -158,7 +162,7 @@ def triangles_from(source: Any) -> Triangles:
 def _load(path: Path) -> Triangles:
     data = read_mesh(path)
     try:
-        triangles = Triangles(*data)
+        triangles = Triangles(*data[:4])
     except ValueError as error:
         raise SceneError(f"{path}: {error}") from None
     triangles.path = path.resolve()

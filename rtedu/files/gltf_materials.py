@@ -1,0 +1,161 @@
+"""A glTF file's materials and textures."""
+
+import math
+from functools import cache
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+import numpy as np
+
+from rtedu.engine.language import tr
+from rtedu.files.gltf import Gltf, extension
+from rtedu.files.surface import Surface, scaled_ior, share
+
+_WRAPS = {10497: "repeat", 33071: "clamp", 33648: "mirror"}
+_NEAREST = 9728
+_GLOSSY = "KHR_materials_pbrSpecularGlossiness"
+
+
+def _slots(material: dict[str, Any]) -> dict[str, tuple[dict[str, Any], str]]:
+    """For each of its maps, the file's reference to a texture, and the channel to read."""
+    pbr, glossy = material.get("pbrMetallicRoughness") or {}, extension(material, _GLOSSY)
+    both = None if glossy else pbr.get("metallicRoughnessTexture")
+    clear = extension(material, "KHR_materials_transmission")
+    slots: dict[str, Any] = {
+        "color": (glossy.get("diffuseTexture") or pbr.get("baseColorTexture"), "rgb"),
+        "emission": (material.get("emissiveTexture"), "rgb"),
+        "normal": (material.get("normalTexture"), "rgb"),
+        "roughness": (both, "g"),
+        "metallic": (both, "b"),
+        "transmission": (clear.get("transmissionTexture"), "r"),
+    }
+    return {key: slot for key, slot in slots.items() if slot[0]}
+
+
+def _uv_set(slot: dict[str, Any]) -> int:
+    return extension(slot, "KHR_texture_transform").get("texCoord", slot.get("texCoord", 0))
+
+
+def uv_set_of(material: dict[str, Any]) -> int:
+    """Which set of texture coordinates its most visible map uses."""
+    return next((_uv_set(slot) for slot, _ in _slots(material).values()), 0)
+
+
+class Materials:
+    def __init__(self, file: Gltf) -> None:
+        self.file, self.references = file, file.references
+        self._source = cache(self._locate)
+        used = (slot for each in file.all("materials") for slot, _ in _slots(each).values())
+        images = {self._image(file.item("textures", slot["index"])) for slot in used}
+        self.references.check_pictures(self._source(n) for n in images if n is not None)
+
+    def surface(self, number: int) -> Surface:
+        material = self.file.item("materials", number)
+        pbr = material.get("pbrMetallicRoughness") or {}
+        *color, opacity = share(pbr.get("baseColorFactor", (1, 1, 1, 1)))
+        keys = {key: share(pbr.get(f"{key}Factor", 1)) for key in ("metallic", "roughness")}
+        if glossy := extension(material, _GLOSSY):
+            *color, opacity = share(glossy.get("diffuseFactor", (1, 1, 1, 1)))
+            color, keys = self._from_glossy(glossy, color)
+        if "KHR_materials_unlit" in (material.get("extensions") or {}):
+            keys = {"metallic": 0, "roughness": 1, "specular": 0}
+        strength = extension(material, "KHR_materials_emissive_strength").get("emissiveStrength", 1)
+        emission = np.maximum(np.array(material.get("emissiveFactor", (0, 0, 0))) * strength, 0)
+        surface = Surface(
+            str(material.get("name", "")), color, emission, self._coat(material) | keys
+        )
+        surface.double_sided = bool(material.get("doubleSided")) and not surface.material.get(
+            "solid"
+        )
+
+        for key, (slot, channel) in _slots(material).items():
+            if _uv_set(slot) != uv_set_of(material):
+                self.references.leave_out(tr("maps on a second set of texture coordinates"))
+            elif picture := self._picture(slot):
+                encoding = "srgb" if key in ("color", "emission") else "linear"
+                surface.pictures[key] = picture | {"encoding": encoding, "channel": channel}
+            if key == "emission" and key not in surface.pictures:
+                surface.emission = 0, 0, 0  # or all of it would glow, and not just its lamps
+        if "occlusionTexture" in material:
+            self.references.leave_out("occlusionTexture")
+        surface.settings["normal_strength"] = (material.get("normalTexture") or {}).get("scale", 1)
+        if (mode := material.get("alphaMode")) in ("MASK", "BLEND"):
+            cutoff = material.get("alphaCutoff", 0.5) if mode == "MASK" else None
+            surface.settings |= {"opacity": opacity, "cutoff": cutoff}
+            surface.vertex_alpha = True
+        elif "color" in surface.pictures:
+            surface.pictures["color"]["image"] = surface.pictures["color"]["image"].opaque
+        return surface
+
+    def _coat(self, material: dict[str, Any]) -> dict[str, Any]:
+        """The keys that the extensions add: of the plastic's coat, and of glass."""
+        ior = extension(material, "KHR_materials_ior").get("ior", 1.5) or 1e3  # 0 means infinite
+        specular = extension(material, "KHR_materials_specular")
+        tint = specular.get("specularColorFactor", (1, 1, 1))
+        for name in sorted(specular.keys() & {"specularTexture", "specularColorTexture"}):
+            self.references.leave_out(name)
+        if max(tint) - min(tint) > 0.01:
+            self.references.leave_out(tr("the hue of specularColorFactor"))
+        keys = {"ior": ior, "specular": share(specular.get("specularFactor", 1))}
+        clear = share(
+            extension(material, "KHR_materials_transmission").get("transmissionFactor", 0)
+        )
+        if not clear:
+            return keys | {"ior": scaled_ior(ior, sum(tint) / 3)}
+        volume = extension(material, "KHR_materials_volume")
+        keys |= {"transmission": clear, "solid": volume.get("thicknessFactor", 0) > 0}
+        if 0 < (distance := volume.get("attenuationDistance", 0)) < 1e9:
+            keys |= {"tint": share(volume.get("attenuationColor", (1, 1, 1))), "distance": distance}
+        return keys
+
+    def _from_glossy(self, glossy: dict[str, Any], color: Any) -> tuple[Any, dict[str, Any]]:
+        """The nearest metal or plastic to glTF's older material."""
+        specular, gloss = (
+            share(glossy.get("specularFactor", (1, 1, 1))),
+            glossy.get("glossinessFactor", 1),
+        )
+        if "specularGlossinessTexture" in glossy:
+            self.references.leave_out("specularGlossinessTexture")
+            return color, {"metallic": 0, "roughness": 1 - share(gloss) / 2}
+        if max(specular) > max(color):
+            return specular, {"metallic": 1, "roughness": 1 - share(gloss)}
+        coat = share(max(specular) / 0.04)
+        return color, {"metallic": 0, "roughness": 1 - share(gloss), "specular": coat}
+
+    def _image(self, texture: dict[str, Any]) -> int | None:
+        newer = (extension(texture, f"EXT_texture_{kind}") for kind in ("webp", "avif"))
+        return next((each["source"] for each in (texture, *newer) if "source" in each), None)
+
+    def _locate(self, number: int) -> Path | bytes | None:
+        image = self.file.item("images", number)
+        if "bufferView" in image:
+            return bytes(self.file.view(image["bufferView"]))
+        return self.file.locate(image.get("uri", ""))
+
+    def _picture(self, slot: dict[str, Any]) -> dict[str, Any] | None:
+        """The keys of an ImageMap, or None if its picture cannot be had."""
+        texture = self.file.item("textures", slot["index"])
+        if (number := self._image(texture)) is None:
+            self.references.leave_out(f"textures[{slot['index']}]")
+            return None
+        image = self.file.item("images", number)
+        uri = unquote(image.get("uri", "")[:300])
+        name = (
+            uri if uri and not uri.startswith("data:") else image.get("name") or f"images[{number}]"
+        )
+        if (levels := self.references.picture(self._source(number), str(name))) is None:
+            return None
+        sampler = self.file.item("samplers", texture["sampler"]) if "sampler" in texture else {}
+        moved = extension(slot, "KHR_texture_transform")
+        (x, y), tiling = moved.get("offset", (0, 0)), moved.get("scale", (1, 1))
+        angle = moved.get("rotation", 0)
+        return {
+            "image": levels,
+            "wrap": [_WRAPS.get(sampler.get(key, 0), "repeat") for key in ("wrapS", "wrapT")],
+            "blend": sampler.get("magFilter") != _NEAREST,
+            "tiling": tiling,
+            "rotate": math.degrees(angle),
+            # glTF scales and turns about the top left corner, and ImageMap about the bottom left.
+            "offset": (x + math.sin(angle) * tiling[1], 1 - y - math.cos(angle) * tiling[1]),
+        }
