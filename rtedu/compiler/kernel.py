@@ -10,11 +10,12 @@ import threading
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Protocol
 
 import numpy as np
 
-from rtedu.compiler.backend import linker
+from rtedu.compiler.backend import linker, stacks
 from rtedu.compiler.backend.machine import MachineCode, machine_code
 from rtedu.compiler.fallback import Cause, Failure, Misfit, NeedsIdentity, Outcome, Uncompilable
 from rtedu.compiler.ir.builder import Builder, intrinsic
@@ -35,8 +36,8 @@ from rtedu.scene import Scene
 from rtedu.vector import Vec3
 
 _SAMPLE_BITS = 32
-ARENA_BYTES = 256 * 2**20  # for each thread. Only what is used takes real memory
-DEEPEST = 4000  # calls, for which the workers' stacks have room
+SMALLEST_ARENA, LARGEST_ARENA = 2**18, 2**28  # bytes for each thread, which Windows charges in full
+DEEPEST = 4000  # nested calls
 KEPT, RECENT = 24, 4  # programs; and those of them that keep their copies of the scene
 
 EXAMPLES[Knob, "_value"] = [0, 0.5]
@@ -58,7 +59,6 @@ class Picture(Protocol):
 
 _lock = threading.Lock()
 _picture: list[Picture] = []  # the one that is being compiled or copied, under the lock
-_arenas: list[np.ndarray] = []
 
 
 @dataclass(eq=False)
@@ -163,10 +163,12 @@ class Kernel:
             self.compiled, self._snapshot = _find(settings, scratch_mark)
         program = self.compiled.program
         self._failures = {status: failure for failure, status in program.failures.items()}
-        self._run, self._width = self.compiled.code.run, settings.width
+        self._code, self._width = self.compiled.code, settings.width
         self.unseeded, self.offers = program.unseeded, program.offers
         self._read, self._changed = 0, np.full(MOST_SCRATCH, -1)  # see `scratch`
         self._recording = threading.Lock()
+        self._arenas: list[np.ndarray] = []  # those that no thread is using
+        self._stack_bytes = stacks.SMALLEST
         self._stream = random.getrandbits(62) if self.unseeded else 0
         # The interpreter decides on what goes deeper, as it may or may not have room.
         self._deepest = min(sys.getrecursionlimit() - 100, DEEPEST)
@@ -174,31 +176,43 @@ class Kernel:
     def run(self, pixels: range, samples: range, total: np.ndarray, stop: np.ndarray) -> Outcome:
         """Add these samples of these pixels into `total`, until the byte `stop` is set."""
         try:
-            arena = _arenas.pop()
+            arena = self._arenas.pop()
         except IndexError:
-            arena = np.empty(ARENA_BYTES, np.uint8)
-        start = arena.ctypes.data
+            arena = np.empty(SMALLEST_ARENA, np.uint8)
         stream = (
             Rng(self._stream, pixels.start, samples.start)._bits() << 10 if self.unseeded else 0
         )
-        words = [start, start + ARENA_BYTES, stop.ctypes.data, self._deepest, start, stream, 0, 0]
+        words = [0, 0, stop.ctypes.data, self._deepest, 0, stream, 0, 0, 0]
         context = np.concatenate([words, [-1] * MOST_SCRATCH, self._snapshot.roots])
         report = (ctypes.c_int64 * 5)(pixels.start, samples.start)
         left: list[tuple[int, int, Failure]] = []
         finished = True
         while finished and report[0] < pixels.stop and not stop[0]:
-            status = self._run(
-                context.ctypes.data, report, total.ctypes.data,
-                pixels.stop, samples.start, samples.stop, self._width,
+            context[4], context[1] = arena.ctypes.data, arena.ctypes.data + arena.size
+            size = self._stack_bytes
+            room = size - stacks.RESERVED - self._code.frame_bytes
+            run = partial(
+                self._code.run, context.ctypes.data, report, total.ctypes.data,
+                pixels.stop, samples.start, samples.stop, self._width, room,
             )  # fmt: skip
+            status = stacks.call(run, size) if room > 0 else linker.OUT_OF_STACK
             if not status or stop[0]:
                 break
-            left.append((report[0], report[1], failure := self._failures[status // FAILURE_UNIT]))
+            # A sample that runs out of stack or arena starts again with more, up to the limits.
+            failure = self._failures.get(status // FAILURE_UNIT, Failure(Cause.MEMORY))
+            if status == linker.OUT_OF_STACK:
+                if size < stacks.LARGEST:
+                    self._stack_bytes = max(self._stack_bytes, 2 * size)
+                    continue
+            elif failure.cause is Cause.MEMORY and arena.size < LARGEST_ARENA:
+                arena = np.empty(4 * arena.size, np.uint8)
+                continue
+            left.append((report[0], report[1], failure))
             finished = failure.cause.is_local and len(left) <= 16 + len(pixels) * len(samples) // 4
             report[1] += 1
             if report[1] == samples.stop:
                 report[0], report[1] = report[0] + 1, samples.start
-        _arenas.append(arena)
+        self._arenas.append(arena)
         if self.compiled.program.scratch and (clash := self._clash(context, bool(left))):
             left, finished = [*left, (pixels.start, samples.start, clash)][:1], False
         return Outcome(report[2], (report[3], report[4]) if report[2] else None, left, finished)

@@ -7,11 +7,10 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-STACK_BYTES = 64 * 2**20  # room for the deepest recursion that compiled code is allowed
+from rtedu.compiler.backend import stacks
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
-_starting = threading.Lock()
 
 
 @contextmanager
@@ -20,6 +19,7 @@ def in_threads(
     jobs: Iterable[Job],
     threads: int,
     on_exit: Callable[[], Any] = lambda: None,
+    stack_bytes: int = stacks.SMALLEST,
 ) -> Iterator[Iterator[Result | None]]:
     """Give the results of `work` as they come, and None after each quiet tenth of a second.
 
@@ -57,15 +57,9 @@ def in_threads(
             else:
                 yield item[0]
 
-    pool = [threading.Thread(target=serve, daemon=True, name="rtedu") for _ in range(threads)]
+    pool: list[threading.Thread] = []
     try:
-        with _starting:
-            usual = threading.stack_size(STACK_BYTES)
-            try:
-                for thread in pool:
-                    thread.start()
-            finally:
-                threading.stack_size(usual)
+        pool.extend(stacks.start(serve, stack_bytes) for _ in range(threads))
         yield results()
     finally:
         left.set()

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 TRIED, REPLAYED = 128, 8  # samples in compiled code, and again in the interpreter
 REPLAY_SECONDS = 0.25
+COMPILER_STACK = 64 * 2**20  # bytes, for the one thread that compiles, which recurses deeply
 
 Sample = tuple[int, np.ndarray]  # a pixel, and its first sample's colour
 
@@ -32,7 +33,9 @@ def compile_tracer(
 
     If it makes a `change` to something shared, it is compiled again with that as scratch space.
     """
-    with in_threads(partial(_compile, mark=mark), [settings], 1) as results:
+    with in_threads(
+        partial(_compile, mark=mark), [settings], 1, stack_bytes=COMPILER_STACK
+    ) as results:
         [made] = filter(None, results)
     if isinstance(made, Failure) or made.compiled.trusted:
         return made

@@ -7,10 +7,11 @@ from rtedu.compiler.ir.program import FAILURE_UNIT, INVARIANT, NAN_BIT, Program,
 
 # A function is written out at each of its calls while that adds no more lines than this.
 INLINED_LINES = 4000
+OUT_OF_STACK = -FAILURE_UNIT  # a status that no handler catches
 
 # The context's words: 0 the arena's first free byte, 1 its end, 2 the stop flag's address, 3 the
-# deepest call allowed, 4 the arena's start, 5 the second random stream, then those of `scratch`,
-# and last the values from outside.
+# deepest call allowed, 4 the arena's start, 5 the second random stream, 6 the stack's lowest
+# address, then those of `scratch`, and last the values from outside.
 
 # `report` holds the pixel and the sample to start at, and takes those at which a failure stops it.
 _FRAME = """
@@ -21,6 +22,7 @@ declare noalias ptr @allocate(ptr, i64) nounwind willreturn allockind("alloc,uni
     allocsize(1) "alloc-family"="arena" memory(inaccessiblemem: readwrite)
 declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
 declare double @llvm.fabs.f64(double)
+declare ptr @llvm.stacksave.p0()
 
 define internal void @copy(ptr %to, ptr %from, i64 %size) alwaysinline {
     call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %from, i64 %size, i1 false)
@@ -28,7 +30,7 @@ define internal void @copy(ptr %to, ptr %from, i64 %size) alwaysinline {
 }
 
 define i64 @run(ptr %context, ptr noalias %report, ptr noalias %total, i64 %last, i64 %start,
-        i64 %stop, i64 %width) "no-stack-arg-probe" {
+        i64 %stop, i64 %width, i64 %room) "no-stack-arg-probe" {
 entry:
     %color = alloca [3 x i64]
     %color.g = getelementptr i64, ptr %color, i64 1
@@ -39,6 +41,11 @@ entry:
     %report.second = getelementptr i64, ptr %report, i64 4
     %arena.place = getelementptr i64, ptr %context, i64 4
     %arena = load ptr, ptr %arena.place
+    %top = call ptr @llvm.stacksave.p0()
+    %below = sub i64 0, %room
+    %floor = getelementptr i8, ptr %top, i64 %below
+    %floor.place = getelementptr i64, ptr %context, i64 6
+    store ptr %floor, ptr %floor.place
     %pixel.first = load i64, ptr %report
     %sample.first = load i64, ptr %report.sample
     %x.first = urem i64 %pixel.first, %width
@@ -128,7 +135,8 @@ declare void @llvm.assume(i1)
 !0 = !{!"branch_weights", i32 100000, i32 1}
 """
 
-# This leaves the sample to the interpreter, which has its own limit on recursion.
+# Each cycle of calls passes this guard. A sample that recurses too deeply is left to the
+# interpreter, which has its own limit, and one that fills the stack is given a larger one.
 _GUARD = f"""%stop.place = getelementptr i64, ptr %context, i64 2
 %stop.address = load ptr, ptr %stop.place{INVARIANT}
 %stop = load volatile i8, ptr %stop.address
@@ -137,9 +145,15 @@ _GUARD = f"""%stop.place = getelementptr i64, ptr %context, i64 2
 %deepest = load i64, ptr %deepest.place{INVARIANT}
 %deep = icmp sgt i64 %depth, %deepest
 %refused = or i1 %stopped, %deep
-br i1 %refused, label %refuse, label %allowed, !prof !1
+%floor.place = getelementptr i64, ptr %context, i64 6
+%floor = load ptr, ptr %floor.place
+%top = call ptr @llvm.stacksave.p0()
+%full = icmp ult ptr %top, %floor
+%ends = or i1 %refused, %full
+br i1 %ends, label %refuse, label %allowed, !prof !1
 refuse:
-ret i64 {FAILURE_UNIT}
+%why = select i1 %refused, i64 {FAILURE_UNIT}, i64 {OUT_OF_STACK}
+ret i64 %why
 allowed:"""
 
 

@@ -2,6 +2,7 @@
 
 import ctypes
 import hashlib
+import re
 import sys
 from functools import cache
 from typing import Any
@@ -15,7 +16,7 @@ from rtedu.compiler.backend.linker import ALLOCATOR
 from rtedu.compiler.library.mathematics import C_LIBRARY
 
 _WORD, _POINTER = ctypes.c_int64, ctypes.c_void_p
-_RUN = ctypes.CFUNCTYPE(_WORD, *[_POINTER] * 3, *[_WORD] * 4)  # which releases Python's lock
+_RUN = ctypes.CFUNCTYPE(_WORD, *[_POINTER] * 3, *[_WORD] * 5)  # which releases Python's lock
 _OPTIONS = {"speed_level": 2, "loop_vectorization": False, "slp_vectorization": False}
 
 
@@ -54,6 +55,7 @@ def _run(passes: Any, module: Any, builder: Any) -> None:
 
 
 def _compile(text: str) -> bytes:
+    """Eight bytes that give the size of all the arrays on the stack, and then an object file."""
     tuning = llvm.PipelineTuningOptions()
     for name, value in _OPTIONS.items():
         setattr(tuning, name, value)
@@ -68,7 +70,8 @@ def _compile(text: str) -> bytes:
                 passes.add_always_inliner_pass()
                 passes.add_simplify_cfg_pass()
                 _run(passes, module, builder)
-            return target.emit_object(module)
+            arrays = sum(8 * int(n) for n in re.findall(r"= alloca \[(\d+) x", str(module)))
+            return arrays.to_bytes(8) + target.emit_object(module)
 
 
 class MachineCode:
@@ -76,7 +79,11 @@ class MachineCode:
 
     def __init__(self, text: str) -> None:
         recipe = repr((llvmlite.__version__, _processor(), _OPTIONS, ALLOCATOR)) + text
-        code = store.fetch(recipe, lambda: _compile(text))
+        stored = store.fetch(recipe, lambda: _compile(text))
+        code = stored[8:]
+        # This bounds the sum of all the functions' frames. Apart from its arrays, a frame holds
+        # only what instructions store there, and one of 4 bytes or more stores at most 64.
+        self.frame_bytes = int.from_bytes(stored[:8]) + 16 * len(code)
         target = _target()
         self._engine = llvm.create_mcjit_compiler(_parse("", target, llvm.create_context()), target)
         self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))

@@ -114,10 +114,10 @@ class Flow(Builder):
         handler = self.routine.steps[self.index].handler
         if handler is None or (isinstance(status, int) and not status & EXCEPTION_BITS):
             super().leave(status)
-        if self.fields is not NOTHING:  # what a failed call did to them is lost
-            super().leave(FAILURE_UNIT)
         unknown = self.let(f"icmp eq i64 {self.let(f'and i64 {status}, {EXCEPTION_BITS}')}, 0")
         super().leave_if(unknown, status)
+        if self.fields is not NOTHING:  # what a failed call did to them is lost
+            super().leave(FAILURE_UNIT)
         slots, kept = self.slots, len(self.routine.names) + handler.depth
         exception = Value(RAISED, [str(status)])
         self.slots = [*slots[:kept], *[NOTHING] * handler.padded, exception]

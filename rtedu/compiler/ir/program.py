@@ -19,7 +19,7 @@ from rtedu.compiler.types.values import Value, double, itself, tuple_of
 MOST_TRANSLATIONS = 6000
 MOST_VERSIONS = 400  # of one function
 MOST_SCRATCH = 16  # places; see `scratch`
-ROOTS = 8 + MOST_SCRATCH  # the first word of the context that holds values from outside
+ROOTS = 9 + MOST_SCRATCH  # the first word of the context that holds values from outside
 INVARIANT = ", !invariant.load !0"  # ends a load of what cannot change during a picture
 
 # A status holds the failure's number, whether the sample counts as NaN if nothing catches it, and

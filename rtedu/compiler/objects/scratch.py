@@ -18,7 +18,7 @@ from rtedu.compiler.types.values import NOTHING, TRUE, Value, record
 
 # Words of the context: the sample's own values, a bit for each place that was read first, and for
 # each place the last sample to leave it changed.
-FRAME, READ, CHANGED = 6, 7, 8
+FRAME, READ, CHANGED = 7, 8, 9
 
 Original = Callable[[Builder, Value], Value]  # reads the place itself, given the object that has it
 

@@ -21,7 +21,8 @@ _STACK = f"{{[{DEEPEST + 1} x {_KEYS}], [{DEEPEST + 1} x i32]}}"
 
 @native(new_stack)
 def _new_stack(ir: Builder) -> Value:
-    ir.blocks[0].insert(1, f"{(stack := ir.name())} = alloca {_STACK}, align 32")
+    words = (DEEPEST + 1) * (WIDE + 1) // 2 + 1  # as a flat array, which `machine` can measure
+    ir.blocks[0].insert(1, f"{(stack := ir.name())} = alloca [{words} x i64], align 32")
     return Value(INT, [ir.let(f"ptrtoint ptr {stack} to i64")])
 
 
