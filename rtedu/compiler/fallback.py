@@ -1,4 +1,4 @@
-"""The ways in which compiled code gives a sample up, and in which compiling is given up."""
+"""Deoptimisation: why compiled code hands a sample, or a whole picture, to the interpreter."""
 
 from collections.abc import Sequence
 from enum import Enum
@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 
 class Cause(Enum):
-    """Why compiled code stops. It never explains or guesses: the interpreter takes over."""
+    """Why compiled code deoptimises. It raises nothing itself: the interpreter takes over."""
 
     RAISES = "Python would raise here, or take a rare path that is not compiled"
     NAN = "the sample counts as NaN, unless something catches the exception"
@@ -17,8 +17,8 @@ class Cause(Enum):
     OBJECT = "an object or an operation that has none"
     STATEMENT = "a statement that has none"
     CHANGE = "a change to something that outlives the sample"
-    TOO_VARIED = "the kinds of the values never settle"
-    # These two are not the learner's doing.
+    TOO_VARIED = "type inference reaches no fixed point"
+    # These two are faults of the compiler, and not of the learner's code.
     DISAGREES = "a sample came out otherwise in the interpreter"
     FAULT = "the compiler is missing or broken"
 
@@ -57,11 +57,11 @@ class Dead(Exception):
 
 
 class NeedsIdentity(Exception):
-    """Objects that were taken for plain values are not. Compiling starts again, knowing that."""
+    """Objects that were compiled as plain values need an address, so compiling starts again."""
 
     def __init__(self, mark: Any) -> None:
         self.mark = mark
 
 
 class Misfit(Exception):
-    """Today's objects are not of the kinds that a program was compiled for."""
+    """Today's objects are not of the types that a program was compiled for."""

@@ -24,9 +24,9 @@ from rtedu.compiler.library import containers, iterators, lists, randomness, sta
 from rtedu.compiler.library.bvh import leaves, traversal  # noqa: F401
 from rtedu.compiler.library.ndarray import indexing, linear, numerical  # noqa: F401
 from rtedu.compiler.objects import attributes, operators, scratch  # noqa: F401
-from rtedu.compiler.steps import translate
+from rtedu.compiler.objects.steps import translate
 from rtedu.compiler.types.heap import EXAMPLES
-from rtedu.compiler.types.kinds import FLOAT, INT, Record, Source
+from rtedu.compiler.types.lattice import FLOAT, INT, Record, Source
 from rtedu.compiler.types.snapshot import Snapshot
 from rtedu.compiler.types.values import Value, indexed
 from rtedu.geometry import Sphere
@@ -38,7 +38,7 @@ from rtedu.vector import Vec3
 _SAMPLE_BITS = 32
 SMALLEST_ARENA, LARGEST_ARENA = 2**18, 2**28  # bytes for each thread, which Windows charges in full
 DEEPEST = 4000  # nested calls
-KEPT, RECENT = 24, 4  # programs; and those of them that keep their copies of the scene
+KEPT, RECENT = 24, 4  # how many programs are kept, and how many keep their copy of the scene
 
 EXAMPLES[Knob, "_value"] = [0, 0.5]
 EXAMPLES[Scene, "lights"] = [(0,)]
@@ -66,8 +66,8 @@ class Compiled:
     key: Hashable
     program: Program
     code: MachineCode
-    change: Failure = Failure(Cause.CHANGE)  # the one that was made scratch last
-    trusted: bool = False  # whether some of its samples have been held against the interpreter's
+    change: Failure = Failure(Cause.CHANGE)  # the last change that was made scratch space
+    trusted: bool = False  # whether some of its samples have been compared with the interpreter's
 
 
 _kept: list[Compiled] = []  # the one that was used last comes first
@@ -86,7 +86,7 @@ def _sample(x: int, y: int, sample: int) -> tuple[float, float, float]:
 
 
 def _key(tracer: Any) -> Any:
-    """Alike for the tracers that one program might serve."""
+    """A key that is equal for all the tracers that one program might serve."""
     function = getattr(tracer, "func", tracer)
     return getattr(function, "__code__", type(function))
 
@@ -97,9 +97,9 @@ def _compile(key: Hashable, varying: set[Hashable], marks: set[Any]) -> Compiled
         try:
             source, blame = Source(_sample.__code__, globals()), Failure(Cause.RAISES)
             root = program.unit(source, [Value(INT)] * 3, None, blame)
-            # Even if no sample can ever finish: running it shows where they stop.
+            # A program in which no sample can finish is still linked, to find where they stop.
             root.result.widen(Record(indexed(tuple, 3), FLOAT, FLOAT, FLOAT))
-            units = program.settle(root)
+            units = program.reach_fixed_point(root)
             break
         except NeedsIdentity as need:
             if need.mark in marks:

@@ -4,7 +4,7 @@ STEP = 0x9E3779B97F4A7C15
 ROUNDS = ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1))
 _MASK = 2**64 - 1
 
-# Both have a twin in the compiler, whose integers wrap round by themselves.
+# The compiler has an intrinsic for each of these, which works in 64-bit words.
 
 
 def step(state: int, count: int) -> int:

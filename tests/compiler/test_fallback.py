@@ -57,7 +57,7 @@ import rtedu; print(rtedu.render(rtedu.load_scene("three_spheres"), width=4).pix
 
 
 def test_the_net_catches_a_compiler_that_is_wrong(monkeypatch, capsys):
-    monkeypatch.setitem(builder.NATIVES, max, builder.NATIVES[min])
+    monkeypatch.setitem(builder.INTRINSICS, max, builder.INTRINSICS[min])
     tracer = define("---\nreturn max(x, y)")["tracer"]
     assert np.array_equal(render(SCENE, tracer, **SIZE).pixels, plainly(tracer))
     assert "other colours" in capsys.readouterr().err

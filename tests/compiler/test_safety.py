@@ -213,7 +213,9 @@ def test_a_bug_is_an_ordinary_exception_at_the_learners_line(tracer, kind, capsy
         render(SCENE, tracer, **SMALL)
     frames = [f for f in traceback.extract_tb(caught.tb) if f.filename == __file__]
     assert "# culprit" in frames[-1].line
-    assert not any("jit" in frame.filename for frame in traceback.extract_tb(caught.tb))
+    assert not any(
+        "compiler" in f.filename for f in traceback.extract_tb(caught.tb) if f not in frames
+    )
     assert capsys.readouterr().err == ""
 
 

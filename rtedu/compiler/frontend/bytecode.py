@@ -190,7 +190,7 @@ class Routine:
             if old.opname == "KW_NAMES":
                 keywords = code.co_consts[old.arg or 0]
         steps = [Step(*step[:3], *map(indices.__getitem__, step[3:])) for step in found]
-        if any(step.name == "push_exc_info" for step in steps):  # other entries only tidy up
+        if any(step.name == "push_exc_info" for step in steps):  # Otherwise entries only clean up.
             for entry in dis.Bytecode(code).exception_entries:  # type: ignore[attr-defined]
                 handler = Handler(indices[entry.target], entry.depth, entry.lasti)
                 for index in range(indices[entry.start], indices.get(entry.end, len(steps))):
@@ -222,7 +222,7 @@ class Routine:
         return live
 
     def _changes_after_capture(self, code: CodeType, slot: int) -> bool:
-        """If not, inner functions can be given the variable's value and need no cell."""
+        """Whether the variable needs a cell. Otherwise inner functions are given its value."""
         if _rebinds(code, self.names[slot]):
             return True
         waiting = [i for i, step in enumerate(self.steps) if step[:2] == ("load_closure", slot)]

@@ -15,7 +15,7 @@ from rtedu.compiler.ir import memory
 from rtedu.compiler.ir.builder import Block, Builder, Edge
 from rtedu.compiler.ir.program import EXCEPTION_BITS, FAILURE_UNIT, INVARIANT, Program, Unit
 from rtedu.compiler.types.classes import is_foreign
-from rtedu.compiler.types.kinds import INT, NEVER, RAISED, STRING, Shape, join
+from rtedu.compiler.types.lattice import INT, NEVER, RAISED, STRING, Shape, join
 from rtedu.compiler.types.values import MISSING, NOTHING, Value, indexed, record, tuple_of, whole
 from rtedu.engine.errors import is_library
 
@@ -52,13 +52,13 @@ class Flow(Builder):
 
     def run(self) -> None:
         unit = self.unit
-        given = [Value(p.kind, [self.name() for _ in p.kind.types]) for p in unit.parameters]
+        given = [Value(p.type, [self.name() for _ in p.type.words]) for p in unit.parameters]
         unit.arguments = [text for value in given for text in value.typed()]
         unit.callees, unit.variables = [], []
         for place, parameter in enumerate(unit.parameters):
-            if parameter.kind is STRING and isinstance(parameter.known, str):
+            if parameter.type is STRING and isinstance(parameter.known, str):
                 given[place] = self.constant(parameter.known)
-        if any(value.kind.unfinished for value in given):
+        if any(value.type.unfinished for value in given):
             self.fields = given.pop()
         with suppress(Dead):
             self._resume(*given) if unit.resumes else self._begin(given)
@@ -116,7 +116,7 @@ class Flow(Builder):
             super().leave(status)
         unknown = self.let(f"icmp eq i64 {self.let(f'and i64 {status}, {EXCEPTION_BITS}')}, 0")
         super().leave_if(unknown, status)
-        if self.fields is not NOTHING:  # what a failed call did to them is lost
+        if self.fields is not NOTHING:  # The fields that the failed call had set are lost.
             super().leave(FAILURE_UNIT)
         slots, kept = self.slots, len(self.routine.names) + handler.depth
         exception = Value(RAISED, [str(status)])
@@ -136,10 +136,10 @@ class Flow(Builder):
                 stored.add(len(self.slots) - ITERATOR_SLOTS)
             self.unit.loops[index] = dict.fromkeys(sorted(stored), NEVER)
         varying, inputs = self.unit.loops[index], {}
-        for slot, kind in varying.items():
-            varying[slot] = kind = join(kind, values[slot].kind)
-            inputs[slot] = [self.inputs(before, values[slot], kind)]
-            values[slot] = Value(kind, [self.name() for _ in kind.types])
+        for slot, typ in varying.items():
+            varying[slot] = typ = join(typ, values[slot].type)
+            inputs[slot] = [self.inputs(before, values[slot], typ)]
+            values[slot] = Value(typ, [self.name() for _ in typ.words])
         self.block = self.new_block()
         before.append(f"br label %{self.block[0]}")
         self.loops[index] = Loop(self.block, values, inputs)
@@ -147,15 +147,15 @@ class Flow(Builder):
 
     def _repeat(self, index: int, values: list[Value]) -> None:
         loop, varying = self.loops[index], self.unit.loops[index]
-        if self.is_stand_in or not self.is_ours:  # the library's loops end, and are hot
+        if self.is_stand_in or not self.is_ours:  # rtedu's own loops end, so they need not poll.
             stop = self.load(self.heap.layout(Shape(Paused, ())), "%context", STOP, INVARIANT)
             flag = self.let(f"load volatile i8, ptr {stop.part}{memory.region(self, 'stop')}")
             self.fail_if(self.let(f"icmp ne i8 {flag}, 0"))
         for slot, (old, new) in enumerate(zip(loop.values, values, strict=True)):
-            if slot in loop.inputs and join(old.kind, new.kind) is old.kind:
-                loop.inputs[slot].append(self.inputs(self.block, new, old.kind))
-            elif new is not old and (new.kind is not old.kind or old.parts):
-                varying[slot] = join(join(old.kind, new.kind), varying.get(slot, NEVER))
+            if slot in loop.inputs and join(old.type, new.type) is old.type:
+                loop.inputs[slot].append(self.inputs(self.block, new, old.type))
+            elif new is not old and (new.type is not old.type or old.parts):
+                varying[slot] = join(join(old.type, new.type), varying.get(slot, NEVER))
                 self.unit.stale = True
         self.do(f"br label %{loop.start[0]}")
 
@@ -166,7 +166,7 @@ class Flow(Builder):
         if item is None:
             if not self.code.co_flags & inspect.CO_GENERATOR:
                 self.fail(Cause.STATEMENT, "async")
-            if any(step.handler for step in self.routine.steps):  # it may run when it is dropped
+            if any(step.handler for step in self.routine.steps):  # Closing it could run a handler.
                 self.fail(Cause.STATEMENT, "try")
             frame = self.heap.layout(Shape(Paused, (self.unit.name,), self.unit.source))
             self.generator = memory.new_object(self, frame)
@@ -201,12 +201,12 @@ class Flow(Builder):
         for loop in self.loops.values():
             for slot, inputs in loop.inputs.items():
                 value = loop.values[slot]
-                for name, scalar, *each in zip(value.parts, value.kind.types, *inputs, strict=True):
+                for name, scalar, *each in zip(value.parts, value.type.words, *inputs, strict=True):
                     loop.start.insert(1, f"{name} = phi {scalar} {', '.join(each)}")
         if self.returns:
             [result] = self.merge(self.returns)
-            unit.result.widen(result.kind)
-            self.store(self.convert(result, unit.result.kind), "%result", 0)
+            unit.result.widen(result.type)
+            self.store(self.convert(result, unit.result.type), "%result", 0)
             self.do("ret i64 0")
         if self.failed:
             status = f"%status = phi i64 {', '.join(self.failed)}"

@@ -1,4 +1,4 @@
-"""Write one function as LLVM text: instructions, branches that meet again, and ways out."""
+"""Write one function as LLVM text: instructions, branches that meet again, and deoptimisation."""
 
 import operator
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -8,7 +8,7 @@ from typing import Any, NoReturn, TypeVar
 
 from rtedu.compiler.fallback import Cause, Dead, Failure
 from rtedu.compiler.ir.program import INVARIANT, ROOTS, Program, Unit
-from rtedu.compiler.types.kinds import DOUBLE, NEVER, Kind, Number, Record, Union, join
+from rtedu.compiler.types.lattice import DOUBLE, NEVER, Number, Record, Type, Union, join
 from rtedu.compiler.types.values import NOTHING, UNKNOWN, Value, boolean, double, itself
 
 Block = list[str]  # its label, and then its lines
@@ -16,14 +16,14 @@ Edge = tuple[Block, Sequence[Value]]  # a block that has yet to end, and the val
 Action = Callable[[], Value]
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 
-# For a function with no Python source, or a twin: what emits its code, given a builder.
-NATIVES: dict[Any, Callable[..., Value]] = {}
-# For others: a Python function that is compiled in its place.
+# A function's intrinsic emits its code, given a builder and the arguments.
+INTRINSICS: dict[Any, Callable[..., Value]] = {}
+# A function's stand-in is plain Python that is compiled in its place.
 STAND_INS: dict[Any, Any] = {}
 
 
-def native(*functions: Any) -> Callable[[Handler], Handler]:
-    return lambda handler: NATIVES.update(dict.fromkeys(functions, handler)) or handler
+def intrinsic_for(*functions: Any) -> Callable[[Handler], Handler]:
+    return lambda handler: INTRINSICS.update(dict.fromkeys(functions, handler)) or handler
 
 
 def stands_for(*functions: Any) -> Callable[[Handler], Handler]:
@@ -32,7 +32,7 @@ def stands_for(*functions: Any) -> Callable[[Handler], Handler]:
 
 def intrinsic(handler: Callable[..., Value]) -> Any:
     """Let a stand-in call `handler`, which emits code, as if it were an ordinary function."""
-    return native(handler)(handler)
+    return intrinsic_for(handler)(handler)
 
 
 class Builder:
@@ -66,8 +66,8 @@ class Builder:
 
     def extern(self, returns: str, function: str, *args: str) -> str:
         """Call a function of LLVM's or of the C library, whose `args` have their types."""
-        types = ", ".join(arg.rpartition(" ")[0] for arg in args)
-        self.program.declarations[f"declare {returns} @{function}({types})"] = None
+        words = ", ".join(arg.rpartition(" ")[0] for arg in args)
+        self.program.declarations[f"declare {returns} @{function}({words})"] = None
         return self.let(f"call {returns} @{function}({', '.join(args)})")
 
     def either(self, a: str, b: str) -> str:
@@ -92,7 +92,7 @@ class Builder:
         """Call `function`. It, and any of `args`, may be a Value or a constant of Python's."""
         callee = function if isinstance(function, Value) else itself(function)
         values = (arg if isinstance(arg, Value) else self.constant(arg) for arg in args)
-        return NATIVES[operator.call](self, callee, *values, **keywords)
+        return INTRINSICS[operator.call](self, callee, *values, **keywords)
 
     def constant(self, thing: Any) -> Value:
         return self.program.constant(thing) or self.outside(("object", id(thing)), lambda: thing)
@@ -102,24 +102,24 @@ class Builder:
             return found
         return self.load(found[0], "%context", ROOTS + found[1], INVARIANT)
 
-    def load(self, kind: Kind, start: str, offset: int | str, notes: str = "") -> Value:
+    def load(self, typ: Type, start: str, offset: int | str, notes: str = "") -> Value:
         """Read a value whose words begin `offset` words after `start`."""
         start, parts = self.let(f"getelementptr i64, ptr {start}, i64 {offset}"), []
-        for place, scalar in enumerate(kind.types):
+        for place, scalar in enumerate(typ.words):
             address = self.let(f"getelementptr i64, ptr {start}, i64 {place}") if place else start
             word = self.let(f"load {scalar.replace('i1', 'i64')}, ptr {address}{notes}")
             parts.append(self.let(f"trunc i64 {word} to i1") if scalar == "i1" else word)
-        return Value(kind, parts)
+        return Value(typ, parts)
 
     def store(self, value: Value, start: str, offset: int | str, notes: str = "") -> None:
         start = self.let(f"getelementptr i64, ptr {start}, i64 {offset}")
-        for place, (scalar, word) in enumerate(zip(value.kind.types, value.parts, strict=True)):
+        for place, (scalar, word) in enumerate(zip(value.type.words, value.parts, strict=True)):
             if scalar == "i1":
                 scalar, word = "i64", self.let(f"zext i1 {word} to i64")
             address = self.let(f"getelementptr i64, ptr {start}, i64 {place}") if place else start
             self.do(f"store {scalar} {word}, ptr {address}{notes}")
 
-    # Ways out
+    # Deoptimisation
 
     def fail_if(
         self, bit: str, cause: Cause = Cause.RAISES, subject: str = "", raises: type | None = None
@@ -147,7 +147,7 @@ class Builder:
 
     def refuse(self, value: Value, what: str = "") -> NoReturn:
         """Give up on something that Python may well be able to do with `value`."""
-        name = getattr(value.kind.cls, "__name__", "number")
+        name = getattr(value.type.cls, "__name__", "number")
         self.fail(Cause.OBJECT, f"{name}.{what}" if what else name)
 
     def never(self) -> NoReturn:
@@ -158,9 +158,9 @@ class Builder:
         if self.blame.subject and not cause.is_local:  # within a library that the learner called
             cause, subject = Cause.CALL, self.blame.subject
         failure = Failure(cause, subject, self.blame.code, self.blame.line)
-        if cause is Cause.NAN:  # which needs no line, and so lets LLVM merge the ways out
+        if cause is Cause.NAN:  # It needs no line, and without one LLVM can merge these exits.
             failure = Failure(cause)
-        elif self.is_stand_in:  # what it stands for may raise something else, or nothing
+        elif self.is_stand_in:  # The real function may raise another exception, or none.
             raises = None
         return self.program.status(failure, raises)
 
@@ -187,40 +187,40 @@ class Builder:
 
     def split(self, value: Value, action: Callable[[Value], Value]) -> Value:
         """`action(value)`, compiled apart for each option of a union."""
-        if not isinstance(value.kind, Union):
+        if not isinstance(value.type, Union):
             return action(value)
-        options = value.kind.options
+        options = value.type.options
         cases = {self.heap.tag(o): partial(action, value.narrowed([o])) for o in options}
         return self.switch(value.part, dict(cases))
 
-    def flavours(self, value: Value, action: Callable[[Value], Value]) -> Value:
+    def variants(self, value: Value, action: Callable[[Value], Value]) -> Value:
         """As `split`, but a number is also told apart by its exact class."""
 
         def one(value: Value) -> Value:
-            if value.kind.cls or not isinstance(value.kind, Number):
+            if value.type.cls or not isinstance(value.type, Number):
                 return action(value)
             real, numpy = flags(value)
-            if value.kind.numpy is None:
-                a, b = (Value(Number(value.kind.real, x), value.parts[:-1]) for x in (True, False))
+            if value.type.numpy is None:
+                a, b = (Value(Number(value.type.real, x), value.parts[:-1]) for x in (True, False))
                 return self.choose(numpy, lambda: one(a), lambda: one(b))
 
             def as_int() -> Value:
-                return action(Value(Number(False, value.kind.numpy), [self.exact(value.part)]))
+                return action(Value(Number(False, value.type.numpy), [self.exact(value.part)]))
 
-            as_float = Value(Number(True, value.kind.numpy), value.parts[:1])
+            as_float = Value(Number(True, value.type.numpy), value.parts[:1])
             return self.choose(real, lambda: action(as_float), as_int)
 
         return self.split(value, one)
 
     def exact(self, number: str, largest: float = 2.0**53) -> str:
-        """A double that holds an int, as a word. One that may have been rounded will not do."""
+        """A double that holds an int, as a word. Deoptimises if it may have been rounded."""
         size = self.extern(DOUBLE, "llvm.fabs.f64", f"double {number}")
         self.fail_if(self.let(f"fcmp uge double {size}, {double(largest)}"))
         return self.let(f"fptosi double {number} to i64")
 
-    def is_among(self, value: Value, options: Sequence[Kind]) -> Value:
-        """Whether `value` is one of these options of its kind. A branch on that narrows it."""
-        others = [option for option in value.kind.options if option not in options]
+    def is_among(self, value: Value, options: Sequence[Type]) -> Value:
+        """Whether `value` is one of these options of its type. A branch on that narrows it."""
+        others = [option for option in value.type.options if option not in options]
         if not (options and others):
             return boolean(bool(options))
         tests = (self.let(f"icmp eq i64 {value.part}, {self.heap.tag(o)}") for o in options)
@@ -252,72 +252,72 @@ class Builder:
             if all(v is first or _same_constant(v, first) for v in values):
                 merged.append(first)
                 continue
-            kind = reduce(join, (value.kind for value in values), NEVER)
-            inputs = [self.inputs(b, v, kind) for (b, _), v in zip(edges, values, strict=True)]
+            typ = reduce(join, (value.type for value in values), NEVER)
+            inputs = [self.inputs(b, v, typ) for (b, _), v in zip(edges, values, strict=True)]
             self.block = meeting
-            phis = zip(kind.types, *inputs, strict=True)
-            merged.append(Value(kind, [self.let(f"phi {t} {', '.join(i)}") for t, *i in phis]))
+            phis = zip(typ.words, *inputs, strict=True)
+            merged.append(Value(typ, [self.let(f"phi {t} {', '.join(i)}") for t, *i in phis]))
         for block, _ in edges:
             block.append(f"br label %{meeting[0]}")
         self.block = meeting
         return merged
 
-    def inputs(self, block: Block, value: Value, kind: Kind) -> list[str]:
+    def inputs(self, block: Block, value: Value, typ: Type) -> list[str]:
         self.block = block
-        return [f"[{part}, %{block[0]}]" for part in self.convert(value, kind).parts]
+        return [f"[{part}, %{block[0]}]" for part in self.convert(value, typ).parts]
 
-    # From a kind to a wider one
+    # From a type to a wider one
 
-    def convert(self, value: Value, kind: Kind) -> Value:
-        given = value.kind
-        if given is kind:
+    def convert(self, value: Value, typ: Type) -> Value:
+        given = value.type
+        if given is typ:
             return value
-        if isinstance(kind, Union):
-            return Value(kind, self._to_union(value, kind))
-        if isinstance(kind, Record):
-            fields = map(self.convert, value.fields, kind.fields)
-            return Value(kind, [part for field in fields for part in field.parts])
-        if isinstance(kind, Number):
+        if isinstance(typ, Union):
+            return Value(typ, self._to_union(value, typ))
+        if isinstance(typ, Record):
+            fields = map(self.convert, value.fields, typ.fields)
+            return Value(typ, [part for field in fields for part in field.parts])
+        if isinstance(typ, Number):
             word = value.part
-            if given.real is False and kind.real is None:
+            if given.real is False and typ.real is None:
                 word = self.let(f"sitofp i64 {word} to {DOUBLE}")
-            bits = zip(flags(value), (kind.real, kind.numpy), strict=True)
-            return Value(kind, [word, *(bit for bit, fixed in bits if fixed is None)])
-        return Value(kind, value.parts)
+            bits = zip(flags(value), (typ.real, typ.numpy), strict=True)
+            return Value(typ, [word, *(bit for bit, fixed in bits if fixed is None)])
+        return Value(typ, value.parts)
 
-    def _to_union(self, value: Value, kind: Union) -> list[str]:
-        wider = {option.family: option for option in kind.options}
-        parts = ["undef"] * len(kind.types)
-        if not isinstance(value.kind, Union):
-            parts[0] = str(self.heap.tag(value.kind))
-            option = wider[value.kind.family]
+    def _to_union(self, value: Value, typ: Union) -> list[str]:
+        wider = {option.family: option for option in typ.options}
+        parts = ["undef"] * len(typ.words)
+        if not isinstance(value.type, Union):
+            parts[0] = str(self.heap.tag(value.type))
+            option = wider[value.type.family]
             words = self.convert(value, option).parts
-            for place, word in zip(kind.places(option.types), words, strict=True):
+            for place, word in zip(typ.places(option.words), words, strict=True):
                 parts[place] = word
             return parts
         parts[0] = value.part
-        for option in value.kind.options:  # those that stay as they are keep their words
+        for option in value.type.options:  # those that stay as they are keep their words
             if wider[option.family] is option:
                 words = value.narrowed([option]).parts
-                for place, word in zip(kind.places(option.types), words, strict=True):
+                for place, word in zip(typ.places(option.words), words, strict=True):
                     parts[place] = word
-        for option in value.kind.options:
+        for option in value.type.options:
             if (target := wider[option.family]) is not option:
                 this = self.is_among(value, [option]).part
                 words = self.convert(value.narrowed([option]), target).parts
-                for place, word in zip(kind.places(target.types), words, strict=True):
-                    parts[place] = self.select(this, kind.types[place], word, parts[place])
+                for place, word in zip(typ.places(target.words), words, strict=True):
+                    parts[place] = self.select(this, typ.words[place], word, parts[place])
         return parts
 
 
 def flags(number: Value) -> list[str]:
     """The bits that say whether `number` is a float, and whether it is NumPy's."""
     rest = iter(number.parts[1:])
-    bits = number.kind.real, number.kind.numpy
+    bits = number.type.real, number.type.numpy
     return [next(rest) if bit is None else str(bit).lower() for bit in bits]
 
 
 def _same_constant(a: Value, b: Value) -> bool:
-    return a.known is not UNKNOWN and b.known is not UNKNOWN and (a.kind, a.parts) == (
-        b.kind, b.parts
+    return a.known is not UNKNOWN and b.known is not UNKNOWN and (a.type, a.parts) == (
+        b.type, b.parts
     )  # fmt: skip

@@ -9,7 +9,7 @@ from typing import Any
 from rtedu.compiler.fallback import Cause, NeedsIdentity
 from rtedu.compiler.ir.builder import Builder
 from rtedu.compiler.ir.program import INVARIANT
-from rtedu.compiler.types.kinds import INT, NEVER, Kind, Record, Shape
+from rtedu.compiler.types.lattice import INT, NEVER, Record, Shape, Type
 from rtedu.compiler.types.layouts import CAPACITY, ITEM, ITEMS, LENGTH, Fact, Layout
 from rtedu.compiler.types.values import MISSING, Value, whole
 
@@ -37,11 +37,11 @@ def _notes(ir: Builder, layout: Layout, name: Any, reading: bool = True) -> str:
 
 
 def header(ir: Builder, thing: Value, offset: int) -> Value:
-    return ir.load(INT, thing.part, offset, _notes(ir, thing.kind, ("header", offset)))
+    return ir.load(INT, thing.part, offset, _notes(ir, thing.type, ("header", offset)))
 
 
 def set_header(ir: Builder, thing: Value, offset: int, word: Value) -> None:
-    ir.store(word, thing.part, offset, _notes(ir, thing.kind, ("header", offset), False))
+    ir.store(word, thing.part, offset, _notes(ir, thing.type, ("header", offset), False))
 
 
 def new_object(ir: Builder, layout: Layout) -> Value:
@@ -57,36 +57,36 @@ def is_shared(ir: Builder, thing: Value) -> str:
 
 def require_own(ir: Builder, thing: Value) -> None:
     """Samples run at once and in any order, so each may change only what it made itself."""
-    ir.fail_if(is_shared(ir, thing), Cause.CHANGE, thing.kind.cls.__name__)
+    ir.fail_if(is_shared(ir, thing), Cause.CHANGE, thing.type.cls.__name__)
 
 
-def _read(ir: Builder, fact: Fact) -> Kind:
-    if (kind := fact.read(ir.unit)) is NEVER:
+def _read(ir: Builder, fact: Fact) -> Type:
+    if (typ := fact.read(ir.unit)) is NEVER:
         ir.fail()
-    return kind
+    return typ
 
 
 def _fit(ir: Builder, fact: Fact, value: Value) -> Value:
-    if value.kind.unfinished:
-        raise NeedsIdentity(("early", value.kind.unfinished))
-    fact.widen(value.kind)
+    if value.type.unfinished:
+        raise NeedsIdentity(("early", value.type.unfinished))
+    fact.widen(value.type)
     return ir.convert(value, fact.read(ir.unit))
 
 
 def get_field(ir: Builder, thing: Value, name: Any) -> Value:
-    layout = thing.kind
+    layout = thing.type
     if isinstance(layout, Record):
         names = layout.shape.names
         return thing.fields[names.index(name)] if name in names else MISSING
-    kind = _read(ir, ir.heap.field(layout, name))
-    if not kind.types:
-        return Value(kind)
+    typ = _read(ir, ir.heap.field(layout, name))
+    if not typ.words:
+        return Value(typ)
     offset = ir.program.later(lambda: layout.offset(name))
-    return ir.load(kind, thing.part, offset, _notes(ir, layout, name))
+    return ir.load(typ, thing.part, offset, _notes(ir, layout, name))
 
 
 def set_field(ir: Builder, thing: Value, name: Any, value: Value) -> None:
-    layout = thing.kind
+    layout = thing.type
     value = _fit(ir, ir.heap.field(layout, name), value)
     if value.parts:
         offset = ir.program.later(lambda: layout.offset(name))
@@ -95,11 +95,11 @@ def set_field(ir: Builder, thing: Value, name: Any, value: Value) -> None:
 
 def box(ir: Builder, fields: Value) -> Value:
     """A record as an object with an address."""
-    shape = fields.kind.shape
-    if fields.kind.unfinished:
-        raise NeedsIdentity(("early", fields.kind.unfinished))
+    shape = fields.type.shape
+    if fields.type.unfinished:
+        raise NeedsIdentity(("early", fields.type.unfinished))
     layout = ir.heap.layout(shape if shape.cls is dict else Shape(shape.cls, (), shape.tag))
-    layout.made[fields.kind] = None
+    layout.made[fields.type] = None
     layout.membership.read(ir.unit)
     made = new_object(ir, layout)
     for name in list(layout.fields):
@@ -111,7 +111,7 @@ def box(ir: Builder, fields: Value) -> Value:
 
 
 def new_sequence(ir: Builder, cls: type) -> Value:
-    """An empty list or tuple. Those from one place in the code share the kind of their items."""
+    """An empty list or tuple. Those from one place in the code share the type of their items."""
     made = new_object(ir, ir.heap.layout(Shape(cls, (), (ir.site, 0)), sequence=True))
     set_header(ir, made, LENGTH, whole(0))
     set_header(ir, made, CAPACITY, whole(0))
@@ -120,27 +120,27 @@ def new_sequence(ir: Builder, cls: type) -> Value:
 
 
 def _items(ir: Builder, items: Value) -> str:
-    return ir.load(items.kind, items.part, ITEMS, _notes(ir, items.kind, ("header", ITEMS))).part
+    return ir.load(items.type, items.part, ITEMS, _notes(ir, items.type, ("header", ITEMS))).part
 
 
 def _set_items(ir: Builder, items: Value, address: str) -> None:
-    set_header(ir, items, ITEMS, Value(items.kind, [address]))
+    set_header(ir, items, ITEMS, Value(items.type, [address]))
 
 
 def get_item(ir: Builder, items: Value, index: str) -> Value:
-    kind = _read(ir, items.kind.fields[ITEM])
-    offset = ir.let(f"mul i64 {index}, {len(kind.types)}")
-    return ir.load(kind, _items(ir, items), offset, _notes(ir, items.kind, ITEM))
+    typ = _read(ir, items.type.fields[ITEM])
+    offset = ir.let(f"mul i64 {index}, {len(typ.words)}")
+    return ir.load(typ, _items(ir, items), offset, _notes(ir, items.type, ITEM))
 
 
 def set_item(ir: Builder, items: Value, index: str, value: Value) -> None:
-    value = _fit(ir, items.kind.fields[ITEM], value)
+    value = _fit(ir, items.type.fields[ITEM], value)
     offset = ir.let(f"mul i64 {index}, {len(value.parts)}")
-    ir.store(value, _items(ir, items), offset, _notes(ir, items.kind, ITEM, False))
+    ir.store(value, _items(ir, items), offset, _notes(ir, items.type, ITEM, False))
 
 
 def append(ir: Builder, items: Value, value: Value) -> None:
-    value = _fit(ir, items.kind.fields[ITEM], value)
+    value = _fit(ir, items.type.fields[ITEM], value)
     length = header(ir, items, LENGTH).part
 
     def grow() -> Value:

@@ -1,4 +1,4 @@
-"""One tracer's program: its functions for each set of kinds, and what it reads from outside."""
+"""One tracer's program: its functions for each set of types, and what it reads from outside."""
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from rtedu.compiler.fallback import Cause, Failure, Uncompilable
-from rtedu.compiler.types import classes, kinds
+from rtedu.compiler.types import classes, lattice
 from rtedu.compiler.types.heap import MOST_ITEMS, Heap
-from rtedu.compiler.types.kinds import Kind, Source
+from rtedu.compiler.types.lattice import Source, Type
 from rtedu.compiler.types.layouts import Fact
 from rtedu.compiler.types.snapshot import Lasting, Snapshot
 from rtedu.compiler.types.values import Value, double, itself, tuple_of
@@ -29,15 +29,15 @@ FAILURE_UNIT, NAN_BIT, EXCEPTION_BITS = 128, 64, 63
 
 @dataclass(eq=False)
 class Unit:
-    """One function, for one set of kinds of arguments. It returns a status, 0 if all is well."""
+    """One function, for one set of types of arguments. It returns a status, 0 if all is well."""
 
     source: Source
-    parameters: Sequence[Value]  # only their kinds count, and a string's text
+    parameters: Sequence[Value]  # only their types and the text of constant strings matter
     name: str
     site: Hashable  # the place in the caller that the lists made here belong to, if any
     blame: Failure  # the learner's line that first led here
     result: Fact = field(default_factory=Fact)
-    loops: dict[int, dict[int, Kind]] = field(default_factory=dict)  # what varies in each
+    loops: dict[int, dict[int, Type]] = field(default_factory=dict)  # what varies in each
     stale: bool = True
     active: bool = False
     resumes: bool = False  # it carries on a generator
@@ -65,7 +65,7 @@ class Program:
         self.unseeded = False  # whether it draws from `random` or the like
         self.lasting: Lasting | None = None
         self._assumed: dict[Hashable, tuple[Callable[[], Any], Any]] = {}
-        self._roots: dict[Hashable, tuple[Callable[[], Any], Kind, int]] = {}
+        self._roots: dict[Hashable, tuple[Callable[[], Any], Type, int]] = {}
         self._versions: dict[CodeType, int] = {}
         self._translations = 0
 
@@ -79,9 +79,9 @@ class Program:
         blame: Failure,
         **how: Any,
     ) -> Unit:
-        """Compiled as far as it can be, which for a recursive call is not to its end."""
-        texts = (p.known for p in parameters if p.kind is kinds.STRING)
-        key = source, site, *how, *(p.kind for p in parameters), *texts
+        """The unit for these types. In a recursive call it is still being translated."""
+        texts = (p.known for p in parameters if p.type is lattice.STRING)
+        key = source, site, *how, *(p.type for p in parameters), *texts
         if key not in self.units:
             self._versions[source.code] = versions = self._versions.get(source.code, 0) + 1
             if versions > MOST_VERSIONS and blame.code is source.code:
@@ -100,7 +100,7 @@ class Program:
             self._translate(self, unit)
             unit.active = False
 
-    def settle(self, root: Unit) -> list[Unit]:
+    def reach_fixed_point(self, root: Unit) -> list[Unit]:
         """Compile until nothing widens any more. Returns the units in use, callers last."""
         while stale := [unit for unit in reachable(root) if unit.stale]:
             for unit in stale:
@@ -136,12 +136,16 @@ class Program:
         cls = type(value)
         if cls is int and not -(2**63) <= value < 2**63:
             rounded = double(value) if abs(value) < 2**1000 else None
-            return Value(kinds.INT_OR_FLOAT, [rounded, "false"], value) if rounded else None
-        if kind := kinds.SCALAR_KINDS.get(cls):
-            text = {kinds.BIT: lambda x: str(x).lower(), kinds.WORD: str, kinds.DOUBLE: double}
-            return Value(kind, [text[kind.types[0]](value)], value)
+            return Value(lattice.INT_OR_FLOAT, [rounded, "false"], value) if rounded else None
+        if typ := lattice.SCALAR_TYPES.get(cls):
+            text = {
+                lattice.BIT: lambda x: str(x).lower(),
+                lattice.WORD: str,
+                lattice.DOUBLE: double,
+            }
+            return Value(typ, [text[typ.words[0]](value)], value)
         if cls is str or classes.is_enum(cls):
-            return Value(kinds.Symbol(cls), [str(self.heap.symbol(value))], value)
+            return Value(lattice.Symbol(cls), [str(self.heap.symbol(value))], value)
         if cls is tuple and len(value) <= MOST_ITEMS:
             items = [item for item in map(self.constant, value) if item]
             return tuple_of(*items) if len(items) == len(value) else None
@@ -158,14 +162,14 @@ class Program:
     def class_attribute(self, cls: type, name: str, after: type | None = None) -> Any:
         return self.assume((cls, name, after), lambda: classes.class_attribute(cls, name, after))
 
-    def outside(self, key: Hashable, look: Callable[[], Any]) -> Value | tuple[Kind, int]:
-        """A global or the like: as a constant, or else its kind and its place among the roots."""
+    def outside(self, key: Hashable, look: Callable[[], Any]) -> Value | tuple[Type, int]:
+        """A global or the like: as a constant, or else its type and its place among the roots."""
         if key not in self._roots:
             if key not in self.varying and (made := self.constant(look())):
                 self.assume(key, look)
                 return made
-            offset = sum(len(kind.types) for _, kind, _ in self._roots.values())
-            self._roots[key] = look, self.heap.kind_of(look(), len(self._roots)), offset
+            offset = sum(len(typ.words) for _, typ, _ in self._roots.values())
+            self._roots[key] = look, self.heap.type_of(look(), len(self._roots)), offset
         return self._roots[key][1:]
 
     def changes(self) -> dict[Hashable, Any]:
@@ -174,8 +178,8 @@ class Program:
         return {key: new for key, (new, old) in now.items() if not _same(new, old)}
 
     def snapshot(self) -> Snapshot:
-        roots = [(look(), kind, n) for n, (look, kind, _) in enumerate(self._roots.values())]
-        lasting, self.lasting = self.lasting, None  # one that is left half filled is dropped
+        roots = [(look(), typ, n) for n, (look, typ, _) in enumerate(self._roots.values())]
+        lasting, self.lasting = self.lasting, None  # An error must not leave it half filled.
         lasting = Lasting(self.heap) if lasting is None or lasting.is_cluttered else lasting
         snapshot, self.lasting = Snapshot(self.heap, lasting, roots), lasting
         return snapshot

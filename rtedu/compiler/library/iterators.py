@@ -1,6 +1,7 @@
 """The built-in iterators, and `range`.
 
-One that anything but a loop can get at must remember its place, and so is a generator.
+An iterator that goes straight into a loop is a cursor. Any other must remember its place between
+uses, and so is wrapped in a generator.
 """
 
 import itertools
@@ -11,7 +12,7 @@ from typing import Any
 
 from rtedu.compiler.fallback import Cause
 from rtedu.compiler.frontend.flow import Paused
-from rtedu.compiler.ir.builder import NATIVES, Builder, native, stands_for
+from rtedu.compiler.ir.builder import INTRINSICS, Builder, intrinsic_for, stands_for
 from rtedu.compiler.objects import sequences
 from rtedu.compiler.objects.calls import special
 from rtedu.compiler.objects.iteration import (
@@ -24,7 +25,7 @@ from rtedu.compiler.objects.iteration import (
     underlying,
 )
 from rtedu.compiler.objects.numbers import as_word
-from rtedu.compiler.types.kinds import INT, NONE, Shape
+from rtedu.compiler.types.lattice import INT, NONE, Shape
 from rtedu.compiler.types.values import MISSING, Value, record, tuple_of, whole
 
 
@@ -41,16 +42,16 @@ def _iterator(function: Any) -> Any:
             fresh, cursor = ir.fresh, make(ir, *args, **keywords)
             return cursor if fresh else ir.apply(_remembering, cursor)
 
-        NATIVES[function] = handler
+        INTRINSICS[function] = handler
         return make
 
     return register
 
 
-@native(iter)
+@intrinsic_for(iter)
 def _iter(ir: Builder, thing: Value, /) -> Value:
     fresh, thing = ir.fresh, underlying(ir, thing)
-    if fresh or all(option.cls is Paused for option in thing.kind.options):
+    if fresh or all(option.cls is Paused for option in thing.type.options):
         return thing
     return ir.apply(_remembering, thing)
 
@@ -75,7 +76,7 @@ def _enumerating(items: Any, first: int) -> Any:
 @_iterator(reversed)
 def _reversed(ir: Builder, items: Value, /) -> Value:
     def one(items: Value) -> Value:
-        if items.kind.cls is dict or isinstance(special(ir, items, "__reversed__"), FunctionType):
+        if items.type.cls is dict or isinstance(special(ir, items, "__reversed__"), FunctionType):
             ir.refuse(items, "__reversed__")
         return ir.apply(Indexing, items, ir.apply(operator.sub, count_of(ir, items), 1), -1)
 
@@ -104,7 +105,7 @@ def _count_on(start: Any = 0, step: Any = 1) -> Any:
         start += step
 
 
-@native(itertools.product)
+@intrinsic_for(itertools.product)
 def _product(ir: Builder, /, *things: Value, repeat: Value | None = None) -> Value:
     count = repeat.known if repeat else 1
     if type(count) is not int or count * len(things) > 8:
@@ -119,13 +120,13 @@ def _lengthened(rows: Any, items: Any) -> Any:
     return ((*row, item) for row in rows for item in items)
 
 
-@native(next)
+@intrinsic_for(next)
 def _next(ir: Builder, iterator: Value, default: Value = MISSING, /) -> Value:
-    if any(option.cls is not Paused for option in iterator.kind.options):
+    if any(option.cls is not Paused for option in iterator.type.options):
         ir.refuse(iterator, "__next__")
 
     def one(result: Value) -> Value:
-        if result.kind is not NONE:
+        if result.type is not NONE:
             return result.fields[0]
         return ir.fail() if default is MISSING else default
 
@@ -141,10 +142,10 @@ def _collect(cls: type, ir: Builder, things: Value | None = None, /) -> Value:
     return ir.split(underlying(ir, things or tuple_of()), one)
 
 
-NATIVES[list], NATIVES[tuple] = partial(_collect, list), partial(_collect, tuple)
+INTRINSICS[list], INTRINSICS[tuple] = partial(_collect, list), partial(_collect, tuple)
 
 
-@native(range)
+@intrinsic_for(range)
 def _range(ir: Builder, first: Value, /, *rest: Value) -> Value:
     bounds = [whole(0), first] if not rest else [first, *rest]
     bounds = [Value(INT, [as_word(ir, bound)]) for bound in (*bounds, whole(1))[:3]]

@@ -4,10 +4,10 @@ from typing import Any
 
 from rtedu.compiler.fallback import Cause, NeedsIdentity
 from rtedu.compiler.ir import memory
-from rtedu.compiler.ir.builder import Builder, intrinsic, native, stands_for
+from rtedu.compiler.ir.builder import Builder, intrinsic, intrinsic_for, stands_for
 from rtedu.compiler.objects.numbers import as_word
 from rtedu.compiler.objects.sequences import collected, length, position, span
-from rtedu.compiler.types.kinds import INT, Record
+from rtedu.compiler.types.lattice import INT, Record
 from rtedu.compiler.types.layouts import LENGTH
 from rtedu.compiler.types.values import (
     NOTHING,
@@ -17,15 +17,15 @@ from rtedu.compiler.types.values import (
 
 def _own(ir: Builder, items: Value) -> Value:
     """`items`, which is about to be changed."""
-    if isinstance(items.kind, Record):
-        raise NeedsIdentity(items.kind.shape)
-    if not items.kind.sequence:  # a row from outside
+    if isinstance(items.type, Record):
+        raise NeedsIdentity(items.type.shape)
+    if not items.type.sequence:  # a row from outside
         ir.fail(Cause.CHANGE, "list")
     memory.require_own(ir, items)
     return items
 
 
-@native(list.append)
+@intrinsic_for(list.append)
 def _append(ir: Builder, items: Value, item: Value, /) -> Value:
     def one(items: Value) -> Value:
         memory.append(ir, _own(ir, items), item)
@@ -34,9 +34,9 @@ def _append(ir: Builder, items: Value, item: Value, /) -> Value:
     return ir.split(items, one)
 
 
-@native(list.__setitem__)
+@intrinsic_for(list.__setitem__)
 def _setitem(ir: Builder, items: Value, index: Value, item: Value, /) -> Value:
-    if index.kind.cls is slice:
+    if index.type.cls is slice:
         return ir.apply(_assign_slice, items, index, item)
     memory.set_item(ir, _own(ir, items), position(ir, index, length(ir, items).part), item)
     return NOTHING

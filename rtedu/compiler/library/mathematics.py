@@ -4,11 +4,11 @@ import math
 from typing import Any
 
 from rtedu.compiler.fallback import Cause
-from rtedu.compiler.ir.builder import NATIVES, Builder, native, stands_for
+from rtedu.compiler.ir.builder import INTRINSICS, Builder, intrinsic_for, stands_for
 from rtedu.compiler.library import trigonometry
 from rtedu.compiler.objects import numbers
 from rtedu.compiler.objects.numbers import INFINITY, as_double, is_finite, llvm
-from rtedu.compiler.types.kinds import DOUBLE, FLOAT
+from rtedu.compiler.types.lattice import DOUBLE, FLOAT
 from rtedu.compiler.types.values import Value, boolean
 
 _IN_LLVM = "sqrt exp exp2 log log2 log10 pow fabs copysign floor ceil trunc roundeven".split()
@@ -51,17 +51,17 @@ def _checked(name: str, count: int) -> None:
             ir.fail_if(ir.both(given_finite, ir.negate(is_finite(ir, result))))
         return Value(FLOAT, [result])
 
-    NATIVES[getattr(math, name)] = handler
+    INTRINSICS[getattr(math, name)] = handler
 
 
 for _name in *_IN_C, *"sqrt exp exp2 log log2 log10 fabs sin cos".split():
     _checked(_name, 1)
 for _name in "pow", "copysign", "atan2", "fmod":
     _checked(_name, 2)
-_natural_log = NATIVES[math.log]
+_natural_log = INTRINSICS[math.log]
 
 
-@native(math.log)
+@intrinsic_for(math.log)
 def _log(ir: Builder, x: Value, base: Value | None = None, /) -> Value:
     if base is None:
         return _natural_log(ir, x)
@@ -72,12 +72,12 @@ def _log_to_base(x: float, base: float) -> float:
     return math.log(x) / math.log(base)
 
 
-@native(math.isnan)
+@intrinsic_for(math.isnan)
 def _isnan(ir: Builder, x: Value, /) -> Value:
     return boolean(ir.let(f"fcmp uno double {as_double(ir, x)}, 0.0"))
 
 
-@native(math.isfinite)
+@intrinsic_for(math.isfinite)
 def _isfinite(ir: Builder, x: Value, /) -> Value:
     return boolean(is_finite(ir, as_double(ir, x)))
 

@@ -1,4 +1,4 @@
-"""The twin of `Rng`'s 64-bit arithmetic, and stand-ins for `random` and `np.random`.
+"""Intrinsics for `Rng`'s 64-bit arithmetic, and stand-ins for `random` and `np.random`.
 
 Those two have one state for the whole process. In their place each sample gets a second stream.
 """
@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from rtedu import rng
-from rtedu.compiler.ir.builder import STAND_INS, Builder, native, stands_for
+from rtedu.compiler.ir.builder import STAND_INS, Builder, intrinsic_for, stands_for
 from rtedu.compiler.objects.numbers import as_word
-from rtedu.compiler.types.kinds import FLOAT, INT
+from rtedu.compiler.types.lattice import FLOAT, INT
 from rtedu.compiler.types.values import Value, double
 from rtedu.engine import sobol, splitmix
 
@@ -22,13 +22,13 @@ def _signed(word: int) -> int:
     return word - 2**64 * (word >= 2**63)
 
 
-@native(splitmix.step)
+@intrinsic_for(splitmix.step)
 def _step(ir: Builder, state: Value, count: Value, /) -> Value:
     distance = ir.let(f"mul i64 {as_word(ir, count)}, {_signed(splitmix.STEP)}")
     return Value(INT, [ir.let(f"add i64 {as_word(ir, state)}, {distance}")])
 
 
-@native(splitmix.scramble)
+@intrinsic_for(splitmix.scramble)
 def _scramble(ir: Builder, state: Value, shift: Value, /) -> Value:
     bits = as_word(ir, state)
     for places, multiplier in splitmix.ROUNDS:
@@ -37,13 +37,13 @@ def _scramble(ir: Builder, state: Value, shift: Value, /) -> Value:
     return Value(INT, [ir.let(f"lshr i64 {bits}, {shift.part}")])
 
 
-@native(sobol.reverse_bits)
+@intrinsic_for(sobol.reverse_bits)
 def _reverse_bits(ir: Builder, bits: Value, /) -> Value:
     turned = ir.extern("i64", "llvm.bitreverse.i64", f"i64 {as_word(ir, bits)}")
     return Value(INT, [ir.let(f"lshr i64 {turned}, 32")])
 
 
-@native(random.random)
+@intrinsic_for(random.random)
 def _random(ir: Builder, /) -> Value:
     ir.program.unseeded = True
     place = ir.let(f"getelementptr i64, ptr %context, i64 {STREAM}")
@@ -101,7 +101,7 @@ for _name, _draw in {
     "standard_normal": lambda size=None: _normal(size=size),
 }.items():
     STAND_INS[getattr(np.random, _name)] = _draw
-    native(getattr(np.random.Generator, _name))(
+    intrinsic_for(getattr(np.random.Generator, _name))(
         lambda ir, _, *args, draw=_draw, **keywords: ir.apply(draw, *args, **keywords)
     )
 STAND_INS[np.random.rand] = lambda *shape: _uniform(size=shape or None)

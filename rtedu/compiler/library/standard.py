@@ -14,11 +14,11 @@ import numpy as np
 
 from rtedu.compiler.fallback import Cause
 from rtedu.compiler.frontend.flow import Paused
-from rtedu.compiler.ir.builder import NATIVES, Builder, native, stands_for
+from rtedu.compiler.ir.builder import INTRINSICS, Builder, intrinsic_for, stands_for
 from rtedu.compiler.objects import iteration, numbers, sequences
 from rtedu.compiler.objects.calls import special
 from rtedu.compiler.objects.numbers import as_double, as_word, fold, is_number
-from rtedu.compiler.types.kinds import FLOAT, INT, RAISED, TEXT, Unset
+from rtedu.compiler.types.lattice import FLOAT, INT, RAISED, TEXT, Unset
 from rtedu.compiler.types.values import (
     MISSING,
     NOTHING,
@@ -35,18 +35,18 @@ from rtedu.engine import language
 
 
 def _class(ir: Builder, value: Value) -> type:
-    cls = value.kind.cls
-    if cls is Paused or value.kind is RAISED:  # the first also stands for zip and the like
+    cls = value.type.cls
+    if cls is Paused or value.type is RAISED:  # Their real classes are not known.
         ir.refuse(value)
     return cls
 
 
-@native(type)
+@intrinsic_for(type)
 def _type(ir: Builder, value: Value, /) -> Value:
-    return ir.flavours(value, lambda one: itself(_class(ir, one)))
+    return ir.variants(value, lambda one: itself(_class(ir, one)))
 
 
-@native(isinstance)
+@intrinsic_for(isinstance)
 def _isinstance(ir: Builder, value: Value, classes: Value, /) -> Value:
     def holds(cls: type, wanted: Any) -> bool:
         try:
@@ -56,17 +56,17 @@ def _isinstance(ir: Builder, value: Value, classes: Value, /) -> Value:
 
     def among(classes: Value) -> Value:
         wanted = _known(classes)
-        if RAISED in value.kind.options:
+        if RAISED in value.type.options:
             ir.fail()
         if wanted is UNKNOWN or "__instancecheck__" in _own_checks(wanted):
             ir.fail(Cause.CALL, "isinstance")
         answers = {
-            option: {holds(k.cls, wanted) for k in getattr(option, "flavours", [option])}
-            for option in value.kind.options
+            option: {holds(k.cls, wanted) for k in getattr(option, "variants", [option])}
+            for option in value.type.options
         }
         if all(len(each) == 1 for each in answers.values()):
             return ir.is_among(value, [option for option in answers if True in answers[option]])
-        result = boolean(ir.flavours(value, lambda x: boolean(holds(x.kind.cls, wanted))).part)
+        result = boolean(ir.variants(value, lambda x: boolean(holds(x.type.cls, wanted))).part)
         true, false = ([o for o in answers if answer in answers[o]] for answer in (True, False))
         result.narrows = value, true, false
         return result
@@ -75,8 +75,8 @@ def _isinstance(ir: Builder, value: Value, classes: Value, /) -> Value:
 
 
 def _known(value: Value) -> Any:
-    if value.kind.cls is tuple and hasattr(value.kind, "fields") and value.known is UNKNOWN:
-        items = tuple(map(_known, value.fields)) if not value.kind.types else (UNKNOWN,)
+    if value.type.cls is tuple and hasattr(value.type, "fields") and value.known is UNKNOWN:
+        items = tuple(map(_known, value.fields)) if not value.type.words else (UNKNOWN,)
         return UNKNOWN if any(item is UNKNOWN for item in items) else items
     return value.known
 
@@ -89,19 +89,19 @@ def _own_checks(wanted: Any) -> list[str]:
     return [name for base in bases if base.__module__ not in usual for name in vars(base)]
 
 
-@native(callable)
+@intrinsic_for(callable)
 def _callable(ir: Builder, value: Value, /) -> Value:
     def calls(cls: type | None) -> bool:
         return ir.program.class_attribute(cls or float, "__call__") is not Unset
 
-    return ir.is_among(value, [option for option in value.kind.options if calls(option.cls)])
+    return ir.is_among(value, [option for option in value.type.options if calls(option.cls)])
 
 
 # Conversions
 
 
 def _conversion(function: Any, name: str, on_number: Callable[..., Value]) -> None:
-    @native(function)
+    @intrinsic_for(function)
     def handler(ir: Builder, value: Value = whole(0), /, *base: Value) -> Value:  # noqa: B008
         if base:
             return fold(ir, function, value, *base) or ir.refuse(value, name)
@@ -130,7 +130,7 @@ for _function in math.floor, math.ceil, math.trunc:
     )
 
 
-@native(round)
+@intrinsic_for(round)
 def _round(ir: Builder, number: Value, ndigits: Value = NOTHING) -> Value:
     def one(value: Value) -> Value:
         if not is_number(value):
@@ -155,7 +155,7 @@ def _round_to(x: Any, digits: int) -> Any:
 # Text, which can be made and printed but not looked at
 
 
-@native(print)
+@intrinsic_for(print)
 def _print(ir: Builder, /, *_: Value, sep: Any = "", end: Any = "", flush: Any = False) -> Value:
     return NOTHING
 
@@ -163,16 +163,16 @@ def _print(ir: Builder, /, *_: Value, sep: Any = "", end: Any = "", flush: Any =
 def _example(value: Value) -> Any:
     if value.known is not UNKNOWN:
         return value.known
-    if value.kind.cls is tuple and hasattr(value.kind, "shape") and value.kind.depth:
+    if value.type.cls is tuple and hasattr(value.type, "shape") and value.type.depth:
         return tuple(map(_example, value.fields))
-    cls = value.kind.cls or float
+    cls = value.type.cls or float
     return cls(1) if issubclass(cls, int | float | str | np.generic) and not issubclass(
         cls, Enum
     ) else object()  # fmt: skip
 
 
 def _text(function: Any) -> None:
-    @native(function)
+    @intrinsic_for(function)
     def handler(ir: Builder, /, *args: Value, **keywords: Value) -> Value:
         def one(first: Value) -> Value:
             values = first, *args[1:]
@@ -192,11 +192,11 @@ for _function in format, repr, str, str.format, str.__mod__:
 
 
 for _function in language.tr, language.tr_n, language.translated:
-    NATIVES[_function] = lambda ir, /, *args, **values: Value(TEXT)
+    INTRINSICS[_function] = lambda ir, /, *args, **values: Value(TEXT)
 
 
 def _of_constants(function: Any) -> None:
-    NATIVES[function] = lambda ir, *args: (
+    INTRINSICS[function] = lambda ir, *args: (
         fold(ir, function, *args) or ir.fail(Cause.CALL, function.__name__)
     )
 
@@ -236,7 +236,7 @@ def _extreme(better: Any) -> Callable[..., Value]:
     return handler
 
 
-NATIVES[min], NATIVES[max] = _extreme(operator.lt), _extreme(operator.gt)
+INTRINSICS[min], INTRINSICS[max] = _extreme(operator.lt), _extreme(operator.gt)
 
 
 def _best(better: Any, items: Any, key: Any, default: Any) -> Any:
@@ -296,7 +296,7 @@ def _itemgetter(key: Any, /) -> Any:
     return lambda thing: thing[key]
 
 
-@native(operator.attrgetter)
+@intrinsic_for(operator.attrgetter)
 def _attrgetter(ir: Builder, name: Value, /) -> Value:
     return ir.apply(partial, _attribute, name)
 

@@ -8,7 +8,7 @@ import math
 
 from rtedu.compiler.ir.builder import Builder
 from rtedu.compiler.objects.numbers import INFINITY, llvm
-from rtedu.compiler.types.kinds import DOUBLE, FLOAT
+from rtedu.compiler.types.lattice import DOUBLE, FLOAT
 from rtedu.compiler.types.values import Value, double
 
 NAMES = "sin", "cos", "asin", "acos", "atan2"

@@ -1,1 +1,1 @@
-"""Python's object model: numbers, calls, attributes, operators, sequences and dicts."""
+"""What each step of the bytecode means: Python's numbers, calls, attributes and containers."""

@@ -14,10 +14,10 @@ import numpy as np
 from rtedu.compiler.fallback import Cause, NeedsIdentity
 from rtedu.compiler.frontend.bytecode import routine
 from rtedu.compiler.ir import memory
-from rtedu.compiler.ir.builder import NATIVES, STAND_INS, Builder, intrinsic, native
+from rtedu.compiler.ir.builder import INTRINSICS, STAND_INS, Builder, intrinsic, intrinsic_for
 from rtedu.compiler.objects import mappings, sequences
 from rtedu.compiler.types import classes
-from rtedu.compiler.types.kinds import (
+from rtedu.compiler.types.lattice import (
     NEVER,
     NONE,
     Constant,
@@ -35,38 +35,38 @@ DEEPEST, LARGEST = 8, 64  # a record of more levels or words than this gets an a
 Keywords = dict[str, Value]
 
 
-@native(operator.call)
+@intrinsic_for(operator.call)
 def call(ir: Builder, callee: Value, /, *args: Value, **keywords: Value) -> Value:
     return ir.split(callee, lambda one: _call_one(ir, one, args, keywords))
 
 
 def _call_one(ir: Builder, callee: Value, args: Sequence[Value], keywords: Keywords) -> Value:
-    kind = callee.kind
-    if isinstance(kind, Constant):
-        return _call_object(ir, kind.value, args, keywords)
-    if isinstance(kind, Record | Layout):
-        field, names = partial(memory.get_field, ir, callee), kind.shape.names
-        if kind.cls is FunctionType:
-            return _call_function(ir, kind.shape, field, args, keywords)
-        if kind.cls is MethodType:
+    typ = callee.type
+    if isinstance(typ, Constant):
+        return _call_object(ir, typ.value, args, keywords)
+    if isinstance(typ, Record | Layout):
+        field, names = partial(memory.get_field, ir, callee), typ.shape.names
+        if typ.cls is FunctionType:
+            return _call_function(ir, typ.shape, field, args, keywords)
+        if typ.cls is MethodType:
             return call(ir, callee.fields[0], callee.fields[1], *args, **keywords)
-        if kind.cls is partial:
+        if typ.cls is partial:
             fixed = [field(name) for name in names if isinstance(name, int)]
             named = {name: field(name) for name in names if name and isinstance(name, str)}
             return call(ir, field(""), *fixed, *args, **(named | keywords))
     if method := special(ir, callee, "__call__"):
         return ir.apply(method, callee, *args, **keywords)
-    if isinstance(kind, Opaque):
-        ir.fail(Cause.CALL, kind.cls.__name__)
+    if isinstance(typ, Opaque):
+        ir.fail(Cause.CALL, typ.cls.__name__)
     ir.fail()
 
 
 def _call_object(ir: Builder, thing: Any, args: Sequence[Value], keywords: Keywords) -> Value:
     with suppress(TypeError):  # a method of an unhashable object has no stand-in
         thing = STAND_INS.get(thing, thing)
-    if handler := NATIVES.get(thing) if isinstance(thing, Hashable) else None:
+    if handler := INTRINSICS.get(thing) if isinstance(thing, Hashable) else None:
         is_of_container = getattr(thing, "__objclass__", None) in (list, tuple, dict, np.ndarray)
-        if is_of_container and args and isinstance(args[0].kind, Opaque):
+        if is_of_container and args and isinstance(args[0].type, Opaque):
             ir.refuse(args[0])  # one that was not copied: a large dict, say
         try:
             return handler(ir, *args, **keywords)
@@ -95,20 +95,20 @@ def _name(thing: Any) -> str:
 
 def special(ir: Builder, value: Value, name: str) -> Any:
     """The function that stands for the method `name` of this value's class, or None."""
-    if not isinstance(cls := value.kind.cls, type) or isinstance(value.kind, Constant):
+    if not isinstance(cls := value.type.cls, type) or isinstance(value.type, Constant):
         return None
     method = ir.program.class_attribute(cls, name)
-    if isinstance(method, FunctionType) and not isinstance(value.kind, Opaque):
+    if isinstance(method, FunctionType) and not isinstance(value.type, Opaque):
         return None if method.__globals__.get("__name__") == "enum" else method
     return (
         method
-        if isinstance(method, Hashable) and (method in NATIVES or method in STAND_INS)
+        if isinstance(method, Hashable) and (method in INTRINSICS or method in STAND_INS)
         else None
     )
 
 
 def bound(function: Value, receiver: Value) -> Value:
-    tag = f"{function.kind.order} {receiver.kind.order}"
+    tag = f"{function.type.order} {receiver.type.order}"
     return record(Shape(MethodType, ("__func__", "__self__"), tag), [function, receiver])
 
 
@@ -153,7 +153,7 @@ def _call_function(
 
 def invoke(ir: Builder, source: Source, values: list[Value], **how: Any) -> Value:
     """Call the unit for these `values`: the parameters, and then the enclosed variables."""
-    initialising = any(value.kind.unfinished for value in values)
+    initialising = any(value.type.unfinished for value in values)
     values = [*values, ir.fields] if initialising else values
     module, blame = source.globals.get("__name__") or "", ir.blame
     if classes.is_foreign(module) and not blame.subject:
@@ -164,12 +164,12 @@ def invoke(ir: Builder, source: Source, values: list[Value], **how: Any) -> Valu
     )
     unit = ir.program.unit(source, values, ir.site if makes_list else None, blame, **how)
     ir.unit.callees.append(unit)
-    kind, result = unit.result.read(ir.unit), ir.name()
-    ir.unit.variables.append(f"{result} = alloca [{len(kind.types)} x i64]")
+    typ, result = unit.result.read(ir.unit), ir.name()
+    ir.unit.variables.append(f"{result} = alloca [{len(typ.words)} x i64]")
     arguments = f"ptr %context, i64 %deeper, ptr {result}", *(t for v in values for t in v.typed())
     status = ir.let(f'call fastcc i64 @"{unit.name}"({", ".join(arguments)})')
     ir.leave_if(ir.let(f"icmp ne i64 {status}, 0"), status)
-    value = ir.never() if kind is NEVER else ir.load(kind, result, 0)
+    value = ir.never() if typ is NEVER else ir.load(typ, result, 0)
     if initialising:
         value, ir.fields = value.fields
     return value
@@ -177,7 +177,7 @@ def invoke(ir: Builder, source: Source, values: list[Value], **how: Any) -> Valu
 
 def with_attribute(ir: Builder, function: Value, flag: int, attribute: Value) -> Value:
     """An inner function with its defaults (1), keyword defaults (2) or closure (8) added."""
-    shape, code = function.kind.shape, function.kind.shape.tag.code
+    shape, code = function.type.shape, function.type.shape.tag.code
     fields = dict(zip(shape.names, function.fields, strict=True))
     if flag == 1:
         values = sequences.all_items(ir, attribute)
@@ -190,7 +190,7 @@ def with_attribute(ir: Builder, function: Value, flag: int, attribute: Value) ->
     return bounded(ir, record(shape._replace(names=tuple(fields)), list(fields.values())))
 
 
-@native(partial)
+@intrinsic_for(partial)
 def _partial(ir: Builder, function: Value, /, *args: Value, **keywords: Value) -> Value:
     fields: dict[Any, Value] = {"": function} | dict(enumerate(args)) | keywords
     return bounded(ir, record(Shape(partial, tuple(fields)), list(fields.values())))
@@ -201,11 +201,11 @@ def _partial(ir: Builder, function: Value, /, *args: Value, **keywords: Value) -
 
 def bounded(ir: Builder, made: Value) -> Value:
     """A new record, unless records are being nested in one another without end."""
-    cls = made.kind.cls
-    if made.kind.depth > DEEPEST or len(made.kind.types) > LARGEST:
+    cls = made.type.cls
+    if made.type.depth > DEEPEST or len(made.type.words) > LARGEST:
         if classes.is_plain(cls) and not cls.__module__.startswith("rtedu.compiler."):
             raise NeedsIdentity(cls)
-        if made.kind.depth > 2 * DEEPEST or len(made.kind.types) > 8 * LARGEST:
+        if made.type.depth > 2 * DEEPEST or len(made.type.words) > 8 * LARGEST:
             ir.fail(Cause.TOO_VARIED)
     return made
 
@@ -233,8 +233,8 @@ def _construct(ir: Builder, cls: type, args: Sequence[Value], keywords: Keywords
     if ("early", cls) in ir.heap.marks:  # its `self` gets out before `__init__` ends
         return _initialise(ir, cls, _new_object(ir, ir.constant(cls)), args, keywords)
     for value in (*args, *keywords.values()):
-        if value.kind.unfinished:
-            raise NeedsIdentity(("early", value.kind.unfinished))
+        if value.type.unfinished:
+            raise NeedsIdentity(("early", value.type.unfinished))
     outer, ir.fields = ir.fields, record(Shape(cls, ()), [])
     _initialise(ir, cls, Value(Unfinished(cls)), args, keywords)
     fields, ir.fields = ir.fields, outer
@@ -245,9 +245,9 @@ def _construct(ir: Builder, cls: type, args: Sequence[Value], keywords: Keywords
 
 def _initialise(ir: Builder, cls: type, made: Value, args: Any, keywords: Keywords) -> Value:
     init = ir.program.class_attribute(cls, "__init__")
-    if issubclass(made.kind.cls or float, cls) and init is not object.__init__:
+    if issubclass(made.type.cls or float, cls) and init is not object.__init__:
         result = ir.apply(init, made, *args, **keywords)
-        ir.fail_if(ir.is_among(result, [o for o in result.kind.options if o is not NONE]).part)
+        ir.fail_if(ir.is_among(result, [o for o in result.type.options if o is not NONE]).part)
     return made
 
 
@@ -257,7 +257,7 @@ def _box(ir: Builder, fields: Value) -> Value:
 
 
 def _boxed(fields: Any) -> Any:
-    """A function of its own, so that only it is compiled again when a field comes into use."""
+    """This is a separate unit, so that a newly used field recompiles it and not its callers."""
     return _box(fields)
 
 
@@ -268,7 +268,7 @@ def _member(members: Any, value: Any) -> Any:
     raise ValueError
 
 
-@native(object.__new__)
+@intrinsic_for(object.__new__)
 def _new_object(ir: Builder, cls: Value) -> Value:
     if not (isinstance(cls.known, type) and classes.is_plain(cls.known)):
         ir.refuse(cls, "__new__")
@@ -277,12 +277,12 @@ def _new_object(ir: Builder, cls: Value) -> Value:
     return ir.apply(_boxed, record(Shape(cls.known, ()), []))
 
 
-@native(object.__init__)
+@intrinsic_for(object.__init__)
 def _nothing(ir: Builder, thing: Value) -> Value:
     return NOTHING
 
 
-@native(SimpleNamespace.__init__)
+@intrinsic_for(SimpleNamespace.__init__)
 def _namespace(ir: Builder, thing: Value, /, **fields: Value) -> Value:
     for name, value in fields.items():
         ir.apply(setattr, thing, name, value)

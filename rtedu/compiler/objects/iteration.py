@@ -13,11 +13,11 @@ from typing import Any
 
 from rtedu.compiler.fallback import Cause
 from rtedu.compiler.frontend.flow import Paused
-from rtedu.compiler.ir.builder import Builder, intrinsic, native
+from rtedu.compiler.ir.builder import Builder, intrinsic, intrinsic_for
 from rtedu.compiler.objects import sequences
 from rtedu.compiler.objects.calls import bounded, invoke, special
 from rtedu.compiler.objects.numbers import is_number
-from rtedu.compiler.types.kinds import NONE, Array
+from rtedu.compiler.types.lattice import NONE, Array
 from rtedu.compiler.types.values import Value, indexed, record, tuple_of
 
 
@@ -101,11 +101,11 @@ def _underlying(ir: Builder, thing: Value) -> Value:
     """What `thing` gives its items from, once any `__iter__` has been called."""
     if isinstance(thing.known, EnumMeta):
         return tuple_of(*map(ir.constant, thing.known))
-    if isinstance(thing.known, str) and thing.kind.cls is str:
+    if isinstance(thing.known, str) and thing.type.cls is str:
         return tuple_of(*map(ir.constant, thing.known))
     if method := special(ir, thing, "__iter__"):
         result = ir.apply(method, thing)
-        return result if result.kind.cls is thing.kind.cls else underlying(ir, result)
+        return result if result.type.cls is thing.type.cls else underlying(ir, result)
     return thing
 
 
@@ -117,16 +117,16 @@ def underlying(ir: Builder, thing: Value) -> Value:
 @intrinsic
 def start(ir: Builder, thing: Value) -> Value:
     def one(thing: Value) -> Value:
-        cls = thing.kind.cls or float
+        cls = thing.type.cls or float
         if cls is Paused or issubclass(cls, Cursor):
             return thing
         if cls is range:
             return ir.apply(_Counting, *thing.fields)
-        if sequences.is_sequence(thing) or isinstance(thing.kind, Array):
+        if sequences.is_sequence(thing) or isinstance(thing.type, Array):
             return ir.apply(Indexing, thing, 0, 1)
         if isinstance(special(ir, thing, "__getitem__"), FunctionType):
             return ir.apply(_Asking, thing, 0)
-        return ir.fail() if thing.kind is NONE or is_number(thing) else ir.refuse(thing, "__iter__")
+        return ir.fail() if thing.type is NONE or is_number(thing) else ir.refuse(thing, "__iter__")
 
     return ir.split(underlying(ir, thing), one)
 
@@ -134,9 +134,9 @@ def start(ir: Builder, thing: Value) -> Value:
 @intrinsic
 def step(ir: Builder, cursor: Value) -> Value:
     def one(cursor: Value) -> Value:
-        if cursor.kind.cls is Paused:
-            return invoke(ir, cursor.kind.shape.tag, [cursor], resumes=True)
-        return ir.apply(cursor.kind.cls.step, cursor)
+        if cursor.type.cls is Paused:
+            return invoke(ir, cursor.type.shape.tag, [cursor], resumes=True)
+        return ir.apply(cursor.type.cls.step, cursor)
 
     return ir.split(cursor, one)
 
@@ -168,7 +168,7 @@ def unpack(ir: Builder, thing: Value, count: int) -> Sequence[Value]:
             item, cursor = ir.apply(_must_step, cursor).fields
             items.append(item)
         rest = step(ir, cursor)
-        ir.fail_if(ir.is_among(rest, [o for o in rest.kind.options if o is not NONE]).part)
+        ir.fail_if(ir.is_among(rest, [o for o in rest.type.options if o is not NONE]).part)
         return tuple_of(*items)
 
     return ir.split(underlying(ir, thing), one).fields
@@ -220,7 +220,7 @@ def _likely_counts(function: Value) -> Sequence[int]:
     return 1, 2, 3, 4
 
 
-@native(tuple.__new__)
+@intrinsic_for(tuple.__new__)
 def _new_tuple(ir: Builder, cls: Value, items: Value, /) -> Value:
     if fields := getattr(cls.known, "_fields", None):
         items = tuple_of(*unpack(ir, items, len(fields)))

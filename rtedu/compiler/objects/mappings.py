@@ -7,17 +7,17 @@ from typing import Any
 
 from rtedu.compiler.fallback import Cause, NeedsIdentity
 from rtedu.compiler.ir import memory
-from rtedu.compiler.ir.builder import Builder, native
+from rtedu.compiler.ir.builder import Builder, intrinsic_for
 from rtedu.compiler.objects.numbers import is_number
 from rtedu.compiler.types.heap import is_key
-from rtedu.compiler.types.kinds import UNSET, Constant, Record, Shape, Symbol
+from rtedu.compiler.types.lattice import UNSET, Constant, Record, Shape, Symbol
 from rtedu.compiler.types.layouts import Layout
 from rtedu.compiler.types.values import MISSING, NOTHING, Value, boolean, record, tuple_of, whole
 
 
 def made(ir: Builder, fields: dict[Any, Value]) -> Value:
     value = record(Shape(dict, tuple(fields)), list(fields.values()))
-    return memory.box(ir, value) if value.kind.shape in ir.heap.marks else value
+    return memory.box(ir, value) if value.type.shape in ir.heap.marks else value
 
 
 def display(ir: Builder, pairs: Iterable[tuple[Value, Value]]) -> Value:
@@ -29,13 +29,13 @@ def _constant(ir: Builder, key: Value) -> Any:
 
 
 def _keys(ir: Builder, mapping: Value) -> tuple[Any, ...]:
-    """In their order, which is not known if keys are added during the sample."""
-    kind = mapping.kind
-    if kind.cls is not dict or not isinstance(kind, Record | Layout):
+    """The keys in order. Deoptimises if a sample adds keys, since their order is then unknown."""
+    typ = mapping.type
+    if typ.cls is not dict or not isinstance(typ, Record | Layout):
         ir.refuse(mapping)
-    if ("grows", kind.shape) in ir.heap.marks:
+    if ("grows", typ.shape) in ir.heap.marks:
         ir.fail(Cause.OBJECT, "dict")
-    return kind.shape.names
+    return typ.shape.names
 
 
 def entries(ir: Builder, mapping: Value) -> dict[Any, Value]:
@@ -60,7 +60,7 @@ def _at(
     def one(key: Value) -> Value:
         if is_key(key.known):
             return found(key.known)
-        simple = is_number(key) or isinstance(key.kind, Symbol | Constant) or key.kind.cls is tuple
+        simple = is_number(key) or isinstance(key.type, Symbol | Constant) or key.type.cls is tuple
         if not simple:
             ir.fail(Cause.OBJECT, "dict")
 
@@ -75,34 +75,34 @@ def _at(
     return ir.split(key, one)
 
 
-@native(dict.get)
+@intrinsic_for(dict.get)
 def _get(ir: Builder, mapping: Value, key: Value, default: Value | None = NOTHING, /) -> Value:
     def absent() -> Value:
         return default or ir.fail(raises=KeyError)
 
     def found(name: Any) -> Value:
         value = memory.get_field(ir, mapping, name)
-        rest = [option for option in value.kind.options if option is not UNSET]
+        rest = [option for option in value.type.options if option is not UNSET]
         return ir.choose(ir.is_among(value, rest).part, lambda: value.narrowed(rest), absent)
 
     return _at(ir, mapping, key, found, absent)
 
 
-@native(dict.__getitem__)
+@intrinsic_for(dict.__getitem__)
 def _getitem(ir: Builder, mapping: Value, key: Value, /) -> Value:
     return _get(ir, mapping, key, None)
 
 
-@native(dict.__contains__)
+@intrinsic_for(dict.__contains__)
 def _contains(ir: Builder, mapping: Value, key: Value, /) -> Value:
     value = _get(ir, mapping, key, MISSING)
-    return boolean(ir.is_among(value, [o for o in value.kind.options if o is not UNSET]).part)
+    return boolean(ir.is_among(value, [o for o in value.type.options if o is not UNSET]).part)
 
 
-@native(dict.__setitem__)
+@intrinsic_for(dict.__setitem__)
 def _setitem(ir: Builder, mapping: Value, key: Value, value: Value, /) -> Value:
-    shape = mapping.kind.shape
-    if isinstance(mapping.kind, Record):
+    shape = mapping.type.shape
+    if isinstance(mapping.type, Record):
         raise NeedsIdentity(shape)
     memory.require_own(ir, mapping)
 
@@ -115,37 +115,37 @@ def _setitem(ir: Builder, mapping: Value, key: Value, value: Value, /) -> Value:
     return _at(ir, mapping, key, found, lambda: ir.fail(Cause.OBJECT, "dict"))
 
 
-@native(dict)
+@intrinsic_for(dict)
 def _dict(ir: Builder, other: Value | None = None, /, **fields: Value) -> Value:
     if other is None:
         return made(ir, fields)
     return ir.split(other, lambda one: made(ir, entries(ir, one) | fields))
 
 
-@native(dict.copy)
+@intrinsic_for(dict.copy)
 def _copy(ir: Builder, mapping: Value, /) -> Value:
     return _dict(ir, mapping)
 
 
-@native(dict.update)
+@intrinsic_for(dict.update)
 def _update(ir: Builder, mapping: Value, other: Value | None = None, /, **fields: Value) -> Value:
     for name, value in ((entries(ir, other) if other else {}) | fields).items():
         _setitem(ir, mapping, ir.constant(name), value)
     return NOTHING
 
 
-@native(dict.__len__)
+@intrinsic_for(dict.__len__)
 def _length(ir: Builder, mapping: Value, /) -> Value:
-    kind = mapping.kind
-    count = whole(len(kind.shape.names))
-    if isinstance(kind, Layout):
-        kind.membership.read(ir.unit)
-        for name in [name for name in kind.fields if name not in kind.shape.names]:
+    typ = mapping.type
+    count = whole(len(typ.shape.names))
+    if isinstance(typ, Layout):
+        typ.membership.read(ir.unit)
+        for name in [name for name in typ.fields if name not in typ.shape.names]:
             count = ir.apply(operator.add, count, _contains(ir, mapping, ir.constant(name)))
     return count
 
 
-@native(dict.__iter__)
+@intrinsic_for(dict.__iter__)
 def _iterate(ir: Builder, mapping: Value, /) -> Value:
     return tuple_of(*map(ir.constant, _keys(ir, mapping)))
 
@@ -153,9 +153,9 @@ def _iterate(ir: Builder, mapping: Value, /) -> Value:
 def _view(method: Any, item: Callable[[Value, Value], Value]) -> None:
     """A view becomes a tuple, so the dict must not change while it is in use."""
 
-    @native(method)
+    @intrinsic_for(method)
     def handler(ir: Builder, mapping: Value, /) -> Value:
-        if mapping.kind.shape in ir.heap.marks and method is not dict.keys:
+        if mapping.type.shape in ir.heap.marks and method is not dict.keys:
             ir.refuse(mapping, method.__name__)
         return tuple_of(*(item(ir.constant(k), v) for k, v in entries(ir, mapping).items()))
 

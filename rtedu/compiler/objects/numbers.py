@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from rtedu.compiler.fallback import Cause
-from rtedu.compiler.ir.builder import Builder, flags, native
-from rtedu.compiler.types.kinds import (
+from rtedu.compiler.ir.builder import Builder, flags, intrinsic_for
+from rtedu.compiler.types.lattice import (
     BOOL,
     DOUBLE,
     FLOAT,
@@ -32,31 +32,31 @@ INFINITY = double(math.inf)
 
 
 def is_number(value: Value) -> bool:
-    kind = value.kind
-    return isinstance(kind, Number | Boolean | Narrow) or (
-        isinstance(kind, Symbol) and issubclass(kind.cls, int)
+    typ = value.type
+    return isinstance(typ, Number | Boolean | Narrow) or (
+        isinstance(typ, Symbol) and issubclass(typ.cls, int)
     )
 
 
 def as_number(ir: Builder, value: Value) -> Value:
     """A truth value, a member of an IntEnum or a narrow integer as a `Number`."""
-    kind = value.kind
-    if isinstance(kind, Number):
+    typ = value.type
+    if isinstance(typ, Number):
         return value
     if not is_number(value):
-        ir.fail() if value.known is None or kind.cls is str else ir.refuse(value)
-    if kind.cls is np.float32:
+        ir.fail() if value.known is None or typ.cls is str else ir.refuse(value)
+    if typ.cls is np.float32:
         return Value(Number(True, True), value.parts)
-    word = ir.let(f"zext i1 {value.part} to i64") if isinstance(kind, Boolean) else value.part
-    return Value(Number(False, issubclass(kind.cls, np.generic)), [word])
+    word = ir.let(f"zext i1 {value.part} to i64") if isinstance(typ, Boolean) else value.part
+    return Value(Number(False, issubclass(typ.cls, np.generic)), [word])
 
 
 def as_double(ir: Builder, value: Value) -> str:
     def one(value: Value) -> Value:
         if not is_number(value):
-            return ir.apply(float, value) if hasattr(value.kind.cls, "__float__") else ir.fail()
+            return ir.apply(float, value) if hasattr(value.type.cls, "__float__") else ir.fail()
         value = as_number(ir, value)
-        if value.kind.real is not False:
+        if value.type.real is not False:
             return Value(FLOAT, value.parts[:1])
         if isinstance(value.known, int):
             return Value(FLOAT, [double(value.known)])
@@ -69,11 +69,11 @@ def as_word(ir: Builder, value: Value) -> str:
     """`operator.index(value)`."""
 
     def one(value: Value) -> Value:
-        if value.kind is NUMPY_BOOL:
+        if value.type is NUMPY_BOOL:
             ir.fail()
         value = as_number(ir, value)
         ir.fail_if(flags(value)[0])
-        return Value(INT, [value.part if value.kind.real is False else ir.exact(value.part)])
+        return Value(INT, [value.part if value.type.real is False else ir.exact(value.part)])
 
     return ir.split(value, one).part
 
@@ -111,12 +111,12 @@ def compare(ir: Builder, function: Any, a: Value, b: Value) -> Value:
     if folded := fold(ir, function, a, b):
         return folded
     name, a, b = COMPARISONS[function], as_number(ir, a), as_number(ir, b)
-    if a.kind.real is b.kind.real is False:
+    if a.type.real is b.type.real is False:
         bit = ir.let(f"icmp {'' if name in ('eq', 'ne') else 's'}{name} i64 {a.part}, {b.part}")
     else:
         x, y = as_double(ir, a), as_double(ir, b)
         for value in (a, b):  # Python compares an int with a float exactly
-            if value.kind is INT:
+            if value.type is INT:
                 beyond = ir.let(f"icmp ugt i64 {ir.let(f'add i64 {value.part}, {2**53}')}, {2**54}")
                 ir.fail_if(ir.both(beyond, ir.let(f"fcmp oeq double {x}, {y}")))
         bit = ir.let(f"fcmp {'u' if name == 'ne' else 'o'}{name} double {x}, {y}")
@@ -127,24 +127,24 @@ def compare(ir: Builder, function: Any, a: Value, b: Value) -> Value:
 def binary(ir: Builder, function: Any, a: Value, b: Value) -> Value:
     if folded := fold(ir, function, a, b):
         return folded
-    if isinstance(a.kind, Boolean) and isinstance(b.kind, Boolean):
-        kind = BOOL if a.kind is b.kind is BOOL else NUMPY_BOOL
-        logical = _BITWISE | ({} if kind is BOOL else {operator.add: "or", operator.mul: "and"})
+    if isinstance(a.type, Boolean) and isinstance(b.type, Boolean):
+        typ = BOOL if a.type is b.type is BOOL else NUMPY_BOOL
+        logical = _BITWISE | ({} if typ is BOOL else {operator.add: "or", operator.mul: "and"})
         if function in logical:
-            return Value(kind, [ir.let(f"{logical[function]} i1 {a.part}, {b.part}")])
-        if kind is NUMPY_BOOL:
+            return Value(typ, [ir.let(f"{logical[function]} i1 {a.part}, {b.part}")])
+        if typ is NUMPY_BOOL:
             ir.fail()
-    if isinstance(a.kind, Narrow) or isinstance(b.kind, Narrow):
-        return ir.flavours(a, lambda a: ir.flavours(b, lambda b: _narrow(ir, function, a, b)))
+    if isinstance(a.type, Narrow) or isinstance(b.type, Narrow):
+        return ir.variants(a, lambda a: ir.variants(b, lambda b: _narrow(ir, function, a, b)))
     return _wide(ir, function, as_number(ir, a), as_number(ir, b))
 
 
 def _narrow(ir: Builder, function: Any, a: Value, b: Value) -> Value:
     """The result has NumPy's type for the pair, and wraps round."""
-    if Symbol in (type(a.kind), type(b.kind)):
+    if Symbol in (type(a.type), type(b.type)):
         ir.refuse(a)
     try:
-        cls = type(function(a.kind.cls(1), b.kind.cls(1)))
+        cls = type(function(a.type.cls(1), b.type.cls(1)))
     except TypeError:
         ir.fail()
     result = _wide(ir, function, as_number(ir, a), as_number(ir, b))
@@ -153,7 +153,7 @@ def _narrow(ir: Builder, function: Any, a: Value, b: Value) -> Value:
     if not issubclass(cls, np.integer) or cls is np.int64:
         return result
     for value in (a, b):
-        if value.kind is INT:
+        if value.type is INT:
             ir.fail_if(ir.let(f"icmp ne i64 {wrapped(ir, value.part, cls).part}, {value.part}"))
     return wrapped(ir, as_word(ir, result), cls)
 
@@ -270,11 +270,11 @@ def _whole_power(base: Any, exponent: int) -> int:
 def unary(ir: Builder, function: Any, value: Value) -> Value:
     if folded := fold(ir, function, value):
         return folded
-    kind = value.kind
-    if kind is NUMPY_BOOL:
+    typ = value.type
+    if typ is NUMPY_BOOL:
         if function in (operator.neg, operator.pos):
             ir.fail()
-        return Value(kind, [ir.negate(value.part)]) if function is operator.invert else value
+        return Value(typ, [ir.negate(value.part)]) if function is operator.invert else value
     value = as_number(ir, value)
     (real, numpy), word = flags(value), value.part
     if function is operator.invert:
@@ -287,25 +287,25 @@ def unary(ir: Builder, function: Any, value: Value) -> Value:
         word = ir.extern("i64", "llvm.abs.i64", f"i64 {word}", "i1 false")
     elif function is abs:
         word = llvm(ir, "fabs", word)
-    return wrapped(ir, word, kind.cls) if isinstance(kind, Narrow) else number(word, real, numpy)
+    return wrapped(ir, word, typ.cls) if isinstance(typ, Narrow) else number(word, real, numpy)
 
 
 def truth(ir: Builder, value: Value) -> Value:
-    if isinstance(value.kind, Boolean):
-        return value if value.kind is BOOL else boolean(value.part)
-    real = as_number(ir, value).kind.real is not False
+    if isinstance(value.type, Boolean):
+        return value if value.type is BOOL else boolean(value.part)
+    real = as_number(ir, value).type.real is not False
     test = f"fcmp une double {value.part}, 0.0" if real else f"icmp ne i64 {value.part}, 0"
     return boolean(ir.let(test))
 
 
 def rounded(ir: Builder, value: Value, how: str) -> Value:
     """An int from any number, by LLVM's function `how`."""
-    if as_number(ir, value).kind.real is False:
+    if as_number(ir, value).type.real is False:
         return Value(INT, as_number(ir, value).parts[:1])
     return Value(INT, [ir.exact(llvm(ir, how, value.part), 2.0**63)])
 
 
-@native(divmod)
+@intrinsic_for(divmod)
 def _divmod(ir: Builder, a: Value, b: Value, /) -> Value:
     def one(a: Value, b: Value) -> Value:
         if not (is_number(a) and is_number(b)):

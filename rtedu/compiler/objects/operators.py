@@ -9,21 +9,21 @@ from typing import Any
 
 from rtedu.compiler.fallback import Cause, NeedsIdentity
 from rtedu.compiler.ir import memory
-from rtedu.compiler.ir.builder import NATIVES, Builder, flags, native
+from rtedu.compiler.ir.builder import INTRINSICS, Builder, flags, intrinsic_for
 from rtedu.compiler.objects import numbers, sequences
 from rtedu.compiler.objects.calls import special
 from rtedu.compiler.objects.numbers import fold, is_number
 from rtedu.compiler.types import classes
-from rtedu.compiler.types.kinds import (
+from rtedu.compiler.types.lattice import (
     NONE,
     TEXT,
     Array,
     Boolean,
     Constant,
-    Kind,
     Opaque,
     Record,
     Symbol,
+    Type,
     Unfinished,
     Union,
     Unset,
@@ -52,36 +52,36 @@ def _first(ir: Builder, attempts: Sequence[Attempt], otherwise: Callable[[], Val
     if attempts[0] is None:
         return rest()
     result = attempts[0]()
-    if _DECLINED not in result.kind.options:
+    if _DECLINED not in result.type.options:
         return result
-    others = [option for option in result.kind.options if option is not _DECLINED]
+    others = [option for option in result.type.options if option is not _DECLINED]
     return ir.choose(ir.is_among(result, [_DECLINED]).part, rest, lambda: result.narrowed(others))
 
 
 def _attempt(ir: Builder, a: Value, name: str, b: Value) -> Attempt:
-    if is_number(a) and not isinstance(a.kind, Symbol):
-        cls = b.kind.cls
+    if is_number(a) and not isinstance(a.type, Symbol):
+        cls = b.type.cls
         looks_like_array = hasattr(cls, "__len__") and hasattr(cls, "__getitem__")
         if looks_like_array and not hasattr(cls, "__array_priority__"):
             if getattr(cls, "__array_ufunc__", True) is not None:
                 return partial(_numpy_takes_over, ir, a, b)
         return None
-    if isinstance(a.kind, Opaque):
+    if isinstance(a.type, Opaque):
         return lambda: ir.refuse(a, name)
     method = special(ir, a, name)
-    if method is None and _is_native_method(ir, a, name):
+    if method is None and _is_builtin_method(ir, a, name):
         return lambda: ir.refuse(a, name)
     if name == "__eq__" and method and method.__qualname__.endswith("__eq__"):
-        if dataclasses.is_dataclass(a.kind.cls) and method.__code__.co_filename == "<string>":
+        if dataclasses.is_dataclass(a.type.cls) and method.__code__.co_filename == "<string>":
             return partial(_dataclass_equal, ir, a, b)
     return method and partial(ir.apply, method, a, b)
 
 
-def _is_native_method(ir: Builder, value: Value, name: str) -> bool:
+def _is_builtin_method(ir: Builder, value: Value, name: str) -> bool:
     """Whether Python has such a method, though it has no compiled form."""
-    if isinstance(value.kind, Constant | Symbol) or value.kind.cls is FunctionType:
+    if isinstance(value.type, Constant | Symbol) or value.type.cls is FunctionType:
         return False
-    method = ir.program.class_attribute(value.kind.cls, name)
+    method = ir.program.class_attribute(value.type.cls, name)
     return method is not Unset and method is not vars(object).get(name)
 
 
@@ -92,10 +92,10 @@ def _numpy_takes_over(ir: Builder, number: Value, other: Value) -> Value:
 
 
 def _dataclass_equal(ir: Builder, a: Value, b: Value) -> Value:
-    """The generated method starts with `is` on some Pythons, which would cost it an address."""
-    if a.kind.cls is not b.kind.cls:
+    """Compare fields directly. Some Pythons generate an `is` test, which needs an address."""
+    if a.type.cls is not b.type.cls:
         return Value(_DECLINED)
-    owner = next(base for base in a.kind.cls.__mro__ if "__eq__" in vars(base))
+    owner = next(base for base in a.type.cls.__mro__ if "__eq__" in vars(base))
     names = [field.name for field in dataclasses.fields(owner) if field.compare]
     rows = (tuple_of(*(ir.apply(getattr, each, name) for name in names)) for each in (a, b))
     return ir.apply(operator.eq, *rows)
@@ -103,7 +103,7 @@ def _dataclass_equal(ir: Builder, a: Value, b: Value) -> Value:
 
 def _both_ways(ir: Builder, a: Value, name: str, mirrored: str, b: Value) -> list[Attempt]:
     first, second = _attempt(ir, a, name, b), _attempt(ir, b, mirrored, a)
-    left, right = a.kind.cls, b.kind.cls
+    left, right = a.type.cls, b.type.cls
     comparing = name[2:-2] in _MIRRORED
     if left is right:
         return [first, second] if comparing else [first]
@@ -116,7 +116,7 @@ def _both_ways(ir: Builder, a: Value, name: str, mirrored: str, b: Value) -> lis
 
 
 def _overrides(ir: Builder, *values: Value, names: Sequence[str]) -> bool:
-    symbols = [value for value in values if isinstance(value.kind, Symbol)]
+    symbols = [value for value in values if isinstance(value.type, Symbol)]
     return any(isinstance(special(ir, v, n), FunctionType) for v in symbols for n in names)
 
 
@@ -125,14 +125,14 @@ def _binary(ir: Builder, name: str, in_place: bool, a: Value, b: Value) -> Value
     forward, reflected = f"__{name}__", f"__r{name}__"
     if is_number(a) and is_number(b) and not _overrides(ir, a, b, names=(forward, reflected)):
         return numbers.binary(ir, function, a, b)
-    if isinstance(a.kind, Constant) and isinstance(b.kind, Constant):  # as in int | float
+    if isinstance(a.type, Constant) and isinstance(b.type, Constant):  # as in int | float
         return _union_of_classes(ir, function, a, b)
-    if str in (a.kind.cls, b.kind.cls):
-        if name == "mod" and a.kind.cls is str:
+    if str in (a.type.cls, b.type.cls):
+        if name == "mod" and a.type.cls is str:
             return ir.apply(str.__mod__, a, b)
         if folded := fold(ir, function, a, b):
             return folded
-        if name == "add" and a.kind.cls is b.kind.cls:
+        if name == "add" and a.type.cls is b.type.cls:
             return Value(TEXT)
     attempts = _both_ways(ir, a, forward, reflected, b)
     return _first(
@@ -151,7 +151,7 @@ def _compare(ir: Builder, name: str, a: Value, b: Value) -> Value:
     if not _overrides(ir, a, b, names=[method]):
         if is_number(a) and is_number(b):
             return numbers.compare(ir, function, a, b)
-        if all(issubclass(each.kind.cls or int, str) for each in (a, b)):
+        if all(issubclass(each.type.cls or int, str) for each in (a, b)):
             if folded := fold(ir, function, a, b):
                 return folded
             if name not in ("eq", "ne") or not (a.parts and b.parts):
@@ -168,46 +168,46 @@ def _compare(ir: Builder, name: str, a: Value, b: Value) -> Value:
 
 _function: Any
 for _name in "add sub mul truediv floordiv mod pow matmul lshift rshift and or xor".split():
-    NATIVES[getattr(operator, f"__{_name}__")] = _pairs(_binary, _name, False)
-    NATIVES[getattr(operator, f"__i{_name}__")] = _pairs(_binary, _name, True)
+    INTRINSICS[getattr(operator, f"__{_name}__")] = _pairs(_binary, _name, False)
+    INTRINSICS[getattr(operator, f"__i{_name}__")] = _pairs(_binary, _name, True)
 for _name in _MIRRORED:
-    NATIVES[getattr(operator, _name)] = _pairs(_compare, _name)
-NATIVES[pow] = NATIVES[operator.pow]
+    INTRINSICS[getattr(operator, _name)] = _pairs(_compare, _name)
+INTRINSICS[pow] = INTRINSICS[operator.pow]
 
 
 # Identity
 
 
-@native(operator.is_)
+@intrinsic_for(operator.is_)
 def _is(ir: Builder, a: Value, b: Value, /) -> Value:
     for tested, other in (a, b), (b, a):
-        if isinstance(other.kind, Constant):
-            return ir.is_among(tested, [other.kind] if other.kind in tested.kind.options else [])
+        if isinstance(other.type, Constant):
+            return ir.is_among(tested, [other.type] if other.type in tested.type.options else [])
     return TRUE if a is b else _pairs(_identical)(ir, a, b)
 
 
 def _identical(ir: Builder, a: Value, b: Value) -> Value:
-    kind, classes_known = a.kind, a.kind.cls and b.kind.cls
-    if a.kind.cls is not b.kind.cls and (classes_known or not (is_number(a) and is_number(b))):
+    typ, classes_known = a.type, a.type.cls and b.type.cls
+    if a.type.cls is not b.type.cls and (classes_known or not (is_number(a) and is_number(b))):
         return FALSE
-    if isinstance(kind, Constant) and isinstance(b.kind, Constant):
-        return boolean(kind is b.kind)
+    if isinstance(typ, Constant) and isinstance(b.type, Constant):
+        return boolean(typ is b.type)
     for value in (a, b):
-        if isinstance(value.kind, Unfinished):
-            raise NeedsIdentity(("early", value.kind.cls))
-        if isinstance(value.kind, Record) and value.kind.cls in (list, dict):
-            raise NeedsIdentity(value.kind.shape)
-        if isinstance(value.kind, Record) and classes.is_plain(value.kind.cls):
-            raise NeedsIdentity(value.kind.cls)
-    member = isinstance(kind, Symbol) and kind.cls is not str
-    if kind is b.kind and (member or isinstance(kind, Boolean | Layout)):
+        if isinstance(value.type, Unfinished):
+            raise NeedsIdentity(("early", value.type.cls))
+        if isinstance(value.type, Record) and value.type.cls in (list, dict):
+            raise NeedsIdentity(value.type.shape)
+        if isinstance(value.type, Record) and classes.is_plain(value.type.cls):
+            raise NeedsIdentity(value.type.cls)
+    member = isinstance(typ, Symbol) and typ.cls is not str
+    if typ is b.type and (member or isinstance(typ, Boolean | Layout)):
         return boolean(ir.let(f"icmp eq {a.typed()[0]}, {b.part}"))
-    if isinstance(kind, Layout) and isinstance(b.kind, Layout):
+    if isinstance(typ, Layout) and isinstance(b.type, Layout):
         # An object from outside may have been copied once for each place that holds it.
         own = ir.let(f"or i64 {memory.header(ir, a, 0).part}, {memory.header(ir, b, 0).part}")
-        ir.fail_if(ir.let(f"icmp eq i64 {own}, 0"), Cause.OBJECT, kind.cls.__name__)
+        ir.fail_if(ir.let(f"icmp eq i64 {own}, 0"), Cause.OBJECT, typ.cls.__name__)
         return FALSE
-    if Boolean in (type(kind), type(b.kind)) or (not classes_known and Symbol is type(b.kind)):
+    if Boolean in (type(typ), type(b.type)) or (not classes_known and Symbol is type(b.type)):
         return FALSE
     ir.refuse(a, "__is__")
 
@@ -215,44 +215,44 @@ def _identical(ir: Builder, a: Value, b: Value) -> Value:
 # Truth
 
 
-def _fixed_truth(ir: Builder, kind: Kind) -> bool | None:
-    if isinstance(kind, Constant):
-        return bool(kind.value) if kind is not _DECLINED else None
-    if isinstance(kind, Record) and kind.cls in (tuple, list, dict):
-        return bool(kind.fields)
-    if isinstance(kind, Record | Layout | Unfinished) or isinstance(kind, Symbol):
-        found = (ir.program.class_attribute(kind.cls, name) for name in ("__bool__", "__len__"))
+def _fixed_truth(ir: Builder, typ: Type) -> bool | None:
+    if isinstance(typ, Constant):
+        return bool(typ.value) if typ is not _DECLINED else None
+    if isinstance(typ, Record) and typ.cls in (tuple, list, dict):
+        return bool(typ.fields)
+    if isinstance(typ, Record | Layout | Unfinished) or isinstance(typ, Symbol):
+        found = (ir.program.class_attribute(typ.cls, name) for name in ("__bool__", "__len__"))
         return True if all(method is Unset for method in found) else None
     return None
 
 
-@native(bool, operator.truth)
+@intrinsic_for(bool, operator.truth)
 def truth(ir: Builder, value: Value = FALSE, /) -> Value:
-    if isinstance(value.kind, Union):
-        fixed = {option: _fixed_truth(ir, option) for option in value.kind.options}
+    if isinstance(value.type, Union):
+        fixed = {option: _fixed_truth(ir, option) for option in value.type.options}
         true, false = ([o for o in fixed if fixed[o] is not x] for x in (False, True))
         if None not in fixed.values():
             return ir.is_among(value, true)
         result = boolean(ir.split(value, partial(truth, ir)).part)
         result.narrows = value, true, false
         return result
-    if (always := _fixed_truth(ir, value.kind)) is not None:
+    if (always := _fixed_truth(ir, value.type)) is not None:
         return boolean(always)
     if isinstance(method := special(ir, value, "__bool__"), FunctionType) or (
-        isinstance(value.kind, Array)
+        isinstance(value.type, Array)
     ):
         result = ir.apply(method, value)
-        return result if result.kind is TRUE.kind else ir.refuse(result, "__bool__")
+        return result if result.type is TRUE.type else ir.refuse(result, "__bool__")
     if is_number(value):
         return (
             boolean(bool(value.known)) if value.known is not UNKNOWN else numbers.truth(ir, value)
         )
-    if isinstance(value.kind, Symbol) and issubclass(value.kind.cls, str):
+    if isinstance(value.type, Symbol) and issubclass(value.type.cls, str):
         return boolean(ir.let(f"icmp ne i64 {value.part}, {ir.heap.symbol('')}"))
     return numbers.truth(ir, ir.apply(len, value))
 
 
-@native(operator.not_)
+@intrinsic_for(operator.not_)
 def _not(ir: Builder, value: Value, /) -> Value:
     test = truth(ir, value)
     result = boolean(ir.negate(test.part))
@@ -275,14 +275,14 @@ def _by_method(name: str, on_number: Any = None) -> Callable[..., Value]:
                 function = len if name == "__len__" else getattr(operator, name)
                 if folded := fold(ir, function, value, *args):
                     return folded
-            if name == "__getitem__" and type(value.known) is str and args[0].kind.cls is not slice:
+            if name == "__getitem__" and type(value.known) is str and args[0].type.cls is not slice:
                 return ir.apply(tuple.__getitem__, tuple(value.known), *args)
             if name == "__contains__" and isinstance(value.known, frozenset):
                 value = ir.constant(tuple(sorted(value.known, key=repr)))
                 return ir.apply(tuple.__contains__, value, *args)
-            if name == "__contains__" and value.kind.cls is not str:
+            if name == "__contains__" and value.type.cls is not str:
                 return ir.apply(sequences.search, value, *args)
-            return ir.fail() if value.kind is NONE or is_number(value) else ir.refuse(value, name)
+            return ir.fail() if value.type is NONE or is_number(value) else ir.refuse(value, name)
 
         result = ir.split(value, one)
         return truth(ir, result) if name == "__contains__" else result
@@ -291,6 +291,6 @@ def _by_method(name: str, on_number: Any = None) -> Callable[..., Value]:
 
 
 for _function in operator.neg, operator.pos, operator.invert, abs:
-    NATIVES[_function] = _by_method(f"__{_function.__name__}__", _function)
+    INTRINSICS[_function] = _by_method(f"__{_function.__name__}__", _function)
 for _function in operator.getitem, operator.setitem, operator.contains, len:
-    NATIVES[_function] = _by_method(f"__{_function.__name__}__")
+    INTRINSICS[_function] = _by_method(f"__{_function.__name__}__")

@@ -1,7 +1,7 @@
 """Class patterns of the `match` statement."""
 
 from rtedu.compiler.ir.builder import Builder
-from rtedu.compiler.types.kinds import Unset
+from rtedu.compiler.types.lattice import Unset
 from rtedu.compiler.types.values import NOTHING, Value, tuple_of
 
 

@@ -13,7 +13,7 @@ from rtedu.compiler.ir import memory
 from rtedu.compiler.ir.builder import Builder, intrinsic
 from rtedu.compiler.ir.program import MOST_SCRATCH
 from rtedu.compiler.objects.numbers import as_word
-from rtedu.compiler.types.kinds import INT, UNSET, Shape
+from rtedu.compiler.types.lattice import INT, UNSET, Shape
 from rtedu.compiler.types.values import NOTHING, TRUE, Value, record
 
 # Words of the context: the sample's own values, a bit for each place that was read first, and for
@@ -45,7 +45,7 @@ def _if_stored(
     ir: Builder, number: int, yes: Callable[..., Value], no: Callable[[], Value]
 ) -> Value:
     def one(entry: Value) -> Value:
-        return no() if entry.kind is UNSET else yes(*entry.fields)
+        return no() if entry.type is UNSET else yes(*entry.fields)
 
     return ir.split(memory.get_field(ir, _frame(ir), number), one)
 
@@ -71,9 +71,9 @@ def read(ir: Builder, place: Hashable, owner: Value, original: Original) -> Valu
 def write(ir: Builder, place: Hashable, owner: Value, original: Original, value: Value) -> Value:
     number = _number(ir, place, original)
 
-    def stored(holder: Value, _: Value) -> Value:  # there is room for one object's
+    def stored(holder: Value, _: Value) -> Value:  # A place holds one object's field.
         ir.fail_if(
-            ir.negate(_same_owner(ir, holder, owner)), Cause.CHANGE, holder.kind.cls.__name__
+            ir.negate(_same_owner(ir, holder, owner)), Cause.CHANGE, holder.type.cls.__name__
         )
         return NOTHING
 
@@ -100,9 +100,9 @@ def end(ir: Builder, sample: Value) -> Value:
                 look(ir, owner),
                 lambda old: ir.apply(
                     _is_restored,
-                    NOTHING if old.kind is UNSET else old,
+                    NOTHING if old.type is UNSET else old,
                     value,
-                    old.kind is not UNSET,
+                    old.type is not UNSET,
                 ),
             ).part
             last = ir.select(restored, "i64", before, as_word(ir, sample))

@@ -6,10 +6,10 @@ from functools import partial
 from typing import Any
 
 from rtedu.compiler.ir import memory
-from rtedu.compiler.ir.builder import NATIVES, Builder, intrinsic, native, stands_for
+from rtedu.compiler.ir.builder import INTRINSICS, Builder, intrinsic, intrinsic_for, stands_for
 from rtedu.compiler.objects.numbers import as_word, is_number
 from rtedu.compiler.types.heap import MOST_ITEMS
-from rtedu.compiler.types.kinds import Array, Record, Shape
+from rtedu.compiler.types.lattice import Array, Record, Shape
 from rtedu.compiler.types.layouts import LENGTH, Layout
 from rtedu.compiler.types.values import (
     NOTHING,
@@ -23,17 +23,17 @@ from rtedu.compiler.types.values import (
 
 
 def is_sequence(value: Value) -> bool:
-    return isinstance(value.kind, Record | Layout) and issubclass(value.kind.cls, tuple | list)
+    return isinstance(value.type, Record | Layout) and issubclass(value.type.cls, tuple | list)
 
 
 def static_items(ir: Builder, value: Value) -> Sequence[Value] | None:
     """The items, if their number is known now."""
-    kind = value.kind
-    if isinstance(kind, Array) and kind.rank == 1 and kind.triple:
+    typ = value.type
+    if isinstance(typ, Array) and typ.rank == 1 and typ.triple:
         return [ir.apply(operator.getitem, value, index) for index in range(3)]
-    if not is_sequence(value) or getattr(kind, "sequence", False):
+    if not is_sequence(value) or getattr(typ, "sequence", False):
         return None
-    return [memory.get_field(ir, value, index) for index in kind.shape.names]
+    return [memory.get_field(ir, value, index) for index in typ.shape.names]
 
 
 def all_items(ir: Builder, value: Value) -> Sequence[Value]:
@@ -67,21 +67,21 @@ def position(ir: Builder, index: Value, length: str) -> str:
     return word
 
 
-@native(list.__len__, tuple.__len__)
+@intrinsic_for(list.__len__, tuple.__len__)
 def length(ir: Builder, items: Value, /) -> Value:
-    if getattr(items.kind, "sequence", False):
+    if getattr(items.type, "sequence", False):
         return memory.header(ir, items, LENGTH)
-    return whole(len(items.kind.shape.names))
+    return whole(len(items.type.shape.names))
 
 
-@native(list.__getitem__, tuple.__getitem__)
+@intrinsic_for(list.__getitem__, tuple.__getitem__)
 def _getitem(ir: Builder, items: Value, index: Value, /) -> Value:
     def one(index: Value) -> Value:
-        if index.kind.cls is slice:
+        if index.type.cls is slice:
             return _slice(ir, items, index)
-        if getattr(items.kind, "sequence", False):
+        if getattr(items.type, "sequence", False):
             return memory.get_item(ir, items, position(ir, index, length(ir, items).part))
-        names = items.kind.shape.names
+        names = items.type.shape.names
         if type(index.known) is int:
             inside = -len(names) <= index.known < len(names)
             return (
@@ -96,7 +96,7 @@ def _getitem(ir: Builder, items: Value, index: Value, /) -> Value:
 
 
 def _base(value: Value) -> type:
-    return list if issubclass(value.kind.cls, list) else tuple
+    return list if issubclass(value.type.cls, list) else tuple
 
 
 def _slice(ir: Builder, items: Value, index: Value) -> Value:
@@ -125,7 +125,7 @@ def span(index: slice, count: int) -> range:
     return range(first, last, step)
 
 
-@native(slice)
+@intrinsic_for(slice)
 def _new_slice(ir: Builder, *bounds: Value) -> Value:
     fields = [NOTHING, *bounds, NOTHING] if len(bounds) == 1 else [*bounds, NOTHING][:3]
     return record(Shape(slice, ("start", "stop", "step")), fields)
@@ -134,7 +134,7 @@ def _new_slice(ir: Builder, *bounds: Value) -> Value:
 _cls: Any
 for _place, _name in enumerate(("start", "stop", "step")):
     for _cls in slice, range:
-        NATIVES[vars(_cls)[_name]] = lambda ir, thing, place=_place: thing.fields[place]
+        INTRINSICS[vars(_cls)[_name]] = lambda ir, thing, place=_place: thing.fields[place]
 
 
 @intrinsic
@@ -164,7 +164,7 @@ def same(a: Any, b: Any) -> bool:
     return False
 
 
-@native(list.__contains__, tuple.__contains__)
+@intrinsic_for(list.__contains__, tuple.__contains__)
 def _contains(ir: Builder, items: Value, wanted: Value, /) -> Value:
     known = static_items(ir, items)
     if known is None:
@@ -202,17 +202,17 @@ def joined(first: Any, second: Any, cls: type = list) -> Any:
     return made
 
 
-@native(list.__add__, tuple.__add__)
+@intrinsic_for(list.__add__, tuple.__add__)
 def _add(ir: Builder, a: Value, b: Value, /) -> Value:
     if not is_sequence(b) or _base(a) is not _base(b):
         return itself(NotImplemented)
     first, second = static_items(ir, a), static_items(ir, b)
-    if first is None or second is None or len(first) + len(second) > 4:  # it may be growing
+    if first is None or second is None or len(first) + len(second) > 4:  # A loop may grow it.
         return ir.apply(joined, a, b, _base(a))
     return filled(ir, _base(a), [*first, *second])
 
 
-@native(list.__mul__, tuple.__mul__, list.__rmul__, tuple.__rmul__)
+@intrinsic_for(list.__mul__, tuple.__mul__, list.__rmul__, tuple.__rmul__)
 def _repeat(ir: Builder, items: Value, count: Value, /) -> Value:
     if not is_number(count):
         return itself(NotImplemented)
@@ -262,4 +262,4 @@ def _decide(function: Any, a: Any, b: Any) -> Any:
 
 for _name in "lt", "le", "eq", "ne", "gt", "ge":
     for _cls in list, tuple:
-        NATIVES[getattr(_cls, f"__{_name}__")] = partial(_compare, getattr(operator, _name))
+        INTRINSICS[getattr(_cls, f"__{_name}__")] = partial(_compare, getattr(operator, _name))

@@ -21,7 +21,7 @@ from typing import Any
 
 import numpy as np
 
-from rtedu.compiler.types.kinds import Shape, Source, Unset
+from rtedu.compiler.types.lattice import Shape, Source, Unset
 
 _HEAP_TYPE, _IMMUTABLE_TYPE = 1 << 9, 1 << 8
 _SINGULAR = (

@@ -1,4 +1,4 @@
-"""Find the kinds of the objects that a tracer can reach.
+"""Find the types of the objects that a tracer can reach.
 
 Objects are taken a column at a time, one field of many instances, so a large scene costs little.
 """
@@ -14,14 +14,14 @@ from typing import Any
 import numpy as np
 
 from rtedu.compiler.fallback import NeedsIdentity
-from rtedu.compiler.types import classes, kinds
-from rtedu.compiler.types.kinds import SCALAR_KINDS, Constant, Kind, Opaque, Record, Shape, join
+from rtedu.compiler.types import classes, lattice
+from rtedu.compiler.types.lattice import SCALAR_TYPES, Constant, Opaque, Record, Shape, Type, join
 from rtedu.compiler.types.layouts import ITEM, Fact, Layout
 from rtedu.compiler.types.values import indexed
 from rtedu.usercode import ownership
 
 MOST_KEYS = 256  # of a dict
-MOST_ITEMS = 16  # of a sequence whose items each have a kind of their own
+MOST_ITEMS = 16  # of a sequence whose items each have a type of their own
 SMALL = 9  # an object of up to this many numbers is copied as a value
 
 # Values that a field is taken to hold as well, so that the usual edits compile nothing again.
@@ -39,8 +39,8 @@ class Heap:
         self._small: dict[type, bool] = {}
         self._waiting: list[tuple[Layout, Any, Sequence[Any]]] = []
 
-    def tag(self, kind: Kind) -> int:
-        return self.tags.setdefault(kind.family, len(self.tags))
+    def tag(self, typ: Type) -> int:
+        return self.tags.setdefault(typ.family, len(self.tags))
 
     def symbol(self, value: str | Enum, strings: dict[str, int] | None = None) -> int:
         if isinstance(value, str):
@@ -60,18 +60,18 @@ class Heap:
             layout.fields[name] = fact = Fact()
             for made in layout.made:
                 given = dict(zip(made.shape.names, made.fields, strict=True))
-                fact.widen(given.get(name, kinds.UNSET))
+                fact.widen(given.get(name, lattice.UNSET))
             layout.membership.notify()
             self._waiting.append((layout, name, list(layout.instances.values())))
-            self._settle()
+            self._reach_fixed_point()
         return layout.fields[name]
 
-    def kind_of(self, value: Any, place: Hashable) -> Kind:
-        kind = self._classify([value], (place, 0))
-        self._settle()
-        return kind
+    def type_of(self, value: Any, place: Hashable) -> Type:
+        typ = self._classify([value], (place, 0))
+        self._reach_fixed_point()
+        return typ
 
-    def _settle(self) -> None:
+    def _reach_fixed_point(self) -> None:
         while self._waiting:
             layout, name, objects = self._waiting.pop()
             values, place = self.column(layout, name, objects)
@@ -86,10 +86,12 @@ class Heap:
         if layout.sequence:
             origin, depth = layout.shape.tag
             return list(chain.from_iterable(objects)), (origin, min(depth + 1, 3))
-        depth = -1 if self._examples(layout, name) else 0  # -1: of any length, even if 3 today
+        depth = (
+            -1 if self._examples(layout, name) else 0
+        )  # -1 keeps a list of 3 from being a record
         return classes.column(layout.cls, name, objects), ((layout.order, name), depth)
 
-    def _classify(self, values: Sequence[Any], place: Place) -> Kind:
+    def _classify(self, values: Sequence[Any], place: Place) -> Type:
         found = []
         for form, (_, members) in self.groups(values, place).items():
             if isinstance(form, Shape):
@@ -99,15 +101,15 @@ class Heap:
                 form.instances |= new
                 self._waiting += [(form, name, list(new.values())) for name in form.fields if new]
             found.append(form)
-        return reduce(join, found, kinds.NEVER)
+        return reduce(join, found, lattice.NEVER)
 
-    def _part(self, shape: Shape, name: Any, members: Sequence[Any], place: Place) -> Kind:
-        kind = self._classify(classes.column(shape.cls, name, members), place)
-        examples = EXAMPLES.get((shape.cls, name)) if isinstance(kind, kinds.Number) else None
-        return join(kind, self._classify(examples, place)) if examples else kind
+    def _part(self, shape: Shape, name: Any, members: Sequence[Any], place: Place) -> Type:
+        typ = self._classify(classes.column(shape.cls, name, members), place)
+        examples = EXAMPLES.get((shape.cls, name)) if isinstance(typ, lattice.Number) else None
+        return join(typ, self._classify(examples, place)) if examples else typ
 
     def groups(self, values: Sequence[Any], place: Place) -> dict[Any, tuple[Any, Sequence[Any]]]:
-        """The indices and the values of each form: a kind, or the shape of a record."""
+        """The indices and the values of each form: a type, or the shape of a record."""
         found: dict[Any, tuple[Any, Sequence[Any]]] = {}
         for cls, (indices, members) in _partition(values, type).items():
             form = self._form_of_class(cls, members)
@@ -122,11 +124,11 @@ class Heap:
 
     def _form_of_class(self, cls: type, members: Sequence[Any]) -> Any:
         """The form of all these `members`, if their class decides it."""
-        if cls in SCALAR_KINDS:
+        if cls in SCALAR_TYPES:
             large = cls is int and not -(2**63) <= min(members) <= max(members) < 2**63
-            return kinds.INT_OR_FLOAT if large else SCALAR_KINDS[cls]
+            return lattice.INT_OR_FLOAT if large else SCALAR_TYPES[cls]
         if cls is str or classes.is_enum(cls):
-            return kinds.Symbol(cls)
+            return lattice.Symbol(cls)
         if len(set(map(id, members[:9]))) == 1 and classes.is_singular(members[0]):
             return Constant(members[0]) if len(set(map(id, members))) == 1 else None
         if not classes.is_plain(cls) or cls is object:
@@ -143,7 +145,7 @@ class Heap:
         """How many numbers each of these is made of, if they are alike and hold nothing else."""
         if cls in (list, tuple):
             return 3 if all(map(self._is_triple, members)) else np.inf
-        if cls in SCALAR_KINDS:
+        if cls in SCALAR_TYPES:
             return 1
         if depth > 1 or cls in self.marks or not classes.is_plain(cls):
             return np.inf
@@ -162,15 +164,15 @@ class Heap:
         )
 
     def _is_triple(self, items: Sequence[Any]) -> bool:
-        numbers = len(items) == 3 and all(type(item) in SCALAR_KINDS for item in items)
+        numbers = len(items) == 3 and all(type(item) in SCALAR_TYPES for item in items)
         return numbers and indexed(type(items), 3) not in self.marks
 
     def _form(self, value: Any, place: Place) -> Any:
         cls = type(value)
         if classes.is_singular(value):
             return Constant(value)
-        if cls is np.ndarray and value.dtype.type in SCALAR_KINDS:
-            return kinds.Array(value.dtype.type, value.ndim, value.shape[-1:] == (3,))
+        if cls is np.ndarray and value.dtype.type in SCALAR_TYPES:
+            return lattice.Array(value.dtype.type, value.ndim, value.shape[-1:] == (3,))
         if classes.is_plain(cls, (object, list)) and issubclass(cls, list) and cls is not list:
             return Opaque(cls) if getattr(value, "__dict__", None) else self._list_of(cls, place)
         if cls is list or classes.is_tuple(cls):
@@ -192,7 +194,7 @@ class Heap:
         if cls not in (list, tuple):
             if len(items) > MOST_ITEMS or getattr(items, "__dict__", None):
                 return Opaque(cls)
-            numbers = all(type(item) in SCALAR_KINDS for item in tuple.__iter__(items))
+            numbers = all(type(item) in SCALAR_TYPES for item in tuple.__iter__(items))
             return shape if numbers else self.layout(shape)
         if place[1] >= 0 and self._is_triple(items):
             return shape
@@ -206,7 +208,7 @@ class Heap:
     def _sort(self, item: Any) -> str:
         """Items of one sort belong in one list, and those of several sorts in a row."""
         cls = type(item)
-        if cls in SCALAR_KINDS:
+        if cls in SCALAR_TYPES:
             return "number"
         if cls in (str, list, tuple, np.ndarray, type(None)):
             return cls.__name__

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from rtedu.compiler.types.kinds import NEVER, POINTER, Kind, Record, Shape, join
+from rtedu.compiler.types.lattice import NEVER, POINTER, Record, Shape, Type, join
 
 # An object's first word says whether it was made during the sample, and so may be changed.
 # A sequence goes on with these three.
@@ -11,19 +11,19 @@ ITEM = "<item>"  # the one field of a sequence, which stands for all of its item
 
 
 class Fact:
-    """A kind that can only widen. Code that was compiled for a narrower one is compiled again."""
+    """A type that can only widen. Code that was compiled for a narrower one is compiled again."""
 
     def __init__(self) -> None:
-        self.kind: Kind = NEVER
+        self.type: Type = NEVER
         self.readers: dict[Any, None] = {}
 
-    def read(self, unit: Any) -> Kind:
+    def read(self, unit: Any) -> Type:
         self.readers[unit] = None
-        return self.kind
+        return self.type
 
-    def widen(self, kind: Kind) -> None:
-        if (wider := join(self.kind, kind)) is not self.kind:
-            self.kind = wider
+    def widen(self, typ: Type) -> None:
+        if (wider := join(self.type, typ)) is not self.type:
+            self.type = wider
             self.notify()
 
     def notify(self) -> None:
@@ -31,11 +31,11 @@ class Fact:
             unit.stale = True
 
 
-class Layout(Kind):
+class Layout(Type):
     """The objects of one class, or the sequences from one place. It has only the fields in use."""
 
     interned = False
-    types = (POINTER,)
+    words = (POINTER,)
 
     def __init__(self, shape: Shape, serial: int, sequence: bool) -> None:
         self.shape, self.cls, self.sequence = shape, shape.cls, sequence
@@ -49,8 +49,8 @@ class Layout(Kind):
     def offset(self, name: Any) -> int:
         """In words. This holds only once the whole program is compiled."""
         names = list(self.fields)
-        return 1 + sum(len(self.fields[n].kind.types) for n in names[: names.index(name)])
+        return 1 + sum(len(self.fields[n].type.words) for n in names[: names.index(name)])
 
     @property
     def size(self) -> int:
-        return 4 if self.sequence else 1 + sum(len(f.kind.types) for f in self.fields.values())
+        return 4 if self.sequence else 1 + sum(len(f.type.words) for f in self.fields.values())

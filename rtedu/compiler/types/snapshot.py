@@ -8,23 +8,23 @@ import numpy as np
 from rtedu.compiler.fallback import Misfit, NeedsIdentity
 from rtedu.compiler.types import classes
 from rtedu.compiler.types.heap import Heap, Place
-from rtedu.compiler.types.kinds import (
+from rtedu.compiler.types.lattice import (
     FLOAT,
     INT,
     Array,
     Boolean,
-    Kind,
     Narrow,
     Number,
     Record,
     Shape,
     Symbol,
+    Type,
     Union,
     join,
 )
 from rtedu.compiler.types.layouts import CAPACITY, ITEM, ITEMS, LENGTH, Layout
 
-_PLAIN: dict[Kind, Any] = {FLOAT: np.float64, INT: np.int64}
+_PLAIN: dict[Type, Any] = {FLOAT: np.float64, INT: np.int64}
 
 
 class Lasting:
@@ -32,13 +32,13 @@ class Lasting:
 
     def __init__(self, heap: Heap) -> None:
         self.strings = dict(heap.strings)
-        self.kept: list[Any] = []  # the objects too, so that their ids stay theirs
+        self.kept: list[Any] = []  # with the originals, so that their ids are not reused
         self.size = self.limit = 0
         frozen = {layout for layout in heap.layouts.values() if _is_frozen(layout.cls)}
         while thawed := {
             layout
             for layout in frozen
-            if not all(_lasts(fact.kind, frozen) for fact in layout.fields.values())
+            if not all(_lasts(fact.type, frozen) for fact in layout.fields.values())
         }:
             frozen -= thawed
         self.addresses: dict[Layout, dict[int, int]] = {layout: {} for layout in frozen}
@@ -55,27 +55,27 @@ def _is_frozen(cls: type) -> bool:
     return issubclass(cls, tuple) or bool(options and options.frozen)
 
 
-def _lasts(kind: Kind, frozen: set[Layout]) -> bool:
+def _lasts(typ: Type, frozen: set[Layout]) -> bool:
     return all(
         _is_frozen(option.cls) and all(_lasts(field, frozen) for field in option.fields)
         if isinstance(option, Record)
         else option in frozen or not isinstance(option, Layout | Array)
-        for option in kind.options
+        for option in typ.options
     )
 
 
 class Snapshot:
-    """The memory lasts as long as this does. Raises Misfit if an object is of a new kind."""
+    """The memory lasts as long as this does. Raises Misfit if an object is of a new type."""
 
     def __init__(
-        self, heap: Heap, lasting: Lasting, roots: Sequence[tuple[Any, Kind, Any]]
+        self, heap: Heap, lasting: Lasting, roots: Sequence[tuple[Any, Type, Any]]
     ) -> None:
         self._heap, self._lasting, self._strings = heap, lasting, lasting.strings
         self._kept: list[Any] = []
         self._addresses = dict(lasting.addresses)
         self._waiting: list[tuple[Layout, list[Any], np.ndarray]] = []
         try:
-            words = [self._encode(kind, [value], (place, 0)) for value, kind, place in roots]
+            words = [self._encode(typ, [value], (place, 0)) for value, typ, place in roots]
             for batch in self._waiting:  # which grows as it is read
                 self._fill(*batch)
         except (NeedsIdentity, OverflowError):
@@ -87,49 +87,49 @@ class Snapshot:
         (self._lasting.kept if layout in self._lasting.addresses else self._kept).append(array)
         return array.ctypes.data
 
-    def _encode(self, kind: Kind, values: Sequence[Any], place: Place) -> np.ndarray:
+    def _encode(self, typ: Type, values: Sequence[Any], place: Place) -> np.ndarray:
         """A row of words for each value."""
-        if kind in _PLAIN and set(map(type, values)) <= {kind.cls}:  # a short cut
-            return np.array(values, _PLAIN[kind]).view(np.int64)[:, None]
-        rows = np.zeros((len(values), len(kind.types)), np.int64)
-        options = {option.family: option for option in kind.options}
+        if typ in _PLAIN and set(map(type, values)) <= {typ.cls}:  # the common case, done quickly
+            return np.array(values, _PLAIN[typ]).view(np.int64)[:, None]
+        rows = np.zeros((len(values), len(typ.words)), np.int64)
+        options = {option.family: option for option in typ.options}
         for form, (indices, members) in self._heap.groups(values, place).items():
             option = options.get(form if isinstance(form, Shape) else form.family)
-            if option is None or (isinstance(form, Kind) and join(option, form) is not option):
+            if option is None or (isinstance(form, Type) and join(option, form) is not option):
                 raise Misfit
-            places: Sequence[int] = range(len(option.types))
-            if isinstance(kind, Union):
-                rows[indices, 0], places = self._heap.tag(option), kind.places(option.types)
+            places: Sequence[int] = range(len(option.words))
+            if isinstance(typ, Union):
+                rows[indices, 0], places = self._heap.tag(option), typ.places(option.words)
             for where, words in zip(places, self._columns(option, members, place), strict=True):
                 rows[indices, where] = words
         return rows
 
-    def _columns(self, kind: Kind, values: Sequence[Any], place: Place) -> list[Any]:
-        if isinstance(kind, Number):
-            words = [np.array(values, np.int64 if kind.real is False else float).view(np.int64)]
-            for bit, cls in (kind.real, (float, np.floating)), (kind.numpy, np.generic):
+    def _columns(self, typ: Type, values: Sequence[Any], place: Place) -> list[Any]:
+        if isinstance(typ, Number):
+            words = [np.array(values, np.int64 if typ.real is False else float).view(np.int64)]
+            for bit, cls in (typ.real, (float, np.floating)), (typ.numpy, np.generic):
                 if bit is None:
                     words.append(np.array([isinstance(value, cls) for value in values]))
             return words
-        if kind.cls is np.float32:
+        if typ.cls is np.float32:
             return [np.array(values, float).view(np.int64)]
-        if isinstance(kind, Boolean | Narrow):
+        if isinstance(typ, Boolean | Narrow):
             return [values]
-        if isinstance(kind, Symbol):
+        if isinstance(typ, Symbol):
             codes = {value: self._heap.symbol(value, self._strings) for value in set(values)}
             return [list(map(codes.__getitem__, values))]
-        if isinstance(kind, Array):
+        if isinstance(typ, Array):
             return list(np.array([[self._array(each), 0, *each.shape] for each in values]).T)
-        if isinstance(kind, Record):
+        if isinstance(typ, Record):
             return [
                 words
-                for name, field in zip(kind.shape.names, kind.fields, strict=True)
-                for words in self._encode(field, classes.column(kind.cls, name, values), place).T
+                for name, field in zip(typ.shape.names, typ.fields, strict=True)
+                for words in self._encode(field, classes.column(typ.cls, name, values), place).T
             ]
-        return [self._place(kind, values)] if isinstance(kind, Layout) else []
+        return [self._place(typ, values)] if isinstance(typ, Layout) else []
 
     def _array(self, array: np.ndarray) -> int:
-        """One that cannot change is not copied."""
+        """The address of a contiguous copy, or of the array itself if that is read-only."""
         copy = True if array.flags.writeable else None
         return self._keep(np.array(array, array.dtype.type, order="C", copy=copy))
 
@@ -147,7 +147,7 @@ class Snapshot:
 
     def _fill(self, layout: Layout, objects: list[Any], rows: np.ndarray) -> None:
         for name, fact in layout.fields.items():
-            words = self._encode(fact.kind, *self._heap.column(layout, name, objects))
+            words = self._encode(fact.type, *self._heap.column(layout, name, objects))
             if layout.sequence and name == ITEM:
                 lengths = np.array(list(map(len, objects)))
                 rows[:, LENGTH] = rows[:, CAPACITY] = lengths

@@ -1,18 +1,18 @@
-"""A value during compilation: its kind, the LLVM operands that hold it, and what else is known."""
+"""A value during compilation: its type, the LLVM operands that hold it, and what else is known."""
 
 import struct
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from rtedu.compiler.types.kinds import (
+from rtedu.compiler.types.lattice import (
     BOOL,
     INT,
     NONE,
     UNSET,
     Constant,
-    Kind,
     Record,
     Shape,
+    Type,
     Union,
     one_of,
 )
@@ -21,14 +21,14 @@ UNKNOWN: Any = object()
 
 
 class Value:
-    __slots__ = ("kind", "parts", "known", "narrows", "display", "_fields")
+    __slots__ = ("type", "parts", "known", "narrows", "display", "_fields")
 
-    def __init__(self, kind: Kind, parts: Iterable[str] = (), known: Any = UNKNOWN) -> None:
-        self.kind: Any = kind
+    def __init__(self, typ: Type, parts: Iterable[str] = (), known: Any = UNKNOWN) -> None:
+        self.type: Any = typ
         self.parts = tuple(parts)
-        self.known = kind.value if isinstance(kind, Constant) else known  # the object itself
+        self.known = typ.value if isinstance(typ, Constant) else known  # the object itself
         # For a truth value: what was tested, and its options if this is true and if it is false.
-        self.narrows: tuple[Value, Sequence[Kind], Sequence[Kind]] | None = None
+        self.narrows: tuple[Value, Sequence[Type], Sequence[Type]] | None = None
         self.display: Sequence[Value] | None = None  # the items, for a list that is being written
         self._fields: Sequence[Value] | None = None
 
@@ -38,28 +38,28 @@ class Value:
 
     @property
     def fields(self) -> Sequence["Value"]:
-        """Those of a record."""
+        """The values of a record's fields."""
         if self._fields is None:
             parts = iter(self.parts)
-            self._fields = [Value(f, [next(parts) for _ in f.types]) for f in self.kind.fields]
+            self._fields = [Value(f, [next(parts) for _ in f.words]) for f in self.type.fields]
         return self._fields
 
-    def narrowed(self, options: Sequence[Kind]) -> "Value":
+    def narrowed(self, options: Sequence[Type]) -> "Value":
         """The same value, where it is certain to be one of these `options` of its union."""
-        kind = one_of(options)
-        if kind is self.kind:
+        typ = one_of(options)
+        if typ is self.type:
             return self
-        tag = int(isinstance(kind, Union))
-        places = self.kind.places(kind.types[tag:])
-        return Value(kind, [*self.parts[:tag], *(self.parts[place] for place in places)])
+        tag = int(isinstance(typ, Union))
+        places = self.type.places(typ.words[tag:])
+        return Value(typ, [*self.parts[:tag], *(self.parts[place] for place in places)])
 
     def typed(self) -> list[str]:
-        return [f"{t} {part}" for t, part in zip(self.kind.types, self.parts, strict=True)]
+        return [f"{t} {part}" for t, part in zip(self.type.words, self.parts, strict=True)]
 
 
 def record(shape: Shape, fields: Sequence[Value]) -> Value:
-    kind = Record(shape, *(field.kind for field in fields))
-    made = Value(kind, [part for field in fields for part in field.parts])
+    typ = Record(shape, *(field.type for field in fields))
+    made = Value(typ, [part for field in fields for part in field.parts])
     made._fields = fields
     if shape.cls is tuple and all(field.known is not UNKNOWN for field in fields):
         made.known = tuple(field.known for field in fields)

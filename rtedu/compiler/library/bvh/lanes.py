@@ -17,9 +17,9 @@ class Lanes:
 
     @classmethod
     def all(cls, ir: Builder, scalar: str, number: str) -> "Lanes":
-        kind = f"<{WIDE} x {scalar}>"
-        first = ir.let(f"insertelement {kind} poison, {scalar} {number}, i64 0")
-        text = f"shufflevector {kind} {first}, {kind} poison, <{WIDE} x i32> zeroinitializer"
+        vector = f"<{WIDE} x {scalar}>"
+        first = ir.let(f"insertelement {vector} poison, {scalar} {number}, i64 0")
+        text = f"shufflevector {vector} {first}, {vector} poison, <{WIDE} x i32> zeroinitializer"
         return cls(ir, scalar, ir.let(text))
 
     @classmethod
@@ -34,9 +34,9 @@ class Lanes:
     @classmethod
     def row(cls, ir: Builder, scalar: str, table: str, index: str) -> "Lanes":
         """Row `index` of an array that is taken for rows of eight. It is not checked."""
-        kind = f"<{WIDE} x {scalar}>"
-        place = ir.let(f"getelementptr {kind}, ptr {table}, i64 {index}")
-        return cls(ir, scalar, ir.let(f"load {kind}, ptr {place}, align 4{INVARIANT}"))
+        vector = f"<{WIDE} x {scalar}>"
+        place = ir.let(f"getelementptr {vector}, ptr {table}, i64 {index}")
+        return cls(ir, scalar, ir.let(f"load {vector}, ptr {place}, align 4{INVARIANT}"))
 
     def __str__(self) -> str:
         return f"{self.type} {self.name}"

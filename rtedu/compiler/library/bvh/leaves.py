@@ -1,4 +1,4 @@
-"""Twins of the trees' `test_leaf`, for eight spheres, quads or triangles at once.
+"""Intrinsics for the trees' `test_leaf`, for eight spheres, quads or triangles at once.
 
 The arithmetic is that of rtedu.geometry, step for step, so the distances agree to the last bit.
 An empty place holds NaN, which fails every test.
@@ -6,10 +6,10 @@ An empty place holds NaN, which fails every test.
 
 from collections.abc import Callable
 
-from rtedu.compiler.ir.builder import Builder, native
+from rtedu.compiler.ir.builder import Builder, intrinsic_for
 from rtedu.compiler.library.bvh.lanes import Lanes, prefetch, ray_parts
 from rtedu.compiler.objects.numbers import INFINITY, as_double, as_word, llvm
-from rtedu.compiler.types.kinds import FLOAT, INT
+from rtedu.compiler.types.lattice import FLOAT, INT
 from rtedu.compiler.types.values import Value, double, tuple_of, whole
 from rtedu.engine.bvh.builder import WIDE
 from rtedu.engine.bvh.trees import AlikeTree, SphereTree, TriangleTree
@@ -71,9 +71,9 @@ def _minus(a: list[Lanes], b: list[Lanes]) -> list[Lanes]:
     return [x - y for x, y in zip(a, b, strict=True)]
 
 
-@native(AlikeTree.test_leaf)
+@intrinsic_for(AlikeTree.test_leaf)
 def _alike(ir: Builder, tree: Value, *args: Value) -> Value:
-    return (_spheres if tree.kind.cls is SphereTree else _quads)(_Leaf(ir, tree, *args))
+    return (_spheres if tree.type.cls is SphereTree else _quads)(_Leaf(ir, tree, *args))
 
 
 def _spheres(leaf: _Leaf) -> Value:
@@ -114,7 +114,7 @@ def _quads(leaf: _Leaf) -> Value:
     return leaf.nearest(t, a & b)
 
 
-@native(TriangleTree.test_leaf)
+@intrinsic_for(TriangleTree.test_leaf)
 def _triangles(ir: Builder, *args: Value) -> Value:
     leaf = _Leaf(ir, *args)
     prefetch(ir, leaf.members, f"i64 {leaf.number}")

@@ -1,4 +1,4 @@
-"""The twin of the walk through a tree's boxes.
+"""The intrinsic for the walk through a tree's boxes.
 
 Each child that a ray enters gets a key: the bits of its distance as a 32-bit float, which sort as
 the distance does, with its lane's number in the lowest three. The stack holds, for each level, a
@@ -6,10 +6,10 @@ node and the keys of its children that are yet to be visited. So the nearest is 
 no loop runs over children.
 """
 
-from rtedu.compiler.ir.builder import Builder, native
+from rtedu.compiler.ir.builder import Builder, intrinsic_for
 from rtedu.compiler.library.bvh.lanes import Lanes, prefetch, ray_parts
 from rtedu.compiler.objects.numbers import INFINITY, as_double, as_word
-from rtedu.compiler.types.kinds import INT
+from rtedu.compiler.types.lattice import INT
 from rtedu.compiler.types.values import Value, double, tuple_of
 from rtedu.engine.bvh.builder import DEEPEST, PADDING, WIDE
 from rtedu.engine.bvh.trees import new_stack, next_leaf
@@ -19,7 +19,7 @@ _LATE = 3 * WIDE  # floats past the limit: more than PADDING, and a key's lowest
 _STACK = f"{{[{DEEPEST + 1} x {_KEYS}], [{DEEPEST + 1} x i32]}}"
 
 
-@native(new_stack)
+@intrinsic_for(new_stack)
 def _new_stack(ir: Builder) -> Value:
     words = (DEEPEST + 1) * (WIDE + 1) // 2 + 1  # as a flat array, which `machine` can measure
     ir.blocks[0].insert(1, f"{(stack := ir.name())} = alloca [{words} x i64], align 32")
@@ -77,7 +77,7 @@ def _all(ir: Builder, number: str) -> Lanes:
     return Lanes.all(ir, "i32", number)
 
 
-@native(next_leaf)
+@intrinsic_for(next_leaf)
 def _next_leaf(
     ir: Builder, boxes: Value, children: Value, stack: Value, size: Value, ray: Value, limit: Value
 ) -> Value:
@@ -86,7 +86,7 @@ def _next_leaf(
     # LLVM turns these variables into registers.
     variables = {"node": "i32", "size": "i64", "opened": "i64", "keys": _KEYS}
     places = {name: ir.name() for name in variables}
-    ir.blocks[0][1:1] = [f"{places[name]} = alloca {kind}" for name, kind in variables.items()]
+    ir.blocks[0][1:1] = [f"{places[name]} = alloca {typ}" for name, typ in variables.items()]
     opening, popping, choosing, taking, ending = (ir.new_block() for _ in range(5))
 
     def get(name: str) -> str:

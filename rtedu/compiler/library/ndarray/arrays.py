@@ -9,10 +9,10 @@ import numpy as np
 
 from rtedu.compiler.fallback import Cause
 from rtedu.compiler.ir import memory
-from rtedu.compiler.ir.builder import Builder, flags, intrinsic, native, stands_for
+from rtedu.compiler.ir.builder import Builder, flags, intrinsic, intrinsic_for, stands_for
 from rtedu.compiler.objects import numbers, sequences
 from rtedu.compiler.objects.numbers import as_double, as_word, is_number
-from rtedu.compiler.types.kinds import INT, SCALAR_KINDS, Array, Boolean, Narrow
+from rtedu.compiler.types.lattice import INT, SCALAR_TYPES, Array, Boolean, Narrow
 from rtedu.compiler.types.values import NOTHING, Value, itself, tuple_of, whole
 
 REAL = float, np.floating
@@ -26,7 +26,7 @@ def _stored(item: type) -> str:
 
 def lengths(array: Value) -> list[Value]:
     found = [Value(INT, [part]) for part in array.parts[2:]]
-    return [*found[:-1], whole(3)] if array.kind.triple else found
+    return [*found[:-1], whole(3)] if array.type.triple else found
 
 
 def product(ir: Builder, counts: Sequence[Value]) -> Value:
@@ -34,8 +34,8 @@ def product(ir: Builder, counts: Sequence[Value]) -> Value:
 
 
 def array_at(item: type, address: str, own: str, shape: Sequence[Value]) -> Value:
-    kind = Array(item, len(shape), bool(shape) and shape[-1].known == 3)
-    return Value(kind, [address, own, *(count.part for count in shape)])
+    typ = Array(item, len(shape), bool(shape) and shape[-1].known == 3)
+    return Value(typ, [address, own, *(count.part for count in shape)])
 
 
 def _new(ir: Builder, item: type, shape: Sequence[Value]) -> Value:
@@ -48,24 +48,24 @@ def _new(ir: Builder, item: type, shape: Sequence[Value]) -> Value:
 
 
 def address_of(ir: Builder, array: Value, offset: str) -> str:
-    return ir.let(f"getelementptr {_stored(array.kind.item)}, ptr {array.part}, i64 {offset}")
+    return ir.let(f"getelementptr {_stored(array.type.item)}, ptr {array.part}, i64 {offset}")
 
 
 def read(ir: Builder, array: Value, offset: str) -> Value:
-    item = array.kind.item
-    stored, kind = _stored(item), SCALAR_KINDS[item]
+    item = array.type.item
+    stored, typ = _stored(item), SCALAR_TYPES[item]
     word = ir.let(f"load {stored}, ptr {address_of(ir, array, offset)}{memory.region(ir, stored)}")
-    if isinstance(kind, Boolean):
+    if isinstance(typ, Boolean):
         word = ir.let(f"icmp ne i8 {word}, 0")
     elif item is np.float32:
         word = ir.let(f"fpext float {word} to double")
-    elif isinstance(kind, Narrow):
+    elif isinstance(typ, Narrow):
         word = ir.let(f"{'sext' if np.iinfo(item).min else 'zext'} {stored} {word} to i64")
-    return Value(kind, [word])
+    return Value(typ, [word])
 
 
 def write(ir: Builder, array: Value, offset: str, value: Value) -> None:
-    item, stored = array.kind.item, _stored(array.kind.item)
+    item, stored = array.type.item, _stored(array.type.item)
     if item is np.bool_:
         word = ir.let(f"zext i1 {ir.apply(bool, value).part} to i8")
     elif issubclass(item, np.floating):
@@ -79,20 +79,22 @@ def write(ir: Builder, array: Value, offset: str, value: Value) -> None:
     ir.do(f"store {stored} {word}, ptr {address_of(ir, array, offset)}{memory.region(ir, stored)}")
 
 
-@native(vars(np.ndarray)["shape"])
+@intrinsic_for(vars(np.ndarray)["shape"])
 def _shape(ir: Builder, array: Value, /) -> Value:
     return tuple_of(*lengths(array))
 
 
-native(vars(np.ndarray)["ndim"])(lambda ir, array: whole(array.kind.rank))
-native(vars(np.ndarray)["size"])(lambda ir, array: product(ir, lengths(array)))
-native(np.ndarray.__len__)(lambda ir, array: lengths(array)[0] if array.kind.rank else ir.fail())
+intrinsic_for(vars(np.ndarray)["ndim"])(lambda ir, array: whole(array.type.rank))
+intrinsic_for(vars(np.ndarray)["size"])(lambda ir, array: product(ir, lengths(array)))
+intrinsic_for(np.ndarray.__len__)(
+    lambda ir, array: lengths(array)[0] if array.type.rank else ir.fail()
+)
 
 
-@native(np.ndarray.ravel)
+@intrinsic_for(np.ndarray.ravel)
 def flat(ir: Builder, array: Value, /) -> Value:
     def one(array: Value) -> Value:
-        return array_at(array.kind.item, array.part, array.parts[1], [product(ir, lengths(array))])
+        return array_at(array.type.item, array.part, array.parts[1], [product(ir, lengths(array))])
 
     return ir.split(array, one)
 
@@ -102,7 +104,7 @@ def item_type(ir: Builder, dtype: Value) -> type:
         item = np.dtype(dtype.known).type
     except TypeError:
         ir.fail(Cause.CALL, "dtype")
-    return item if item in SCALAR_KINDS else ir.fail(Cause.CALL, item.__name__)
+    return item if item in SCALAR_TYPES else ir.fail(Cause.CALL, item.__name__)
 
 
 def _common(ir: Builder, examples: Sequence[Value], dtype: Value, make: Any) -> Value:
@@ -113,7 +115,7 @@ def _common(ir: Builder, examples: Sequence[Value], dtype: Value, make: Any) -> 
         if not is_number(example):
             ir.refuse(example)
     real = reduce(ir.either, (flags(numbers.as_number(ir, e))[0] for e in examples), "false")
-    whole_types = [e.kind.cls if isinstance(e.kind, Boolean | Narrow) else int for e in examples]
+    whole_types = [e.type.cls if isinstance(e.type, Boolean | Narrow) else int for e in examples]
     otherwise = np.result_type(*whole_types).type if examples else np.float64
     return ir.choose(
         real,
@@ -128,7 +130,7 @@ def empty_for(ir: Builder, shape: Value, example: Value, dtype: Value) -> Value:
 
     def one(shape: Value, example: Value) -> Value:
         counts = [shape] if is_number(shape) else sequences.all_items(ir, shape)
-        counts = [c if c.kind is INT else Value(INT, [as_word(ir, c)]) for c in counts]
+        counts = [c if c.type is INT else Value(INT, [as_word(ir, c)]) for c in counts]
         if not counts:
             ir.refuse(shape)
         return _common(ir, [example], dtype, lambda item: _new(ir, item, counts))
@@ -141,9 +143,9 @@ def like(ir: Builder, array: Value, example: Value, dtype: Value) -> Value:
     return ir.split(array, lambda one: empty_for(ir, _shape(ir, one), example, dtype))
 
 
-@native(vars(np.ndarray)["dtype"])
+@intrinsic_for(vars(np.ndarray)["dtype"])
 def dtype_of(ir: Builder, array: Value, /) -> Value:
-    return itself(np.dtype(array.kind.item))
+    return itself(np.dtype(array.type.item))
 
 
 def of_numbers(ir: Builder, items: Sequence[Value], dtype: Value) -> Value:
@@ -154,39 +156,39 @@ def of_numbers(ir: Builder, items: Sequence[Value], dtype: Value) -> Value:
         return made
 
     for place, value in enumerate(items):
-        if len(value.kind.options) > 1:
+        if len(value.type.options) > 1:
             before, after = items[:place], items[place + 1 :]
             return ir.split(value, lambda one: of_numbers(ir, [*before, one, *after], dtype))  # noqa: B023
     return _common(ir, items, dtype, make)
 
 
-@native(np.array)
+@intrinsic_for(np.array)
 def _np_array(ir: Builder, thing: Value, /, dtype: Value = NOTHING) -> Value:
     def one(thing: Value) -> Value:
-        if isinstance(thing.kind, Array):
+        if isinstance(thing.type, Array):
             return ir.apply(np.ndarray.astype, thing, dtype if dtype.known else dtype_of(ir, thing))
         if not sequences.is_sequence(thing):
             if is_number(thing):
                 return ir.split(
                     of_numbers(ir, [thing], dtype),
-                    lambda a: array_at(a.kind.item, a.part, "true", []),
+                    lambda a: array_at(a.type.item, a.part, "true", []),
                 )
-            if not hasattr(thing.kind.cls, "__array__"):
+            if not hasattr(thing.type.cls, "__array__"):
                 ir.fail(Cause.CALL, "array")
             return ir.apply(np.array, ir.apply(ir.apply(getattr, thing, "__array__")), dtype)
         items = sequences.static_items(ir, thing)
-        if items is not None and all(is_number(Value(o)) for x in items for o in x.kind.options):
+        if items is not None and all(is_number(Value(o)) for x in items for o in x.type.options):
             return of_numbers(ir, items, dtype)
         return ir.apply(_gathered, thing, dtype)
 
     return ir.split(thing, one)
 
 
-@native(np.asarray)
+@intrinsic_for(np.asarray)
 def _asarray(ir: Builder, thing: Value, /, dtype: Value = NOTHING) -> Value:
     def one(thing: Value) -> Value:
-        same = isinstance(thing.kind, Array) and (
-            dtype.known is None or item_type(ir, dtype) is thing.kind.item
+        same = isinstance(thing.type, Array) and (
+            dtype.known is None or item_type(ir, dtype) is thing.type.item
         )
         return thing if same else _np_array(ir, thing, dtype)
 
@@ -216,7 +218,7 @@ def rows_like(first: Any, count: int) -> Any:
 @intrinsic
 def _with_first(ir: Builder, count: Value, row: Value) -> Value:
     return ir.split(
-        row, lambda r: tuple_of(count, *(lengths(r) if r.kind.cls is np.ndarray else ()))
+        row, lambda r: tuple_of(count, *(lengths(r) if r.type.cls is np.ndarray else ()))
     )
 
 
@@ -240,7 +242,7 @@ def _copy(array: Any, /) -> Any:
 
 @intrinsic
 def _has_axes(ir: Builder, array: Value) -> Value:
-    return ir.is_among(array, [option for option in array.kind.options if option.rank])
+    return ir.is_among(array, [option for option in array.type.options if option.rank])
 
 
 def operand(thing: Any) -> Any:

@@ -13,7 +13,7 @@ from rtedu.compiler.library.ndarray.arrays import (
     read,
 )
 from rtedu.compiler.objects import numbers
-from rtedu.compiler.types.kinds import Array
+from rtedu.compiler.types.lattice import Array
 from rtedu.compiler.types.values import NOTHING, Value, tuple_of
 
 
@@ -21,31 +21,31 @@ from rtedu.compiler.types.values import NOTHING, Value, tuple_of
 def each(ir: Builder, function: Value, *operands: Value) -> Value:
     """`function` of the matching elements of arrays and numbers."""
     for place, value in enumerate(operands):
-        if len(value.kind.options) > 1:
+        if len(value.type.options) > 1:
             before, after = operands[:place], operands[place + 1 :]
             return ir.split(value, lambda one: each(ir, function, *before, one, *after))  # noqa: B023
-    operands = tuple(read(ir, v, "0") if getattr(v.kind, "rank", 1) == 0 else v for v in operands)
-    arrays = [value for value in operands if isinstance(value.kind, Array)]
+    operands = tuple(read(ir, v, "0") if getattr(v.type, "rank", 1) == 0 else v for v in operands)
+    arrays = [value for value in operands if isinstance(value.type, Array)]
     if not arrays:
         return ir.apply(function, *operands)
-    largest = max(arrays, key=lambda array: (array.kind.rank, array.kind.triple))
+    largest = max(arrays, key=lambda array: (array.type.rank, array.type.triple))
     for array in arrays:  # other ways of broadcasting are left to the interpreter
         for a, b in zip(lengths(array)[::-1], lengths(largest)[::-1], strict=False):
             ir.fail_if(numbers.compare(ir, operator.ne, a, b).part)
-    if not (largest.kind.triple and largest.kind.rank == 1):
+    if not (largest.type.triple and largest.type.rank == 1):
         return ir.apply(_each_in_turn, function, largest, tuple_of(*operands))
-    rows = [[read(ir, v, k) if isinstance(v.kind, Array) else v for v in operands] for k in "012"]
+    rows = [[read(ir, v, k) if isinstance(v.type, Array) else v for v in operands] for k in "012"]
     return of_numbers(ir, [ir.apply(function, *row) for row in rows], NOTHING)
 
 
 @intrinsic
 def _elements(ir: Builder, operands: Value, place: Value) -> Value:
     def element(value: Value) -> Value:
-        if not isinstance(value.kind, Array):
+        if not isinstance(value.type, Array):
             return value
         size = product(ir, lengths(value)).part
         ir.fail_if(ir.let(f"icmp eq i64 {size}, 0"))
-        repeats = value.kind.rank < max(getattr(v.kind, "rank", 0) for v in operands.fields)
+        repeats = value.type.rank < max(getattr(v.type, "rank", 0) for v in operands.fields)
         return read(ir, value, ir.let(f"urem i64 {place.part}, {size}") if repeats else place.part)
 
     return tuple_of(*map(element, operands.fields))

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from rtedu.compiler.fallback import Cause
-from rtedu.compiler.ir.builder import Builder, intrinsic, native, stands_for
+from rtedu.compiler.ir.builder import Builder, intrinsic, intrinsic_for, stands_for
 from rtedu.compiler.library.ndarray.arrays import (
     address_of,
     array_at,
@@ -20,14 +20,14 @@ from rtedu.compiler.library.ndarray.arrays import (
 )
 from rtedu.compiler.objects import sequences
 from rtedu.compiler.objects.numbers import as_word, is_number
-from rtedu.compiler.types.kinds import Boolean, Narrow, Number
+from rtedu.compiler.types.lattice import Boolean, Narrow, Number
 from rtedu.compiler.types.values import NOTHING, Value, tuple_of, whole
 
 
-@native(np.ndarray.__getitem__)
+@intrinsic_for(np.ndarray.__getitem__)
 def _getitem(ir: Builder, array: Value, index: Value, /) -> Value:
     def one(index: Value) -> Value:
-        if index.kind.cls is list or getattr(index.kind, "rank", 0) == 1:
+        if index.type.cls is list or getattr(index.type, "rank", 0) == 1:
             return ir.apply(_picked, array, index)
         return _select(ir, array, index, element=True)
 
@@ -52,9 +52,9 @@ def _assign_picked(array: Any, indices: Any, value: float) -> None:
 
 def _select(ir: Builder, array: Value, index: Value, element: bool) -> Value:
     """An element, or a view. With `element` false, even one element is a view of it."""
-    indices = [index] if index.kind.cls is not tuple else list(sequences.all_items(ir, index))
-    while indices and indices[-1].kind.cls is slice and not indices[-1].kind.types:
-        if len(indices) > array.kind.rank:
+    indices = [index] if index.type.cls is not tuple else list(sequences.all_items(ir, index))
+    while indices and indices[-1].type.cls is slice and not indices[-1].type.words:
+        if len(indices) > array.type.rank:
             ir.fail()
         indices.pop()
     shape, offset = lengths(array), "0"
@@ -63,7 +63,7 @@ def _select(ir: Builder, array: Value, index: Value, element: bool) -> Value:
     for place, each in enumerate(indices, 1):
         count = shape.pop(0)
         stride = product(ir, shape).part
-        if each.kind.cls is slice and place == len(indices) and each.fields[2].known is None:
+        if each.type.cls is slice and place == len(indices) and each.fields[2].known is None:
             span = ir.apply(sequences.span, each, count)
             word = as_word(ir, span.fields[0])
             three = each.fields[0].known in (None, 0) and each.fields[1].known == 3
@@ -71,7 +71,7 @@ def _select(ir: Builder, array: Value, index: Value, element: bool) -> Value:
             if three and len(shape) == 1:
                 ir.fail_if(ir.let(f"icmp ne i64 {shape[0].part}, 3"))
                 shape[0] = whole(3)
-        elif all(isinstance(o, Number | Narrow) or _is_member(o) for o in each.kind.options):
+        elif all(isinstance(o, Number | Narrow) or _is_member(o) for o in each.type.options):
             word = sequences.position(ir, each, count.part)
         else:
             ir.refuse(array, "__getitem__")
@@ -79,22 +79,22 @@ def _select(ir: Builder, array: Value, index: Value, element: bool) -> Value:
     if element and not shape:
         return read(ir, array, offset)
     return array_at(
-        array.kind.item, address_of(ir, array, offset), array.parts[1], shape or [whole(1)]
+        array.type.item, address_of(ir, array, offset), array.parts[1], shape or [whole(1)]
     )
 
 
-def _is_member(kind: Any) -> bool:
-    return not isinstance(kind, Boolean) and is_number(Value(kind))
+def _is_member(typ: Any) -> bool:
+    return not isinstance(typ, Boolean) and is_number(Value(typ))
 
 
-@native(np.ndarray.__setitem__)
+@intrinsic_for(np.ndarray.__setitem__)
 def _setitem(ir: Builder, array: Value, index: Value, value: Value, /) -> Value:
     def one(index: Value, value: Value) -> Value:
-        if getattr(index.kind, "rank", 0) == 1 and is_number(value):
+        if getattr(index.type, "rank", 0) == 1 and is_number(value):
             return ir.apply(_assign_picked, array, index, value)
         view = _select(ir, array, index, element=False)
         ir.fail_if(ir.negate(array.parts[1]), Cause.CHANGE, "ndarray")
-        if view.kind.rank == 1 and view.parts[2] == "1" and is_number(value):
+        if view.type.rank == 1 and view.parts[2] == "1" and is_number(value):
             write(ir, view, "0", value)
             return NOTHING
         return ir.apply(_assign, view, value)
@@ -112,20 +112,20 @@ def _assign(view: Any, value: Any) -> None:
         target[place] = given[place] if isinstance(given, np.ndarray) else given
 
 
-@native(vars(np.ndarray)["T"])
+@intrinsic_for(vars(np.ndarray)["T"])
 def _transposed(ir: Builder, array: Value, /) -> Value:
-    """A copy, which will do for a view if neither can change, or if it is multiplied at once."""
-    if array.kind.rank < 2:
+    """NumPy gives a view. A copy means the same if neither can change, or it is used at once."""
+    if array.type.rank < 2:
         return array
     ir.fail_if("false" if ir.fresh else array.parts[1], Cause.OBJECT, "ndarray.T")
     made = _turned(ir, array)
-    return Value(made.kind, [made.part, "false", *made.parts[2:]])
+    return Value(made.type, [made.part, "false", *made.parts[2:]])
 
 
 @intrinsic
 def _turned(ir: Builder, array: Value) -> Value:
     def one(array: Value) -> Value:
-        if array.kind.rank != 2:
+        if array.type.rank != 2:
             ir.refuse(array, "T")
         made = empty_for(ir, tuple_of(*lengths(array)[::-1]), whole(0), dtype_of(ir, array))
         ir.apply(_transpose, array, made)

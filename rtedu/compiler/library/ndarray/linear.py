@@ -8,7 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from rtedu.compiler.ir.builder import NATIVES, STAND_INS, Builder, intrinsic, native, stands_for
+from rtedu.compiler.ir.builder import (
+    INTRINSICS,
+    STAND_INS,
+    Builder,
+    intrinsic,
+    intrinsic_for,
+    stands_for,
+)
 from rtedu.compiler.library.ndarray.arrays import (
     REAL,
     empty_for,
@@ -18,7 +25,7 @@ from rtedu.compiler.library.ndarray.arrays import (
     rows_like,
 )
 from rtedu.compiler.library.ndarray.numerical import maximum, minimum, scalar
-from rtedu.compiler.types.kinds import SCALAR_KINDS
+from rtedu.compiler.types.lattice import SCALAR_TYPES
 from rtedu.compiler.types.values import Value, itself, tuple_of
 
 _cls: Any
@@ -40,8 +47,8 @@ def _filled(value: float, ir: Builder, /, shape: Value, dtype: Any = None) -> Va
     return made
 
 
-NATIVES[np.zeros] = NATIVES[np.empty] = partial(_filled, 0.0)
-NATIVES[np.ones] = partial(_filled, 1.0)
+INTRINSICS[np.zeros] = INTRINSICS[np.empty] = partial(_filled, 0.0)
+INTRINSICS[np.ones] = partial(_filled, 1.0)
 
 
 @stands_for(np.full_like)
@@ -58,7 +65,7 @@ STAND_INS[np.ones_like] = lambda a, dtype=None: _full_like(a, 1, dtype)
 STAND_INS[np.ndarray.flatten] = lambda a: a.ravel().copy()
 STAND_INS[np.ndarray.tolist] = lambda a: [x.tolist() for x in a]
 STAND_INS[np.shape] = lambda a: operand(a).shape if isinstance(operand(a), np.ndarray) else ()
-for _cls in SCALAR_KINDS:
+for _cls in SCALAR_TYPES:
     if issubclass(_cls, np.generic):
         STAND_INS[_cls.item] = STAND_INS[_cls.tolist] = lambda x: _plain(x)
 
@@ -210,6 +217,6 @@ def _solve(a: Any, b: Any, /) -> Any:
 STAND_INS[np.linalg.inv] = lambda a: _solve(a, _eye(len(a)))
 
 
-@native(np.finfo)
+@intrinsic_for(np.finfo)
 def _finfo(ir: Builder, dtype: Value, /) -> Value:
     return itself(np.finfo(item_type(ir, dtype)))

@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 
 from rtedu.compiler.fallback import Cause
-from rtedu.compiler.ir.builder import NATIVES, Builder, intrinsic, native, stands_for
+from rtedu.compiler.ir.builder import INTRINSICS, Builder, intrinsic, intrinsic_for, stands_for
 from rtedu.compiler.library import mathematics
 from rtedu.compiler.library.ndarray.arrays import REAL, operand
 from rtedu.compiler.library.ndarray.broadcasting import each
 from rtedu.compiler.objects import numbers
 from rtedu.compiler.objects.numbers import as_double, is_number
-from rtedu.compiler.types.kinds import NUMPY_BOOL, SCALAR_KINDS, Boolean, Narrow, Number
+from rtedu.compiler.types.lattice import NUMPY_BOOL, SCALAR_TYPES, Boolean, Narrow, Number
 from rtedu.compiler.types.values import Value
 
-_DOUBLE = SCALAR_KINDS[np.float64]
+_DOUBLE = SCALAR_TYPES[np.float64]
 
 
 @intrinsic
@@ -24,18 +24,18 @@ def scalar(ir: Builder, value: Value) -> Value:
     """A number as one of NumPy's."""
 
     def one(value: Value) -> Value:
-        if isinstance(value.kind, Boolean):
+        if isinstance(value.type, Boolean):
             return Value(NUMPY_BOOL, value.parts)
-        if isinstance(value.kind, Narrow):
+        if isinstance(value.type, Narrow):
             return value
         value = numbers.as_number(ir, value)
-        return Value(Number(value.kind.real, True), value.parts[: 1 + (value.kind.real is None)])
+        return Value(Number(value.type.real, True), value.parts[: 1 + (value.type.real is None)])
 
     return ir.split(value, one)
 
 
 def _converter(cls: type) -> None:
-    @native(cls)
+    @intrinsic_for(cls)
     def handler(ir: Builder, value: Value, /) -> Value:
         def one(value: Value) -> Value:
             if not is_number(value):
@@ -45,9 +45,9 @@ def _converter(cls: type) -> None:
             if cls is np.float32:
                 return numbers.wrapped(ir, as_double(ir, value), cls)
             made = scalar(ir, ir.apply(float if cls is np.float64 else int, value))
-            if isinstance(SCALAR_KINDS[cls], Narrow):
+            if isinstance(SCALAR_TYPES[cls], Narrow):
                 word, made = made.part, numbers.wrapped(ir, made.part, cls)
-                if not issubclass(value.kind.cls or float, np.integer):
+                if not issubclass(value.type.cls or float, np.integer):
                     ir.fail_if(ir.let(f"icmp ne i64 {made.part}, {word}"))
             return made
 
@@ -56,7 +56,7 @@ def _converter(cls: type) -> None:
 
 _ufunc: Any
 _function: Any
-for _cls in SCALAR_KINDS:
+for _cls in SCALAR_TYPES:
     if issubclass(_cls, np.generic):
         _converter(_cls)
 
@@ -64,7 +64,7 @@ for _cls in SCALAR_KINDS:
 def _universal(ufunc: Any, function: Any, count: int = 1) -> None:
     """Let `ufunc` apply `function` to each element."""
 
-    @native(ufunc)
+    @intrinsic_for(ufunc)
     def handler(ir: Builder, /, *given: Value) -> Value:
         if len(given) != count:
             ir.fail(Cause.CALL, ufunc.__name__)
@@ -80,7 +80,7 @@ def _in_c(name: str) -> Any:
     @intrinsic
     def handler(ir: Builder, /, *args: Value) -> Value:
         result = mathematics.compute(ir, name, *(as_double(ir, x) for x in args))
-        single = all(x.kind.cls is np.float32 for x in args)
+        single = all(x.type.cls is np.float32 for x in args)
         return numbers.wrapped(ir, result, np.float32) if single else Value(_DOUBLE, [result])
 
     return handler
@@ -195,11 +195,11 @@ def _in_place(function: Any, array: Any, other: Any) -> Any:
 
 @intrinsic
 def _can_cast(ir: Builder, a: Value, b: Value) -> Value:
-    return ir.split(a, lambda a: ir.constant(np.can_cast(a.kind.item, b.kind.item, "same_kind")))
+    return ir.split(a, lambda a: ir.constant(np.can_cast(a.type.item, b.type.item, "same_kind")))
 
 
 def _method(name: str, stand_in: Any, *fixed: Any) -> None:
-    NATIVES[getattr(np.ndarray, name)] = lambda ir, *args: ir.apply(stand_in, *fixed, *args)
+    INTRINSICS[getattr(np.ndarray, name)] = lambda ir, *args: ir.apply(stand_in, *fixed, *args)
 
 
 for _name in "add sub mul truediv floordiv mod pow and or xor lshift rshift".split():
@@ -232,7 +232,7 @@ class _Unchanged:
         pass
 
 
-@native(np.errstate)
+@intrinsic_for(np.errstate)
 def _errstate(ir: Builder, /, **settings: Value) -> Value:
     if any(setting.known not in ("ignore", "warn") for setting in settings.values()):
         ir.fail(Cause.CALL, "errstate")

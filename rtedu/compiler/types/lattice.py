@@ -1,7 +1,7 @@
 """What the compiler knows of a value before it runs, and which machine words it takes.
 
-Equal kinds are the same object. A kind never changes the meaning of a value: where two paths
-meet, `join` gives a kind that holds either one and can still tell which it is.
+Equal types are the same object. A type never changes the meaning of a value: where two paths
+meet, `join` gives a type that holds either one and can still tell which it is.
 """
 
 from collections.abc import Hashable, Iterable
@@ -45,24 +45,24 @@ class Shape(NamedTuple):
     tag: Any = ""  # tells closures apart, and bound methods
 
 
-class Kind(metaclass=_Interned):
-    types: tuple[str, ...] = ()  # of the machine words
+class Type(metaclass=_Interned):
+    words: tuple[str, ...] = ()  # LLVM's type for each machine word
     cls: Any = None  # the Python class
-    order = ""  # sorts kinds the same way in every process, so that their code can be cached
+    order = ""  # sorts types the same way in every process, so that their code can be cached
     depth = 0  # of records within records
     unfinished: Any = None  # the class of an `Unfinished` within it
 
     @property
-    def options(self) -> tuple["Kind", ...]:
+    def options(self) -> tuple["Type", ...]:
         return (self,)
 
     @property
     def family(self) -> Hashable:
-        """Kinds of one family join into one kind, and others into a `Union`."""
+        """Types of one family join into one type, and others into a `Union`."""
         return self
 
 
-class Constant(Kind):
+class Constant(Type):
     """One particular object, such as None, a function, a class or a module."""
 
     def __init__(self, value: Any) -> None:
@@ -70,28 +70,28 @@ class Constant(Kind):
         self.order = f"constant {getattr(value, '__qualname__', self.cls.__name__)}"
 
 
-class Opaque(Kind):
-    """An object of which only the class is known. It can be passed round, and no more."""
+class Opaque(Type):
+    """An object of which only the class is known. It can only be passed around."""
 
     def __init__(self, cls: type) -> None:
         self.cls, self.order = cls, f"opaque {cls.__qualname__}"
 
 
-class Boolean(Kind):
-    types = (BIT,)
+class Boolean(Type):
+    words = (BIT,)
 
     def __init__(self, cls: type) -> None:
         self.cls, self.order = cls, f"boolean {cls.__module__}"
 
 
-class Number(Kind):
+class Number(Type):
     """An int or a float (`real`), of Python or of NumPy. For None, a bit says so at run time."""
 
     order = "number"
 
     def __init__(self, real: bool | None, numpy: bool | None) -> None:
         self.real, self.numpy = real, numpy
-        self.types = (WORD if real is False else DOUBLE, *[BIT] * [real, numpy].count(None))
+        self.words = (WORD if real is False else DOUBLE, *[BIT] * [real, numpy].count(None))
         classes = {(0, 0): int, (1, 0): float, (0, 1): np.int64, (1, 1): np.float64}
         self.cls = classes.get((real, numpy))  # type: ignore[arg-type]
 
@@ -100,7 +100,7 @@ class Number(Kind):
         return Number
 
     @property
-    def flavours(self) -> list["Number"]:
+    def variants(self) -> list["Number"]:
         return [
             Number(real, numpy)
             for real in (False, True)
@@ -109,49 +109,49 @@ class Number(Kind):
         ]
 
 
-class Narrow(Kind):
+class Narrow(Type):
     """One of NumPy's numbers of under 64 bits."""
 
     def __init__(self, cls: type) -> None:
         self.cls, self.order = cls, f"narrow {cls.__name__}"
-        self.types = (DOUBLE if cls is np.float32 else WORD,)
+        self.words = (DOUBLE if cls is np.float32 else WORD,)
 
 
-class Symbol(Kind):
+class Symbol(Type):
     """A string or a member of an enum, as a number."""
 
-    types = (WORD,)
+    words = (WORD,)
 
     def __init__(self, cls: type) -> None:
         self.cls, self.order = cls, f"symbol {cls.__qualname__}"
 
 
-class Raised(Kind):
+class Raised(Type):
     """An exception that is being handled, as the status that carried it."""
 
-    types, cls, order = (WORD,), BaseException, "raised"
+    words, cls, order = (WORD,), BaseException, "raised"
 
 
-class Array(Kind):
+class Array(Type):
     """A contiguous NumPy array: its address, whether it may be written, and its shape."""
 
     cls = np.ndarray
 
     def __init__(self, item: type, rank: int, triple: bool) -> None:
         self.item, self.rank, self.triple = item, rank, triple  # triple: the last axis is 3 long
-        self.types, self.order = (POINTER, BIT, *[WORD] * rank), f"array {item.__name__} {rank}"
+        self.words, self.order = (POINTER, BIT, *[WORD] * rank), f"array {item.__name__} {rank}"
 
     @property
     def family(self) -> Hashable:
         return self.item, self.rank
 
 
-class Record(Kind):
+class Record(Type):
     """An object that nothing changes or asks the identity of, and so is just its fields."""
 
-    def __init__(self, shape: Shape, *fields: Kind) -> None:
+    def __init__(self, shape: Shape, *fields: Type) -> None:
         self.shape, self.cls, self.fields = shape, shape.cls, fields
-        self.types = tuple(scalar for field in fields for scalar in field.types)
+        self.words = tuple(scalar for field in fields for scalar in field.words)
         self.depth = 1 + max((field.depth for field in fields), default=0)
         self.unfinished = next((field.unfinished for field in fields if field.unfinished), None)
         self.order = f"record {shape.cls.__qualname__} {len(fields)} {shape.tag}"
@@ -161,7 +161,7 @@ class Record(Kind):
         return self.shape
 
 
-class Unfinished(Kind):
+class Unfinished(Type):
     """`self` during `__init__`. Its fields so far travel beside it, as a record."""
 
     def __init__(self, cls: type) -> None:
@@ -169,42 +169,42 @@ class Unfinished(Kind):
         self.order = "unfinished"
 
 
-class Union(Kind):
-    """One of several kinds: a tag, and then words that the options share."""
+class Union(Type):
+    """One of several types: a tag, and then words that the options share."""
 
-    def __init__(self, *options: Kind) -> None:
+    def __init__(self, *options: Type) -> None:
         self._options = options
-        room = {s: max((o.types.count(s) for o in options), default=0) for s in SCALARS}
-        self.types = (WORD, *(s for s in SCALARS for _ in range(room[s]))) if options else ()
+        room = {s: max((o.words.count(s) for o in options), default=0) for s in SCALARS}
+        self.words = (WORD, *(s for s in SCALARS for _ in range(room[s]))) if options else ()
         self.depth = max((option.depth for option in options), default=0)
         self.unfinished = next((o.unfinished for o in options if o.unfinished), None)
 
     @property
-    def options(self) -> tuple[Kind, ...]:
+    def options(self) -> tuple[Type, ...]:
         return self._options
 
-    def places(self, types: Iterable[str]) -> list[int]:
+    def places(self, words: Iterable[str]) -> list[int]:
         """Where an option's words lie among those of the union."""
         last = dict.fromkeys(SCALARS, 0)
         found = []
-        for scalar in types:
-            last[scalar] = self.types.index(scalar, last[scalar] + 1)
+        for scalar in words:
+            last[scalar] = self.words.index(scalar, last[scalar] + 1)
             found.append(last[scalar])
         return found
 
 
 class Unset:
-    """Stands in a variable or a field that has no value."""
+    """The value of a variable or a field that has not been set."""
 
 
-NEVER: Kind = Union()
+NEVER: Type = Union()
 NONE, UNSET = Constant(None), Constant(Unset)
 BOOL, NUMPY_BOOL = Boolean(bool), Boolean(np.bool_)
 INT, FLOAT, INT_OR_FLOAT = Number(False, False), Number(True, False), Number(None, False)
 RAISED = Raised()
-STRING, TEXT = Symbol(str), Opaque(str)  # TEXT is only good for printing
+STRING, TEXT = Symbol(str), Opaque(str)  # TEXT is a string that can only be printed
 
-SCALAR_KINDS: dict[type, Kind] = {
+SCALAR_TYPES: dict[type, Type] = {
     bool: BOOL,
     int: INT,
     float: FLOAT,
@@ -216,14 +216,14 @@ SCALAR_KINDS: dict[type, Kind] = {
 }
 
 
-def one_of(options: Iterable[Kind]) -> Kind:
-    """The kind with these options, which are all of different families."""
+def one_of(options: Iterable[Type]) -> Type:
+    """The type with these options, which are all of different families."""
     ordered = sorted(options, key=lambda option: option.order)
     return ordered[0] if len(ordered) == 1 else Union(*ordered)
 
 
-def join(a: Kind, b: Kind) -> Kind:
-    """The narrowest kind that holds the values of both."""
+def join(a: Type, b: Type) -> Type:
+    """The narrowest type that holds the values of both."""
     if a is b or b is NEVER:
         return a
     options = {option.family: option for option in a.options}
@@ -232,7 +232,7 @@ def join(a: Kind, b: Kind) -> Kind:
     return one_of(options.values())
 
 
-def _join_family(a: Any, b: Any) -> Kind:
+def _join_family(a: Any, b: Any) -> Type:
     if a is b:
         return a
     if isinstance(a, Number):

@@ -13,7 +13,7 @@ from rtedu.compiler.frontend.flow import Flow
 from rtedu.compiler.ir import memory
 from rtedu.compiler.ir.program import EXCEPTION_BITS, Program, Unit
 from rtedu.compiler.objects import calls, iteration, mappings, patterns, scratch, sequences
-from rtedu.compiler.types.kinds import NONE, TEXT, UNSET, Constant, Opaque, Shape, Source, Unset
+from rtedu.compiler.types.lattice import NONE, TEXT, UNSET, Constant, Opaque, Shape, Source, Unset
 from rtedu.compiler.types.values import MISSING, NOTHING, Value, boolean, itself, record, tuple_of
 from rtedu.scene import NotANumber
 
@@ -23,7 +23,7 @@ class Cell:
 
 
 class Null:
-    """Fills a slot of the stack that CPython keeps for its own ends."""
+    """CPython's NULL, which pads the stack beside a function that is about to be called."""
 
 
 NULL = itself(Null)
@@ -52,10 +52,10 @@ class Steps(Flow):
 
     def defined(self, value: Value) -> Value:
         """`value`, or else a NameError or the like."""
-        if UNSET not in value.kind.options:
+        if UNSET not in value.type.options:
             return value
         self.fail_if(self.is_among(value, [UNSET]).part)
-        return value.narrowed([option for option in value.kind.options if option is not UNSET])
+        return value.narrowed([option for option in value.type.options if option is not UNSET])
 
     # The stack
 
@@ -131,15 +131,15 @@ class Steps(Flow):
 
     def do_load_deref(self, slot: int) -> None:
         def contents(cell: Value) -> Value:
-            return memory.get_field(self, cell, "value") if cell.kind.cls is Cell else cell
+            return memory.get_field(self, cell, "value") if cell.type.cls is Cell else cell
 
         cell = self.slots[slot]
-        shared = any(option.cls is Cell for option in cell.kind.options)
+        shared = any(option.cls is Cell for option in cell.type.options)
         self.push(self.defined(self.split(cell, contents) if shared else cell))
 
     def do_store_deref(self, slot: int) -> None:
         def store(cell: Value) -> Value:
-            if cell.kind.cls is not Cell:
+            if cell.type.cls is not Cell:
                 self.fail(Cause.CHANGE, self.routine.names[slot])
             memory.set_field(self, cell, "value", value)
             return NOTHING
@@ -205,7 +205,7 @@ class Steps(Flow):
     def do_for_iter(self, how: tuple[int, tuple[int, int]]) -> None:
         depth, (popped, pushed) = how
         result, slots = self.apply(iteration.step, self.slots[-depth]), self.slots
-        ended = self.is_among(result, [NONE] if NONE in result.kind.options else [])
+        ended = self.is_among(result, [NONE] if NONE in result.type.options else [])
         blocks = (self.block,) * 2 if isinstance(ended.known, bool) else self.fork(ended.part)
         if ended.known is not False:
             self.block, self.slots = blocks[0], slots[: len(slots) - popped] + [NOTHING] * pushed
@@ -214,13 +214,13 @@ class Steps(Flow):
         if ended.known is True:
             raise Dead
         self.block, self.slots = blocks[1], slots
-        pair = result.narrowed([option for option in result.kind.options if option is not NONE])
+        pair = result.narrowed([option for option in result.type.options if option is not NONE])
         item, slots[-depth] = pair.fields
         self.push(item)
 
     def do_return_value(self, _: Any) -> None:
         result = self.pop()
-        if self.unit.resumes and result.kind is not NONE:
+        if self.unit.resumes and result.type is not NONE:
             self.fail(Cause.STATEMENT, "return")
         self.give(result)
 
@@ -234,9 +234,9 @@ class Steps(Flow):
 
     def do_raise_varargs(self, count: int) -> None:
         raised = self.pop_many(count)[0] if count else NOTHING
-        cls = raised.known if isinstance(raised.known, type) else raised.kind.cls
+        cls = raised.known if isinstance(raised.known, type) else raised.type.cls
         # A generator turns StopIteration into another exception.
-        if not isinstance(raised.kind, Constant | Opaque) or not issubclass(cls, Exception):
+        if not isinstance(raised.type, Constant | Opaque) or not issubclass(cls, Exception):
             cls = None
         elif issubclass(cls, StopIteration) or isinstance(
             getattr(cls, "__init__", None), FunctionType
@@ -271,7 +271,7 @@ class Steps(Flow):
     # Calls
 
     def _call(self, args: Sequence[Value], keywords: dict[str, Value]) -> None:
-        function, *receiver = (value for value in self.pop_many(2) if value.kind is not NULL.kind)
+        function, *receiver = (value for value in self.pop_many(2) if value.type is not NULL.type)
         following = self.routine.steps[self.index + 1]
         self.fresh = (
             following.name == "get_iter"
@@ -289,10 +289,10 @@ class Steps(Flow):
 
     def do_call_spread(self, _: Any) -> None:
         *callee, args, keywords = self.pop_many(4)
-        [function] = (value for value in callee if value.kind is not NULL.kind)
+        [function] = (value for value in callee if value.type is not NULL.type)
 
         def call(keywords: Value) -> Value:
-            named = {} if keywords.kind is NULL.kind else mappings.entries(self, keywords)
+            named = {} if keywords.type is NULL.type else mappings.entries(self, keywords)
             return iteration.call_spread(self, function, args, named)
 
         self.push(self.split(keywords, call))
