@@ -3,11 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
-from rtedu import tracers
-from rtedu.assets.loading import load_scene
+from rtedu import Scene, Vec3, load_scene, tracers
 from rtedu.engine.language import later, tr, translated
-from rtedu.scene import Scene
-from rtedu.vector import Vec3
 from rtedu.widgets.controls import picker, value_of
 from rtedu.widgets.live_view import Live
 

@@ -2,10 +2,8 @@
 
 from dataclasses import replace
 
-from rtedu import tracers
-from rtedu.assets.loading import load_scene
+from rtedu import Scene, load_scene, tracers
 from rtedu.engine.language import tr
-from rtedu.scene import Scene
 from rtedu.widgets.controls import slider
 from rtedu.widgets.live_view import Live
 

@@ -2,12 +2,8 @@
 
 import ipywidgets
 
-from rtedu import tracers
-from rtedu.camera import Camera
+from rtedu import Camera, Scene, Sphere, Vec3, tracers
 from rtedu.engine.language import tr
-from rtedu.geometry import Sphere
-from rtedu.scene import Scene
-from rtedu.vector import Vec3
 from rtedu.widgets.controls import slider
 from rtedu.widgets.live_view import Live
 

@@ -1,10 +1,8 @@
 """Lesson 04: the same numbers, sent to the screen with and without gamma."""
 
-from rtedu import tracers
-from rtedu.assets.loading import load_scene
+from rtedu import load_scene, render, tracers
 from rtedu.engine.language import tr
 from rtedu.image import GAMMA
-from rtedu.renderer import render
 from rtedu.widgets.controls import slider
 from rtedu.widgets.frame import Frame
 from rtedu.widgets.panel import Panel

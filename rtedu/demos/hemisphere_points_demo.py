@@ -6,11 +6,11 @@ import ipywidgets
 import numpy as np
 from matplotlib.figure import Figure
 
+from rtedu import Vec3
 from rtedu.demos.sketch import SpaceSketch
 from rtedu.engine.language import later, tr, tr_n, translated
 from rtedu.figures.sketch import BLUE, GREY, RED
 from rtedu.sampling import direction_about
-from rtedu.vector import Vec3
 from rtedu.widgets.controls import slider
 from rtedu.widgets.plot import Plot
 

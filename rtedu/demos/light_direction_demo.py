@@ -2,14 +2,9 @@
 
 import math
 
-from rtedu.assets.loading import load_scene
+from rtedu import Knob, Ray, Rng, Scene, Vec3, load_scene
 from rtedu.engine.language import tr
-from rtedu.geometry import Ray
-from rtedu.knob import Knob
-from rtedu.rng import Rng
-from rtedu.scene import Scene
 from rtedu.tracers.diffuse_tracer import shade
-from rtedu.vector import Vec3
 from rtedu.widgets.controls import slider
 from rtedu.widgets.live_view import Live
 

@@ -4,14 +4,9 @@ from dataclasses import astuple
 
 import ipywidgets
 
-from rtedu.camera import Camera
+from rtedu import Camera, Knob, Ray, Rng, Scene, Vec3
 from rtedu.demos import tiny
 from rtedu.engine.language import later, tr, translated
-from rtedu.geometry import Ray
-from rtedu.knob import Knob
-from rtedu.rng import Rng
-from rtedu.scene import Scene
-from rtedu.vector import Vec3
 from rtedu.widgets.controls import slider
 from rtedu.widgets.live_view import Live
 

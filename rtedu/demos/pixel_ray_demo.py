@@ -3,11 +3,10 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from rtedu.camera import Camera
+from rtedu import Camera, Vec3
 from rtedu.demos.sketch import SpaceSketch
 from rtedu.engine.language import tr
 from rtedu.figures.sketch import BLUE, GREY, RED
-from rtedu.vector import Vec3
 from rtedu.widgets.controls import slider
 from rtedu.widgets.plot import Plot
 

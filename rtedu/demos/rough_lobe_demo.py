@@ -5,12 +5,10 @@ import math
 import numpy as np
 from matplotlib.figure import Figure
 
+from rtedu import Hit, Sphere, Vec3
 from rtedu.engine.language import tr
 from rtedu.figures.sketch import BLUE, GREY, ORANGE, Sketch, unit
-from rtedu.geometry import Sphere
 from rtedu.materials import RoughMirror
-from rtedu.rays import Hit
-from rtedu.vector import Vec3
 from rtedu.widgets.controls import slider
 from rtedu.widgets.plot import Plot
 

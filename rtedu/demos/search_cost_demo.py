@@ -5,13 +5,8 @@ from functools import cache
 import ipywidgets
 import numpy as np
 
-from rtedu import tracers
-from rtedu.camera import Camera
+from rtedu import Camera, Ray, Rng, Scene, Sphere, Vec3, tracers
 from rtedu.engine.language import tr
-from rtedu.geometry import Ray, Sphere
-from rtedu.rng import Rng
-from rtedu.scene import Scene
-from rtedu.vector import Vec3
 from rtedu.widgets.live_view import Live
 
 HOTTEST = 160

@@ -4,10 +4,8 @@ import ipywidgets
 import numpy as np
 from matplotlib.figure import Figure
 
-from rtedu import assets
+from rtedu import Environment, Rng, assets
 from rtedu.engine.language import tr
-from rtedu.environment import Environment
-from rtedu.rng import Rng
 from rtedu.widgets.controls import slider
 from rtedu.widgets.plot import Plot
 

@@ -2,14 +2,8 @@
 
 import ipywidgets
 
-from rtedu import assets
-from rtedu.camera import Camera
+from rtedu import LIGHT, Camera, Mesh, Ray, Rng, Scene, Vec3, assets, dot
 from rtedu.engine.language import tr
-from rtedu.geometry import Ray
-from rtedu.mesh import Mesh
-from rtedu.rng import Rng
-from rtedu.scene import LIGHT, Scene
-from rtedu.vector import Vec3, dot
 from rtedu.widgets.controls import slider
 from rtedu.widgets.live_view import Live
 

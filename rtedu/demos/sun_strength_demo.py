@@ -2,15 +2,20 @@
 
 import ipywidgets
 
-from rtedu import assets, tracers
-from rtedu.camera import Camera
+from rtedu import (
+    Camera,
+    Environment,
+    Ray,
+    Rng,
+    Scene,
+    Sphere,
+    Vec3,
+    assets,
+    cosine_hemisphere,
+    tracers,
+)
 from rtedu.engine.language import tr
-from rtedu.environment import Environment
-from rtedu.geometry import OFFSET, Ray, Sphere
-from rtedu.rng import Rng
-from rtedu.sampling import cosine_hemisphere
-from rtedu.scene import Scene
-from rtedu.vector import Vec3
+from rtedu.geometry import OFFSET
 from rtedu.widgets.controls import slider
 from rtedu.widgets.live_view import Live
 

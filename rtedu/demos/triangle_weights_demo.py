@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
+from rtedu import Vec3
 from rtedu.engine.language import tr
 from rtedu.figures.sketch import BLUE, GREEN, RED
 from rtedu.geometry import barycentric
-from rtedu.vector import Vec3
 from rtedu.widgets.controls import slider
 from rtedu.widgets.plot import Plot
 

@@ -2,8 +2,7 @@
 
 import ipywidgets
 
-from rtedu import tracers
-from rtedu.assets.loading import load_scene
+from rtedu import load_scene, tracers
 from rtedu.engine.language import tr
 from rtedu.widgets.live_view import Live
 

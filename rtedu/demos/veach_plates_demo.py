@@ -5,15 +5,11 @@ from functools import partial
 
 import ipywidgets
 
-from rtedu import tracers
-from rtedu.assets.loading import load_scene
+from rtedu import Hit, Ray, Rng, Scene, Vec3, dot, load_scene, tracers
 from rtedu.engine.language import tr
 from rtedu.materials import bounce
-from rtedu.rays import OFFSET, Hit, Ray
-from rtedu.rng import Rng
-from rtedu.scene import Scene
+from rtedu.rays import OFFSET
 from rtedu.tracers.path_tracer import emitted_light, sample_lights
-from rtedu.vector import Vec3, dot
 from rtedu.widgets.live_view import Live
 
 BOUNCE, AIM, BOTH = range(3)

@@ -2,14 +2,8 @@
 
 from dataclasses import replace
 
-from rtedu import tracers
-from rtedu.assets.loading import load_scene
+from rtedu import Knob, Material, Ray, Rng, Scene, Vec3, load_scene, tracers
 from rtedu.engine.language import tr
-from rtedu.geometry import Material, Ray
-from rtedu.knob import Knob
-from rtedu.rng import Rng
-from rtedu.scene import Scene
-from rtedu.vector import Vec3
 from rtedu.widgets.controls import slider
 from rtedu.widgets.live_view import Live
 

@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from matplotlib.figure import Figure
 
+from rtedu import Vec3
 from rtedu.display.showing import Picture, picture
 from rtedu.engine.language import tr
 from rtedu.figures.sketch import BLUE, GREEN, GREY, ORANGE, PALE, RED, SKY, panels, unit
-from rtedu.vector import Vec3
 
 
 def equal_slices() -> Picture:

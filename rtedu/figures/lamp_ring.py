@@ -3,13 +3,9 @@
 import math
 from typing import Any
 
-from rtedu.camera import Camera
+from rtedu import Camera, Material, Scene, Sphere, Vec3, render
 from rtedu.display.showing import Picture, show
 from rtedu.engine.language import tr
-from rtedu.geometry import Material, Sphere
-from rtedu.renderer import render
-from rtedu.scene import Scene
-from rtedu.vector import Vec3
 
 
 def _ring_ball(place: int) -> tuple[Any, ...]:

@@ -5,10 +5,10 @@ import math
 import numpy as np
 from matplotlib.figure import Figure
 
+from rtedu import Vec3
 from rtedu.display.showing import Picture, picture
 from rtedu.engine.language import tr
 from rtedu.figures.sketch import BLUE, GREEN, GREY, INK, ORANGE, RED, SKY, panels, unit
-from rtedu.vector import Vec3
 
 
 def color_filter(light: Vec3, surface: Vec3) -> Picture:

@@ -5,19 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from rtedu import assets
-from rtedu.camera import Camera
+from rtedu import Camera, Environment, Hit, Rng, Scene, Sphere, Vec3, assets, dot, reflect, render
 from rtedu.display.showing import Picture, show
 from rtedu.engine.language import later, tr, translated
-from rtedu.environment import Environment
-from rtedu.geometry import Sphere
-from rtedu.optics import reflect
-from rtedu.rays import Hit
-from rtedu.renderer import render
-from rtedu.rng import Rng
 from rtedu.sampling import direction_about
-from rtedu.scene import Scene
-from rtedu.vector import Vec3, dot
 
 COLORS = Vec3(0.85, 0.15, 0.1), Vec3(0.95, 0.7, 0.25), Vec3(0.15, 0.4, 0.85)
 

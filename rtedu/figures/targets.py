@@ -2,15 +2,9 @@
 
 import numpy as np
 
-from rtedu.assets.loading import load_scene
+from rtedu import Material, Ray, Rng, Scene, Vec3, load_scene, reflect, render
 from rtedu.display.showing import Picture, show
 from rtedu.engine.language import tr
-from rtedu.geometry import Material, Ray
-from rtedu.optics import reflect
-from rtedu.renderer import render
-from rtedu.rng import Rng
-from rtedu.scene import Scene
-from rtedu.vector import Vec3
 
 
 def _chequered(scene: Scene, ray: Ray, rng: Rng) -> Vec3:

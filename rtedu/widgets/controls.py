@@ -7,8 +7,8 @@ import ipywidgets
 import numpy as np
 from PIL import ImageColor
 
-from rtedu.image import GAMMA, gamma_correct
-from rtedu.vector import Vec3
+from rtedu import Vec3, gamma_correct
+from rtedu.image import GAMMA
 
 
 def slider(label: str, value: float, low: float, high: float, step: float = 1) -> Any:

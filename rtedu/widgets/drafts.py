@@ -6,10 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from rtedu.assets.loading import load_scene
-from rtedu.camera import Camera
+from rtedu import Camera, Scene, load_scene
 from rtedu.engine.language import tr
-from rtedu.scene import Scene
 from rtedu.widgets.orbit import seen_from
 
 MOST_STEPS = 200  # that can be undone

@@ -9,14 +9,11 @@ from typing import Any
 
 import ipywidgets
 
-from rtedu import tracers
-from rtedu.camera import Camera
+from rtedu import Camera, Image, Knob, Scene, tracers
 from rtedu.engine import validation
 from rtedu.engine.language import later, tr, tr_n, translated
-from rtedu.image import GAMMA, Image
-from rtedu.knob import Knob
+from rtedu.image import GAMMA
 from rtedu.rendering.settings import MAX_SAMPLES, RenderSettings
-from rtedu.scene import Scene
 from rtedu.tracers import Tracer
 from rtedu.widgets.canvas import PAINTING, SETTLE, Event
 from rtedu.widgets.controls import value_of

@@ -2,9 +2,8 @@
 
 from typing import Any
 
+from rtedu import Material, Mesh, Quad, Sphere
 from rtedu.engine.language import tr
-from rtedu.geometry import Material, Quad, Sphere
-from rtedu.mesh import Mesh
 
 
 def shape_name(shape: Any) -> str:

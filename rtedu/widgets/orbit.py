@@ -5,10 +5,7 @@ import math
 import statistics
 from dataclasses import replace
 
-from rtedu.camera import Camera
-from rtedu.geometry import Ray, Sphere
-from rtedu.scene import Scene
-from rtedu.vector import Vec3, cross, dot, length, normalize
+from rtedu import Camera, Ray, Scene, Sphere, Vec3, cross, dot, length, normalize
 
 STEEPEST = math.radians(89)  # over the top, the picture would flip
 NEAREST, FARTHEST = 1e-3, 1e6

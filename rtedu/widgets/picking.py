@@ -5,13 +5,8 @@ import math
 
 import numpy as np
 
-from rtedu.camera import Camera
-from rtedu.geometry import Material, Quad, Sphere
-from rtedu.rng import Rng
+from rtedu import Camera, Material, Quad, Rng, Scene, Shape, Sphere, Vec3, length, normalize
 from rtedu.sampling import direction_about
-from rtedu.scene import Scene
-from rtedu.shape import Shape
-from rtedu.vector import Vec3, length, normalize
 
 # A walk along all twelve edges of a box. Each corner's bits choose its low or high x, y and z.
 BOX_WALK = 0, 1, 3, 2, 0, 4, 5, 1, 5, 7, 3, 7, 6, 2, 6, 4

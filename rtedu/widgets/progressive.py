@@ -7,10 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from rtedu import Image, Scene
 from rtedu.engine.language import tr
-from rtedu.image import Image
 from rtedu.rendering.film import Film
-from rtedu.scene import Scene
 from rtedu.tracers import Tracer
 from rtedu.workers import cores
 

@@ -14,10 +14,7 @@ from typing import Any
 import numpy as np
 from IPython.core.getipython import get_ipython
 
-from rtedu.geometry import Material, Quad, Sphere
-from rtedu.knob import Knob
-from rtedu.scene import Scene
-from rtedu.shape import Shape
+from rtedu import Knob, Material, Quad, Scene, Shape, Sphere
 from rtedu.usercode.copies import Copy
 from rtedu.usercode.ownership import fields, is_learners
 from rtedu.usercode.reach import look_up, mentions

@@ -12,12 +12,9 @@ from typing import Any
 
 import ipywidgets
 
-from rtedu import tracers
+from rtedu import Scene, Sphere, Vec3, length, tracers
 from rtedu.engine.language import tr
-from rtedu.geometry import Sphere
-from rtedu.scene import Scene
 from rtedu.tracers import Tracer
-from rtedu.vector import Vec3, length
 from rtedu.widgets.canvas import Event
 from rtedu.widgets.controls import discard, picker, value_of
 from rtedu.widgets.drafts import Draft, open_draft

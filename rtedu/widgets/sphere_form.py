@@ -5,10 +5,8 @@ from typing import Any
 
 import ipywidgets
 
+from rtedu import Material, Mesh, Quad, Sphere, Vec3
 from rtedu.engine.language import tr
-from rtedu.geometry import Material, Quad, Sphere
-from rtedu.mesh import Mesh
-from rtedu.vector import Vec3
 from rtedu.widgets.controls import picker, slider
 from rtedu.widgets.names import material_name
 
