@@ -3,6 +3,9 @@ import os
 import signal
 import sysconfig
 import tempfile
+import tomllib
+from collections import Counter
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 import pytest
@@ -22,6 +25,26 @@ os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ[
 if "RTEDU_CACHE" not in os.environ:  # one for the whole run and its kernels, and not the user's
     CACHE = tempfile.TemporaryDirectory(prefix="rtedu-cache-", ignore_cleanup_errors=True)
     os.environ["RTEDU_CACHE"] = CACHE.name
+
+
+def pytest_addoption(parser):
+    parser.addoption("--whole", action="store_true", help="run the slow tests too")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    """With no path and no --whole, only the quick tier runs."""
+    kept_one_in = tomllib.loads(Path(__file__).with_name("slow.toml").read_text("utf-8"))
+    counts = Counter()
+    for item in items:
+        name = item.nodeid.removeprefix("tests/").partition("@")[0]
+        if pattern := next((each for each in kept_one_in if fnmatchcase(name, each)), None):
+            if not kept_one_in[pattern] or counts[pattern] % kept_one_in[pattern]:
+                item.add_marker("slow")
+            counts[pattern] += 1
+    if config.args_source is not config.ArgsSource.ARGS and not config.option.whole:
+        config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("slow")])
+        items[:] = [item for item in items if not item.get_closest_marker("slow")]
 
 
 @pytest.fixture

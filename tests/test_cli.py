@@ -79,6 +79,7 @@ def test_exposure_and_the_tone_curve_reach_the_file(tmp_path):
     assert np.allclose(load_image(tmp_path / "a.exr").pixels, light / (1 + light))
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="no limit on a file's size")
 def test_a_full_disk_is_found_before_the_render_and_keeps_the_old_picture(tmp_path):
     (picture := tmp_path / "a.ppm").write_bytes(b"old")
     for room, samples in (0, 10**6), (100, 1):  # the first would render for hours
@@ -209,7 +210,9 @@ def test_the_version_is_the_installed_one_and_the_changelogs_newest():
 @pytest.mark.parametrize("command", ["", "init", "check", "render", "grade", "export html"])
 def test_help_shows_no_type_of_pythons_for_an_option(command):
     text = CliRunner().invoke(app, [*command.split(), "--help"]).stdout
-    assert "--help" in text and not re.search("<(bool|int|float|list)", text)
+    assert "Options:" in text and not re.search(
+        "<(bool|int|float|list)", text.partition("Options:")[2]
+    )
 
 
 def test_a_progress_bar_stays_out_of_a_log(tmp_path):

@@ -108,6 +108,7 @@ def test_only_a_long_render_shows_progress(monkeypatch, capsys):
     render(SCENE, width=40)
     assert capsys.readouterr().err == ""
     monkeypatch.setattr(progress, "PATIENCE", -1)
+    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
     render(SCENE, width=40)
     assert "samples" in capsys.readouterr().err
 

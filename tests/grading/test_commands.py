@@ -166,7 +166,6 @@ def test_a_dask_cluster_gives_the_same_marks(tmp_path):
     assert graded.points("c", ["double", "platform_id"]) == [5, 3]
 
 
-@pytest.mark.skipif(not os.environ.get("RTEDU_WHOLE_COURSE"), reason="set RTEDU_WHOLE_COURSE=1")
 def test_all_solutions_get_full_marks_and_all_stubs_none(tmp_path):
     for folder in "solutions", "exercises":
         paths = notebooks(folder)
