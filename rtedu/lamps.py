@@ -134,7 +134,7 @@ def lamps_of(shape: Any) -> list[Any]:
         return [MeshLamp(shape)]
     if has_area:
         return [AreaLamp(shape)]
-    return [SphereLamp(shape)] if is_round else []
+    return [SphereLamp(shape)] if is_round or isinstance(shape, Punctual) else []
 
 
 def emitted(hit: Hit) -> Vec3:

@@ -71,7 +71,7 @@ class Model(Shape, keys=False):
 
     def name_at(self, hit: Hit) -> str:
         """The name of the part that a hit on this model is on."""
-        return self.file.instances[hit.surface.instance].name
+        return hit.surface.name
 
     @cached_property
     def transform(self) -> Transform:
@@ -90,10 +90,11 @@ class Model(Shape, keys=False):
         return self.nearest(ray, math.inf, False)[0]
 
     def hit_at(self, ray: Ray, t: float, index: int, part: int) -> Hit:
-        instance, triangle = divmod(part, SLOTS)
-        hit = self.file.instances[instance].hit_at(self.local(ray), t, index, triangle)
+        number, triangle = divmod(part, SLOTS)
+        instance = self.file.instances[number]
+        hit = instance.hit_at(self.local(ray), t, index, triangle)
         normal = normalize(self.transform.for_normals.times(hit.normal))
-        surface = replace(hit.surface, instance=instance)
+        surface = replace(hit.surface, instance=number, name=instance.name)
         return Hit(t, ray.at(t), normal, hit.inside, surface, index, triangle)
 
     def bounds(self) -> tuple[Vec3, Vec3]:

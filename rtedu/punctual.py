@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from rtedu.engine import validation
 from rtedu.engine.language import tr
-from rtedu.geometry import Sphere
+from rtedu.geometry import Ray, Sphere, hit_sphere
 from rtedu.vector import Vec3, dot, length, normalize
 
 RADIUS = 1e-3  # of a point or a spot, and of the sun as a fraction of its distance
@@ -26,6 +26,15 @@ class Punctual(Sphere, keys=False):
         emission = intensity / (math.pi * radius * radius)
         black = Vec3(0, 0, 0)
         validation.set_fields(self, center=center, radius=radius, color=black, emission=emission)
+
+    def intersect(self, ray: Ray) -> float:
+        """It is not there from within, so a lamp may sit on the camera."""
+        is_outside = length(ray.origin - self.center) > self.radius
+        return hit_sphere(ray, self.center, self.radius) if is_outside else math.inf
+
+    def nearest(self, ray: Ray, limit: float, any_hit: bool) -> tuple[float, int, int]:
+        t = math.inf if any_hit else self.intersect(ray)  # it casts no shadow
+        return (t, 0, 1) if t < limit else (limit, -1, 1)
 
     def falloff(self, outgoing: Vec3) -> float:
         """The fraction of its full intensity that it sends along `outgoing`."""

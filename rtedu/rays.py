@@ -57,6 +57,7 @@ class Mapped:
     roughness: float
     uv: tuple[float, float]
     instance: int = -1  # which of a model's
+    name: str = ""  # of the model's part
 
     ior = property(lambda self: getattr(self.bsdf, "ior", self.shape.ior))
     transparency = property(lambda self: self.shape.transparency)

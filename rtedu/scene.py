@@ -12,6 +12,7 @@ from rtedu.caustics import Target, find_targets
 from rtedu.engine import returns, validation, watching
 from rtedu.engine.bvh.hierarchy import Hierarchy, check_shapes
 from rtedu.engine.language import tr
+from rtedu.engine.traits import Traits, traits_of
 from rtedu.environment import Environment
 from rtedu.files.scene_writer import Kinds, save_scene
 from rtedu.fog import Fog
@@ -144,6 +145,10 @@ class Scene:
     def _checked(self) -> tuple[Any, ...]:
         """The shapes, with a learner's own wrapped so that their methods return the right types."""
         return tuple(map(returns.checked_shape, self.shapes))
+
+    @cached_property
+    def _traits(self) -> Traits:
+        return traits_of(self.shapes)
 
     def intersect(self, ray: Ray) -> Hit | None:
         """The nearest surface in front of the ray's origin, or None. Fog has no surface."""

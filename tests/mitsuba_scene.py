@@ -26,8 +26,9 @@ def _color(shape):
 
 def _bsdf(shape):
     if shape.material == Material.GLASS:
+        rough = {"type": "roughdielectric", "distribution": "ggx", "alpha": shape.roughness}
         return {
-            "type": "dielectric",
+            **(rough if shape.roughness else {"type": "dielectric"}),
             "int_ior": shape.ior,
             "ext_ior": 1.0,
             "specular_reflectance": _rgb(shape.color),

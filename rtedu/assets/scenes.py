@@ -164,8 +164,9 @@ def golden_hour() -> Scene:
     beads += [(-4.2, -4, 0.4), (-1.6, -6, 0.35), (5.6, -6, 0.45), (-3.4, -0.8, 0.22)]
     paints = [COPPER, V(0.03, 0.45, 0.4), STEEL, V(0.9, 0.45, 0.04)]
     for k, (x, z, radius) in enumerate(beads):
-        material = ("mirror", "diffuse")[k % 2]
-        shapes.append(Sphere(V(x, radius, z), radius, paints[k % 4], material, roughness=0.05))
+        material, roughness = (("mirror", 0.05), ("diffuse", 0))[k % 2]
+        center = V(x, radius, z)
+        shapes.append(Sphere(center, radius, paints[k % 4], material, roughness=roughness))
     camera = Camera(V(0, 1.05, 7), V(0.1, 0.72, 0.4), 26, aperture=0.06)
     sunset = Environment(pictures.sky(5, 0.5, sun=0.02, width=1024), strength=1.1, rotate=-15)
     return Scene(shapes, camera, environment=sunset)

@@ -3,6 +3,7 @@
 import io
 import sys
 from collections.abc import Collection, Sequence
+from functools import cache
 from itertools import starmap, zip_longest
 
 
@@ -22,6 +23,12 @@ def say(*lines: str) -> None:
 def tell(notice: str) -> None:
     """Print something that the user should know, apart from the program's own output."""
     print(notice, file=sys.stderr, flush=True)
+
+
+@cache
+def tell_once(notice: str) -> None:
+    """`tell`, unless this process has told the same before, as for each frame of an animation."""
+    tell(notice)
 
 
 def columns(text: str) -> int:

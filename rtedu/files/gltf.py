@@ -23,7 +23,7 @@ _KNOWN = {
     "KHR_node_visibility", "KHR_texture_transform", "EXT_texture_webp", "EXT_texture_avif",
     "KHR_materials_emissive_strength", "KHR_materials_ior", "KHR_materials_specular",
     "KHR_materials_transmission", "KHR_materials_volume", "KHR_materials_pbrSpecularGlossiness",
-    "KHR_xmp", "KHR_xmp_json_ld",
+    "KHR_xmp", "FB_ngon_encoding", "KHR_xmp_json_ld",
 }  # fmt: skip
 
 
@@ -36,8 +36,9 @@ class Gltf:
             data = self._unpack(data)
         elif not bytes(data[:100]).lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):
             raise SceneError(tr("this is not a GLB or glTF file"))
+        text = bytes(data).decode("utf-8-sig", "replace").rstrip("\0 ")
         try:
-            self.contents = json.loads(bytes(data).decode("utf-8-sig", "replace").rstrip("\0 "))
+            self.contents = json.loads(text, object_hook=self._note_extensions)
         except json.JSONDecodeError:
             raise cut_short() from None
         if not str(self.contents.get("asset", {}).get("version", 1)).startswith("2"):
@@ -50,9 +51,14 @@ class Gltf:
                         feature=name,
                     )
                 )
-        for name in (*self.all("extensionsUsed"), *self.all("extensionsRequired")):
-            if name not in _KNOWN:
-                references.leave_out(name)
+
+    def _note_extensions(self, table: dict[str, Any]) -> dict[str, Any]:
+        """Exporters list extensions that they do not use, so it is the uses that count."""
+        if isinstance(used := table.get("extensions"), dict):
+            for name in used:
+                if name not in _KNOWN:
+                    self.references.leave_out(name)
+        return table
 
     def _unpack(self, data: memoryview) -> memoryview:
         """The JSON of a GLB. Its binary chunk is kept."""

@@ -43,6 +43,14 @@ def _matrix(node: dict[str, Any]) -> np.ndarray:
     return matrix
 
 
+def _cone(spot: dict[str, Any]) -> tuple[float, float]:
+    """In degrees. Blender writes as a share of the angle what it renders as one of the cone."""
+    outer = spot.get("outerConeAngle", math.pi / 4)
+    full = min(spot.get("innerConeAngle", 0) / outer, 1) if outer else 0
+    inner = min(math.acos(1 - full * (1 - math.cos(outer))), outer)
+    return math.degrees(inner), math.degrees(outer)
+
+
 def _too_many() -> SceneError:
     return SceneError(tr("the model is over the limit, {most:,} parts", most=MAX_SHAPES))
 
@@ -165,8 +173,7 @@ class Nodes:
             elif light["type"] == "point":
                 yield "point_light", {"position": position, "intensity": power}
             elif light["type"] == "spot":
-                outer = math.degrees(light.get("spot", {}).get("outerConeAngle", math.pi / 4))
-                inner = min(math.degrees(light.get("spot", {}).get("innerConeAngle", 0)), outer)
+                inner, outer = _cone(light.get("spot", {}))
                 cone = {"direction": -back, "inner": inner, "outer": outer}
                 yield "spot_light", {"position": position, "intensity": power, **cone}
             else:

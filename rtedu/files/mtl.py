@@ -108,7 +108,7 @@ def _surface(name: str, statements: Statements, folder: Path, references: Refere
         return float(given[key].mean()) if key in given else default
 
     model = value("illum", 1)
-    shines, reflects = model >= 2, model >= 3
+    shines, reflects = model >= 2, 3 <= model <= 8
     exponent = value("ns", 1000 if shines else 0)
     level = share(value("ks", float(shines)))  # a half is the plain reflection of its index
     surface.material = {

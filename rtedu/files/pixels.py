@@ -120,6 +120,8 @@ def no_rgb(names: list[str]) -> SceneError:
 def in_rec709(pixels: np.ndarray, chromaticities: Any) -> np.ndarray:
     """Colours whose red, green, blue and white are at these x and y, in the primaries of sRGB."""
     given = np.array(chromaticities, float).reshape(4, 2)
+    if not (abs(given) < 100).all():
+        raise _no_space()
     if abs(given - _REC709).max() < 1e-3:
         return pixels
     own, ours = _to_xyz(given), _to_xyz(_REC709)
@@ -130,8 +132,12 @@ def in_rec709(pixels: np.ndarray, chromaticities: Any) -> np.ndarray:
     return as_levels(np.clip(pixels, -1e30, 1e30) @ matrix.T.astype(np.float32))
 
 
+def _no_space() -> SceneError:
+    return SceneError(tr("the picture's chromaticities describe no colour space"))
+
+
 def _to_xyz(chromaticities: np.ndarray) -> np.ndarray:
     xyz = np.column_stack([chromaticities, 1 - chromaticities.sum(axis=1)]).T
     if not (abs(np.linalg.det(xyz[:, :3])) > 1e-6 and xyz[1, 3] > 0):
-        raise SceneError(tr("the picture's chromaticities describe no colour space"))
+        raise _no_space()
     return xyz[:, :3] * np.linalg.solve(xyz[:, :3], xyz[:, 3] / xyz[1, 3])

@@ -17,6 +17,7 @@ from rtedu.engine.assembly import Assembly
 from rtedu.engine.language import tr
 from rtedu.engine.surfaces import LOOKS
 from rtedu.engine.writing import ensure_writable, replacing, write_whole
+from rtedu.files.model_reader import SUFFIXES
 from rtedu.files.picture_writer import save_exr
 from rtedu.files.reading import SceneError
 from rtedu.files.texels import Levels, Texels, levels_from
@@ -47,6 +48,10 @@ def save_scene(scene: Any, path: str | PathLike[str], kinds: Kinds) -> None:
 
     Meshes and pictures that have no file yet are written to a folder beside the scene.
     """
+    if Path(path).suffix.lower() in SUFFIXES:
+        raise ValueError(
+            tr("{path}: a scene is saved as TOML, so end its name in .toml", path=path)
+        )
     headings = {kind: f"[[{name}]]" for name, kind in reversed([*kinds.shapes.items()])}
     always = "position", "look_at", "fov", "up"
     tables = [("[camera]", _keys(scene.camera, kinds, always=always))]

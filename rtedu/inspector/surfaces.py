@@ -76,7 +76,9 @@ def settle_hits(scene: Scene, rays: list[TracedRay], own_tests: bool) -> None:
 
 
 def _is_listed(scene: Scene, hit: Hit) -> bool:
-    return hit.index in range(len(scene.shapes)) and hit.shape is scene.shapes[hit.index]
+    if hit.index not in range(len(scene.shapes)):
+        return False
+    return hit.shape is scene.shapes[hit.index] or getattr(hit.surface, "instance", -1) >= 0
 
 
 def _explain_start(start: Vec3, earlier: list[TracedRay]) -> None:

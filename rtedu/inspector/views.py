@@ -1,7 +1,7 @@
 """The scene and its rays from above and from the side, as flat shapes for anyone to draw."""
 
 import itertools
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,8 +11,11 @@ from rtedu.image import gamma_correct
 from rtedu.inspector.recorder import TracedRay
 from rtedu.inspector.surfaces import is_sound
 from rtedu.mesh import Mesh
+from rtedu.model import Model
+from rtedu.punctual import Sun
 from rtedu.scene import Scene
 from rtedu.shape import Shape
+from rtedu.transform import Transform
 from rtedu.vector import Vec3, length, normalize
 
 # Each view's axes: rightwards, then down the page. A camera that looks along -z faces up the
@@ -44,6 +47,29 @@ def css_color(color: Vec3, gamma: float = 2.2) -> str:
     return "#" + np.rint(255 * gamma_correct(color, gamma)).astype(np.uint8).tobytes().hex()
 
 
+class _Piece(NamedTuple):
+    """A part of a model, where it is in the scene."""
+
+    shape: Shape
+    transform: Transform
+
+    def bounds(self) -> tuple[Vec3, Vec3]:
+        return self.transform.box(*self.shape.bounds())
+
+
+def _drawn(scene: Scene) -> list[tuple[int, Any]]:
+    """Each shape with its index, and a model part by part if there is room. A sun is too far."""
+    drawn: list[tuple[int, Any]] = []
+    for index, shape in enumerate(scene.shapes):
+        if isinstance(shape, Model) and len(drawn) + len(shape.file.instances) <= MAX_SHAPES:
+            above = shape.transform.array()
+            for each in shape.file.instances:
+                drawn.append((index, _Piece(each.shape, Transform(above @ each.transform.array()))))
+        elif not isinstance(shape, Sun):
+            drawn.append((index, shape))
+    return drawn
+
+
 def _size(shape: Shape) -> float:
     """The radius of a sphere, and half the longest side of any other shape's box."""
     low, high = shape.bounds()
@@ -54,7 +80,7 @@ def _bounds(scene: Scene, rays: list[TracedRay]) -> tuple[np.ndarray, np.ndarray
     """The corners of a box round the eye, the objects, and the hits that are not far from them."""
     eye = scene.camera.position
     # A shape that fills much of the sky is a floor or a wall, and would dwarf the rest.
-    boxes = ((_size(shape), *shape.bounds()) for shape in scene.shapes)
+    boxes = ((_size(shape), *shape.bounds()) for _, shape in _drawn(scene))
     objects = [
         (low, high) for size, low, high in boxes if size < 0.8 * length((low + high) / 2 - eye)
     ]
@@ -68,7 +94,8 @@ def _bounds(scene: Scene, rays: list[TracedRay]) -> tuple[np.ndarray, np.ndarray
     return corners.min(axis=0), corners.max(axis=0)
 
 
-def _color(shape: Shape) -> str:
+def _color(shape: Any) -> str:
+    shape = shape.shape if isinstance(shape, _Piece) else shape
     glow = max(shape.emission)
     return css_color(shape.emission / glow * Vec3(1, 0.9, 0.3) if glow else shape.color)
 
@@ -78,7 +105,10 @@ def _disc(sphere: Sphere, index: int, axes: np.ndarray) -> dict[str, Any]:
     return {"index": index, "center": center, "radius": sphere.radius, "color": _color(sphere)}
 
 
-def _corners(shape: Shape) -> np.ndarray:
+def _corners(shape: Any) -> np.ndarray:
+    if isinstance(shape, _Piece):
+        matrix = shape.transform.array()
+        return _corners(shape.shape) @ matrix[:3, :3].T + matrix[:3, 3]
     if isinstance(shape, Quad):
         steps = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
         return np.array(shape.corner) + steps @ np.array([shape.u, shape.v])
@@ -110,7 +140,7 @@ def flatten(scene: Scene, rays: list[TracedRay]) -> list[dict[str, Any]]:
     low, high = _bounds(scene, rays)
     span = 1.15 * float(max(high - low))
     struck = {traced.hit.index for traced in rays if traced.hit}
-    by_size = sorted(enumerate(scene.shapes), key=lambda pair: -_size(pair[1]))
+    by_size = sorted(_drawn(scene), key=lambda pair: -_size(pair[1]))
     shapes = [(i, s) for rank, (i, s) in enumerate(by_size) if rank < MAX_SHAPES or i in struck]
     spheres = [(i, s) for i, s in shapes if isinstance(s, Sphere)]
     others = [(i, s) for i, s in shapes if not isinstance(s, Sphere) and _size(s) < BOUNDLESS]

@@ -8,6 +8,8 @@ from rtedu.geometry import Hit, Material, Quad
 from rtedu.inspector.recorder import TracedRay
 from rtedu.inspector.surfaces import OwnSurface, is_sound
 from rtedu.mesh import Mesh
+from rtedu.metallic_roughness import MetallicRoughness
+from rtedu.rays import Mapped
 from rtedu.widgets.names import material_name, shape_name
 
 MAX_INDENT = 8  # a path of a hundred bounces must still fit the page
@@ -28,12 +30,19 @@ def surface(hit: Hit) -> str:
     shape = hit.shape
     if isinstance(shape, OwnSurface):
         return tr("your own {name}", name=shape.name) if shape.name else tr("a surface of your own")
-    traits = [tr("light") if max(shape.emission) > 0 else material_name(shape.material)]
+    material = shape.material
+    if isinstance(material, MetallicRoughness):  # whose maps may make it a metal here alone
+        material = hit.surface.bsdf
+    traits = [tr("light") if max(hit.surface.emission) > 0 else material_name(material)]
+    in_model = isinstance(hit.surface, Mapped) and hit.surface.instance >= 0
+    if in_model:
+        traits.insert(0, hit.surface.name[:40])
     if isinstance(shape, Mesh) and shape.material is not Material.FOG:
         traits.append(tr("triangle {part}", part=hit.part))
     if hit.inside:
         traits.append(tr("from behind") if isinstance(shape, Quad) else tr("inside"))
-    return f"{shape_name(shape)} {hit.index} ({', '.join(traits)})"
+    kind = tr("model") if in_model else shape_name(shape)
+    return f"{kind} {hit.index} ({', '.join(traits)})"
 
 
 def meets(traced: TracedRay) -> str:

@@ -55,7 +55,7 @@ def _buried(scene: Scene, eye: Vec3) -> bool:
         hit = scene.intersect(Ray(start, normalize(eye - start))) if eye != start else None
         if hit is None or hit.t > length(eye - start):
             return False
-        shape = hit.shape
+        shape = scene.shapes[hit.index] if getattr(hit.surface, "instance", -1) >= 0 else hit.shape
         if isinstance(shape, Sphere):
             if not hit.inside and length(eye - shape.center) <= shape.radius:
                 return True

@@ -12,8 +12,10 @@ from typing import Any
 
 import ipywidgets
 
-from rtedu import Scene, Sphere, Vec3, length, tracers
+from rtedu import Scene, Sphere, Vec3, length, load_scene, tracers
 from rtedu.engine.language import tr
+from rtedu.files.model_reader import SUFFIXES
+from rtedu.punctual import Punctual
 from rtedu.tracers import Tracer
 from rtedu.widgets.canvas import Event
 from rtedu.widgets.controls import discard, picker, value_of
@@ -43,6 +45,10 @@ def studio(
         raise TypeError(
             tr("expected a Scene, as from load_scene(), not {scene!r:.60}", scene=scene)
         )
+    if Path(path).suffix.lower() in SUFFIXES:  # a model is opened, and never written over
+        model, path = path, Path(path).with_suffix(".toml")
+        if scene is None and not path.expanduser().exists():
+            scene = load_scene(model)
     draft, message = open_draft(scene, Path(path).expanduser())
     made = Studio(draft, str(path), tracer)
     made.saver.rest(message)
@@ -113,7 +119,8 @@ class Studio(Live):
                 self._change(change.owner.model_id, shapes=shapes)
 
     def _add(self, button: Any) -> None:
-        count, radius = len(self.draft.scene.spheres), max(round(self._reach / 16, 2), STEP)
+        count = sum(not isinstance(each, Punctual) for each in self.draft.scene.spheres)
+        radius = max(round(self._reach / 16, 2), STEP)
         hue = 0.618 * count % 1  # steps of the golden ratio keep the hues apart
         color = Vec3(*(round(part, 2) for part in colorsys.hsv_to_rgb(hue, 0.9, 0.85)))
         scene = self.scene

@@ -1,17 +1,30 @@
-"""The controls that edit one shape: all of a sphere, and the surface of a quad or a mesh."""
+"""The controls that edit one shape: its place, its surface or both, by its kind."""
 
 from dataclasses import replace
 from typing import Any
 
 import ipywidgets
 
-from rtedu import Material, Mesh, Quad, Sphere, Vec3
+from rtedu import (
+    Material,
+    Mesh,
+    MetallicRoughness,
+    Model,
+    PointLight,
+    Quad,
+    Sphere,
+    SpotLight,
+    Sun,
+    Vec3,
+)
 from rtedu.engine.language import tr
 from rtedu.widgets.controls import picker, slider
 from rtedu.widgets.names import material_name
 
 STEP = 0.01
 BRIGHTEST = 20
+MATERIALS = *Material, MetallicRoughness(0, 0.3), MetallicRoughness(1, 0.3)
+PLACES = {Sphere: "center", Model: "translate", PointLight: "position", SpotLight: "position"}
 
 
 def sphere_form(shape: Any, span: int) -> dict[str, Any]:
@@ -23,13 +36,14 @@ def sphere_form(shape: Any, span: int) -> dict[str, Any]:
     def about(label: str, value: float) -> Any:
         return slider(label, value, round(value) - span, round(value) + span, STEP)
 
-    ball = shape if isinstance(shape, Sphere) else Sphere(Vec3(0, 0, 0), 1)
-    surface = ball if shape is None else shape
+    is_lamp = isinstance(shape, PointLight | Sun)
+    where = getattr(shape, PLACES.get(type(shape), ""), Vec3(0, 0, 0))
+    ball = shape if isinstance(shape, Sphere) and not is_lamp else Sphere(where, 1)
+    surface = ball if shape is None or is_lamp else shape
     radius, glow = about(tr("Radius"), ball.radius), max(surface.emission)
     radius.min = max(radius.min, min(STEP, ball.radius))
-    materials = {material_name(material): material for material in (*Material, surface.material)}
+    materials = {material_name(material): material for material in (*MATERIALS, surface.material)}
     place = {name: about(name, value) for name, value in zip("xyz", ball.center, strict=True)}
-    place["radius"] = radius
     looks = {
         "glow": slider(tr("Glow"), glow, 0, max(BRIGHTEST, glow), 10 * STEP),
         "color": picker(tr("Colour"), surface.color),
@@ -37,10 +51,11 @@ def sphere_form(shape: Any, span: int) -> dict[str, Any]:
             options=list(materials.items()), value=surface.material, description=tr("Material")
         ),
     }
-    for controls, editable in (place, [Sphere]), (looks, [Sphere, Quad, Mesh]):
+    size = {"radius": radius}
+    for controls, editable in (place, PLACES), (size, [Sphere]), (looks, [Sphere, Quad, Mesh]):
         for control in controls.values():
             control.disabled = type(shape) not in editable
-    return place | looks
+    return place | size | looks
 
 
 def is_snap(change: Any) -> bool:
@@ -54,7 +69,8 @@ def edited(sphere: Any, field: str, value: Any) -> Any:
     """`sphere` with one control's value. The rest stay exact, not rounded to a slider's steps."""
     value = round(value, 6) if isinstance(value, float) else value
     if field in ("x", "y", "z"):
-        return replace(sphere, center=replace(sphere.center, **{field: value}))
+        key = PLACES[type(sphere)]
+        return replace(sphere, **{key: replace(getattr(sphere, key), **{field: value})})
     glow = value if field == "glow" else max(sphere.emission)
     if field != "glow":
         sphere = replace(sphere, **{field: value})
