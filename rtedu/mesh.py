@@ -87,6 +87,9 @@ class Mesh(Shape):
         # Near the outline a blended normal may face away from the ray. The true one never does.
         return blend / length(blend) if dot(blend, ray.direction) < 0 else normal
 
+    def _corner_colors(self) -> np.ndarray | None:
+        return self.triangles.colors
+
     def _vertex_color(self, point: Vec3, part: int) -> tuple[Vec3, float]:
         if (colors := self.triangles.colors) is None:
             return Vec3(1, 1, 1), 1.0

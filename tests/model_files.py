@@ -122,7 +122,12 @@ def rich():
         "KHR_materials_ior": {"ior": 1.3},
     }
     morph = {"targets": [{"POSITION": made.accessor(SQUARE)}]}
-    made.square({"extensions": glass}, morph, translation=[2, 0, 0], weights=[0.5])
+    made.square(
+        {"extensions": glass, "pbrMetallicRoughness": {"metallicFactor": 0}},
+        morph,
+        translation=[2, 0, 0],
+        weights=[0.5],
+    )
     joints = {"JOINTS_0": np.zeros((4, 4), np.uint8), "WEIGHTS_0": [(1, 0, 0, 0)] * 4}
     skin = made.add("skins", {"joints": [3], "inverseBindMatrices": made.accessor([np.eye(4)])})
     made.square(attributes={name: made.accessor(each) for name, each in joints.items()}, skin=skin)

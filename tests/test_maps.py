@@ -244,3 +244,14 @@ def test_an_early_tracer_says_what_it_cannot_draw(name, tracer, words):
 
 def test_a_focus_with_no_aperture_is_named():
     assert "focus" in notices(replace(Scene(), camera=Camera(focus=3)), tracers.path)[0]
+
+
+def test_a_texture_of_your_own_may_have_any_attributes():
+    class Own:
+        image = brightest = bilinear = alpha = "mine"
+
+        def color_at(self, u, v, point):
+            return 0.5
+
+    hit = Scene([quad(texture=Own(), emission=(2, 2, 2))]).intersect(RAY)
+    assert (hit.color, hit.surface.emission) == (Vec3(0.5, 0.5, 0.5), Vec3(1, 1, 1))

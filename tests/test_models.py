@@ -2,6 +2,7 @@
 
 import math
 import os
+import pickle
 import socket
 from dataclasses import replace
 
@@ -10,6 +11,7 @@ import pytest
 from model_files import SQUARE, UVS, Document, draco_square, png, rich
 
 from rtedu import (
+    Camera,
     Material,
     Mesh,
     MetallicRoughness,
@@ -24,13 +26,16 @@ from rtedu import (
     Sun,
     Vec3,
     assets,
+    inspect_pixel,
     load_scene,
     normalize,
     render,
     tracers,
 )
+from rtedu.inspector.views import flatten
 from rtedu.rendering.film import Film
 from rtedu.transform import rotation, scaling, translation
+from rtedu.widgets import studio
 
 
 @pytest.fixture
@@ -417,3 +422,32 @@ def test_a_scene_agrees_with_cycles(reference, name, samples):
         a, b = (each.reshape(12, 6, 16, 6, 3).mean(axis=(1, 3)) for each in (ours, theirs))
         assert (abs(a - b) <= share * (b + 0.05)).all(axis=2).mean() >= 0.98
         assert a.mean(axis=(0, 1)) == pytest.approx(b.mean(axis=(0, 1)), rel=0.05)
+
+
+def test_a_model_may_be_subclassed_and_pickled(tmp_path):
+    class Door(Model):
+        pass
+
+    path = rich().save(tmp_path / "a.glb")
+    for model in Door(path), pickle.loads(pickle.dumps(Model(path))):
+        assert look(model, 2.5).surface.material == Material.GLASS
+
+
+def test_the_inspector_names_the_part_and_draws_each(tmp_path):
+    scene = load_scene(rich().save(tmp_path / "a.glb"))
+    scene = Scene([*scene.shapes, Sun((0, -1, 0))], Camera((2.5, 0.5, 5), (2.5, 0.5, 0)))
+    seen = inspect_pixel(scene, tracers.path, 1, 1, width=3, height=3)
+    assert "model 2 (node 1, clear plastic, triangle" in seen.text()
+    views = flatten(scene, seen.rays)
+    assert [each["index"] for each in views[0]["polygons"]] == [2, 2, 2] and views[0]["span"] < 20
+
+
+def test_the_studio_opens_a_model_moves_it_and_saves_it_beside_its_file(tmp_path):
+    made = studio(path=rich().save(tmp_path / "a.glb"), tracer=tracers.normals)
+    made.choice.value = 1
+    made.fields["x"].value = 1.5
+    assert made.fields["color"].disabled and made.scene.shapes[1].translate == Vec3(1.5, 0, 0)
+    made.saver.button.click()
+    assert load_scene(tmp_path / "a.toml") == made.scene
+    assert (tmp_path / "a.glb").read_bytes() == rich().glb()
+    made.close()

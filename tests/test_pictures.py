@@ -191,3 +191,44 @@ def test_a_scene_is_saved_with_the_texture_that_it_read_though_the_file_has_chan
     PIL.Image.new("RGB", (30, 30), "blue").save(tmp_path / "a.png")
     scene.save(tmp_path / "a.toml")
     assert load_scene(tmp_path / "a.toml") == scene
+
+
+def exr_with(path, pixels, **header):
+    header = {"type": OpenEXR.scanlineimage, "compression": OpenEXR.ZIP_COMPRESSION} | header
+    OpenEXR.File(header, {"RGB": np.array(pixels, np.float32)}).write(str(path))
+    return load_image(path).pixels
+
+
+def test_an_exr_with_a_thumbnail_loads(tmp_path):
+    pixels = np.full((2, 3, 3), 0.5)
+    assert np.array_equal(
+        exr_with(tmp_path / "a.exr", pixels, preview=OpenEXR.PreviewImage(2, 2)), pixels
+    )
+
+
+@pytest.mark.parametrize(
+    "corner, shown",
+    [((1, 1), [[0, 0, 0], [0, 1, 2]]), ((-1, -1), [[4, 0, 0], [0, 0, 0]]), ((5, 0), 0)],
+)
+def test_an_exr_shows_its_display_window(tmp_path, corner, shown):
+    windows = {
+        "dataWindow": (np.int32(corner), np.int32(corner) + 1),
+        "displayWindow": (np.int32([0, 0]), np.int32([2, 1])),
+    }
+    pixels = exr_with(tmp_path / "a.exr", np.dstack([[[1, 2], [3, 4]]] * 3), **windows)
+    assert pixels.shape == (2, 3, 3) and (pixels[..., 0] == shown).all()
+
+
+def test_an_exrs_primaries_are_converted(tmp_path):
+    aces_cg = 0.713, 0.293, 0.165, 0.83, 0.128, 0.044, 0.32168, 0.33767
+    # White, and sRGB's pure red as ACEScg holds it.
+    pixels = exr_with(
+        tmp_path / "a.exr", [[(1, 1, 1), (0.6131, 0.0702, 0.0206)]], chromaticities=aces_cg
+    )
+    assert np.allclose(pixels, [[(1, 1, 1), (1, 0, 0)]], atol=1e-3)
+
+
+def test_a_radiance_pictures_exposures_are_undone(tmp_path):
+    header = b"#?RADIANCE\nEXPOSURE=2\n\tEXPOSURE=9\nEXPOSURE= 4e0\nCOLORCORR=1 2 1\n\n-Y 1 +X 1\n"
+    (tmp_path / "a.hdr").write_bytes(header + bytes([128, 128, 128, 132]))  # which is 8
+    assert load_image(tmp_path / "a.hdr").pixels.tolist() == [[[1, 0.5, 1]]]

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from rtedu.engine.arrays import read_only
+from rtedu.engine.map_choice import is_image_map
 
 FLOOR = 0.02  # of the mean, for a triangle whose bright texels the probes may have missed
 _PROBES = np.array([(i + 1, j + 1, 10 - i - j) for i in (0, 3, 6, 9) for j in range(0, 10 - i, 3)])
@@ -16,7 +17,7 @@ def glow_table(shape: Any, distribution: type) -> tuple[Any, np.ndarray, float]:
 
     A mesh keeps its table, for every copy of the model that it is in.
     """
-    if not hasattr(shape, "triangles"):
+    if not hasattr(shape, "world_vertices"):
         area = 4 * math.pi * shape.radius**2 if not hasattr(shape, "area") else float(shape.area())
         return distribution([1.0]), read_only(np.array([1 / area])), area
     if "_glow_table" not in vars(shape):
@@ -36,7 +37,7 @@ def glow_table(shape: Any, distribution: type) -> tuple[Any, np.ndarray, float]:
 def _brightness(maps: Any, uvs: np.ndarray) -> Any:
     """The emission picture's mean at ten points of each triangle, or 1 if that cannot be told."""
     picture = maps.emission
-    if not hasattr(picture, "to_column") or len(uvs) < 100:  # ten points say little of a large one
+    if not is_image_map(picture) or len(uvs) < 100:  # ten points say little of a large one
         return 1.0
     levels, total = picture.image.levels, np.zeros(len(uvs))
     for weights in _PROBES / 12:

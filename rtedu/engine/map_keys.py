@@ -10,6 +10,7 @@ import numpy as np
 from rtedu.engine import surfaces, validation
 from rtedu.engine.arrays import read_only
 from rtedu.engine.language import tr
+from rtedu.engine.map_choice import is_image_texture
 from rtedu.vector import Vec3
 
 LIGHT_MAPS = "color", "emission"
@@ -79,7 +80,7 @@ def check_maps(maps: Any, image_map: Any) -> None:
     checked: dict[str, Any] = {}
     for key in *LIGHT_MAPS, *DATA_MAPS:
         value = getattr(maps, key)
-        if hasattr(value, "bilinear") and (key in DATA_MAPS or wrap != "repeat"):
+        if is_image_texture(value) and (key in DATA_MAPS or wrap != "repeat"):
             value = value.path or value  # an ImageTexture only repeats, and holds light
             value = image_map(value)
         value = surfaces.texture(image_map, key, value)
@@ -97,7 +98,7 @@ def check_maps(maps: Any, image_map: Any) -> None:
     if checked["alpha"] is None:
         if isinstance(color, image_map) and color.image.has_alpha:
             checked["alpha"] = replace(color, channel="a", encoding="linear")
-        elif hasattr(color, "bilinear") and color.alpha is not None:
+        elif is_image_texture(color) and color.alpha is not None:
             checked["alpha"] = image_map(color.alpha, "linear")
     cutoff = maps.cutoff
     validation.set_fields(

@@ -15,7 +15,6 @@ from rtedu.vector import Vec3, dot, normalize
 
 NUMBERS: Any = float, int, Real, np.bool_
 MATERIAL_MODULES = "rtedu.materials", "rtedu.glass", "rtedu.metallic_roughness"
-SHAPE_MODULES = "rtedu.geometry", "rtedu.mesh", "rtedu.model", "rtedu.punctual"
 
 
 def channels(value: Any) -> Vec3 | None:
@@ -230,7 +229,8 @@ class OwnShape:
 
 
 def is_built_in(shape: Any) -> bool:
-    return type(shape).__module__ in SHAPE_MODULES
+    """A subclass of a model or of a lamp counts too, since it has no surface of its own."""
+    return type(shape).__module__ in ("rtedu.geometry", "rtedu.mesh") or not shape._has_keys
 
 
 def checked_shape(shape: Any) -> Any:

@@ -16,6 +16,7 @@ from rtedu.engine.language import tr
 @dataclass_transform(frozen_default=True)
 class ShapeBase:
     _keys: ClassVar[dict[str, Any]]  # the check of each key, which `Shape` gives
+    _has_keys: ClassVar[bool] = True
     _maps_class: ClassVar[type]
     # `surfaces.check_keys` sets these two on a shape that needs more than a plain colour texture.
     _maps: ClassVar[Any] = None
@@ -37,6 +38,10 @@ class ShapeBase:
 
     def __post_init__(self) -> None:
         surfaces.check_keys(self)
+
+    def _corner_colors(self) -> Any:
+        """A mesh's table of vertex colours, if it has one."""
+        return None
 
     def __setattr__(self, name: str, value: Any) -> None:
         object.__setattr__(self, name, value)
@@ -66,6 +71,7 @@ def _lend_keys(kind: Any) -> None:
 
 
 def _withhold_keys(kind: Any) -> None:
+    kind._has_keys = False
     for key in kind._keys:
         setattr(kind, key, field(default=getattr(kind, key), init=False, repr=False))
     kind.__annotations__ = _annotations(kind) | dict.fromkeys(kind._keys, Any)

@@ -14,6 +14,7 @@ import PIL.Image
 
 from rtedu.engine import validation
 from rtedu.engine.language import tr
+from rtedu.engine.map_choice import choose_maps
 from rtedu.engine.returns import MATERIAL_MODULES
 from rtedu.vector import Vec3
 
@@ -52,37 +53,10 @@ def check_keys(shape: Any) -> None:
             raise ValueError(
                 tr("fog has no surface, so it can have neither an emission nor a texture")
             )
-    if shape.texture is not None or "_maps" in own or not isinstance(shape.material, Enum):
-        _choose_maps(shape)
-    elif getattr(own.get("triangles"), "colors", None) is not None:
-        _choose_maps(shape)
-
-
-def _choose_maps(shape: Any) -> None:
-    """Give `shape` the maps that its keys come to, if a plain colour texture is not enough."""
-    own, texture, kind = vars(shape), shape.texture, shape._maps_class
-    colors = getattr(own.get("triangles"), "colors", None)
-    maps = texture if isinstance(texture, kind) else None
-    if maps is None and not is_computed(type(shape), "texture"):
-        glows = texture is not None and max(shape.emission) > 0
-        picture = getattr(texture, "image", texture)
-        if (
-            glows
-            or colors is not None
-            or type(shape.material).__module__ in MATERIAL_MODULES[1:]
-            or (hasattr(texture, "bilinear") and getattr(texture, "alpha", None) is not None)
-            or hasattr(texture, "to_column")
-            or getattr(picture, "brightest", 1) * max(shape.color) > 1
-        ):
-            maps = kind(color=texture, emission=texture if glows else None)
-    if maps is not None or "_maps" in own:
-        own["_maps"] = maps
-        own["_has_holes"] = maps is not None and bool(
-            maps.alpha is not None
-            or maps.opacity < 1
-            or (maps.cutoff or 0) > 1
-            or (colors is not None and colors[..., 3].min() < 1)
-        )
+    colors = shape._corner_colors()
+    is_plain = shape.texture is None and colors is None and isinstance(shape.material, Enum)
+    if not is_plain or "_maps" in own:
+        choose_maps(shape, colors)
 
 
 def admit(shape: Any) -> None:

@@ -5,6 +5,7 @@ from enum import Enum
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+from rtedu.engine import map_choice
 from rtedu.engine.language import tr
 from rtedu.engine.returns import MATERIAL_MODULES, is_built_in
 
@@ -26,7 +27,7 @@ def traits_of(shapes: Sequence[Any]) -> Traits:
     features: set[str] = set()
     idle: dict[str, str] = {}
     for index, outer in _unlike(shapes):
-        is_model = hasattr(outer, "with_material")
+        is_model = not outer._has_keys and hasattr(outer, "file")
         inner = [each.shape for each in outer.file.instances] if is_model else [outer]
         for _, shape in _unlike(inner):
             features.update(_features(shape, is_model))
@@ -54,7 +55,7 @@ def _features(shape: Any, in_model: bool) -> Iterator[str]:
     material = shape.material
     if not isinstance(material, Enum):
         yield "materials"
-        if getattr(material, "transmits", False) or hasattr(material, "tint"):
+        if getattr(material, "transmits", False) or type(material).__name__ == "TintedGlass":
             yield "glass"
     elif material.name in ("GLASS", "FOG"):
         yield material.name.lower()
@@ -62,7 +63,7 @@ def _features(shape: Any, in_model: bool) -> Iterator[str]:
         yield "roughness"
     if shape._has_holes and not in_model:
         yield "holes"
-    if hasattr(shape, "falloff"):
+    if not shape._has_keys:
         yield "spots" if hasattr(shape, "outer") else "points"
     elif max(shape.emission) > 0:
         is_sphere = any(base.__name__ == "Sphere" for base in type(shape).__mro__)
@@ -103,7 +104,7 @@ def _idle_maps(shape: Any) -> Iterator[str]:
                 "material lacks",
                 key=key,
             )
-    brightest = getattr(getattr(maps.color, "image", maps.color), "brightest", 1)
+    brightest = map_choice.brightest(maps.color)
     if brightest * max(shape.color) > 1.001 and maps.emission is None:
         yield tr(
             "the texture runs up to {brightest:g}, but no surface reflects more than 1, so it is "

@@ -58,7 +58,10 @@ def read_primitive(
         matrices = _skin(read, joints)
         move = partial(np.einsum, "nij,nj->ni", matrices[:, :3, :3])
         points = move(points) + matrices[:, :3, 3]
-        normals = None if normals is None else move(normals)
+        if normals is not None:  # by the cofactors, which are the inverse transpose but for a scale
+            rows = matrices[:, :3, :3]
+            cofactors = np.cross(np.roll(rows, -1, axis=1), np.roll(rows, -2, axis=1))
+            normals = np.einsum("nij,nj->ni", cofactors, normals)
         if tangents is not None:
             tangents[:, :3] = move(tangents[:, :3])
     if (uvs := read(f"TEXCOORD_{uv_set}")) is not None:

@@ -14,6 +14,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 
 from rtedu.engine.assembly import Assembly
+from rtedu.engine.bvh.hierarchy import MAX_SHAPES
 from rtedu.engine.console import tell
 from rtedu.engine.language import tr
 from rtedu.files import reading
@@ -107,6 +108,8 @@ class _Builder:
 
     def obj(self, path: Path) -> Assembly:
         mesh, groups, labels, libraries = read_grouped(path, self.references.note)
+        if len(labels) > MAX_SHAPES:
+            raise SceneError(tr("the model is over the limit, {most:,} parts", most=MAX_SHAPES))
         used = dict.fromkeys(material for _, material in labels)
         surfaces = read_materials(path, libraries, used, self.references)
         order = np.argsort(groups, kind="stable")
@@ -117,7 +120,7 @@ class _Builder:
             tables = (None if table is None else table[rows] for table in mesh[2:])
             data = MeshData(mesh.vertices[vertices], faces.reshape(-1, 3), *tables)
             surface = surfaces.get(material)
-            if surface is not None:  # as in Blender, a material takes the place of vertex colours
+            if surface is not None:  # a scan has the same colours in its picture and its vertices
                 data = data._replace(colors=None if "color" in surface.pictures else data.colors)
             objects.setdefault(name or "object", []).append((data, surface, np.eye(4)))
         parts = [(self._unique(name), pieces) for name, pieces in objects.items()]

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from rtedu.engine.language import tr
-from rtedu.files.obj import decoded
+from rtedu.files.obj_names import decoded
 from rtedu.files.reading import SceneError
 from rtedu.files.references import References
 from rtedu.files.surface import Surface, scaled_ior, share

@@ -3,7 +3,6 @@
 import codecs
 import re
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +12,7 @@ import numpy as np
 from rtedu.engine.language import tr
 from rtedu.engine.map_keys import CURVES
 from rtedu.engine.writing import replacing
+from rtedu.files.obj_names import Names
 from rtedu.files.polygons import triangulate
 from rtedu.files.reading import SceneError, cut_short
 
@@ -50,7 +50,7 @@ def check_count(triangles: int) -> None:
 def read_grouped(path: Path, note: Callable[[str], None]) -> Grouped:
     """Every face of the file. Lines and curves are passed over. `note` is told of any doubt."""
     _look_over(path, note)
-    names, groups, colors = _Names(), [], [np.ones((1, 3))]
+    names, groups, colors = Names(), [], [np.ones((1, 3))]
     tables = [[np.zeros((1, width))] for width in _TABLES.values()]  # the file counts from 1
     corners, sizes = [], []
     for lines in _chunks(path):
@@ -93,31 +93,6 @@ def read_grouped(path: Path, note: Callable[[str], None]) -> Grouped:
     )
 
 
-class _Names:
-    """Follows the lines that name objects, materials and MTL files."""
-
-    def __init__(self) -> None:
-        self.labels, self.libraries = {("", ""): 0}, list[str]()
-        self._now = {"o": "", "g": "", "usemtl": ""}
-        self._label = 0
-
-    def follow(self, lines: list[str], kinds: np.ndarray) -> np.ndarray:
-        """The number of the label that holds at each line."""
-        places = np.flatnonzero(np.isin(kinds.astype("U2"), ("o ", "g ", "us", "mt")))
-        labels, now = [self._label], self._now
-        for place in places.tolist():
-            word, _, rest = lines[place].partition(" ")
-            rest = decoded(rest.strip().encode(errors="surrogateescape"))
-            if word == "mtllib":
-                self.libraries += [rest] * (rest not in self.libraries)
-            elif word in now:
-                now |= {"g": "", word: rest} if word == "o" else {word: rest}
-            label = now["g"] or now["o"], now["usemtl"]
-            labels.append(self.labels.setdefault(label, len(self.labels)))
-        self._label = labels[-1]
-        return np.array(labels, np.int32)[np.searchsorted(places, np.arange(len(lines)), "right")]
-
-
 def _colors(lines: list[str]) -> np.ndarray:
     """The colours that follow the vertices' places, or white if these vertices have none."""
     if len(lines[0].split()) < 7 and len(lines[-1].split()) < 7:
@@ -129,14 +104,6 @@ def _colors(lines: list[str]) -> np.ndarray:
 def _from_srgb(colors: np.ndarray) -> np.ndarray:
     colors = np.nan_to_num(colors / 255 if colors.max() > 2 else colors).clip(0, 1)
     return CURVES["srgb"](colors).clip(0, 1).astype(np.float32)
-
-
-def decoded(text: bytes) -> str:
-    """Names are in UTF-8, or else in the code page of a Japanese or a Western Windows."""
-    for encoding in "utf-8-sig", "cp932":
-        with suppress(UnicodeDecodeError):
-            return text.decode(encoding)
-    return text.decode("cp1252", "replace")
 
 
 def _check_end(last: bytes, note: Callable[[str], None]) -> None:

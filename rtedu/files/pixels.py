@@ -8,6 +8,7 @@ import PIL.Image
 
 from rtedu.engine.arrays import read_only
 from rtedu.engine.language import tr
+from rtedu.engine.map_choice import is_image_texture
 from rtedu.engine.map_keys import decoding
 from rtedu.files.reading import SceneError
 
@@ -29,7 +30,7 @@ def pixels_of(source: Any) -> np.ndarray:
     """The numbers in a picture or an array, with alpha as the last channel if there is any."""
     if isinstance(source, PIL.Image.Image):
         return _of_pillow(source)
-    pixels = np.asarray(source.pixels if hasattr(source, "bilinear") else source)
+    pixels = np.asarray(source.pixels if is_image_texture(source) else source)
     if pixels.dtype.kind not in "fiub" or pixels.ndim == 0:
         raise ValueError(
             tr(
