@@ -67,7 +67,7 @@ def sample_light(scene: Scene, point: Vec3, normal: Vec3, rng: Rng) -> Vec3:
         hit = scene.intersect(Ray(point, direction)) if cosine > 0 else None
         if hit is not None and hit.index == index:
             share = mis_weight(light_pdf, cosine / math.pi)
-            return light.emission * (share * cosine / (math.pi * light_pdf))
+            return hit.sphere.emission * (share * cosine / (math.pi * light_pdf))
     return Vec3(0, 0, 0)
 
 
