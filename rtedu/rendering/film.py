@@ -18,7 +18,7 @@ from rtedu.rendering.settings import MAX_SAMPLES, RenderSettings
 from rtedu.rendering.threads import in_threads
 from rtedu.rendering.vetting import compile_tracer
 from rtedu.scene import NotANumber, Scene
-from rtedu.tracers import Tracer
+from rtedu.tracers import Tracer, limits
 from rtedu.usercode.deadline import stopwatch, time_limit
 from rtedu.workers import MAX_THREADS, cores
 
@@ -60,6 +60,8 @@ class Film:
         self.first_bad: tuple[int, int] | None = None  # (pixel, sample), counting row by row
         self._notify = notify
         self._remarks = notices.about_code(self.settings)
+        for text in limits.notices(scene, tracer):
+            self._remarks[text] = notices.Notice(text, "scene")
         made = None if interpret else compile_tracer(self.settings)
         self._kernel = None if isinstance(made, Failure) else made
         self._failure = made if isinstance(made, Failure) else None  # until it has been told

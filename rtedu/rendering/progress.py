@@ -1,12 +1,12 @@
 """Fill a film while somebody waits: with notices, a progress bar, and Ctrl-C."""
 
-import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from rtedu.engine import validation
+from rtedu.engine.console import tell, tell_once
 from rtedu.engine.language import tr
 from rtedu.image import Image
 from rtedu.rendering.film import Film
@@ -78,7 +78,7 @@ def _develop(film: Film) -> Image:
 
 
 def _tell(notice: str) -> None:
-    print(notice, file=sys.stderr, flush=True)
+    (tell_once if getattr(notice, "topic", "") == "scene" else tell)(notice)
 
 
 @contextmanager

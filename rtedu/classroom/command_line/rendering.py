@@ -25,7 +25,10 @@ app = typer.Typer()
 @app.command(help=tr("Render a scene to a file. Ctrl-C saves the picture so far."))
 def render(
     scene: Annotated[
-        str, typer.Argument(metavar="SCENE", help=tr("A TOML file, or a built-in scene's name."))
+        str,
+        typer.Argument(
+            metavar="SCENE", help=tr("A TOML, GLB, glTF or OBJ file, or a built-in scene's name.")
+        ),
     ],
     output: Annotated[
         Path,
