@@ -1,6 +1,5 @@
 """Follow a kernel from outside, hold it to its limits, and end all that it started."""
 
-import asyncio
 import json
 import os
 import signal
@@ -55,18 +54,14 @@ class Journal:
                     self.finished = True
 
 
-async def watch(
-    kernel: psutil.Process,
-    running: "asyncio.Future[None]",
-    journal: Journal,
-    memory: int,
-    cancelled: threading.Event | None,
+def watch(
+    kernel: psutil.Popen, journal: Journal, memory: int, cancelled: threading.Event | None
 ) -> str:
     """Wait until the kernel has finished, or return the reason to stop it."""
     family, counted = [kernel], time.monotonic()
     announcements, began, processor_before = -1, 0.0, 0.0
     while True:
-        await asyncio.wait([running], timeout=0.1)
+        time.sleep(0.05)
         journal.catch_up()
         if journal.finished:
             return ""
@@ -92,13 +87,8 @@ async def watch(
             return tr(
                 "it timed out, still waiting after {seconds:g} s", seconds=backstop(journal.seconds)
             )
-        if running.done():
-            said = str(running.exception()).strip().splitlines() or [""]
-            return (
-                tr("the kernel died")
-                if journal.step
-                else tr("the kernel did not start: {said}", said=said[-1])
-            )
+        if kernel.poll() is not None:
+            return tr("the kernel died")
 
 
 def _usage(family: list[psutil.Process]) -> tuple[int, float]:
@@ -113,8 +103,9 @@ def _usage(family: list[psutil.Process]) -> tuple[int, float]:
 
 def kill_all(kernel: psutil.Process, folder: Path) -> None:
     """The kernel, its descendants, and orphans that are known by the environment they inherit."""
-    doomed, born = [kernel], kernel.create_time() - 1
+    doomed, born = [kernel], 0.0
     with suppress(psutil.Error):
+        born = kernel.create_time() - 1
         doomed += kernel.children(recursive=True)
     if sys.platform != "win32":
         with suppress(OSError):

@@ -1,12 +1,12 @@
 """Where jobs run: on all of this machine's cores, or on a Dask cluster."""
 
-import sys
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 
+from rtedu.classroom.grading import runner
 from rtedu.classroom.grading.job import Job, Outcome
 from rtedu.engine.language import tr
 from rtedu.workers import cores
@@ -17,10 +17,6 @@ Submit = Callable[[Job], "Future[Outcome]"]
 @contextmanager
 def workers(count: int | None = None, scheduler: str | None = None) -> Iterator[tuple[Submit, int]]:
     """A way to start a job, and how many can run at once."""
-    # nbformat's validator would spend seconds on loading this optional parser of URLs.
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
-    from rtedu.classroom.grading import runner
-
     if scheduler:
         try:
             from distributed import Client

@@ -19,6 +19,8 @@ from pathlib import Path
 from typing import Any
 
 import psutil
+from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
 
 from rtedu import SceneError
 from rtedu.checks import EXERCISES, Exercise, Part, Result, evaluate, find_lines, trial
@@ -42,13 +44,17 @@ UNFINISHED = (Part(later("the check"), False, 1),)
 FROM_SURROUNDINGS = OSError, SceneError, ImportError, EOFError
 
 
-def examine(folder: str) -> None:
-    """Carry on with the job in `folder`."""
+def examine(folder: str, runner: str) -> None:
+    """Carry on with the job in `folder`, for as long as the process `runner` lives."""
+    del sys.argv[1:]
+    threading.Thread(target=_end_with, args=[psutil.Process(int(runner))], daemon=True).start()
     job, so_far = pickle.loads(Path(folder, "job").read_bytes())
     with suppress(ImportError, ValueError):  # Windows has no such limit
         import resource
 
         resource.setrlimit(resource.RLIMIT_FSIZE, (MAX_WRITTEN_MB * 10**6,) * 2)
+    # Notebooks expect a shell, for `display` and `get_ipython`.
+    InteractiveShell.instance(config=Config(HistoryManager={"enabled": False}))
     # The student's modules come last, so that none can pass for a library that the checks need.
     sys.path.append(os.getcwd())
     use_course(course := unpack(job.settings.course, Path.cwd()))
@@ -59,6 +65,11 @@ def examine(folder: str) -> None:
     gc.freeze()
     gc.enable()
     examiner.run()
+
+
+def _end_with(runner: psutil.Process) -> None:
+    runner.wait()
+    os._exit(1)
 
 
 class Examiner:
