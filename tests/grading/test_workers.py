@@ -1,5 +1,7 @@
 """What many jobs at once take from the machine."""
 
+import os
+
 import pytest
 
 from grading.handins import FULL, RIGHT, Graded, notebook, rtedu, write
@@ -16,3 +18,12 @@ def test_a_job_needs_few_open_files(tmp_path):
     )
     assert run.returncode == 0, run.stderr
     assert [Graded(tmp_path / "out").points(f"s{n}") for n in range(3)] == [FULL] * 3
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("students", "threads"), [(1, 6), (2, 3)])
+def test_the_jobs_share_the_cores(tmp_path, students, threads):
+    asks = notebook("from rtedu.workers import cores\nraise ValueError(f'{cores()} cores')", *RIGHT)
+    write(tmp_path / "in", {f"s{n}/04_gamma.ipynb": asks for n in range(students)})
+    rtedu("grade", tmp_path / "in", "-o", tmp_path / "out", env=os.environ | {"RTEDU_THREADS": "6"})
+    assert f"ValueError: {threads} cores" in Graded(tmp_path / "out").text("s0")

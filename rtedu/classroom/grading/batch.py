@@ -87,9 +87,10 @@ def grade(
         shown = showpieces(lesson) if settings.pictures else []
         marked = [name for each in lessons for name in lessons_of[each]]
         job = Job(ids, cells, files, settings, untouched(ids, cells), shown, marked)
-        return submit(replace(job, checks=_checks_needed(job)))
+        return submit(replace(job, checks=_checks_needed(job), at_once=at_once))
 
     waiting = iter([(i, lesson) for i, (_, left) in unfinished.items() for lesson in sorted(left)])
+    at_once = min(at_once, sum(len(left) for _, left in unfinished.values()))
     running: dict[Future[Outcome], tuple[int, str]] = {}
     while unfinished:
         running |= {start(*turn): turn for turn in islice(waiting, 2 * at_once - len(running))}

@@ -38,6 +38,7 @@ class Job:
     # All that the student is marked on. A slip in one costs nothing in another that calls it.
     marked: list[str] = field(default_factory=list)
     checks: list[str] | None = None  # the files of checks that it needs, unless it may need all
+    at_once: int = 1  # how many jobs share the cores
 
 
 class Step(NamedTuple):

@@ -20,6 +20,7 @@ from rtedu.classroom.grading.watchdog import Journal, kill_all, watch
 from rtedu.engine import language
 from rtedu.engine.errors import summary
 from rtedu.engine.language import tr
+from rtedu.workers import cores
 
 RESTARTS = 6  # besides one for each exercise
 ENVIRONMENT = {
@@ -66,6 +67,7 @@ def _attempt(
             work.joinpath(*parts).write_bytes(contents)
     environment = os.environ | ENVIRONMENT | dict.fromkeys(("IPYTHONDIR", "TMPDIR"), str(folder))
     environment[language.VARIABLE] = job.settings.language
+    environment["RTEDU_THREADS"] = str(max(1, cores() // job.at_once))
     with (folder / "errors").open("wb") as errors, (folder / "journal").open("w+b") as file:
         kernel = psutil.Popen(
             [sys.executable, "-P", "-c", LAUNCH, str(folder), str(os.getpid())],
