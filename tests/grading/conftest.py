@@ -1,3 +1,5 @@
+import os
+import sys
 from concurrent.futures import Future
 from contextlib import contextmanager
 
@@ -5,6 +7,9 @@ import pytest
 
 from rtedu.classroom.grading import commands
 from rtedu.classroom.grading.job import Outcome
+
+if sys.platform == "win32":  # which cannot confine them
+    os.environ["RTEDU_TRUST_SUBMISSIONS"] = "1"
 
 
 @pytest.fixture

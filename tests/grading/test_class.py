@@ -4,7 +4,6 @@ import codecs
 import json
 import os
 import re
-import uuid
 
 import pytest
 
@@ -29,16 +28,16 @@ def snapshot(root):
 
 @pytest.fixture(scope="module")
 def graded(tmp_path_factory):
-    root, marker = tmp_path_factory.mktemp("class"), uuid.uuid4().hex
+    root, scratch = tmp_path_factory.mktemp("class"), tmp_path_factory.mktemp("scratch")
     for name, case in (CASES | OTHERS).items():
         files = case.files if isinstance(case.files, dict) else {"04_gamma.ipynb": case.files}
         write(root / "in" / name, files)
     graded = Graded(root / "out")
     graded.source, graded.before = root / "in", snapshot(root / "in")
     options = "--lesson 4 --timeout 3 --memory 500".split()
-    environment = os.environ | {"RTEDU_TEST": marker}
+    environment = os.environ | {"TMPDIR": str(scratch)}
     graded.run = rtedu("grade", root / "in", "-o", root / "out", *options, env=environment)
-    graded.survivors = survivors(marker)
+    graded.survivors = survivors(scratch)
     assert graded.run.returncode == 0, graded.run.stderr
     return graded
 

@@ -3,12 +3,15 @@
 import json
 import sys
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from rtedu.checks.registry import EXERCISES
-from rtedu.classroom.export.gradescope import SETTINGS
+from rtedu.classroom.export.gradescope import SETTINGS, ZIP
 from rtedu.classroom.grading import commands
+from rtedu.classroom.grading.confinement import probe
+from rtedu.classroom.grading.job import Settings
 from rtedu.classroom.grading.marks import Marks
 from rtedu.courses.course import Course, is_course
 from rtedu.courses.workspace import using_course
@@ -24,6 +27,7 @@ def results(root: Path) -> dict[str, Any]:
     with using_course(course), using_language(job["language"]):
         extras = [source / "extras" / name for name in job["extras"]]
         settings = commands.make_settings(None, job["timeout"], job["memory"], extras, False)
+        settings = _confined(settings, root, job.get("trust_submissions", False))
         [marks] = commands.check_work([root / "submission"], settings, job["lessons"])
         tests = [
             test for name, parts in job["private"].items() for test in _tests(marks, name, parts)
@@ -40,7 +44,29 @@ def results(root: Path) -> dict[str, Any]:
             "output_format": "text",
             "test_output_format": "text",
             "tests": tests,
+            "extra_data": {"confinement": settings.confinement},
         }
+
+
+def _confined(settings: Settings, root: Path, trusted: bool) -> Settings:
+    """Gradescope's kernel may lack Landlock. Its container holds nothing else that is private, so
+    it is enough that the submission runs as another user, who cannot open these folders."""
+    closed = [root / name for name in ("results", "submission", "source/course", "source/extras")]
+    closed += [root / "source" / name for name in (ZIP, "library/rtedu/course")]
+    for path in filter(Path.exists, closed):
+        path.chmod(0o700)
+    found = probe.findings()
+    needed = {guard: held for guard, held in found.held.items() if guard not in probe.BY_LANDLOCK}
+    if not trusted and not all(needed.values()):
+        raise ValueError(
+            tr(
+                "submissions cannot be confined here: {cause}. To run them all the same, add "
+                '"trust_submissions": true to {file} in the autograder.',
+                cause=probe.shortfall([found], needed),
+                file=SETTINGS,
+            )
+        )
+    return replace(settings, confinement=found.held)
 
 
 def _tests(marks: Marks, name: str, private: Collection[str]) -> Iterator[dict[str, Any]]:

@@ -99,7 +99,16 @@ def grade(
             index, lesson = running.pop(future)
             marks, left = unfinished[index]
             try:
-                marks.add(lesson, future.result())
+                marks.add(lesson, outcome := future.result())
+                if settings.confinement:  # one's own work passes `check` all the same
+                    marks.attention += [
+                        tr(
+                            "lesson {lesson} was not allowed to {action}",
+                            lesson=lesson,
+                            action=each,
+                        )
+                        for each in outcome.refused
+                    ]
             except Exception as error:  # a lost worker, say, which must not end the batch
                 marks.fail(lesson, summary(error))
             left.remove(lesson)

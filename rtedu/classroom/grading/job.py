@@ -11,6 +11,7 @@ from rtedu.engine.language import current_language
 
 PICTURE_SUFFIXES = ".png", ".jpg", ".jpeg", ".gif", ".webp", ".ppm"
 FOLDERS_ABOVE = 3  # the notebook's own, in which there may be files for it
+MOST_REFUSALS = 5
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,8 @@ class Settings:
     extras: dict[str, str] = field(default_factory=dict)  # a lecturer's modules: file name, source
     course: dict[str, bytes] = field(default_factory=dict)  # as `pack` gives it
     language: str = field(default_factory=current_language)  # of the verdicts
+    # The guards that held as the run began, and must wherever it goes on. One's own work has none.
+    confinement: dict[str, bool] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -70,14 +73,24 @@ class Outcome:
     missing: set[str] = field(default_factory=set)  # files that were not handed in
     # Why a notebook that passed on the student's computer may have failed here.
     doubts: list[str] = field(default_factory=list)
+    refused: list[str] = field(default_factory=list)  # the first things that it was not let do
     error: str = ""  # the first, among the notebook's statements
     failure: str = ""  # why grading could not be finished
+
+    def refuse(self, action: str) -> None:
+        if len(self.refused) < MOST_REFUSALS and (action := str(action)[:200]) not in self.refused:
+            self.refused.append(action)
 
     def left_of(self, job: Job) -> list[Step]:
         """The checks and the portraits that are still to do."""
         steps = [Step("check", name) for name in job.exercises if name not in self.verdicts]
         steps += [Step("portrait", name) for name in job.showpieces if name not in self.portraits]
         return [step for step in steps if step not in self.stopped]
+
+
+def work_folder(folder: Path) -> Path:
+    """Where the notebook is, in the folder of its kernel."""
+    return folder.joinpath(*["work"] * (FOLDERS_ABOVE + 1))
 
 
 def load_extras(extras: dict[str, str]) -> None:

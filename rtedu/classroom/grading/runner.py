@@ -6,44 +6,36 @@ ends the kernel, and a new one replays the notebook without that step.
 
 import os
 import pickle
-import sys
-import tempfile
 import threading
 from contextlib import suppress
 from pathlib import Path
 from subprocess import DEVNULL
 
-import psutil
-
-from rtedu.classroom.grading.job import FOLDERS_ABOVE, Job, Outcome, Step
-from rtedu.classroom.grading.watchdog import Journal, kill_all, watch
+from rtedu.classroom.grading.confinement import probe, refusals, starting
+from rtedu.classroom.grading.job import Job, Outcome, Step, work_folder
+from rtedu.classroom.grading.watchdog import Journal, watch
 from rtedu.engine import language
 from rtedu.engine.errors import summary
 from rtedu.engine.language import tr
 from rtedu.workers import cores
 
 RESTARTS = 6  # besides one for each exercise
-ENVIRONMENT = {
-    "MPLBACKEND": "agg",
-    "OPENBLAS_NUM_THREADS": "1",  # the other cores have submissions of their own
-    "PIP_DRY_RUN": "1",
-    "PIP_NO_INDEX": "1",
-    "PYTHONBREAKPOINT": "0",
-}
-# Imports leave no garbage, so the collector is off until the examiner begins.
-LAUNCH = """import gc, sys; gc.disable()
-from rtedu.classroom.grading.kernel.examiner import examine; examine(*sys.argv[1:])"""
+EXAMINE = "rtedu.classroom.grading.kernel.examiner:examine"
+MOST_ERRORS = 10**5  # bytes that are read of what a kernel and its children complain of
 
 
 def run(job: Job, cancelled: threading.Event | None = None) -> Outcome:
     """Grade `job`. Whatever goes wrong is told in the outcome."""
     if language.current_language() != job.settings.language:  # as on a worker of a cluster
         os.environ[language.VARIABLE] = job.settings.language
-    outcome = Outcome()
+    outcome, held = Outcome(), probe.findings().held
+    # A worker may have joined the cluster since the run's own probe.
+    if any(promised and not held[guard] for guard, promised in job.settings.confinement.items()):
+        return Outcome(failure=tr("the machine that was to grade it cannot confine it"))
     for _ in range(RESTARTS + len(job.exercises)):
-        with tempfile.TemporaryDirectory(prefix="rtedu-", ignore_cleanup_errors=True) as folder:
+        with starting.own_folder() as folder:
             try:
-                step, cause = _attempt(job, outcome, Path(folder).resolve(), cancelled)
+                step, cause = _attempt(job, outcome, folder, cancelled)
             except Exception as error:
                 step, cause = None, summary(error)
         if step and cause:
@@ -59,34 +51,26 @@ def _attempt(
     job: Job, outcome: Outcome, folder: Path, cancelled: threading.Event | None
 ) -> tuple[Step | None, str]:
     """Add to `outcome` what one kernel gets done. Returns its last step and why it was stopped."""
-    (folder / "job").write_bytes(pickle.dumps((job, outcome)))
-    (work := folder.joinpath(*["work"] * (FOLDERS_ABOVE + 1))).mkdir(parents=True)
+    confined = not probe.findings().failure
+    (folder / "job").write_bytes(pickle.dumps((job, outcome, confined, os.getpid())))
+    (work := work_folder(folder)).mkdir(parents=True)
     for parts, contents in job.files.items():
         with suppress(OSError):  # a name that this system does not allow
             work.joinpath(*parts[:-1]).mkdir(parents=True, exist_ok=True)
             work.joinpath(*parts).write_bytes(contents)
-    environment = os.environ | ENVIRONMENT | dict.fromkeys(("IPYTHONDIR", "TMPDIR"), str(folder))
-    environment[language.VARIABLE] = job.settings.language
-    environment["RTEDU_THREADS"] = str(max(1, cores() // job.at_once))
-    with (folder / "errors").open("wb") as errors, (folder / "journal").open("w+b") as file:
-        kernel = psutil.Popen(
-            [sys.executable, "-P", "-c", LAUNCH, str(folder), str(os.getpid())],
-            cwd=work,
-            env=environment,
-            stdin=DEVNULL,
-            stdout=DEVNULL,
-            stderr=errors,
-            start_new_session=True,
-        )
-        journal = Journal(file, outcome)
-        try:
+    # The kernel can put a link in place of any file here, so none is opened by name afterwards.
+    with (folder / "errors").open("w+b") as errors, (folder / "journal").open("w+b") as file:
+        journal, threads = Journal(file, outcome), max(1, cores() // job.at_once)
+        streams = {"stdin": DEVNULL, "stdout": DEVNULL, "stderr": errors}
+        with starting.running(EXAMINE, folder, threads, **streams) as kernel:
             cause = watch(kernel, journal, job.settings.memory, cancelled)
-        finally:
-            kill_all(kernel, folder)
-            kernel.wait()
         journal.catch_up()
+        errors.seek(0)
+        said = errors.read(MOST_ERRORS).decode(errors="replace").strip()
+    for refusal in refusals.complaints(said):
+        outcome.refuse(refusal)
     if journal.finished:
         return None, ""
-    if not journal.step and (said := (folder / "errors").read_text("utf-8", "replace").strip()):
+    if not journal.step and said:
         cause = tr("the kernel did not start: {said}", said=said.splitlines()[-1])
     return None if cancelled and cancelled.is_set() else journal.step, cause

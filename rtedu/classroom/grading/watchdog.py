@@ -1,13 +1,9 @@
 """Follow a kernel from outside, hold it to its limits, and end all that it started."""
 
 import json
-import os
-import signal
-import sys
 import threading
 import time
 from contextlib import suppress
-from pathlib import Path
 from typing import BinaryIO
 
 import psutil
@@ -31,6 +27,7 @@ class Journal:
         self.step: Step | None = None
         self.seconds: float = START_SECONDS
         self.announcements = 0  # each of which starts the step's time again
+        self.signals: dict[int, int] = {}  # that the kernel asks to have sent to its children
         self.finished = False
 
     def catch_up(self) -> None:
@@ -48,6 +45,10 @@ class Journal:
                     self.outcome.doubts.append(doubt)
                 case {"missing": file}:
                     self.outcome.missing.add(file)
+                case {"refused": action}:
+                    self.outcome.refuse(action)
+                case {"signal": [int(pid), int(signal)]}:
+                    self.signals[pid] = signal
                 case {"error": error}:
                     self.outcome.error = error
                 case {"finished": True}:
@@ -67,9 +68,13 @@ def watch(
             return ""
         if cancelled and cancelled.is_set():
             return tr("grading was interrupted")
-        if time.monotonic() > counted + 1:  # looking for children is slow
+        if journal.signals or time.monotonic() > counted + 1:  # looking for children is slow
             with suppress(psutil.Error):
                 family, counted = [kernel, *kernel.children(recursive=True)], time.monotonic()
+        for child in (each for each in family[1:] if each.pid in journal.signals):
+            with suppress(psutil.Error, OSError):
+                child.send_signal(journal.signals[child.pid])
+        journal.signals.clear()
         used, processor = _usage(family)
         if used > memory * 10**6:
             return tr("it used over {memory:,} MB of memory", memory=memory)
@@ -99,22 +104,3 @@ def _usage(family: list[psutil.Process]) -> tuple[int, float]:
             memory += process.memory_info().rss
             seconds += sum(process.cpu_times()[:4])
     return memory, seconds
-
-
-def kill_all(kernel: psutil.Process, folder: Path) -> None:
-    """The kernel, its descendants, and orphans that are known by the environment they inherit."""
-    doomed, born = [kernel], 0.0
-    with suppress(psutil.Error):
-        born = kernel.create_time() - 1
-        doomed += kernel.children(recursive=True)
-    if sys.platform != "win32":
-        with suppress(OSError):
-            os.killpg(kernel.pid, signal.SIGKILL)
-    for pid in psutil.pids():
-        with suppress(psutil.Error, OSError):
-            process = psutil.Process(pid)
-            if process.create_time() >= born and process.environ().get("IPYTHONDIR") == str(folder):
-                doomed.append(process)
-    for process in doomed:
-        with suppress(psutil.Error):
-            process.kill()

@@ -7,14 +7,17 @@ kernel, the runner therefore knows which step to leave out when it starts again.
 import base64
 import gc
 import json
+import linecache
 import os
 import pickle
+import shutil
 import sys
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +28,10 @@ from traitlets.config import Config
 from rtedu import SceneError
 from rtedu.checks import EXERCISES, Exercise, Part, Result, evaluate, find_lines, trial
 from rtedu.checks.registry import load_only
-from rtedu.classroom.grading.job import Job, Outcome, Step, load_extras
+from rtedu.classroom.grading.confinement import refusals
+from rtedu.classroom.grading.confinement.children import allow_children
+from rtedu.classroom.grading.confinement.entering import confine, limit_writes
+from rtedu.classroom.grading.job import Job, Outcome, Step, load_extras, work_folder
 from rtedu.classroom.grading.kernel.paths import redirect_paths
 from rtedu.classroom.grading.kernel.portraits import portrait
 from rtedu.classroom.grading.kernel.replay import EARLIER_STATES, Replay
@@ -33,38 +39,54 @@ from rtedu.classroom.grading.kernel.restoring import checks_restored, restore_pi
 from rtedu.classroom.grading.kernel.snapshots import State, applied
 from rtedu.classroom.grading.kernel.standins import switch_off
 from rtedu.classroom.grading.packing import unpack
+from rtedu.courses.course import ARCHIVE, Course
 from rtedu.courses.workspace import use_course
 from rtedu.engine.errors import summary
 from rtedu.engine.language import later, tr
 from rtedu.usercode.deadline import time_limit
 
-MAX_WRITTEN_MB = 200  # for one file
 UNFINISHED = (Part(later("the check"), False, 1),)
 # These come of where a notebook is run: a file, a module or a keyboard that the student had.
 FROM_SURROUNDINGS = OSError, SceneError, ImportError, EOFError
 
 
-def examine(folder: str, runner: str) -> None:
-    """Carry on with the job in `folder`, for as long as the process `runner` lives."""
-    del sys.argv[1:]
-    threading.Thread(target=_end_with, args=[psutil.Process(int(runner))], daemon=True).start()
-    job, so_far = pickle.loads(Path(folder, "job").read_bytes())
-    with suppress(ImportError, ValueError):  # Windows has no such limit
-        import resource
-
-        resource.setrlimit(resource.RLIMIT_FSIZE, (MAX_WRITTEN_MB * 10**6,) * 2)
+def examine() -> None:
+    """Carry on with the job in this folder, for as long as the runner lives."""
+    folder = Path.cwd()
+    job, so_far, confined, runner = pickle.loads((folder / "job").read_bytes())
+    (folder / "job").unlink()
+    os.chdir(work_folder(folder))
     # Notebooks expect a shell, for `display` and `get_ipython`.
     InteractiveShell.instance(config=Config(HistoryManager={"enabled": False}))
-    # The student's modules come last, so that none can pass for a library that the checks need.
-    sys.path.append(os.getcwd())
     use_course(course := unpack(job.settings.course, Path.cwd()))
     if job.checks is not None:
         load_only(course, job.checks)
     load_extras(job.settings.extras)
-    examiner = Examiner(job, so_far, Path(folder, "journal"))
+    examiner, runner = Examiner(job, so_far, folder / "journal"), psutil.Process(runner)
+    _put_away(course, {exercise.lesson for exercise in examiner.exercises.values()})
+    limit_writes()
+    readable = confine(folder) if confined else None
+    refusals.watch(folder, readable, cache(lambda action: examiner.note(refused=action)))
+    if confined:
+        allow_children(lambda *signal: examiner.note(signal=signal))
+    threading.Thread(target=_end_with, args=[runner], daemon=True).start()
+    # The student's modules come last, so that none can pass for a library that the checks need.
+    sys.path.append(os.getcwd())
     gc.freeze()
     gc.enable()
     examiner.run()
+
+
+def _put_away(course: Course, lessons: set[str]) -> None:
+    """Read all that the checks will need of the course's files, which a notebook may not read."""
+    for path in *course.checks.glob("*.py"), *Course.built_in().checks.glob("*.py"):
+        linecache.getlines(str(path))
+    for lesson in lessons & course.lessons.keys():
+        course.heading(course.lessons[lesson], tr("the check"))
+    if not course.is_built_in:
+        (course.root / ARCHIVE).unlink(missing_ok=True)
+        for name in "solutions", "translations":
+            shutil.rmtree(course.root / name, ignore_errors=True)
 
 
 def _end_with(runner: psutil.Process) -> None:
