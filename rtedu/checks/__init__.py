@@ -33,6 +33,7 @@ from rtedu.checks.laws.transport import Transport
 from rtedu.checks.marking import verdict
 from rtedu.checks.projects import Project
 from rtedu.checks.registry import EXERCISES, register
+from rtedu.checks.remote.beside import call_all
 from rtedu.checks.result import CheckFailed, Part, Result, SourceLine
 from rtedu.checks.sampling import UNSEEDED
 from rtedu.checks.statistics.directions import Directions, accepts
@@ -56,8 +57,8 @@ __all__ = [
     "Args", "Cases", "CheckFailed", "Count", "Directions", "Estimator", "Exercise", "Law",
     "Mistake", "Part", "Pictures", "Prediction", "Project", "Renders", "Result", "Rules", "Sampler",
     "SourceLine", "Test", "Text", "Through", "Trail", "Transport", "Trial", "View", "Weighting",
-    "Wrong", "accepts", "bin_shares", "check", "confirmed_model", "describe", "draw", "evaluate",
-    "figures", "find_lines", "follow", "grey", "is_library", "malformed", "not_unit", "numbers",
-    "register", "roulette", "rounded", "same", "sampling", "slips", "spread", "strict", "summary",
-    "table", "verdict", "watched", "written",
+    "Wrong", "accepts", "bin_shares", "call_all", "check", "confirmed_model", "describe", "draw",
+    "evaluate", "figures", "find_lines", "follow", "grey", "is_library", "malformed", "not_unit",
+    "numbers", "register", "roulette", "rounded", "same", "sampling", "slips", "spread", "strict",
+    "summary", "table", "verdict", "watched", "written",
 ]  # fmt: skip

@@ -86,6 +86,9 @@ class Test(Protocol):
 
     The search for a line runs it on many edits of the answer. A slow test may add a method
     `screen(trial) -> bool`, which says from a quick look whether an edit could pass.
+
+    `reference_fields` may name its fields that hold right answers, which never leave the judge.
+    `input_fields` may name those that hold lists of inputs, or functions that draw such lists.
     """
 
     @property

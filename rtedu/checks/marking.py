@@ -1,13 +1,14 @@
 """Run an exercise's tests on an answer, and add up the marks."""
 
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import Any
 
 from rtedu.checks.exercise import Exercise, Test, Wrong
 from rtedu.checks.explaining import links
 from rtedu.checks.explaining.frames import none_on_purpose, raised_within
 from rtedu.checks.references import refuse_reference
+from rtedu.checks.remote.beside import is_remote
 from rtedu.checks.result import Part, Result
 from rtedu.checks.trial import Trial, sealed
 from rtedu.checks.values import describe
@@ -26,7 +27,7 @@ def verdict(
 ) -> Result:
     """What the tests make of the answer as it stands."""
     trial = Trial(exercise, answer, seed, patience, explain)
-    with sealed(seed):
+    with sealed(seed), trial.link.run(sealed, trial.seed) if trial.link else nullcontext():
         verdicts = [wrong and _about_none(trial, wrong) for wrong in _verdicts(trial)]
     if verdicts[-1] and verdicts[-1].diagnosis in NO_CREDIT:
         verdicts = verdicts[-1:]
@@ -57,7 +58,7 @@ def _verdicts(trial: Trial) -> Iterator[Wrong | None]:
     except Wrong as wrong:
         yield wrong
     except Exception as error:  # a test may call the methods of an answer by itself
-        if not raised_within(error, answer):
+        if not (is_remote(error) or (not trial.link and raised_within(error, answer))):
             raise
         yield trial.blame(error)
 
@@ -92,7 +93,8 @@ def _about_none(trial: Trial, wrong: Wrong) -> Wrong:
     call = wrong.repeat or trial.gave_none
     if wrong.diagnosis == "no-return" and call:
         with suppress(Wrong), trial.timed():
-            if none_on_purpose(call):
+            link = trial.link
+            if link.run(none_on_purpose, link.callback(call)) if link else none_on_purpose(call):
                 return Wrong("wrong-type", wrong.evidence, figure=wrong.figure)
     return wrong
 

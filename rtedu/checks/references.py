@@ -7,12 +7,16 @@ from types import CellType, FunctionType
 from typing import Any
 
 from rtedu.checks.exercise import Exercise, Wrong
+from rtedu.checks.handout.portable import is_installed
 from rtedu.checks.handout.standins import Recorded
+from rtedu.checks.remote.beside import beside
 from rtedu.engine.errors import is_library
 from rtedu.engine.language import tr
 from rtedu.usercode.copies import Copy
 from rtedu.usercode.reach import reached
 
+# A kind that declares nothing may have these, and it must not give its answer away by default.
+USUAL_FIELDS = "reference", "also_right", "integral"
 _references: dict[int, FunctionType] = {}  # by the identity of their code, which copies share
 
 
@@ -33,10 +37,23 @@ def barring(exercise: Exercise, functions: Iterable[FunctionType]) -> Exercise:
 
 def references(exercise: Exercise) -> list[FunctionType]:
     """The functions that an exercise's checks name as right answers."""
-    named = [exercise.solution]
-    for test in map(innermost, exercise.tests):
-        named += [getattr(test, "reference", None), *getattr(test, "also_right", ())]
+    named = [exercise.solution, *(f for test in exercise.tests for f in declared_references(test))]
     return [value for value in named if isinstance(value, FunctionType)]
+
+
+def declared_references(test: Any) -> list[Any]:
+    """What is in the fields that a test names as its `reference_fields`."""
+    test = innermost(test)
+    values = [getattr(test, name, None) for name in getattr(test, "reference_fields", USUAL_FIELDS)]
+    found = [f for value in values for f in (value if isinstance(value, list | tuple) else [value])]
+    return list(filter(callable, found))
+
+
+def giveaways(test: Any) -> list[Any]:
+    """A test's references, and its mistakes' models, which are the same but for a slip."""
+    if found := declared_references(test):
+        found += [mistake.model for mistake in getattr(innermost(test), "mistakes", ())]
+    return [function for function in found if callable(function) and not is_installed(function)]
 
 
 def innermost(test: Any) -> Any:
@@ -55,7 +72,7 @@ def is_reference(value: Any) -> bool:
 
 def refuse_reference(exercise: Exercise, answer: Any) -> None:
     """End the check if the answer is a registered reference, or a reference's recorded results."""
-    if is_reference(answer) or isinstance(answer, Recorded):
+    if beside(is_reference, answer) or isinstance(answer, Recorded):
         raise Wrong(
             "not-attempted",
             tr("`{id}` is still the check's own reference, which is no answer.", id=exercise.id),

@@ -4,8 +4,7 @@ import hashlib
 import sys
 import traceback
 from collections import UserDict
-from collections.abc import Collection
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from importlib import import_module, invalidate_caches
 from importlib.machinery import FileFinder
 from pathlib import Path
@@ -22,14 +21,7 @@ from rtedu.courses.workspace import current_course
 from rtedu.engine.errors import add_library, summary
 from rtedu.engine.language import add_catalogues, tr
 
-
-@dataclass
-class _Checks:
-    """What a course's files of checks gave."""
-
-    exercises: dict[str, Exercise] = field(default_factory=dict)
-    files: dict[str, str] = field(default_factory=dict)  # the one that lists each exercise
-    use_registry: bool = False  # so that a file may depend on one that it does not import
+Checks = dict[str, Exercise]
 
 
 class _Registry(UserDict[str, Exercise]):
@@ -37,13 +29,12 @@ class _Registry(UserDict[str, Exercise]):
 
     def __init__(self) -> None:
         self._loaded: list[tuple[Course, dict[str, Exercise]]] = []
-        self.loading: list[_Checks] = []  # where a course's own files register theirs
+        self.loading: list[Checks] = []  # where a course's own files register theirs
 
     @property
     def data(self) -> dict[str, Exercise]:  # type: ignore[override]
         if self.loading:
-            self.loading[-1].use_registry = True
-            return self.loading[-1].exercises
+            return self.loading[-1]
         course = current_course()
         for known, exercises in self._loaded:
             if known is course or (known.root == course.root and course.is_built_in):
@@ -57,7 +48,7 @@ class _Registry(UserDict[str, Exercise]):
 
 # By id, in the order in which a learner meets them.
 EXERCISES = _Registry()
-_found: dict[str, _Checks] = {}  # by the name of a course's package
+_found: dict[str, Checks] = {}  # by the name of a course's package
 
 
 def register(exercise: Exercise) -> Exercise:
@@ -108,44 +99,29 @@ def package_of(course: Path) -> ModuleType:
 
 def load_exercises(course: Path) -> dict[str, Exercise]:
     """What the files among a course's checks list as their `EXERCISES`, or `register`."""
-    return _checks_of(course).exercises
-
-
-def files_for(course: Course, ids: Collection[str]) -> list[str] | None:
-    """The files of checks that list these exercises, or None if they cannot be loaded alone."""
-    if course.is_released or (checks := _checks_of(course.root)).use_registry:
-        return None
-    return sorted({file for name, file in checks.files.items() if name in ids})
-
-
-def load_only(course: Course, files: Collection[str]) -> None:
-    """For the rest of this process, the course has only the exercises in these files."""
-    package = package_of(course.root)
-    _found[package.__name__] = _load(package, files)
-
-
-def _checks_of(course: Path) -> _Checks:
     package = package_of(course)
     if package.__name__ not in _found:
-        paths = Path(package.__path__[0]).glob("[!._]*.py")
-        _found[package.__name__] = _load(package, [path.name for path in paths])
+        _found[package.__name__] = _load(package)
     return _found[package.__name__]
 
 
-def _load(package: ModuleType, files: Collection[str]) -> _Checks:
-    EXERCISES.loading.append(checks := _Checks())
+def use_only(exercises: Checks) -> None:
+    """For the rest of this process there are only these, and no course's checks are read."""
+    EXERCISES.loading.append(exercises)
+
+
+def _load(package: ModuleType) -> Checks:
+    EXERCISES.loading.append(checks := Checks())
     try:
-        for path in sorted(Path(package.__path__[0], file) for file in files):
+        for path in sorted(Path(package.__path__[0]).glob("[!._]*.py")):
             for exercise in _listed_in(package, path):
-                if checks.exercises.setdefault(exercise.id, exercise) is not exercise:
+                if checks.setdefault(exercise.id, exercise) is not exercise:
                     raise ValueError(
                         tr("{path}: there is already an exercise {id!r}", path=path, id=exercise.id)
                     )
-                checks.files.setdefault(exercise.id, path.name)
     finally:
         EXERCISES.loading.pop()
-    checks.exercises = {name: barring(e, references(e)) for name, e in checks.exercises.items()}
-    return checks
+    return {name: barring(each, references(each)) for name, each in checks.items()}
 
 
 def _listed_in(package: ModuleType, path: Path) -> list[Exercise]:

@@ -8,6 +8,10 @@ import numpy as np
 
 from rtedu.camera import Camera
 from rtedu.checks.exercise import Wrong
+from rtedu.checks.handout.portable import NotPortable
+from rtedu.checks.remote import beside as remote
+from rtedu.checks.remote.beside import beside, stopwatch
+from rtedu.checks.remote.lending import holds_handle
 from rtedu.checks.statistics import quasi
 from rtedu.checks.trial import Trial
 from rtedu.checks.values import NAN_HINT, grey, malformed
@@ -18,10 +22,10 @@ from rtedu.rendering import notices
 from rtedu.rendering.film import Film
 from rtedu.rendering.settings import RenderSettings
 from rtedu.scene import NotANumber, Scene
-from rtedu.usercode.deadline import stopwatch
 from rtedu.vector import Vec3
 
 WIDTH, HEIGHT = 64, 48
+SHAPES = [(HEIGHT // shrink, WIDTH // shrink, 3) for shrink in (1, 2, 4)]
 SLOWEST_PASS = 1.2  # seconds for one sample in each pixel
 REPLAYED = 40  # compiled samples that the interpreter takes again before they fail an answer
 UNSEEDED = later("Draw from the `rng` that is given, and a seed will repeat a result.")
@@ -29,7 +33,16 @@ INTERPRETED = later("This answer runs only in the interpreter, so it was judged 
 
 
 def new_film(scene: Scene, tracer: Any, width: int, height: int, **options: Any) -> Film:
-    """A film, in the interpreter if anything at all goes wrong with the compiler."""
+    """A film, in the interpreter if anything at all goes wrong with the compiler.
+
+    In grading, one that needs the answer is made in the answer's process, and this is its handle.
+    """
+    if remote.link and holds_handle((scene, tracer)):
+        make = partial(new_film, scene, tracer, width, height, **options)
+        try:
+            return remote.link.run(make, to_compile=True)
+        except NotPortable:  # the tracer stays here then, and asks for each sample
+            options["interpret"] = True
     try:
         return Film(scene, tracer, width, height, **options)
     except Exception:
@@ -61,7 +74,7 @@ def _film(trial: Trial, scene: Scene, tracer: Callable[..., Any]) -> Film:
         film.settings.run(pixels, range(1), np.zeros_like(film.total))
     seconds = watch() / len(pixels) * WIDTH * HEIGHT
     shrink = next((k for k in (1, 2) if seconds / k**2 < SLOWEST_PASS), 4)
-    return Film(scene, tracer, WIDTH // shrink, HEIGHT // shrink, seed=seed, interpret=True)
+    return new_film(scene, tracer, WIDTH // shrink, HEIGHT // shrink, seed=seed, interpret=True)
 
 
 def take(
@@ -89,19 +102,24 @@ def take(
         compiled = film.compiled
         count = counts[0] if compiled else counts[1] * (WIDTH // film.settings.width) ** 2
         samples = each_sample(film, count, share * trial.sampling_time(), add)
+        # A film in the answer's process may say anything, and no test can judge nothing.
+        if len(samples) < 2 or samples.shape[1:] not in SHAPES or samples.dtype != float:
+            raise TypeError(tr("its samples are not those of a film"))
     except Wrong:
         raise
     except (Exception, SystemExit) as error:
-        if compiled and not learners_line(error):
+        if compiled and not beside(learners_line, error):
             trial.confirmations.append(lambda: False)
         raise trial.blame(error) from None
     if film.compiled:
         trial.confirmations.append(partial(_replays, trial, film, samples))
     else:
         trial.notes.add(INTERPRETED)
-    if "random" in notices.about_code(film.settings):
+    if "random" in beside(notices.about_code, film.settings):
         trial.notes.add(UNSEEDED)
     if film.first_bad is None:
+        if not np.isfinite(samples).all():
+            raise Wrong("nan", tr("It gives NaN, which is not a number."), NAN_HINT)
         return samples
 
     evidence = tr(

@@ -3,7 +3,6 @@
 import inspect
 import math
 import random
-import sys
 import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -15,30 +14,34 @@ from contextlib import (
     suppress,
 )
 from functools import cached_property, partial
-from types import FrameType, FunctionType
 from typing import Any
 from unittest import mock
 
 import numpy as np
 
-import rtedu
+from rtedu.checks import borrowing
 from rtedu.checks.exercise import Drawing, Exercise, Wrong
-from rtedu.checks.explaining.frames import about_none, running_loop
+from rtedu.checks.explaining import errors
+from rtedu.checks.handout.portable import is_installed
+from rtedu.checks.remote import beside
+from rtedu.checks.remote.beside import is_remote, stopwatch
+from rtedu.checks.remote.changes import can_change
+from rtedu.checks.remote.lending import hidden_seed
 from rtedu.engine.console import Discard
-from rtedu.engine.errors import learners_line, summary
 from rtedu.engine.language import tr
-from rtedu.usercode.deadline import stopwatch, time_limit
-from rtedu.usercode.reach import reached
+from rtedu.usercode.deadline import time_limit
+from rtedu.vector import Vec3
 
 FALSE_ALARMS = 1e-6  # the chance that noise fails a right answer, shared by an exercise's tests
+BATCH = 100  # calls in one message
 SAMPLING_SECONDS = 20  # after this long, a statistical test makes do with the samples that it has
-WATCHED_EVENTS = 5000  # watching calls slows an answer down, so only its first ones are watched
 
 
 class Trial:
     """What a test needs: the answer, random numbers, and its share of the false-alarm budget.
 
-    Without `explain`, only passing matters, and a test may skip the search for a cause.
+    Without `explain`, only passing matters, and a test may skip the search for a cause. In grading
+    the answer is a handle, and `link` leads to the process that it lives in.
     """
 
     screening = False  # whether this is a quick look at an edit of the answer
@@ -48,7 +51,10 @@ class Trial:
     ) -> None:
         self.exercise, self.answer, self.patience = exercise, answer, patience
         self._given = answer
-        self.seed, self.explain = seed, explain
+        self.link: Any = beside.link if is_remote(answer) else None
+        # A test may show `seed` to the answer, so in grading it is not the run's own.
+        self._seed, self.seed = seed, hidden_seed(seed) if self.link else seed
+        self.explain = explain
         self.alpha = FALSE_ALARMS / len(exercise.tests)
         self.notes: set[str] = set()
         self.figure: Drawing | None = None  # shown if the answer passes
@@ -59,18 +65,16 @@ class Trial:
         self.memory: dict[Any, Any] = {}  # what a test keeps from one edit to the next
         self._age = self._step = stopwatch()
         self._deadline, self._sampling_seconds = math.inf, float(SAMPLING_SECONDS)
-        self._library = {
-            id(function.__code__): function
-            for function in exercise.library
-            if hasattr(function, "__code__")
-        }
         self._whole = answer
-        self._borrowed: Any = None
-        self._events = WATCHED_EVENTS if self._library and explain else 0
+        self._library = [f for f in exercise.library if not self.link or is_installed(f)]
+        watched = self._library if explain else []
+        self._watch = (
+            borrowing.RemoteWatch(self.link, watched) if self.link else borrowing.Watch(watched)
+        )
 
     @cached_property
     def rng(self) -> np.random.Generator:
-        return np.random.default_rng(self.seed)
+        return np.random.default_rng(self._seed)
 
     @property
     def parameters(self) -> list[str]:
@@ -118,21 +122,32 @@ class Trial:
 
     def call(self, *args: Any) -> Any:
         """What the answer returns, or the exception that it raises. Use it within `timed`."""
-        watching = self._events > 0 and sys.getprofile() is None
         try:
-            if watching:
-                sys.setprofile(self._watch)
-            outcome = self.answer(*args)
+            outcome = self._watch.call(self.answer, args, {})
         except (Exception, SystemExit) as error:
             outcome = error
-        finally:
-            if watching:
-                sys.setprofile(None)
+        return self._vetted(outcome, args)
+
+    def calls(self, inputs: Sequence[tuple[Any, ...]]) -> Iterator[Any]:
+        """What `call` gives for each tuple of arguments. In grading that takes fewer messages."""
+        done, size = 0, 2
+        while done < len(inputs):
+            batch = inputs[done : done + min(size, BATCH)]
+            if not is_remote(self.answer) or any(can_change(a) for args in batch for a in args):
+                done += len(batch)
+                yield from (self.call(*args) for args in batch)
+                continue
+            first, *rest = self._watch.call(self.link.run, (_until_error, self.answer, batch), {})
+            done += 1 + len(rest)
+            size = 2 * (1 + len(rest))  # so that little is sent twice if each call ends a batch
+            yield from map(self._vetted, (first, *rest), batch)
+
+    def _vetted(self, outcome: Any, args: Sequence[Any]) -> Any:
         # A bare `except:` may have swallowed the alarm.
         if time.monotonic() > self._deadline and self._step() > self.patience:
             raise self.blame(TimeoutError())
-        if self._borrowed:
-            raise _borrowing(self._borrowed)
+        if self._watch.borrowed:
+            raise borrowing.refusal(self._watch.borrowed)
         if outcome is None:
             self.gave_none = partial(self.answer, *args)
         if isinstance(outcome, NotImplementedError):
@@ -160,79 +175,43 @@ class Trial:
     def timed(self) -> AbstractContextManager[None]:
         """End the check if this block outlasts our patience."""
         self._step, self._deadline = stopwatch(), time.monotonic() + self.patience
+        if self.link:
+            return self.link.timed(self.patience, self.blame)
         return time_limit(self.patience, self._step, self.blame)
 
     def blame(self, error: BaseException) -> Wrong:
         """The verdict on an answer that raised `error`, with the learner's own line."""
         if not self.explain:
             return Wrong("exception", "")
-        line = learners_line(error)
-        if isinstance(error, NotImplementedError):
-            evidence = (
-                tr("There is still a NotImplementedError at {line}", line=line)
-                if line
-                else tr("There is still a NotImplementedError.")
+        barred = {function.__name__ for function in self.exercise.library}
+        if self.link and (is_remote(error) or isinstance(error, TimeoutError)):
+            late = error if is_remote(error) else TimeoutError()
+            told = self.link.run(
+                errors.account, late, self._given, self.patience, barred, timed=False
             )
-            return Wrong("not-attempted", evidence)
-        if isinstance(error, TimeoutError):
-            line = running_loop(error, self.answer) or line
-            hint = tr("Can every loop end? If so, it has too much work to do.")
-            evidence = (
-                tr("It was stopped after {seconds:g} s at {line}", seconds=self.patience, line=line)
-                if line
-                else tr("It was stopped after {seconds:g} s.", seconds=self.patience)
-            )
-            return Wrong("timeout", evidence, hint)
-        if isinstance(error, RecursionError):
-            evidence = (
-                tr("It calls itself until Python gives up at {line}", line=line)
-                if line
-                else tr("It calls itself until Python gives up.")
-            )
-            return Wrong("endless-recursion", evidence)
-        evidence = (
-            tr("It raises an exception at {line}", line=line)
-            if line
-            else tr("It raises an exception.")
-        )
-        evidence += f"\n    {summary(error, 300)}"
-        unbound = type(error) is NameError and error.name
-        if unbound in rtedu.__all__ and unbound not in {f.__name__ for f in self.exercise.library}:
-            evidence += "\n" + tr("For the library's, add: from rtedu import {name}", name=unbound)
-        wrong = Wrong("exception", evidence, about_none(error))
-        wrong.exception = type(error).__name__
+        else:
+            told = errors.account(error, self.answer, self.patience, barred)
+        wrong = Wrong(errors.diagnosis(error), str(told[0]), str(told[1]))
+        wrong.exception = type(error).__name__ if wrong.diagnosis == "exception" else ""
         return wrong
 
     def refuse_library(self) -> None:
         """End the check if the answer names the library's own function, however indirectly."""
-        function = getattr(self.answer, "func", self.answer)
-        if isinstance(function, FunctionType):
-            named = reached(function)
-            for borrowed in self.exercise.library:
-                if borrowed in named:
-                    raise _borrowing(borrowed)
-
-    def _watch(self, frame: FrameType, event: str, argument: Any) -> None:
-        """See calls that no name gives away: through a local import, a method or a dict."""
-        self._borrowed = self._borrowed or self._library.get(id(frame.f_code))
-        self._events -= 1
-        if self._events <= 0:
-            sys.setprofile(None)
+        if name := beside.beside(borrowing.named_by, self.answer, self._library):
+            raise borrowing.refusal(str(name))
 
 
-def _borrowing(function: Any) -> Wrong:
-    return Wrong(
-        "library-function",
-        tr(
-            "This answer is, or calls, the library's own `{qualname}`.",
-            qualname=function.__qualname__,
-        ),
-        tr(
-            "That is the function that you are asked to write, so it earns nothing. If you "
-            "have written your own, run its cell again: a later import may have taken over "
-            "its name."
-        ),
-    )
+def _until_error(function: Any, inputs: Sequence[tuple[Any, ...]]) -> list[Any]:
+    """The outcomes, up to the first that is an exception or that a later call could change."""
+    outcomes: list[Any] = []
+    for args in inputs:
+        try:
+            outcomes.append(function(*args))
+        except (Exception, SystemExit) as error:
+            return [*outcomes, error]
+        if type(outcomes[-1]) not in (type(None), bool, int, float, np.float64, Vec3):
+            break
+    return outcomes
 
 
 def _accepts(function: Any, args: Sequence[Any]) -> bool:

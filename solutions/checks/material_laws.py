@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from rtedu.checks import Trial, Wrong, describe, malformed, table
+from rtedu.checks import Trial, Wrong, call_all, describe, malformed, table
 from rtedu.engine.language import tr
 from rtedu.geometry import Hit, Sphere
 from rtedu.optics import reflect
@@ -53,7 +53,7 @@ def require_methods(material: Any) -> None:
 def results(trial: Trial, method: Callable[..., Any], calls: list[Any], like: Any) -> np.ndarray:
     """What a method returns for each tuple of arguments. All must be of the same sort as `like`."""
     name = getattr(method, "__name__", method)
-    with trial.through(lambda: [method(*args) for args in calls]):
+    with trial.through(lambda: call_all(method, calls)):
         outcomes = trial.value()
     for outcome in outcomes:
         if type(outcome) is not type(like) and (wrong := malformed(outcome, like)):

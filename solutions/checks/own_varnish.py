@@ -6,7 +6,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rtedu.checks import NAN_HINT, Exercise, Mistake, Trial, Wrong, describe, numbers, table
+from rtedu.checks import (
+    NAN_HINT,
+    Exercise,
+    Mistake,
+    Trial,
+    Wrong,
+    call_all,
+    describe,
+    numbers,
+    table,
+)
 from rtedu.engine.language import later, tr
 from rtedu.optics import reflect
 from rtedu.rng import Rng
@@ -107,7 +117,7 @@ def scattering(Varnish: Any, kit: Kit) -> Callable[..., Any]:
         )
         position, normal = kit.vector(BLACK), kit.vector(setting.normal)
         hit = SimpleNamespace(t=1.0, position=position, normal=normal, shape=shape)
-        return [_read(material.scatter(ray, hit, rng)) for _ in range(count)]
+        return call_all(material.scatter, [(ray, hit, rng)] * count, _read)
 
     return bounces
 

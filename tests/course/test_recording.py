@@ -18,8 +18,7 @@ from rtedu.checks.handout.portable import NotPortable
 from rtedu.checks.handout.private import public
 from rtedu.checks.handout.recorder import record
 from rtedu.checks.handout.standins import ROUGH, Keys
-from rtedu.checks.registry import files_for, load_exercises
-from rtedu.courses.course import Course
+from rtedu.checks.registry import load_exercises
 
 QUICK = ["quarter_byte", "reflect", "to_bytes", "flat_color", "rational_integral"]
 # These laws watch the reference's rays, or give it new inputs. A copy says what it can without.
@@ -108,12 +107,6 @@ def test_a_file_that_registers_its_exercise_can_be_put_among_the_checks(tmp_path
     swapped = evaluate(load_exercise(files), lambda c: right(type(c)(c.z, c.y, c.x)))
     assert swapped.diagnosis == "red-for-blue" and b"WEIGHTS" not in files["exercise"]
     assert "luminance" not in EXERCISES
-
-
-def test_files_that_use_the_registry_are_never_loaded_apart(tmp_path):
-    load(tmp_path / "listing", EVERY_KIND), load(tmp_path / "registering", RECIPE)
-    assert files_for(Course(tmp_path / "listing", ""), ["luminance"]) == ["mine.py"]
-    assert files_for(Course(tmp_path / "registering", ""), ["luminance"]) is None
 
 
 def test_a_private_parts_inputs_are_not_in_the_copy(lecturers):

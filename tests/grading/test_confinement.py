@@ -5,14 +5,17 @@ import os
 import socket
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import pytest
 
-from grading.handins import FULL, QUARTER, RIGHT, Graded, invoke, notebook, rtedu, write
+from grading.handins import FULL, RIGHT, Graded, invoke, notebook, rtedu, write
 from rtedu.classroom.grading import runner
 from rtedu.classroom.grading.confinement import libraries, probe, starting
 from rtedu.classroom.grading.job import Job, Settings
+from rtedu.classroom.grading.judge.examiner import examine
+from rtedu.classroom.grading.judge.holdings import Holdings
 from rtedu.courses.built_in import COURSE
 
 confined = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no confinement")
@@ -197,16 +200,16 @@ def test_tidy_cells_harm_nothing_and_keep_their_marks(tmp_path):
 @pytest.mark.skipif(sys.platform != "linux", reason="only there does a pool fork")
 @pytest.mark.slow
 @pytest.mark.parametrize("kernel", ["", ON_LINUX_6_1 + "; "], ids=["", "6.1"])
-def test_an_answer_may_use_a_pool_and_stop_its_own_child(kernel, monkeypatch, tmp_path):
+def test_an_answer_may_use_a_pool_and_stop_its_own_child(kernel, monkeypatch):
     monkeypatch.setattr(starting, "LAUNCH", kernel + starting.LAUNCH)
     cells = (
         "import multiprocessing, subprocess\ndef less(x): return x - 9",
         "child = subprocess.Popen(['sleep', '600'])\nchild.kill()\nsignal = child.wait()",
         "with multiprocessing.Pool(2) as pool: [quarter_byte] = pool.map(less, [136 - signal])",
     )
-    write(tmp_path, {"a.ipynb": notebook(*(c for c in RIGHT if c != QUARTER), *cells)})
-    result = invoke("check", tmp_path / "a.ipynb")
-    assert result.exit_code == 0 and "first error" not in result.stdout, result.stdout
+    job = Job(["quarter_byte"], list(cells), {}, Settings(1), predictions=["quarter_byte"])
+    outcome = examine(job, Holdings({}), True, threading.Event())
+    assert outcome.verdicts["quarter_byte"]["score"] == 1 and not outcome.error, outcome
 
 
 @pytest.fixture
@@ -233,7 +236,9 @@ def test_a_failed_probe_stops_the_run_before_it_begins(no_confinement, tmp_path)
 
 
 def test_a_worker_that_lacks_a_guard_runs_nothing(no_confinement):
-    outcome = runner.run(Job(["to_bytes"], RIGHT, {}, Settings(1, confinement={"network": True})))
+    outcome = runner.Judges().run(
+        Job(["to_bytes"], RIGHT, {}, Settings(1, confinement={"network": True}))
+    )
     assert "cannot confine" in outcome.failure and not outcome.verdicts
 
 

@@ -6,7 +6,11 @@ from itertools import takewhile
 from typing import Any
 
 from rtedu.checks.exercise import Exercise
+from rtedu.checks.handout.portable import is_public
 from rtedu.checks.marking import verdict
+from rtedu.checks.references import innermost
+from rtedu.checks.remote import beside as remote
+from rtedu.checks.remote.beside import beside, is_remote
 from rtedu.checks.result import Result
 from rtedu.engine.language import tr
 from rtedu.usercode.copies import MISSING, Copy
@@ -23,7 +27,7 @@ class Blame:
     def judge(self, exercise: Exercise, answer: Any, excused: Collection[str]) -> Result:
         """The verdict. The faults of the helpers in `excused` are left out of it."""
         written = verdict(exercise, answer, self.seed, self.patience)
-        if written.passed or written.diagnosis == "library-function":
+        if written.passed or written.diagnosis == "library-function" or exercise.is_prediction:
             return written
         wrong = [
             name
@@ -65,26 +69,47 @@ class Blame:
         }
 
     def _earlier(self, exercise: Exercise, answer: Any) -> dict[str, Any]:
-        named = Copy(answer).named
-        earlier = takewhile(lambda other: other.id != exercise.id, self.known.values())
-        return {
-            other.id: named[other.id]
-            for other in earlier
-            if other.id in named and named[other.id] is not answer
-        }
+        earlier = list(takewhile(lambda name: name != exercise.id, self.known))
+        named = beside(_named, answer, earlier)
+        # Only this process knows MISSING, so the other one says it with an empty list.
+        return {name: (*named[name], MISSING)[0] for name in earlier if name in named}
 
-    def repaired(self, answer: Any, names: Collection[str]) -> Any:
-        """A copy of the answer, with right helpers of these names."""
-        return Copy(answer, stand_ins={name: self.known[name].right_answer for name in names}).value
+    def repaired(self, answer: Any, names: Collection[str], to_compile: bool = False) -> Any:
+        """A copy of the answer, with right helpers of these names.
+
+        In grading a right helper stays in the judge, and is called back. Compiled code cannot do
+        that, so for a random tracer a helper is sent if every student has its source anyway.
+        """
+        right = {name: self.known[name].right_answer for name in names}
+        if not is_remote(answer):
+            return _with(answer, right)
+        shared = [id(helper) for helper in right.values() if to_compile and is_public(helper)]
+        return remote.link.run(_with, answer, right, to_compile=bool(shared), shared=shared)
 
     def _with_right(self, names: Collection[str], exercise: Exercise, answer: Any) -> Result:
-        return verdict(exercise, self.repaired(answer, names), self.seed, self.patience)
+        repaired = self.repaired(answer, names, _is_random(exercise))
+        return verdict(exercise, repaired, self.seed, self.patience)
 
     def _is_wrong(self, name: str, helper: Any) -> bool:
         """Whether it fails its own check, even with right helpers."""
         exercise = self.known[name]
-        alone = self.repaired(helper, self.helpers(exercise, helper))
+        alone = self.repaired(helper, self.helpers(exercise, helper), _is_random(exercise))
         return not verdict(exercise, alone, self.seed, self.patience, explain=False).passed
+
+
+def _named(answer: Any, names: Collection[str]) -> dict[str, list[Any]]:
+    """What each of these names means to the answer, if it uses that name."""
+    named = Copy(answer).named
+    used = (name for name in names if name in named and named[name] is not answer)
+    return {name: [] if named[name] is MISSING else [named[name]] for name in used}
+
+
+def _with(answer: Any, stand_ins: Mapping[str, Any]) -> Any:
+    return Copy(answer, stand_ins=stand_ins).value
+
+
+def _is_random(exercise: Exercise) -> bool:
+    return not all(getattr(innermost(test), "exact", False) for test in exercise.tests)
 
 
 def _improves(own: Result, written: Result) -> bool:

@@ -20,6 +20,7 @@ from pathlib import Path, PurePath
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import IO, Any
 
+from rtedu.courses.built_in import COURSE
 from rtedu.courses.upgrading import upgraded
 from rtedu.engine.errors import add_library, is_library
 from rtedu.engine.language import tr
@@ -49,6 +50,14 @@ def is_installed(value: Any) -> bool:
     with suppress(AttributeError, KeyError):
         found = attrgetter(value.__qualname__)(sys.modules[value.__module__])
         return getattr(found, "__func__", found) is value and not is_courses(value)
+    return False
+
+
+def is_public(value: Any) -> bool:
+    """Whether a function or a class is in a file of checks that is just as rtedu installs it."""
+    with suppress(AttributeError, KeyError, OSError, TypeError):
+        file = Path(vars(sys.modules[value.__module__])["__file__"])
+        return file.read_bytes() == (COURSE / "solutions" / "checks" / file.name).read_bytes()
     return False
 
 

@@ -18,8 +18,8 @@ import numpy as np
 
 from rtedu.checks.exercise import Exercise
 from rtedu.checks.handout.archive import load_exercise
-from rtedu.checks.handout.portable import NotPortable, Pickler, is_courses, is_installed
-from rtedu.checks.handout.rehearsal import ANSWERS, INPUTS, PATIENCE, Function, Rehearsal, scaled
+from rtedu.checks.handout.portable import NotPortable, Pickler, is_courses
+from rtedu.checks.handout.rehearsal import PATIENCE, Function, Rehearsal, scaled
 from rtedu.checks.handout.standins import (
     Curve,
     Draws,
@@ -27,22 +27,12 @@ from rtedu.checks.handout.standins import (
     SameDraw,
 )
 from rtedu.checks.marking import verdict
-from rtedu.checks.references import innermost, wraps
+from rtedu.checks.references import giveaways, wraps
 from rtedu.checks.trial import sealed
 from rtedu.engine.errors import summary
 from rtedu.engine.language import tr
 
 DRAWS = 3  # that are recorded of each such function
-
-
-def giveaways(test: Any) -> list[Function]:
-    """A test's references, and its mistakes' models, which are the same but for a slip."""
-    test = innermost(test)
-    values = [getattr(test, field, None) for field in ANSWERS]
-    found = [f for value in values for f in (value if isinstance(value, list | tuple) else [value])]
-    if any(map(callable, found)):
-        found += [mistake.model for mistake in getattr(test, "mistakes", ())]
-    return [function for function in found if callable(function) and not is_installed(function)]
 
 
 class _ByValue(Pickler):
@@ -81,7 +71,8 @@ def record(
         outline = dataclasses.replace(outline, tests=paced)
         contents, withheld, shipped = _pickle(outline, secrets, ids)
     files = {"exercise": contents} | Rehearsal(contents, withheld).results(solution)
-    _verify(load_exercise(files), solution, bool(withheld))
+    if solution is not None:
+        _verify(load_exercise(files), solution, bool(withheld))
     return files, sorted({each.__qualname__ for each in shipped if "<" not in each.__qualname__})
 
 
@@ -99,11 +90,14 @@ def _with_fixed_inputs(test: Any) -> Any:
             return {name: fixed(item) for name, item in value.items()}
         return Draws([list(value(rng)) for _ in range(DRAWS)]) if callable(value) else value
 
-    if not is_courses(type(test)) or not is_courses(type(test).run):  # or they may mean otherwise
-        fields.update({name: fixed(fields[name]) for name in INPUTS if name in fields})
-        if callable(density := fields.get("density")) and is_courses(density):
-            cosines = Curve.cosines()
-            fields["density"] = Curve(np.broadcast_to(density(cosines), cosines.shape).astype("f4"))
+    # A subclass with a `run` of its own may mean something else by the fields that it inherits.
+    declaring = next(k for k in type(test).__mro__ if {"run", "input_fields"} & vars(k).keys())
+    if "input_fields" in vars(declaring):
+        fields.update({name: fixed(fields[name]) for name in test.input_fields})
+        for name in getattr(test, "density_fields", ()):
+            if is_courses(density := fields[name]):
+                cosines = Curve.cosines()
+                fields[name] = Curve(np.broadcast_to(density(cosines), cosines.shape).astype("f4"))
     return test
 
 

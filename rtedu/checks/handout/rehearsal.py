@@ -24,7 +24,7 @@ from rtedu.checks.handout.standins import (
     SameDraw,
 )
 from rtedu.checks.marking import verdict
-from rtedu.checks.references import innermost
+from rtedu.checks.references import declared_references, innermost
 from rtedu.checks.trial import sealed
 from rtedu.engine.language import tr
 from rtedu.usercode.deadline import time_limit
@@ -32,8 +32,6 @@ from rtedu.usercode.deadline import time_limit
 Function = Callable[..., Any]
 Call = tuple[tuple[Any, ...], dict[str, Any]]
 
-ANSWERS = "reference", "also_right", "integral"  # a test's fields that give the answer away
-INPUTS = "parts", "inputs", "fresh_inputs"  # and those that may hold functions that draw inputs
 PATIENCE = 120  # seconds, for one step of a check or for one function's results
 
 
@@ -87,9 +85,7 @@ class Rehearsal:
         for answer in overheard if direct else solution, scaled(solution, 0.7):
             verdict(alone, answer if callable(solution) else solution, 0, PATIENCE)
         # What the answer, a reference or a model of this test is asked, any model may be asked.
-        values = [getattr(test, field, ()) for field in ANSWERS]
-        values += [[mistake.model for mistake in getattr(test, "mistakes", ())]]
-        spies = (f for v in values for f in (v if isinstance(v, list | tuple) else [v]))
+        spies = declared_references(test) + [each.model for each in getattr(test, "mistakes", ())]
         family = [spy.number for spy in spies if hasattr(spy, "number")]
         rows = {self._row((tuple(args), {})) for args in inputs} if family else set()
         rows = rows.union(*(self.wanted[number] for number in family))
@@ -124,8 +120,7 @@ class _Results(Pickler):
 
 def _listed_inputs(test: Any) -> Iterator[Any]:
     """A run may pass over some: the probes, and the draws that it does not pick."""
-    yield from (*getattr(test, "probes", ()), *getattr(test, "problems", ()))
-    for value in (getattr(test, field, None) for field in INPUTS):
+    for value in (getattr(test, field) for field in getattr(test, "input_fields", ())):
         for part in value.values() if isinstance(value, Mapping) else [value]:
             lists = [part] if isinstance(part, list | tuple) else getattr(part, "lists", ())
             yield from (args for each in lists for args in each if isinstance(args, tuple))

@@ -71,6 +71,8 @@ class Cases:
     )
     strays = 0.0  # the share of cases that may be wrong
     exact = True
+    reference_fields = "reference", "also_right"
+    input_fields = "parts", "probes", "fresh_inputs"
 
     @property
     def names(self) -> list[str]:
@@ -144,9 +146,11 @@ class Cases:
         step, overflows = math.ceil(len(cases) / 2), 0
         for first in range(0, len(cases), step):
             with trial.timed():
-                for case in cases[first : first + step]:
-                    args = fresh(case.args)
-                    seen.append((case, outcome := self.read(trial.call(*args))))
+                inputs = [fresh(case.args) for case in cases[first : first + step]]
+                for case, args, got in zip(
+                    cases[first:], inputs, trial.calls(inputs), strict=False
+                ):
+                    seen.append((case, outcome := self.read(got)))
                     if self.keeps_input and (change := _change(case.args, args)):
                         raise change
                     overflows += isinstance(outcome, RecursionError)

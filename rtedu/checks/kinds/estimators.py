@@ -78,6 +78,8 @@ class Estimator:
     runs: int = 64
     source: str = later("the integral")  # what a verdict calls the true value
     box: Callable[..., float] | None = None
+    reference_fields = ("integral",)
+    input_fields = ("problems",)
     names = (
         later("a random estimate"),
         later("centred on the integral"),

@@ -72,6 +72,8 @@ class Renders:
     parts: Mapping[str, View]
     mistakes: Sequence[Mistake] = ()
     laws: Transport | None = Transport()
+    reference_fields = ("reference",)
+    input_fields = ("parts",)
     _lawful: dict[None, bool] = field(default_factory=dict, init=False)
     _known: dict[tuple[str, int | None], Means] = field(default_factory=dict, init=False)
 

@@ -18,6 +18,8 @@ class Rules:
 
     inputs: Inputs
     rules: Mapping[str, Callable[..., Wrong | None]]
+    reference_fields = ()
+    input_fields = ("inputs",)
 
     @property
     def names(self) -> list[str]:

@@ -43,6 +43,8 @@ class Sampler:
 
     density: Callable[[np.ndarray], Any]
     mistakes: Sequence[Mistake] = ()
+    reference_fields = input_fields = ()
+    density_fields = ("density",)  # functions of cos θ, of which students get only the values
     names = (later("unit length"), later("the right side"), later("the right density"))
 
     def run(self, trial: Trial) -> Iterator[Wrong | None]:

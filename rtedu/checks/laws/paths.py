@@ -8,6 +8,7 @@ import numpy as np
 
 from rtedu.checks.exercise import Wrong
 from rtedu.checks.laws.rays import Departure, Trail, watched
+from rtedu.checks.remote.beside import stopwatch
 from rtedu.checks.statistics import quasi
 from rtedu.checks.trial import Trial
 from rtedu.checks.values import grey, malformed
@@ -15,7 +16,6 @@ from rtedu.engine.language import tr
 from rtedu.geometry import Ray
 from rtedu.rng import Rng
 from rtedu.scene import Scene
-from rtedu.usercode.deadline import stopwatch
 from rtedu.vector import Vec3
 
 ALBEDO = Vec3(0.6, 0.4, 0.2)

@@ -5,13 +5,14 @@ The rays are caught as they are made, so they may be of the learner's own class.
 
 import math
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from types import FrameType
 from typing import Any
 
 from rtedu.checks.exercise import Law
 from rtedu.checks.laws.rays import NO_OFFSET
+from rtedu.checks.remote import beside
 from rtedu.engine.errors import is_library
 from rtedu.engine.language import later
 
@@ -34,32 +35,36 @@ def _nudge(ray: Any) -> None:
 REPAIRS = [(_normalise, Law("not-unit", NOT_UNIT)), (_nudge, Law("no-offset", NO_OFFSET))]
 
 
-@contextmanager
-def _repairing(repair: Callable[[Any], None], repaired: list[Any]) -> Iterator[None]:
-    def watch(frame: FrameType, event: str, value: Any) -> None:
+class Repairing:
+    """In its block, each ray that the answer makes is repaired, and counted."""
+
+    def __init__(self, repair: Callable[[Any], None]) -> None:
+        self.repair, self.count = repair, 0
+
+    def __enter__(self) -> None:
+        self._before = sys.getprofile()
+        sys.setprofile(self._watch)
+
+    def __exit__(self, *error: Any) -> None:
+        sys.setprofile(self._before)
+
+    def _watch(self, frame: FrameType, event: str, value: Any) -> None:
         if event == "return" and frame.f_code.co_name == "__init__" and frame.f_back:
             made = frame.f_locals.get("self")
             if hasattr(made, "origin") and not is_library(frame.f_back.f_code.co_filename):
                 with suppress(Exception):  # it is no ray
-                    repair(made)
-                    repaired.append(made)
-
-    before = sys.getprofile()
-    sys.setprofile(watch)
-    try:
-        yield
-    finally:
-        sys.setprofile(before)
+                    self.repair(made)
+                    self.count += 1
 
 
 def by_repair(error: Callable[[], float], least: float = 0) -> Law | None:
     """The law whose repair takes away nearly all of `error()`, if that is above `least`."""
     before = error()
     for repair, law in REPAIRS if least < before < math.inf else ():
-        repaired: list[Any] = []
-        with _repairing(repair, repaired):
+        repairing = beside.link.run(Repairing, repair) if beside.link else Repairing(repair)
+        with repairing:
             after = error()
-        if not repaired:
+        if not repairing.count:
             return None
         if after < 0.1 * before:
             return law

@@ -7,14 +7,13 @@ from collections import deque
 from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
-from rtedu.checks import trial as trials
 from rtedu.checks.exercise import Exercise
 from rtedu.checks.result import Result
 from rtedu.checks.search.ranking import Candidate, ranked
 from rtedu.checks.search.shelter import sheltered
 from rtedu.checks.search.source import Place
 from rtedu.checks.search.tryouts import Outcome, Tryouts
-from rtedu.usercode.deadline import stopwatch
+from rtedu.usercode.deadline import stopwatch, time_limit
 
 MOST_LINES = 3
 SECONDS, RANDOM_SECONDS = 2.8, 9.5  # of processor time
@@ -50,10 +49,10 @@ class Search:
             with sheltered():
                 tryouts = Tryouts(self.exercise, self.answer, self.failed, self.seed, self._left)
                 if tryouts.program.functions:
-                    with trials.time_limit(SECONDS, self._used):
+                    with time_limit(SECONDS, self._used):
                         tryouts.watch()
                     self.seconds = RANDOM_SECONDS if tryouts.random else SECONDS
-                    with trials.time_limit(self._left() + GRACE, self._used):
+                    with time_limit(self._left() + GRACE, self._used):
                         self._search(tryouts)
         except KeyboardInterrupt:
             raise

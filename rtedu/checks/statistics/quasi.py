@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 
+from rtedu.checks.remote import beside
 from rtedu.rng import Rng
 
 COUNT, DIMENSIONS = 1024, 18
@@ -44,3 +45,5 @@ def seed_globals(seed: int) -> None:
     """For an answer that draws from `random` or `np.random`, and not from its `rng`."""
     random.seed(seed)
     np.random.seed(seed % 2**32)
+    if beside.link:
+        beside.link.run(seed_globals, seed)

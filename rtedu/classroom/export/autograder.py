@@ -19,6 +19,8 @@ from rtedu.engine.errors import summary
 from rtedu.engine.language import tr, translated, using_language
 from rtedu.engine.writing import write_whole
 
+NO_POINTS = {"score": 0, "max_score": 0}
+
 
 def results(root: Path) -> dict[str, Any]:
     source = root / "source"
@@ -38,6 +40,13 @@ def results(root: Path) -> dict[str, Any]:
             if error
         ]
         causes = [tr("Needs attention: {cause}", cause=cause) for cause in marks.attention]
+        if causes and marks.results and any(job["private"].values()):
+            # These can quote what an answer did with a private part's inputs.
+            name, output = tr("Needs attention"), "\n\n".join(causes)
+            tests.append(
+                {"name": name, "output": output, "visibility": "after_published"} | NO_POINTS
+            )
+            causes = []
         return {
             "score": marks.total,
             "output": "\n\n".join([*causes, *errors, tr("Seed: {seed}", seed=settings.seed)]),
@@ -84,8 +93,7 @@ def _tests(marks: Marks, name: str, private: Collection[str]) -> Iterator[dict[s
     if private and (shown := [part for part in shown if part.name in exercise.part_names]):
         yield {
             "name": tr("{name}: the parts that are not private", name=name),
-            "score": 0,
-            "max_score": 0,
+            **NO_POINTS,
             "status": "passed" if all(part.passed for part in shown) else "failed",
             "output": "\n".join(
                 f"{'✓' if part.passed else '✗'} {translated(part.name)}" for part in shown

@@ -1,15 +1,13 @@
 """Choose the lessons to grade, and keep the workers supplied with a class's notebooks."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import replace
-from fnmatch import fnmatch
 from itertools import islice
 
 from rtedu.checks import EXERCISES
-from rtedu.checks.registry import by_lesson, files_for
+from rtedu.checks.registry import by_lesson
 from rtedu.classroom.grading.attachments import attachments
 from rtedu.classroom.grading.cells import code_cells, read_cells
 from rtedu.classroom.grading.copies import copied
@@ -19,7 +17,6 @@ from rtedu.classroom.grading.matching import Match
 from rtedu.classroom.grading.starters import untouched
 from rtedu.classroom.grading.submissions import Student
 from rtedu.classroom.grading.workers import Submit
-from rtedu.courses.workspace import current_course
 from rtedu.engine.errors import summary
 from rtedu.engine.language import tr
 
@@ -86,8 +83,9 @@ def grade(
         ids = lessons_of[lesson]
         shown = showpieces(lesson) if settings.pictures else []
         marked = [name for each in lessons for name in lessons_of[each]]
+        predictions = [name for name in ids if EXERCISES[name].is_prediction]
         job = Job(ids, cells, files, settings, untouched(ids, cells), shown, marked)
-        return submit(replace(job, checks=_checks_needed(job), at_once=at_once))
+        return submit(replace(job, predictions=predictions, at_once=at_once))
 
     waiting = iter([(i, lesson) for i, (_, left) in unfinished.items() for lesson in sorted(left)])
     at_once = min(at_once, sum(len(left) for _, left in unfinished.values()))
@@ -114,13 +112,3 @@ def grade(
             left.remove(lesson)
             if not left:
                 yield unfinished.pop(index)[0]
-
-
-def _checks_needed(job: Job) -> list[str] | None:
-    """Those of its exercises, and of any other that an answer may call."""
-    if job.settings.extras:  # which may build on any exercise
-        return None
-    modules = [data for parts, data in job.files.items() if parts[-1].endswith(".py")]
-    modules += [d for n, d in job.settings.course.items() if fnmatch(n, "exercises/*.py")]
-    code = "\n".join([*job.cells, *(module.decode(errors="replace") for module in modules)])
-    return files_for(current_course(), {*job.exercises, *re.findall(r"\w+", code)})

@@ -1,5 +1,6 @@
 """One notebook to grade, and what came of it. Both are plain data, fit to go to another machine."""
 
+import linecache
 import sys
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,7 +12,8 @@ from rtedu.engine.language import current_language
 
 PICTURE_SUFFIXES = ".png", ".jpg", ".jpeg", ".gif", ".webp", ".ppm"
 FOLDERS_ABOVE = 3  # the notebook's own, in which there may be files for it
-MOST_REFUSALS = 5
+MOST_NOTES = 5  # of each kind, that are kept of what a kernel says
+EARLIER_STATES = 3  # of an answer's globals, that are tried if the last state fails
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,11 @@ class Settings:
     # The guards that held as the run began, and must wherever it goes on. One's own work has none.
     confinement: dict[str, bool] = field(default_factory=dict)
 
+    @property
+    def untimed(self) -> float:
+        """The seconds for a piece of a check's work that has no limit of its own."""
+        return 2 * self.timeout + self.grace
+
 
 @dataclass(frozen=True)
 class Job:
@@ -40,7 +47,7 @@ class Job:
     showpieces: list[str] = field(default_factory=list)  # exercises whose answers go in the gallery
     # All that the student is marked on. A slip in one costs nothing in another that calls it.
     marked: list[str] = field(default_factory=list)
-    checks: list[str] | None = None  # the files of checks that it needs, unless it may need all
+    predictions: list[str] = field(default_factory=list)  # those of its exercises that are values
     at_once: int = 1  # how many jobs share the cores
 
 
@@ -78,14 +85,21 @@ class Outcome:
     failure: str = ""  # why grading could not be finished
 
     def refuse(self, action: str) -> None:
-        if len(self.refused) < MOST_REFUSALS and (action := str(action)[:200]) not in self.refused:
-            self.refused.append(action)
+        _add(self.refused, action[:200])
+
+    def doubt(self, reason: str) -> None:
+        _add(self.doubts, reason[:400])
 
     def left_of(self, job: Job) -> list[Step]:
         """The checks and the portraits that are still to do."""
         steps = [Step("check", name) for name in job.exercises if name not in self.verdicts]
         steps += [Step("portrait", name) for name in job.showpieces if name not in self.portraits]
         return [step for step in steps if step not in self.stopped]
+
+
+def _add(notes: list[str], note: str) -> None:
+    if len(notes) < MOST_NOTES and note not in notes:
+        notes.append(note)
 
 
 def work_folder(folder: Path) -> Path:
@@ -97,6 +111,8 @@ def load_extras(extras: dict[str, str]) -> None:
     """Run a lecturer's modules, which register their exercises."""
     for file, source in extras.items():
         module = ModuleType(Path(file).stem)
+        module.__file__ = file  # with its source, by which its inputs go to the answers' process
+        linecache.cache[file] = len(source), None, source.splitlines(keepends=True), file
         sys.modules.setdefault(module.__name__, module)
         try:
             exec(compile(source, file, "exec"), vars(module))

@@ -1,76 +1,89 @@
-"""Grade one notebook in a kernel and a folder of its own, within limits.
+"""Hand a job to a judge: a process that has the course's checks, and starts the job's kernels.
 
-A kernel here is a plain Python process, which reports through a file. A step that breaks a limit
-ends the kernel, and a new one replays the notebook without that step.
+A judge goes on to further jobs with the same settings, so it loads and renders its references once.
 """
 
+import math
 import os
 import pickle
+import subprocess
+import sys
 import threading
 from contextlib import suppress
-from pathlib import Path
-from subprocess import DEVNULL
+from typing import Any
 
-from rtedu.classroom.grading.confinement import probe, refusals, starting
-from rtedu.classroom.grading.job import Job, Outcome, Step, work_folder
-from rtedu.classroom.grading.watchdog import Journal, watch
+from rtedu.checks.remote import frames
+from rtedu.classroom.grading.confinement import probe
+from rtedu.classroom.grading.job import Job, Outcome, Settings
 from rtedu.engine import language
-from rtedu.engine.errors import summary
 from rtedu.engine.language import tr
-from rtedu.workers import cores
-
-RESTARTS = 6  # besides one for each exercise
-EXAMINE = "rtedu.classroom.grading.kernel.examiner:examine"
-MOST_ERRORS = 10**5  # bytes that are read of what a kernel and its children complain of
 
 
-def run(job: Job, cancelled: threading.Event | None = None) -> Outcome:
-    """Grade `job`. Whatever goes wrong is told in the outcome."""
-    if language.current_language() != job.settings.language:  # as on a worker of a cluster
-        os.environ[language.VARIABLE] = job.settings.language
-    outcome, held = Outcome(), probe.findings().held
-    # A worker may have joined the cluster since the run's own probe.
-    if any(promised and not held[guard] for guard, promised in job.settings.confinement.items()):
-        return Outcome(failure=tr("the machine that was to grade it cannot confine it"))
-    for _ in range(RESTARTS + len(job.exercises)):
-        with starting.own_folder() as folder:
-            try:
-                step, cause = _attempt(job, outcome, folder, cancelled)
-            except Exception as error:
-                step, cause = None, summary(error)
-        if step and cause:
-            outcome.stopped[step] = cause
-        outcome.failure = "" if step else cause
-        if not step or not outcome.left_of(job):
-            return outcome
-    outcome.failure = tr("too many of its statements had to be stopped")
-    return outcome
+class Judges:
+    def __init__(self) -> None:
+        self._idle: list[tuple[Settings, Any]] = []
+        self._all: list[Any] = []
+        self._lock, self._closed = threading.Lock(), False
+
+    def run(self, job: Job) -> Outcome:
+        """Grade `job`. Whatever goes wrong is told in the outcome."""
+        found, promised = probe.findings(), job.settings.confinement
+        # A worker may have joined the cluster since the run's own probe.
+        if any(promised[guard] and not found.held[guard] for guard in promised):
+            return Outcome(failure=tr("the machine that was to grade it cannot confine it"))
+        judge = self._take(job.settings)
+        try:
+            frames.send(judge.stdin, pickle.dumps((job, not found.failure)))
+            outcome = pickle.loads(frames.receive(judge.stdout, math.inf))
+        except (EOFError, OSError, ValueError):
+            _dismiss(judge)
+            return Outcome(failure=tr("its judge ended with status {code}", code=judge.wait()))
+        with self._lock:
+            self._idle.append((job.settings, judge))
+        return outcome
+
+    def _take(self, settings: Settings) -> Any:
+        with self._lock:
+            while self._idle:
+                own, judge = self._idle.pop()
+                if own == settings:
+                    return judge
+                _dismiss(judge)
+            judge = subprocess.Popen(
+                [sys.executable, "-P", "-m", "rtedu.classroom.grading.judge.serving"],
+                env=os.environ
+                | {language.VARIABLE: settings.language, "OPENBLAS_NUM_THREADS": "1"},
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=None if os.environ.get("RTEDU_DEBUG") else subprocess.DEVNULL,
+                start_new_session=True,  # so that Ctrl-C reaches it only through `close`
+            )
+            self._all = [*(each for each in self._all if each.poll() is None), judge]
+            if self._closed:
+                _dismiss(judge)
+            return judge
+
+    def close(self) -> None:
+        """End every judge, with its kernel. A job that is running gets a failure."""
+        with self._lock:
+            self._closed = True
+        for judge in self._all:
+            _dismiss(judge)
+        for judge in self._all:
+            judge.wait()
+            judge.stdout.close()
 
 
-def _attempt(
-    job: Job, outcome: Outcome, folder: Path, cancelled: threading.Event | None
-) -> tuple[Step | None, str]:
-    """Add to `outcome` what one kernel gets done. Returns its last step and why it was stopped."""
-    confined = not probe.findings().failure
-    (folder / "job").write_bytes(pickle.dumps((job, outcome, confined, os.getpid())))
-    (work := work_folder(folder)).mkdir(parents=True)
-    for parts, contents in job.files.items():
-        with suppress(OSError):  # a name that this system does not allow
-            work.joinpath(*parts[:-1]).mkdir(parents=True, exist_ok=True)
-            work.joinpath(*parts).write_bytes(contents)
-    # The kernel can put a link in place of any file here, so none is opened by name afterwards.
-    with (folder / "errors").open("w+b") as errors, (folder / "journal").open("w+b") as file:
-        journal, threads = Journal(file, outcome), max(1, cores() // job.at_once)
-        streams = {"stdin": DEVNULL, "stdout": DEVNULL, "stderr": errors}
-        with starting.running(EXAMINE, folder, threads, **streams) as kernel:
-            cause = watch(kernel, journal, job.settings.memory, cancelled)
-        journal.catch_up()
-        errors.seek(0)
-        said = errors.read(MOST_ERRORS).decode(errors="replace").strip()
-    for refusal in refusals.complaints(said):
-        outcome.refuse(refusal)
-    if journal.finished:
-        return None, ""
-    if not journal.step and said:
-        cause = tr("the kernel did not start: {said}", said=said.splitlines()[-1])
-    return None if cancelled and cancelled.is_set() else journal.step, cause
+def _dismiss(judge: Any) -> None:
+    """A judge ends with its input."""
+    with suppress(OSError):
+        judge.stdin.close()
+
+
+_of_this_worker = Judges()
+
+
+def run(job: Job) -> Outcome:
+    """Grade `job` on a worker of a cluster, whose judges end with it or with the next run."""
+    os.environ[language.VARIABLE] = job.settings.language
+    return _of_this_worker.run(job)

@@ -1,14 +1,14 @@
-"""Follow a kernel from outside, hold it to its limits, and end all that it started."""
+"""Follow a kernel from outside, and hold it to its limits."""
 
 import json
 import threading
 import time
 from contextlib import suppress
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import psutil
 
-from rtedu.classroom.grading.job import Outcome, Portrait, Step
+from rtedu.classroom.grading.job import MOST_NOTES, Outcome, Settings, Step
 from rtedu.engine.language import tr
 
 START_SECONDS = 180
@@ -20,53 +20,65 @@ def backstop(seconds: float) -> float:
 
 
 class Journal:
-    """Follows what the examiner writes, and copies its findings into an outcome."""
+    """Follows what a kernel writes of its notebook, and knows how long its step may take.
 
-    def __init__(self, file: BinaryIO, outcome: Outcome) -> None:
+    A notebook can write there too, so no entry bears on a mark, and each is taken as text.
+    """
+
+    def __init__(self, file: BinaryIO, outcome: Outcome, settings: Settings) -> None:
         self.file, self.outcome, self.unfinished_line = file, outcome, b""
         self.step: Step | None = None
         self.seconds: float = START_SECONDS
         self.announcements = 0  # each of which starts the step's time again
         self.signals: dict[int, int] = {}  # that the kernel asks to have sent to its children
-        self.finished = False
+        self.finished = threading.Event()
+        self._longest = 2 * (settings.timeout + settings.grace)  # for one statement
+        self._replay_ends = time.monotonic() + backstop(2 * self._longest)
+        self._lock = threading.Lock()
+
+    def allow(self, seconds: float) -> None:
+        """The step has this long, from now."""
+        self.announcements += 1
+        self.seconds = seconds
+
+    def end_replay(self) -> None:
+        """From now on only the judge says what the step is."""
+        self.catch_up()
+        self._replay_ends = 0
 
     def catch_up(self) -> None:
-        *lines, self.unfinished_line = (self.unfinished_line + self.file.read()).split(b"\n")
-        for line in lines:
-            match json.loads(line):
-                case {"step": step, "seconds": seconds}:
-                    self.step, self.seconds = Step(*step), seconds
-                    self.announcements += 1
-                case {"id": name, "verdict": verdict}:
-                    self.outcome.verdicts[name] = verdict
-                case {"id": name, "portrait": fields}:
-                    self.outcome.portraits[name] = Portrait(*fields) if fields else None
-                case {"doubt": doubt} if doubt not in self.outcome.doubts:
-                    self.outcome.doubts.append(doubt)
-                case {"missing": file}:
-                    self.outcome.missing.add(file)
-                case {"refused": action}:
-                    self.outcome.refuse(action)
-                case {"signal": [int(pid), int(signal)]}:
-                    self.signals[pid] = signal
-                case {"error": error}:
-                    self.outcome.error = error
-                case {"finished": True}:
-                    self.finished = True
+        with self._lock:
+            *lines, self.unfinished_line = (self.unfinished_line + self.file.read()).split(b"\n")
+            for line in lines:
+                with suppress(ValueError, RecursionError):
+                    self._enter(json.loads(line))
+
+    def _enter(self, entry: Any) -> None:
+        outcome = self.outcome
+        match entry:
+            case {"statement": int(index), "seconds": int(seconds) | float(seconds)}:
+                if time.monotonic() < self._replay_ends:
+                    self.step = Step("statement", index)
+                    self.allow(min(self._longest, seconds))
+            case {"doubt": str(doubt)}:
+                outcome.doubt(doubt)
+            case {"missing": str(file)} if len(outcome.missing) < MOST_NOTES:
+                outcome.missing.add(file[:200])
+            case {"refused": str(action)}:
+                outcome.refuse(action)
+            case {"signal": [int(pid), int(signal)]} if 0 < signal < 64:
+                self.signals[pid] = signal
+            case {"error": str(error)} if self._replay_ends:
+                outcome.error = error[:5000]
 
 
-def watch(
-    kernel: psutil.Popen, journal: Journal, memory: int, cancelled: threading.Event | None
-) -> str:
-    """Wait until the kernel has finished, or return the reason to stop it."""
+def watch(kernel: psutil.Popen, journal: Journal, memory: int, cancelled: threading.Event) -> str:
+    """Wait until the judge has finished with the kernel, or return the reason to stop it."""
     family, counted = [kernel], time.monotonic()
     announcements, began, processor_before = -1, 0.0, 0.0
-    while True:
-        time.sleep(0.05)
+    while not journal.finished.wait(0.05):
         journal.catch_up()
-        if journal.finished:
-            return ""
-        if cancelled and cancelled.is_set():
+        if cancelled.is_set():
             return tr("grading was interrupted")
         if journal.signals or time.monotonic() > counted + 1:  # looking for children is slow
             with suppress(psutil.Error):
@@ -78,22 +90,19 @@ def watch(
         used, processor = _usage(family)
         if used > memory * 10**6:
             return tr("it used over {memory:,} MB of memory", memory=memory)
+        seconds = journal.seconds
         if announcements != journal.announcements:
-            announcements, began, processor_before = (
-                journal.announcements,
-                time.monotonic(),
-                processor,
-            )
+            announcements, began = journal.announcements, time.monotonic()
+            processor_before = processor
         elapsed = time.monotonic() - began
         # On many cores, processor time runs faster than the clock. That is no reason to stop.
-        if min(elapsed, processor - processor_before) > journal.seconds:
-            return tr("it timed out, still running after {seconds:g} s", seconds=journal.seconds)
-        if elapsed > backstop(journal.seconds):
-            return tr(
-                "it timed out, still waiting after {seconds:g} s", seconds=backstop(journal.seconds)
-            )
+        if min(elapsed, processor - processor_before) > seconds:
+            return tr("it timed out, still running after {seconds:g} s", seconds=seconds)
+        if elapsed > backstop(seconds):
+            return tr("it timed out, still waiting after {seconds:g} s", seconds=backstop(seconds))
         if kernel.poll() is not None:
             return tr("the kernel died")
+    return ""
 
 
 def _usage(family: list[psutil.Process]) -> tuple[int, float]:

@@ -1,6 +1,5 @@
 """Where jobs run: on all of this machine's cores, or on a Dask cluster."""
 
-import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -56,11 +55,12 @@ def workers(count: int | None = None, scheduler: str | None = None) -> Iterator[
             executor = client.get_executor(pure=False)
             yield partial(executor.submit, runner.run), count or sum(client.nthreads().values())
         return
-    # Threads are enough, since each only watches a kernel.
-    count, cancelled = count or cores(), threading.Event()
+    # Threads are enough, since each only waits for a judge.
+    count, judges = count or cores(), runner.Judges()
     pool = ThreadPoolExecutor(count)
     try:
-        yield (lambda job: pool.submit(runner.run, job, cancelled)), count
+        yield (lambda job: pool.submit(judges.run, job)), count
     finally:
-        cancelled.set()
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown(wait=False, cancel_futures=True)
+        judges.close()
+        pool.shutdown()

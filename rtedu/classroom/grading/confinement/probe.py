@@ -73,7 +73,7 @@ def _probe() -> Findings:
                 server.bind(("127.0.0.1", 0))
         stream.listen()
         targets = decoys, stream.getsockname()[1], datagram.getsockname()[1], os.getpid()
-        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        pipes = dict.fromkeys(("stdout", "stderr"), subprocess.PIPE)
         with starting.running(f"{__name__}:attempt_all", folder, **pipes) as process:
             said, errors = process.communicate(json.dumps(targets).encode(), PATIENCE)
         if process.returncode:

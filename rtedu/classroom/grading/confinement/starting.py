@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from subprocess import PIPE
 from typing import Any
 
 import psutil
@@ -64,11 +65,12 @@ def environment(folder: Path, threads: int) -> dict[str, str]:
 
 @contextmanager
 def running(main: str, folder: Path, threads: int = 1, **streams: Any) -> Iterator[psutil.Popen]:
-    """A process that runs "module:function" in `folder`, and ends with this block."""
+    """A process with a pipe for input, that runs "module:function" in `folder` for this block."""
     process = psutil.Popen(
         [sys.executable, "-P", "-c", LAUNCH.format(*main.split(":"))],
         cwd=folder,
         env=environment(folder, threads),
+        stdin=PIPE,
         start_new_session=True,
         **streams,
     )
@@ -77,6 +79,8 @@ def running(main: str, folder: Path, threads: int = 1, **streams: Any) -> Iterat
             yield process
         finally:
             kill_all(process, folder)
+            with suppress(OSError):  # what it has not read is lost
+                process.stdin.close()
 
 
 def kill_all(leader: psutil.Process, folder: Path) -> None:

@@ -5,14 +5,13 @@ import __future__
 import ast
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from types import FunctionType, ModuleType
 from typing import Any
 
-from rtedu.checks import Exercise
 from rtedu.checks.references import is_reference
-from rtedu.classroom.grading.job import Job, Step
+from rtedu.classroom.grading.job import EARLIER_STATES, Job, Step
 from rtedu.classroom.grading.kernel import statements
 from rtedu.classroom.grading.kernel.snapshots import Snapshot, State
 from rtedu.classroom.grading.kernel.standins import Magics
@@ -20,7 +19,6 @@ from rtedu.engine.errors import is_library, summary
 from rtedu.engine.language import tr
 
 Values = dict[str, Any]
-EARLIER_STATES = 3  # of an answer's globals, that are tried if the last state fails
 _STUB_NAMES = ("NotImplementedError",)  # all that an untouched stub mentions
 
 
@@ -28,16 +26,12 @@ class Replay:
     """`stopped` has the steps to leave out, with the cause. `begin` is told of each other one."""
 
     def __init__(
-        self,
-        job: Job,
-        exercises: Sequence[Exercise],
-        stopped: dict[Step, str],
-        begin: Callable[[Step, float], None],
+        self, job: Job, stopped: dict[Step, str], begin: Callable[[Step, float], None]
     ) -> None:
         self.settings, self.stopped, self.begin = job.settings, stopped, begin
         self.statements = list(statements.split(job.cells))
         self.ids = set(job.exercises)
-        self.predictions = {exercise.id for exercise in exercises if exercise.is_prediction}
+        self.predictions = set(job.predictions)
         self.functions = statements.called(self.statements) | (self.ids - self.predictions)
         self.watched = statements.read_by(self.ids, self.statements) - self.ids
         # A prediction may be read off a render, and then that render has to be real.

@@ -1,7 +1,13 @@
-"""Undo what a notebook does to the checker, and to the pictures that came with it."""
+"""Undo what a notebook does to its kernel's tools, and to the pictures that came with it.
 
+This keeps an accident from costing marks. It is no guard, since the marks are decided elsewhere.
+"""
+
+import base64
+import json
 import math
 import os
+import pickle
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -11,6 +17,8 @@ import numpy as np
 
 from rtedu.checks import EXERCISES
 from rtedu.classroom.grading.job import PICTURE_SUFFIXES
+
+TOOLS = base64, json, json.JSONEncoder, math, np, pickle
 
 
 @contextmanager
@@ -26,7 +34,7 @@ def checks_restored() -> Iterator[None]:
         for value in vars(module).values()
         if isinstance(value, type) and value.__module__ == module.__name__
     ]
-    saved = [(owner, dict(vars(owner))) for owner in [*modules, *classes, math, np]]
+    saved = [(owner, dict(vars(owner))) for owner in [*modules, *classes, *TOOLS]]
     folder, depth = os.getcwd(), sys.getrecursionlimit()
     yield
     sys.setrecursionlimit(depth)
