@@ -42,7 +42,7 @@ COMPLAINT = re.compile(r"(?m)^.*(?:Permission denied|Operation not permitted).*"
 
 def watch(folder: Path, readable: Sequence[Path] | None, refused: Callable[[str], None]) -> None:
     """For the rest of this process. `readable` is None if the system does not confine it."""
-    own, devnull = _prefixes([folder]), _real(os.devnull)
+    own, devnull = _prefixes([folder]), os.path.abspath(os.devnull)
     known, holes = _prefixes([folder, *(readable or ()), *SYSTEM]), _prefixes(hidden())
     searched = set(map(_real, sys.path))
 
@@ -55,7 +55,7 @@ def watch(folder: Path, readable: Sequence[Path] | None, refused: Callable[[str]
             return ""
         parent, name = os.path.split(path := os.path.abspath(os.fsdecode(file)))
         real = _real(path) if follow else os.path.join(_real(parent), name)
-        return "" if (real + os.sep).startswith(own) or real == devnull else path
+        return "" if (real + os.sep).startswith(own) or devnull in (path, real) else path
 
     def hook(event: str, args: tuple[Any, ...]) -> None:
         if event in CHANGING:
