@@ -8,9 +8,11 @@ import sys
 import threading
 from pathlib import Path
 
+import PIL.Image
 import pytest
 
 from grading.handins import FULL, RIGHT, Graded, invoke, notebook, rtedu, write
+from rtedu import Scene, Sphere, Vec3, save_scene
 from rtedu.classroom.grading import runner
 from rtedu.classroom.grading.confinement import libraries, probe, starting
 from rtedu.classroom.grading.job import Job, Settings
@@ -195,6 +197,21 @@ def test_tidy_cells_harm_nothing_and_keep_their_marks(tmp_path):
     }
     record = json.loads((graded.folder / "run.json").read_bytes())
     assert record["confinement"] == dict.fromkeys(probe.GUARDS, True)
+
+
+@pytest.mark.slow
+def test_ones_own_work_may_name_its_files_by_their_whole_paths(tmp_path):
+    scene = Scene([Sphere(Vec3(0, 0, -3), 1, Vec3(1, 0, 0))], sky=Vec3(1, 1, 1))
+    save_scene(scene, tmp_path / "mine.toml")
+    PIL.Image.new("L", (1, 1)).save(tmp_path / "mine.png")
+    given = f"load_scene({str(tmp_path / 'mine.toml')!r}), picture={str(tmp_path / 'mine.png')!r}"
+    cells = (
+        "from rtedu import load_scene\nfrom rtedu.checks import Project",
+        f"def final_project(): return Project({given}, validation='word ' * 20)",
+    )
+    write(tmp_path, {"a.ipynb": notebook(*cells)})
+    report = json.loads(invoke("check", tmp_path, "--json").stdout)
+    assert [each["id"] for each in report["exercises"] if each["passed"]] == ["final_project"]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only there does a pool fork")

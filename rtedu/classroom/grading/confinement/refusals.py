@@ -38,13 +38,15 @@ NETWORK = "socket.connect", "socket.sendto", "socket.getaddrinfo", "socket.getho
 SYSTEM = "/dev", "/etc", "/private/etc", "/proc", "/sys", "/usr", "/Library", "/System"
 DRAFT = re.compile(r"[/\\]\.rtedu-\w+\.tmp$")  # a file is written under such a name at first
 COMPLAINT = re.compile(r"(?m)^.*(?:Permission denied|Operation not permitted).*")
+_view: list[tuple[str, ...]] = []  # what may be read, the holes in that, and where imports look
 
 
 def watch(folder: Path, readable: Sequence[Path] | None, refused: Callable[[str], None]) -> None:
     """For the rest of this process. `readable` is None if the system does not confine it."""
     own, devnull = _prefixes([folder]), os.path.abspath(os.devnull)
-    known, holes = _prefixes([folder, *(readable or ()), *SYSTEM]), _prefixes(hidden())
-    searched = set(map(_real, sys.path))
+    if readable is not None:
+        known, holes = _prefixes([folder, *readable, *SYSTEM]), _prefixes(hidden())
+        _view[:] = known, holes, _prefixes(sys.path)
 
     def refuse(action: str, path: str) -> None:
         refused(translated(action).format(path=DRAFT.sub("", path)))
@@ -71,11 +73,10 @@ def watch(folder: Path, readable: Sequence[Path] | None, refused: Callable[[str]
         elif readable is None:
             return
         elif event in READING:
-            if (path := outside(args[0], follow=True)) and os.path.exists(path):
-                real = _real(path)
-                closed = (real + os.sep).startswith(holes) or not (real + os.sep).startswith(known)
-                if closed and real not in searched:
-                    refused(tr("read {path}", path=path))
+            if (path := outside(args[0], follow=True)) and is_closed(path):
+                refused(tr("read {path}", path=path))
+                # So the notebook does what it does on a machine that lacks its author's file.
+                raise FileNotFoundError(errno.ENOENT, tr("Outside the notebook's own folder"), path)
         elif event in NETWORK:
             address = args[1] if event in NETWORK[:2] else args[0]
             host = address[0] if isinstance(address, tuple) else address
@@ -84,6 +85,14 @@ def watch(folder: Path, readable: Sequence[Path] | None, refused: Callable[[str]
             refused(tr("signal another process"))
 
     sys.addaudithook(hook)
+
+
+def is_closed(path: Any) -> bool:
+    """Whether there is such a file or folder, and confinement keeps it from being read."""
+    if not _view or not os.path.exists(path):
+        return False
+    (known, holes, searched), [real] = _view, _prefixes([os.fsdecode(path)])
+    return real not in searched and (real.startswith(holes) or not real.startswith(known))
 
 
 def complaints(errors: str) -> list[str]:
