@@ -1,5 +1,3 @@
-import os
-import sys
 from concurrent.futures import Future
 from contextlib import contextmanager
 
@@ -7,9 +5,6 @@ import pytest
 
 from rtedu.classroom.grading import commands
 from rtedu.classroom.grading.job import Outcome
-
-if sys.platform == "win32":  # which cannot confine them
-    os.environ["RTEDU_TRUST_SUBMISSIONS"] = "1"
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ import PIL.Image
 import pytest
 
 from grading.handins import FULL, RIGHT, Graded, invoke, notebook, rtedu, write
-from rtedu import Scene, Sphere, Vec3, save_scene
+from rtedu import Scene, Sphere, Vec3
 from rtedu.classroom.grading import runner
 from rtedu.classroom.grading.confinement import libraries, probe, starting
 from rtedu.classroom.grading.job import Job, Settings
@@ -201,8 +201,8 @@ def test_tidy_cells_harm_nothing_and_keep_their_marks(tmp_path):
 
 @pytest.mark.slow
 def test_ones_own_work_may_name_its_files_by_their_whole_paths(tmp_path):
-    scene = Scene([Sphere(Vec3(0, 0, -3), 1, Vec3(1, 0, 0))], sky=Vec3(1, 1, 1))
-    save_scene(scene, tmp_path / "mine.toml")
+    ball = Sphere(Vec3(0, 0, -3), 1, Vec3(1, 0, 0))
+    Scene([ball], sky=Vec3(1, 1, 1)).save(tmp_path / "mine.toml")
     PIL.Image.new("L", (1, 1)).save(tmp_path / "mine.png")
     given = f"load_scene({str(tmp_path / 'mine.toml')!r}), picture={str(tmp_path / 'mine.png')!r}"
     cells = (
