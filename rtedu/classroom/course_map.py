@@ -9,6 +9,7 @@ from urllib.parse import quote
 from rtedu.checks.registry import EXERCISES, by_lesson
 from rtedu.checks.result import GREEN, GREY, ORANGE
 from rtedu.classroom.standing import States, Step, next_step, saved_states
+from rtedu.classroom.withheld import has_private_parts
 from rtedu.classroom.workspace import COURSE_MAP, notebooks
 from rtedu.courses import handouts
 from rtedu.courses.record import BLANK, PASSED, TRIED
@@ -17,7 +18,8 @@ from rtedu.engine.language import tr
 from rtedu.engine.writing import write_whole
 
 TAG = "progress"  # of the map's cell that calls `progress`
-_MARKS = {PASSED: ("✓", GREEN), TRIED: ("✗", ORANGE), BLANK: ("○", GREY)}
+ANSWERED = "answered"  # shown for a pass of an exercise that has private parts
+_MARKS = {ANSWERED: ("●", GREY), PASSED: ("✓", GREEN), TRIED: ("✗", ORANGE), BLANK: ("○", GREY)}
 _CELL = 'style="text-align:left;vertical-align:top;padding:4px 12px 4px 0"'
 
 
@@ -25,8 +27,9 @@ class Progress:
     """A learner's progress, which displays itself. Its links start from `lessons/`."""
 
     def __init__(self, states: States) -> None:
-        self.states, self.step = states, next_step(states)
-        passed = sum(state == PASSED for state in states.values())
+        waiting = [name for name in states if states[name] == PASSED and has_private_parts(name)]
+        self.states, self.step = {**states, **dict.fromkeys(waiting, ANSWERED)}, next_step(states)
+        passed = sum(state == PASSED for state in self.states.values())
         self.tally = tr(
             "Passed: {passed} of {exercises} exercises.", passed=passed, exercises=len(EXERCISES)
         )
@@ -41,6 +44,8 @@ class Progress:
             if lesson == self.step.lesson or any(self._state(name) != BLANK for name in names)
         ]
         key = tr("✓ is passed, ✗ is not right yet, ○ is to do.")
+        if ANSWERED in self.states.values():
+            key += " " + tr("● is answered, and marked after hand-in.")
         return (
             f'<div style="max-width:58em;padding:8px 14px;border-left:4px solid {GREEN}">'
             f'<p style="font-size:120%;margin:0 0 8px 0"><b>{_invitation(self.step)}</b></p>'

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from rtedu.checks.registry import EXERCISES, by_lesson
 from rtedu.classroom.grading.starters import untouched
+from rtedu.classroom.withheld import has_private_parts
 from rtedu.courses import handouts
 from rtedu.courses.record import BLANK, PASSED, TRIED, noted
 from rtedu.courses.workspace import Workspace, current_course
@@ -29,6 +30,8 @@ class Step(NamedTuple):
 
     def sentence(self, root: Path | None = None) -> str:
         """For a terminal, with a path from the present folder if the workspace is known."""
+        if self.notebook is None and any(map(has_private_parts, EXERCISES)):
+            return tr("You have answered every exercise. Some are marked after hand-in.")
         if self.notebook is None:
             return tr("You have passed every exercise of the course.")
         path = self.notebook if root is None else _from_here(root / self.notebook)

@@ -32,6 +32,7 @@ def zipped(files: Mapping[str, bytes]) -> bytes:
     with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
         for name, contents in files.items():
             member = zipfile.ZipInfo(name)
+            member.create_system = 3  # Unix, or unzip ignores the mode of a zip made on Windows
             member.external_attr = (0o100755 if contents.startswith(b"#!") else 0o100644) << 16
             archive.writestr(member, contents, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()

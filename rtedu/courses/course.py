@@ -143,7 +143,7 @@ class Course:
             if self.is_released:
                 self._extract(folder, language)
             else:
-                handouts.write(self.root, folder, self.unlisted, language)
+                handouts.write(self.root, folder, self._made(language))
             self._editions[language] = folder
         return self._editions[language]
 
@@ -155,8 +155,16 @@ class Course:
                 paths = self.edition(language).glob(f"*/{glob.escape(name)}.ipynb")
                 yield {path.parent.name: handouts.read(path) for path in paths}
             else:
-                made = handouts.made(self.root, self.unlisted, language, name)
+                made = self._made(language, name)
                 yield {place.partition("/")[0]: notebook for place, notebook in made.items()}
+
+    def _made(self, language: str, only: str | None = None) -> dict[str, handouts.Notebook]:
+        """A lecturer's notebooks say whose they are, so that `grade` can tell."""
+        listed = list(self.lessons.values())
+        notebooks = handouts.made(self.root, listed, self.unlisted, language, only)
+        for notebook in () if self.is_built_in else notebooks.values():
+            notebook["metadata"]["rtedu"] = {"course": self.title}
+        return notebooks
 
     @cached_property
     def _editions(self) -> dict[str, Path]:

@@ -6,21 +6,21 @@ learner is given in its place; with none, the learner gets a stub. Cells tagged 
 
 import copy
 import json
-import posixpath
 import re
 import shutil
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
-from urllib.parse import unquote
 
-from rtedu.courses import editions
+from rtedu.courses import editions, links
 from rtedu.engine.language import TRANSLATIONS, current_language, later, read_catalogue, tr
 
 Notebook = dict[str, Any]
 
 FOLDERS = "lessons", "exercises", "data"  # that are handed out
+STANDARD = links.MAP, "glossary", "demonstrations"  # among the lessons, with no need to be listed
+_NAMING = ".py", ".toml", ".obj", ".mtl", ".gltf", ".md", ".html"  # files that may name others
 _YOUR_CODE, _YOUR_ANSWER = later("YOUR CODE HERE"), later("YOUR ANSWER HERE")
 _ANSWER = re.compile(
     r"^([ \t]*)#+ *BEGIN SOLUTION[ \t]*\n(.*?)^[ \t]*#+ *END SOLUTION[ \t]*$", re.M | re.S | re.I
@@ -29,7 +29,6 @@ _HIDDEN = re.compile(r"^[ \t]*#+ *BEGIN HIDDEN TESTS.*?END HIDDEN TESTS\n?", re.
 _MARKER = re.compile(r"#\s*(BEGIN|END)[\s_-]*(SOLUTION|HIDDEN TESTS)", re.I)
 _STARTER = re.compile(r"^([ \t]*)# > ?(.*)$", re.M)
 _CHECK = re.compile(r"""(?m)^[^#\n]*\bcheck\(\s*["'](\w+)["']""")
-_LINK = re.compile(r"\[([^\[\]]*)\]\(([^():#]+\.ipynb)(?:#[^()]*)?\)")
 
 
 def files_in(folder: Path) -> list[Path]:
@@ -106,59 +105,72 @@ def tags(cell: dict[str, Any]) -> list[str]:
 
 
 def made(
-    source: Path, unlisted: Collection[str], language: str, only: str | None = None
+    source: Path,
+    listed: Sequence[str],
+    unlisted: Collection[str],
+    language: str,
+    only: str | None = None,
 ) -> dict[str, Notebook]:
-    """The notebooks of the course in `source` by their places, or those of the lesson `only`."""
-    paths = [p for f in ("lessons", "solutions") for p in sorted(source.glob(f"{f}/[!.]*.ipynb"))]
-    paths = [path for path in paths if path.stem not in unlisted]
+    """The notebooks of the course in `source` by their places, or those of the lesson `only`.
+
+    They are the `listed` lessons, and whatever those link to but for the `unlisted` lessons.
+    """
+    folders = "solutions", *FOLDERS
+    paths = (p for folder in folders for p in files_in(source / folder) if p.suffix == ".ipynb")
+    places = {path.relative_to(source).as_posix() for path in paths if path.stem not in unlisted}
+    solved = {f"solutions/{name}.ipynb" for name in listed} & places
+    # An exercise is made from its solution, whatever the course has in its place.
+    places = {p for p in places if not p.startswith("solutions/")} - set(map(_given_as, solved))
+    first = solved | {f"lessons/{name}.ipynb" for name in (*listed, *STANDARD)} & places
+    waiting = sorted(place for place in first if only in (None, PurePosixPath(place).stem))
     notebooks: dict[str, Notebook] = {}
-    for path in (path for path in paths if only in (None, path.stem)):
-        place = f"{path.parent.name}/{path.name}"
+    for place in waiting:
+        path = source / place
         catalogue = editions.catalogue_of(source / editions.FOLDER, language, place)
         notebooks[place] = editions.translate(without_outputs(read(path)), catalogue)
         try:
-            notebooks[_given_as(path)] = without_answers(notebooks[place], language)
+            notebooks[_given_as(place)] = given = without_answers(notebooks[place], language)
         except ValueError as error:
             raise ValueError(f"{path}: {error}") from None
-    places = {*map(_given_as, paths), *(f"{path.parent.name}/{path.name}" for path in paths)}
+        linked = {each for cell in given["cells"] for each in links.targets(cell["source"], place)}
+        waiting += sorted(linked & places - set(waiting)) if only is None else []
+    alive = places | solved | set(map(_given_as, solved))
     for place, notebook in notebooks.items():
-        for cell in notebook["cells"]:
-            if cell["cell_type"] == "markdown":
-                cell["source"] = _without_dead_links(cell["source"], place, places)
+        notebook["cells"] = links.mended(notebook["cells"], place, alive, listed, unlisted)
     return notebooks
 
 
-def _given_as(path: Path) -> str:
-    return f"{'exercises' if path.parent.name == 'solutions' else 'lessons'}/{path.name}"
+def _given_as(place: str) -> str:
+    return re.sub("^solutions/", "exercises/", place)
 
 
-def write(source: Path, target: Path, unlisted: Collection[str], language: str) -> None:
-    """Fill `target` from the course in `source`, leaving out the `unlisted` lessons."""
-    for place, notebook in made(source, unlisted, language).items():
-        (target / place).parent.mkdir(exist_ok=True)
+def other_files(source: Path, notebooks: Mapping[str, Notebook]) -> list[Path]:
+    """All in data/ and exercises/, and those in lessons/ that something handed out names."""
+    paths = [p for folder in FOLDERS for p in files_in(source / folder) if p.suffix != ".ipynb"]
+    given = (each for place, each in notebooks.items() if not place.startswith("solutions/"))
+    text = "\n".join(cell["source"] for each in given for cell in each["cells"])
+    lessons, chosen = source / "lessons", list[Path]()
+    new = [path for path in paths if not path.is_relative_to(lessons)]
+    while True:
+        chosen += new
+        naming = (path for path in new if path.suffix.lower() in _NAMING)
+        text += "\n".join(["", *(path.read_text("utf-8", "replace") for path in naming)])
+        left = (path for path in paths if path not in chosen)
+        if not (new := [p for p in left if links.is_named(p.relative_to(lessons).parts, text)]):
+            return chosen
+
+
+def write(source: Path, target: Path, notebooks: Mapping[str, Notebook]) -> None:
+    """Fill `target` with `notebooks`, and with the other files of the course in `source`."""
+    for place, notebook in notebooks.items():
+        (target / place).parent.mkdir(parents=True, exist_ok=True)
         (target / place).write_text(dumps(notebook), encoding="utf-8", newline="\n")
-    for path in (path for folder in FOLDERS for path in files_in(source / folder)):
-        if path.suffix != ".ipynb":
-            (copied := target / path.relative_to(source)).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(path, copied)
+    for path in other_files(source, notebooks):
+        (copied := target / path.relative_to(source)).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, copied)
 
 
 def _stub(remark: str, answer: re.Match[str]) -> str:
     indent, body = answer.groups()
     starter = [(margin + code).rstrip() for margin, code in _STARTER.findall(body)]
     return "\n".join(starter or [f"{indent}# {remark}", f"{indent}raise NotImplementedError"])
-
-
-def _without_dead_links(text: str, place: str, places: Collection[str]) -> str:
-    """A link to a lesson that was cut becomes plain text, and a table's row for one goes."""
-
-    def dead(link: re.Match[str]) -> bool:
-        return posixpath.normpath(f"{place}/../{unquote(link[2])}") not in places
-
-    lines = [
-        _LINK.sub(lambda link: link[1] if dead(link) else link[0], line)
-        for line in text.splitlines(keepends=True)
-        if not (line.startswith("| [") and (first := _LINK.match(line, 2)) and dead(first))
-    ]
-    # A table that has lost every row goes too.
-    return re.sub(r"(?m)^\|.*\n\|[-:| ]+$\n?(?!\n?\|)", "", "".join(lines))

@@ -89,10 +89,10 @@ def canvas_import(path, title="Gamma (77)", delimiter=","):
 
 
 def canvas_feedback(path):
-    """The pages that Canvas would take, by user id and attachment id."""
+    """The files that Canvas would take, by user id and attachment id."""
     with zipfile.ZipFile(path) as archive:
         assert not any("/" in name for name in archive.namelist())
         return {
-            tuple(map(int, filter(str.isdecimal, name.split("_"))))[:2]: archive.read(name).decode()
+            tuple(map(int, filter(str.isdecimal, name.split("_"))))[:2]: archive.read(name)
             for name in archive.namelist()
         }

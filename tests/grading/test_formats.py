@@ -136,13 +136,20 @@ def test_names_from_macos_are_composed(tmp_path):
     assert [s.name for s in find_students(tmp_path / "a.zip")] == ["ガンマ é"]
 
 
-def test_shift_jis_names_need_their_encoding_but_not_in_a_students_own_zip(tmp_path):
+def test_shift_jis_names_need_their_encoding(tmp_path):
     source = write(tmp_path, {"a.zip": unmarked("山田 表", "cp932")}) / "a.zip"
     assert "--zip-encoding cp932" in grade(source, tmp_path / "out").stderr
     assert grade(source, tmp_path / "out", "--zip-encoding=cp932", "--lesson=03").exit_code == 0
     assert list(Graded(tmp_path / "out").rows) == ["山田 表"]
     (own,) = find_students(write(tmp_path / "class", {"a/a.zip": source.read_bytes()}))
-    assert list(match(own, by_lesson()).chosen) == ["04"]
+    assert list(match(own, by_lesson()).chosen) == ["04"] and "--zip-encoding" in own.remarks[0]
+
+
+@pytest.mark.parametrize("given", ["utf-8", "cp932"])
+def test_names_in_a_students_own_zip_are_utf_8_or_in_the_encoding_that_is_given(given, tmp_path):
+    files = {"mac/a.zip": unmarked("木目 表", "utf-8"), "own/a.zip": unmarked("木目 表", given)}
+    for each in find_students(write(tmp_path, files), given):
+        assert list(each.files) == [("a.zip", "木目 表", "04.ipynb")] and not each.remarks
 
 
 @pytest.mark.parametrize(
@@ -171,6 +178,7 @@ def test_a_bad_zip_is_refused_with_the_cause(data, cause, tmp_path, monkeypatch)
         ("nowhere out", "no such file"),
         ("in in/out", "outside the submissions"),
         ("in out --lesson 77", "no lesson 77"),
+        ("in out --zip-encoding sjiss", "cannot be read as sjiss"),
         ("in out --timeout 0", "--timeout must be positive"),
         ("in out --exercises bad.py", "bad.py: ZeroDivisionError"),
     ],

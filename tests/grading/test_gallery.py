@@ -11,8 +11,8 @@ import pytest
 from grading.handins import Graded, notebook, rtedu, write
 from rtedu import Camera, Material, Scene, Sphere, Vec3
 from rtedu.checks import EXERCISES
-from rtedu.classroom.grading.gallery import Gallery
 from rtedu.classroom.grading.kernel.portraits import portrait
+from rtedu.classroom.grading.ledger import Ledger
 from rtedu.classroom.grading.submissions import Student
 
 pytestmark = pytest.mark.xdist_group("grading-gallery")
@@ -112,11 +112,13 @@ def test_the_folder_for_the_vote_names_nobody(graded):
         assert not re.search(b"builder|painter|tracer", path.name.encode() + path.read_bytes())
 
 
-def test_numbers_stay_when_a_late_student_is_added(tmp_path):
-    entries = [(Student(f"{n:02}"), "my_scene") for n in range(30)]
-    first = Gallery(tmp_path, entries[1:], {}).numbers
-    second = Gallery(tmp_path, entries, first).numbers
-    assert first.items() < second.items() and sorted(second.values()) == list(range(1, 31))
+def test_numbers_stay_when_a_late_student_is_added_and_when_names_change():
+    entries, ledger = [(Student("A", str(n)), "my_scene") for n in range(30)], Ledger()
+    first = ledger.gallery_numbers(entries[1:])
+    ledger.students = [Student("B", str(n)) for n in range(30)]
+    second = ledger.gallery_numbers([(student, "my_scene") for student in ledger.students])
+    assert all(second[("B", key), name] == number for ((_, key), name), number in first.items())
+    assert sorted(second.values()) == list(range(1, 31))
 
 
 def test_a_tracer_that_fails_is_replaced_and_that_is_said():

@@ -1,9 +1,14 @@
 """Marks on their way back into Moodle and Canvas, and those that a lecturer types."""
 
+import io
 import os
+import zipfile
 from pathlib import Path
 
+import nbformat
 import pytest
+from bs4 import BeautifulSoup
+from nbconvert.filters import markdown2html_mistune
 
 from grading.handins import RIGHT, Graded, invoke, notebook, with_bytes, write, zipped
 from grading.platforms import (
@@ -55,8 +60,9 @@ def test_moodle_gets_scaled_marks_by_id_and_the_rest_are_blank_and_listed():
     work = {"A B_1": SEVEN, "Same Name_2": FIVE, "Same Name_3": SEVEN, "Damaged_5": SEVEN[:40]}
     result = grade(moodle(work | {"Left_9": SEVEN}), moodle_sheet(names, statuses=late))
     assert moodle_import(UPLOAD) == {1: 100, 2: 71.43, 3: 100}
-    for before, after in zip(from_csv(Path("sheet.csv")), from_csv(UPLOAD), strict=True):
-        assert before[:4] + before[5:] == after[:4] + after[5:]
+    for before, after in zip(from_csv(Path("sheet.csv"))[:4], from_csv(UPLOAD), strict=True):
+        assert before[:4] + before[5:-1] == after[:4] + after[5:]  # with no column of comments
+    assert "marks first" in result.stdout and '"Allow updating records that' in result.stdout
     pages = moodle_feedback(FEEDBACK)
     assert set(pages) == {1, 2, 3, 5} and "5 of 7" in pages[2] and "cut off" in pages[5]
     assert listed(result, "nothing was handed in") == "Absent (4)"
@@ -105,7 +111,8 @@ def test_canvas_gets_one_column_filled_and_feedback_for_each_upload(delimiter, m
     sheet = canvas_sheet(names, maximum=maximum, delimiter=delimiter)
     result = grade(files, sheet, "--assignment", "gamma")
     assert canvas_import(UPLOAD, delimiter=delimiter) == {21: 10, 22: 7.14, 25: 10}
-    assert canvas_import(UPLOAD, "Mirrors (76)", delimiter) == dict.fromkeys(names, 3)
+    identity = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section"]
+    assert from_csv(UPLOAD, delimiter)[0] == [*identity, "Gamma (77)"]
     assert set(canvas_feedback(FEEDBACK)) == {(21, 901), (22, 902), (25, 903)}
     assert listed(result, "could not be graded") == "Link, C (23)"
     assert listed(result, "nothing was handed in") == "Absent, D (24)"
@@ -115,7 +122,25 @@ def test_canvas_gets_one_column_filled_and_feedback_for_each_upload(delimiter, m
 def test_a_mark_that_canvas_has_already_is_not_wiped():
     sheet = canvas_sheet({1: "A", 2: "B"}).replace(b"s2,A,3,", b"s2,A,3,EX")
     grade({"a_1_9_x.ipynb": SEVEN}, sheet, "--assignment=Gamma (77)")
-    assert [row[6] for row in from_csv(UPLOAD)[3:]] == ["10", "EX"]
+    assert [(row[1], row[5]) for row in from_csv(UPLOAD)[3:]] == [("1", "10")]
+
+
+def test_canvas_feedback_opens_under_the_name_of_the_students_own_file():
+    files = {
+        "a_1_91_x.ipynb": notebook("1", "to_bytes = 'wrong'"),
+        "b_2_92_work.ZIP": zipped({"x.ipynb": SEVEN}),
+        "c_3_93_x.pdf": b"%PDF",
+    }
+    sheet = canvas_sheet({1: "A", 2: "B", 3: "C"})
+    grade(files, sheet, "--assignment=Gamma", "--manual-points=1")
+    type_in({"a": ("1", "$x$ `y`\n\n    <b>z")})
+    result = grade(files, sheet, "--assignment=Gamma")
+    pages = canvas_feedback(FEEDBACK)
+    nbformat.validate(feedback := nbformat.reads(pages[1, 91].decode(), 4))
+    shown = BeautifulSoup(markdown2html_mistune(feedback.cells[0].source), "html.parser").text
+    assert "6 of 8 points" in shown and "$x$ `y`\n\n    <b>z" in shown
+    assert b"7 of 8 points" in zipfile.ZipFile(io.BytesIO(pages[2, 92])).read("feedback.html")
+    assert len(pages) == 2 and listed(result, "No feedback") == "C (3)"
 
 
 def test_a_total_that_lacks_a_damaged_notebook_is_not_uploaded():
@@ -160,7 +185,7 @@ def test_manual_marks_outlast_grading_again_and_count_in_the_upload():
     assert moodle_import(UPLOAD) == {} and listed(waiting, "manual_points") == "007 (1); B (2)"
     type_in({"007": ("2,5", "=Good <b>"), "C": ("1", "")}, ";")
     alone = grade(moodle({"B_2": SEVEN}), sheet)
-    assert listed(alone, "fit no student") == "7 1; C 3"
+    assert listed(alone, "fit no student") == "007 1; C 3"
     for _ in range(2):
         grade(moodle(work), sheet)
         assert moodle_import(UPLOAD) == {1: 75, 3: 10}

@@ -7,8 +7,8 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from rtedu.checks.handout.private import private_parts
 from rtedu.checks.registry import EXERCISES, by_lesson, load_exercises
+from rtedu.classroom.course_checks import misnamed
 from rtedu.classroom.grading import commands
 from rtedu.classroom.grading.job import Settings
 from rtedu.courses import handouts
@@ -20,7 +20,6 @@ _REGISTER = re.compile(r"(?m)^[^#\n]*\bregister\(\s*Exercise\(")
 
 def oddities(course: Course) -> Iterator[str]:
     """What may well be meant, and so does not stop a release."""
-    known = load_exercises(course.root)
     if course.unlisted:
         yield tr(
             "Left out, since {description} does not list them: {unlisted}",
@@ -34,11 +33,12 @@ def oddities(course: Course) -> Iterator[str]:
                 description=DESCRIPTION,
                 entry=entry,
             )
-    if unknown := [name for name in (*course.points, *course.leave_out) if name not in known]:
+    own = (p for folder in handouts.FOLDERS for p in handouts.files_in(course.root / folder))
+    places = (p.relative_to(course.root).as_posix() for p in own if p.stem not in course.unlisted)
+    if left_out := sorted(set(places) - course.files().keys()):
         yield tr(
-            "{description} names exercises that no check defines: {unknown}",
-            description=DESCRIPTION,
-            unknown=", ".join(unknown),
+            "Left out, since no notebook links to them or names them: {files}",
+            files=", ".join(left_out),
         )
 
 
@@ -47,11 +47,7 @@ def mismatches(course: Course) -> Iterator[str]:
     known, lessons = load_exercises(course.root), by_lesson()
     if not course.lessons:
         yield tr("{description} lists no lesson that has a notebook.", description=DESCRIPTION)
-    for name, setting in course.private.items():
-        if name not in known:
-            yield tr("Under [private], there is no exercise {name}.", name=name)
-        else:
-            private_parts(known[name], setting)
+    yield from misnamed(course)
     solved = {path.stem for path in course.notebooks("solutions")}
     for lesson, stem in course.lessons.items():
         if lesson in lessons and stem not in solved:

@@ -12,6 +12,7 @@ from packaging.requirements import Requirement
 
 from rtedu.checks.handout.private import private_parts
 from rtedu.checks.registry import EXERCISES
+from rtedu.classroom.course_checks import require_whole
 from rtedu.classroom.grading import batch, commands
 from rtedu.courses import handouts
 from rtedu.courses.bundles import Files, read_all, write_all, zipped
@@ -21,6 +22,7 @@ from rtedu.engine.language import current_language, tr
 from rtedu.engine.writing import write_whole
 
 ZIP, SETTINGS = "autograder.zip", "rtedu.json"
+GRADER_MB = 1000  # of memory for the grader itself, and for a notebook that overshoots its limit
 
 # Gradescope unpacks the zip in /autograder/source, and runs this once to build its image.
 SETUP = """\
@@ -57,6 +59,7 @@ def export(
     """Write the autograder's files, and the zip of them. Returns what to tell the lecturer."""
     course = current_course()
     course.require_solutions()
+    require_whole(course)
     if directory.exists() and any(directory.iterdir()) and not (directory / SETTINGS).exists():
         raise ValueError(
             tr("{directory} is neither empty nor an earlier autograder", directory=directory)
@@ -94,6 +97,11 @@ def export(
         tr(
             "Upload it to a programming assignment of {points:g} points.",
             points=sum(e.points for e in exercises),
+        ),
+        tr(
+            "In its autograder's settings, raise the container's memory from 768 MB to at least "
+            "{memory:,} MB. With less, one answer that hoards memory ends the whole run.",
+            memory=memory + GRADER_MB,
         ),
         tr("It holds the solutions, so keep it from the students."),
     ]

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from rtedu.checks.registry import EXERCISES
 from rtedu.classroom.authoring import students_copy
+from rtedu.classroom.course_checks import require_whole
 from rtedu.courses import handouts
 from rtedu.courses.bundles import write_missing
 from rtedu.courses.workspace import VARIABLE, current_course, toml_string
@@ -59,6 +60,7 @@ def export_nbgrader(directory: Path) -> list[Path]:
     """Write into `directory` the files that it lacks, and return those. Overwrites nothing."""
     course, config, beside = current_course(), CONFIG, dict[str, bytes]()
     course.require_solutions()
+    require_whole(course)
     if not course.is_built_in:  # each assignment is a small released course, for `check` to find
         config += OWN_COURSE.format(variable=VARIABLE, folder=str(course.root))
         beside = students_copy.course_files(course, students_copy.as_built_in(course), {})

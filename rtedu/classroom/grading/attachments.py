@@ -13,7 +13,7 @@ from rtedu.courses.course import ARCHIVE, DESCRIPTION
 MAX_NAMED, MAX_OTHERS = 200 * 10**6, 50 * 10**6  # bytes in all
 _NAMING = ".py", ".toml"  # these may name more files
 # What a second download, or a second upload to Canvas, adds to a name.
-_REPEATED = r"( ?\(\d+\)|-\d+|-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=\.\w+$)"
+REPEATED = r"( ?\(\d+\)|-\d+|-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=\.\w+$)"
 
 
 def attachments(student: Student, notebook: Parts, code: str) -> dict[Parts, bytes]:
@@ -29,7 +29,7 @@ def attachments(student: Student, notebook: Parts, code: str) -> dict[Parts, byt
     for stage in "naming", "named", "others":
         limit = size + MAX_OTHERS if stage == "others" else MAX_NAMED
         for parts in usable:
-            named = parts[-1] in text or re.sub(_REPEATED, "", parts[-1]) in text
+            named = parts[-1] in text or re.sub(REPEATED, "", parts[-1]) in text
             wanted = {"naming": parts[-1].lower().endswith(_NAMING), "named": named}
             if parts in taken or not wanted.get(stage, not re.search(NOTEBOOK, parts[-1])):
                 continue
@@ -43,7 +43,7 @@ def attachments(student: Student, notebook: Parts, code: str) -> dict[Parts, byt
                     text += contents[:MAX_CODE].decode(errors="replace")
     mentioned = _mentioned_paths(text)
     for parts in (parts for parts in usable if parts in taken):
-        original = re.sub(_REPEATED, "", parts[-1])
+        original = re.sub(REPEATED, "", parts[-1])
         names = [parts[-1]] + [original] * ((*parts[:-1], original) not in student.files)
         below = [parts[len(home) :]] if parts[: len(home)] == home else []
         files |= dict.fromkeys(below, taken[parts])

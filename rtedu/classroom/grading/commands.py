@@ -11,13 +11,16 @@ from types import FrameType
 from tqdm import tqdm
 
 from rtedu.checks.registry import by_lesson
-from rtedu.classroom.grading import batch, matching, reports, submissions
+from rtedu.classroom.course_checks import require_whole
+from rtedu.classroom.grading import batch, belonging, matching, reports, submissions
+from rtedu.classroom.grading.carrying import carry_over
 from rtedu.classroom.grading.job import Settings, load_extras
 from rtedu.classroom.grading.layouts import Layout
 from rtedu.classroom.grading.marks import Marks
 from rtedu.classroom.grading.packing import pack
 from rtedu.classroom.grading.roster import enrol
-from rtedu.classroom.grading.upload import Upload, write_upload
+from rtedu.classroom.grading.summary import summarise
+from rtedu.classroom.grading.upload import write_upload
 from rtedu.classroom.grading.workers import workers
 from rtedu.classroom.grading.worksheets import Worksheet
 from rtedu.courses.workspace import current_course
@@ -74,27 +77,27 @@ def grade(
         raise ValueError(tr("{output}: the reports must go outside the submissions", output=output))
     if any(source.resolve().is_relative_to(output.resolve() / name) for name in reports.FILES):
         raise ValueError(tr("{source}: that is where the reports would go", source=source))
+    require_whole(course := current_course())
     ids = {participant.platform_id for participant in sheet.participants} if sheet else ()
     handed_in = submissions.collect(source, zip_encoding, sheet.system if sheet else layout, ids)
-    students, course = handed_in.students, by_lesson()
+    students, exercises = handed_in.students, by_lesson()
+    belonging.require_own_course(course, students)
     roster = enrol(sheet, students) if sheet else {}
-    matches = [matching.match(student, course) for student in students]
+    matches = [matching.match(student, exercises) for student in students]
     lessons = batch.choose_lessons(asked, matches)
     entries = [(s, found, lessons) for s, found in zip(students, matches, strict=True)]
-    names = [name for lesson in lessons for name in course[lesson]]
-    showpieces = [
-        (student, name)
-        for student, found, _ in entries
-        for lesson in found.chosen.keys() & set(lessons)
-        for name in batch.showpieces(lesson)
-    ]
-    carried = reports.Carried.read(output, names, manual_points)
+    names = [name for lesson in lessons for name in exercises[lesson]]
+    ledger, notices = carry_over(output, names, students, manual_points)
+    if unasked := ", ".join(belonging.unasked(students, matches, lessons)):
+        notices.append(tr("No notebook has {names}. Is this the right --course?", names=unasked))
+    where = tr("built in") if course.is_built_in else course.root
     say(
+        tr("Course: {title} ({where})", title=course.title, where=where),
         tr(
             "Lessons to grade: {lessons}. Layout: {layout}.",
             lessons=", ".join(lessons),
             layout=handed_in.layout,
-        )
+        ),
     )
     for student, found, _ in entries if not asked else ():
         for lesson in sorted(set(found.lessons) - found.untouched - set(lessons)):
@@ -104,9 +107,12 @@ def grade(
             )
             student.remarks.append(cause)
     with _interruptible(), workers(jobs, scheduler) as (submit, at_once):
+        output.mkdir(parents=True, exist_ok=True)
+        ledger.save(output)  # before the table that it has just read is moved
         if earlier := reports.set_aside(output):
             say(tr("The earlier reports are now in {earlier}", earlier=earlier))
-        written = reports.Reports(output, handed_in, names, settings, carried, showpieces)
+        ledger.seen = {file: rows for file, rows in ledger.seen.items() if (output / file).exists()}
+        written = reports.Reports(output, handed_in, matches, names, settings, ledger)
         graded = batch.grade(entries, settings, submit, at_once)
         with suppress(KeyboardInterrupt):
             for marks in tqdm(graded, tr("Grading"), len(students), unit=tr(" students")):
@@ -119,53 +125,10 @@ def grade(
         absent = [student.name for student in students if student.handed_in_nothing]
         written.finish(absent + [row.name for row, work in roster.items() if not work], upload)
     with suppress(OSError):  # after a hang-up there is no terminal
-        _summarise(written, upload)
+        summarise(written, upload, notices)
         if not complete:
             print(tr("rtedu: interrupted; the finished results are kept"), file=sys.stderr)
     return 0 if complete else 130
-
-
-def _summarise(written: reports.Reports, upload: Upload | None) -> None:
-    students, unplaced, _ = written.handed_in
-    flagged = sum(bool(row.attention) for row in written.rows)
-    say(
-        tr(
-            "Graded {rows} of {students} students with seed {seed}.",
-            rows=len(written.rows),
-            students=len(students),
-            seed=written.seed,
-        )
-    )
-    lists = {
-        tr("Unplaced files, which belong to no student"): unplaced,
-        tr("Late"): [student.name for student in students if student.late],
-        tr("Manual marks that now fit no student"): written.manual.without_owner(students),
-    }
-    for heading, names in (lists | (upload.omissions if upload else {})).items():
-        if names:
-            say(f"{heading} ({len(names)}): {'; '.join(names)}")
-    if written.grades_path.stem != "grades":
-        say(
-            tr(
-                "grades.csv is open in another program, so the marks are in {grades_path}",
-                grades_path=written.grades_path,
-            )
-        )
-    if upload:
-        say(
-            tr(
-                "Marks filled in: {marked}. Upload {path}, and feedback.zip beside it.",
-                marked=upload.marked,
-                path=upload.path,
-            )
-        )
-    say(
-        tr(
-            "Needing attention: {flagged}. See {folder}",
-            flagged=flagged,
-            folder=written.folder / "class.html",
-        )
-    )
 
 
 @contextmanager

@@ -1,21 +1,30 @@
-"""grades.csv, and the marks that a lecturer types into it, which outlast grading again."""
+"""grades.csv: writing it, and reading it after it has been through a lecturer's spreadsheet."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+import unicodedata
+from collections.abc import Collection, Mapping, Sequence
+from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
 from rtedu.classroom.grading.submissions import Student
-from rtedu.classroom.grading.tables import as_text, number, read_table, write_table
+from rtedu.classroom.grading.tables import as_text, number, read_table
 from rtedu.engine.language import tr
 
 POINTS, COMMENT = "manual_points", "manual_comment"
+# These columns hold nothing for a lecturer to set.
+FIXED = "student", "total", "attention", "platform_id", "late"
+
+Cells = dict[str, str]  # one row's text, by column
 
 
 class Manual(NamedTuple):
-    points: float | None = None
-    comment: str = ""
+    """What the lecturer has typed for one student."""
+
+    points: float | None
+    comment: str
+    overrides: dict[str, float]  # by exercise id, in place of the check's points
+    others: Cells  # in columns of the lecturer's own
 
 
 class Row(NamedTuple):
@@ -23,113 +32,86 @@ class Row(NamedTuple):
 
     student: Student
     page: str
-    points: list[float]
+    checked: dict[str, float]  # the points that the checks gave, by exercise id
     manual: Manual
     attention: list[str]
     graded: bool  # False if work was handed in that got no verdict, or none was
 
     @property
+    def points(self) -> dict[str, float]:
+        return self.checked | self.manual.overrides
+
+    @property
     def total(self) -> float:
-        return round(sum(self.points) + (self.manual.points or 0), 2)
+        return round(sum(self.points.values()) + (self.manual.points or 0), 2)
 
+    @property
+    def is_typed(self) -> bool:
+        """Whether the lecturer has given it a mark."""
+        return self.manual.points is not None or bool(self.manual.overrides)
 
-def write_grades(
-    folder: Path, names: Sequence[str], rows: Sequence[Row], optional: Sequence[str]
-) -> Path:
-    """`optional` has those of platform_id, late and the manual columns that are wanted."""
-    lines = [["student", *names, "total", "attention", *optional]]
-    for row in rows:
-        cells = {
-            "platform_id": row.student.platform_id,
-            "late": as_text(row.student.late),
-            POINTS: "" if row.manual.points is None else f"{row.manual.points:g}",
-            COMMENT: as_text(row.manual.comment),
+    @property
+    def cells(self) -> Cells:
+        return self.manual.others | {
+            "student": self.student.name,
+            **{name: f"{points:g}" for name, points in self.points.items()},
+            "total": f"{self.total:g}",
+            "attention": "; ".join(self.attention),
+            "platform_id": self.student.platform_id,
+            "late": self.student.late,
+            POINTS: "" if self.manual.points is None else f"{self.manual.points:g}",
+            COMMENT: self.manual.comment,
         }
-        numbers = [f"{points:g}" for points in (*row.points, row.total)]
-        name, attention = as_text(row.student.name), as_text("; ".join(row.attention))
-        lines.append([name, *numbers, attention, *(cells[column] for column in optional)])
-    return write_table(folder / "grades.csv", lines)
 
 
-@dataclass
-class ManualMarks:
-    """What the lecturer has typed into the earlier grades of the same exercises."""
-
-    has_column: bool = False
-    _marks: dict[tuple[str, str], Manual] = field(default_factory=dict)
-
-    def of(self, student: Student) -> Manual:
-        return self._marks.get(_key(*student.key), Manual())
-
-    def without_owner(self, students: Sequence[Student]) -> list[str]:
-        keys = {_key(*student.key) for student in students}
-        marked = (key for key, manual in self._marks.items() if manual != Manual())
-        return [" ".join(key).strip() for key in marked if key not in keys]
-
-
-def read_manual(folder: Path, names: Sequence[str], most: float) -> ManualMarks:
-    """The latest run that has a row for a student counts, so an interrupted one loses nothing."""
-    found = ManualMarks()
-    earlier = [path for path in folder.glob("earlier-*") if re.fullmatch(r"earlier-\d+", path.name)]
-    for run in [folder, *sorted(earlier, key=lambda path: (len(path.name), path.name))[::-1]]:
-        marks: dict[tuple[str, str], Manual] = {}
-        # A run has a grades-2.csv too if grades.csv was open, and either may have been typed in.
-        for path in sorted(table_files(run, "grades"), key=lambda path: path.stat().st_mtime):
-            if (typed := _typed(path, names, most if run == folder else 0)) is not None:
-                found.has_column = True
-                marks |= {k: m for k, m in typed.items() if m != Manual() or k not in marks}
-        found._marks = marks | found._marks
-    return found
+def as_table(columns: Sequence[str], rows: Sequence[Row]) -> list[list[str]]:
+    lines = [columns, *([cells.get(c, "") for c in columns] for cells in (r.cells for r in rows))]
+    return [[c if number(c) is not None else as_text(c) for c in line] for line in lines]
 
 
 def table_files(folder: Path, stem: str) -> list[Path]:
-    """stem.csv, and those that were written while it was open."""
-    return [p for p in folder.glob(f"{stem}*.csv") if re.fullmatch(rf"{stem}(-\d+)?", p.stem)]
+    """stem.csv, and those that were written beside it while it was in use, in that order."""
+    paths = (p for p in folder.glob(f"{stem}*.csv") if re.fullmatch(rf"{stem}(-\d+)?", p.stem))
+    return sorted(paths, key=lambda path: (len(path.name), path.name))
 
 
-def _typed(path: Path, names: Sequence[str], most: float) -> dict[tuple[str, str], Manual] | None:
-    # One without these columns need not be readable at all.
-    if not re.search(rb"(?i)manual.(points|comment)", path.read_bytes().replace(b"\0", b"")):
-        return None
+def read_grades(path: Path, exercises: Collection[str]) -> list[Cells]:
+    """Columns may have been moved, deleted, added or relabelled, as in "Manual points (20)"."""
+    if not re.search(rb"[,;\t]", path.read_bytes()):
+        return []
     header, *lines = read_table(path).rows
-    header = [re.sub(r"[\s-]+", "_", cell.strip().lower()) for cell in header]
-    if not {POINTS, COMMENT} & set(header) or not {name.lower() for name in names} & set(header):
-        return None
-    if "student" not in header:
+    header += [""] * (max(map(len, lines), default=0) - len(header))
+    columns = _columns(list(map(_unguarded, header)), [*FIXED, POINTS, COMMENT, *exercises])
+    if not {"student", "platform_id"} & set(columns):
         raise ValueError(tr("{path}: your marks need the column student beside them", path=path))
-    marks = {}
-    for line in lines:
-        row = dict(zip(header, line, strict=False))
-        typed, name = row.get(POINTS, "").strip(), row["student"]
-        points = number(typed)
-        if typed and points is None:
-            raise ValueError(
-                tr(
-                    "{path}: {points} of {name} must be a number, not {typed!r:.60}",
-                    path=path,
-                    points=POINTS,
-                    name=name,
-                    typed=typed,
-                )
-            )
-        if most and (points or 0) > most:
-            raise ValueError(
-                tr(
-                    "{path}: {points} of {name} is {typed}, and the most is {most:g}",
-                    path=path,
-                    points=POINTS,
-                    name=name,
-                    typed=typed,
-                    most=most,
-                )
-            )
-        comment = row.get(COMMENT, "").strip()
-        comment = comment[1:] if as_text(comment[1:]) == comment else comment
-        marks[_key(name, row.get("platform_id", ""))] = Manual(points, comment)
-    return marks
+    return [dict(zip_longest(columns, map(_unguarded, line), fillvalue="")) for line in lines]
 
 
-def _key(name: str, platform_id: str) -> tuple[str, str]:
-    """The same after a spreadsheet has taken the name 007 for a number, or 17 for 17.0."""
-    name = name.strip().lstrip("'")
-    return name.lstrip("0") if name.isdecimal() else name, platform_id.strip().removesuffix(".0")
+def _columns(header: Sequence[str], known: Sequence[str]) -> list[str]:
+    """A distinct name for each column. Of two that look like one of ours, the exact one is it."""
+    ours, columns = {name.casefold(): name for name in known}, list[str]()
+    for place, label in enumerate(header, 1):
+        plain = unicodedata.normalize("NFKC", label).casefold()
+        plain = re.sub(r"\s*([(\[/:].*|\s(out of|max\w*)?\s*[\d.]+)$", "", plain)
+        name = ours.get(re.sub(r"[\s-]+", "_", plain), label)
+        if name != label and name in [*header, *columns]:
+            name = label
+        columns.append(name if name and name not in columns else f"{label} #{place}".strip())
+    return columns
+
+
+def _unguarded(cell: str) -> str:
+    """Without the apostrophe that keeps a spreadsheet from running it or making a number of it."""
+    cell = cell.strip()
+    guarded = cell[:1] == "'" and (as_text(cell[1:]) == cell or number(cell[1:]) is not None)
+    return cell[1:] if guarded else cell
+
+
+def spelling(cell: str) -> str | float:
+    """What is left of a cell when a spreadsheet has saved it: 007, 7 and 7.0 are all one."""
+    value = number(cell)
+    return " ".join(cell.split()) if value is None else value
+
+
+def alike(one: Mapping[str, str], other: Mapping[str, str], column: str) -> bool:
+    return spelling(one.get(column, "")) == spelling(other.get(column, ""))

@@ -5,7 +5,7 @@ import os
 import unicodedata
 import zipfile
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from rtedu.engine.language import tr
@@ -39,20 +39,27 @@ def read_file(path: Path) -> bytes:
     return path.read_bytes()
 
 
-def list_zip(source: Path | io.BytesIO, encoding: str | None = None) -> Listing:
-    """`encoding` is for the names that the zip does not mark as UTF-8."""
-    try:
-        archive = zipfile.ZipFile(source, metadata_encoding=encoding)
-    except (zipfile.BadZipFile, NotImplementedError):
-        raise ValueError(tr("this is neither a folder nor a whole zip file")) from None
-    except (UnicodeError, LookupError):
-        raise ValueError(
-            tr(
-                "the names in the zip cannot be read as {encoding}. Give their encoding, as "
-                "in --zip-encoding cp932 for a zip from Japanese Windows",
-                encoding=encoding,
-            )
-        ) from None
+def list_zip(source: Path | io.BytesIO, encoding: str) -> Listing:
+    """`encoding` is for names that are not UTF-8. macOS writes those without saying so."""
+    for each in "utf-8", encoding:
+        try:
+            return _listing(zipfile.ZipFile(source, metadata_encoding=each))
+        except (zipfile.BadZipFile, NotImplementedError):
+            raise ValueError(tr("this is neither a folder nor a whole zip file")) from None
+        except UnicodeError:
+            continue
+    raise UnicodeError(wrong_encoding(encoding))
+
+
+def wrong_encoding(encoding: str) -> str:
+    return tr(
+        "the names in the zip cannot be read as {encoding}. Give their encoding, as "
+        "in --zip-encoding cp932 for a zip from Japanese Windows",
+        encoding=encoding,
+    )
+
+
+def _listing(archive: zipfile.ZipFile) -> Listing:
     entries = archive.infolist()
     if len(entries) > MAX_ENTRIES:
         raise ValueError(
@@ -81,14 +88,23 @@ def list_zip(source: Path | io.BytesIO, encoding: str | None = None) -> Listing:
     return listing
 
 
-def list_inner_zip(read_zip: Read) -> Files:
-    """A student's own zip. Its names may be in any encoding, and are taken as zipfile has them."""
-    inside = list_zip(io.BytesIO(read_zip()))
-    return {parts: partial(_read_inside, read_zip, parts) for parts in inside if inside[parts]}
+def list_inner_zip(read_zip: Read, encoding: str) -> tuple[Files, bool]:
+    """A student's own zip, and whether its names are garbled. Its notebooks are read even so."""
+    try:
+        inside, garbled = _inner_listing(read_zip, encoding), False
+    except UnicodeError:
+        inside, garbled = _inner_listing(read_zip, encoding := "cp437"), True
+    files = (parts for parts in inside if inside[parts])
+    return {parts: partial(_read_inside, read_zip, encoding, parts) for parts in files}, garbled
 
 
-def _read_inside(read_zip: Read, parts: Parts) -> bytes:
-    read = list_zip(io.BytesIO(read_zip()))[parts]
+@lru_cache(maxsize=1)  # so that one zip at a time is in memory
+def _inner_listing(read_zip: Read, encoding: str) -> Listing:
+    return list_zip(io.BytesIO(read_zip()), encoding)
+
+
+def _read_inside(read_zip: Read, encoding: str, parts: Parts) -> bytes:
+    read = _inner_listing(read_zip, encoding)[parts]
     return read() if read else b""
 
 

@@ -10,6 +10,7 @@ from typing import Any
 from rtedu.checks import EXERCISES, Part, Result, SourceLine
 from rtedu.checks.registry import by_lesson
 from rtedu.classroom.grading.job import Outcome, Portrait, Step
+from rtedu.classroom.grading.kernel.portraits import UNMEASURED
 from rtedu.classroom.grading.submissions import Student
 from rtedu.engine.language import later, tr, translated
 
@@ -22,7 +23,7 @@ FLAGGED = {
 # An answer that raises one of these may well have worked on the student's own computer.
 FROM_SURROUNDINGS = {
     "FileNotFoundError", "PermissionError", "OSError", "SceneError", "ImportError",
-    "ModuleNotFoundError", "EOFError",
+    "ModuleNotFoundError", "EOFError", "TimeoutError",
 }  # fmt: skip
 
 
@@ -68,6 +69,14 @@ class Marks:
                 self.attention.append(tr("{name} was stopped: {cause}", name=name, cause=cause))
             if portrait := outcome.portraits.get(name):
                 self.portraits[name] = portrait
+                if translated(UNMEASURED) in portrait.title + portrait.validation:
+                    self.attention.append(
+                        tr(
+                            "numbers in the text of {name} are not shown, since a statement "
+                            "that they rest on failed or ran out of time",
+                            name=name,
+                        )
+                    )
             elif cause := outcome.stopped.get(Step("portrait", name)):
                 self.attention.append(
                     tr("the picture of {name} was not made: {cause}", name=name, cause=cause)

@@ -8,6 +8,7 @@ from rtedu.checks import EXERCISES
 from rtedu.checks.registry import by_lesson
 from rtedu.classroom.grading.marks import Marks
 from rtedu.classroom.standing import States, Step
+from rtedu.classroom.withheld import has_private_parts, is_private
 from rtedu.courses.record import TRIED
 from rtedu.courses.workspace import current_course
 from rtedu.engine.console import table
@@ -26,6 +27,7 @@ def progress_table(everything: Sequence[Marks]) -> Iterator[str]:
                 yield f"{textwrap.indent(error, '  ')}\n"
 
     rows, earned, passed = [[tr("Lesson"), tr("Exercise"), tr("Points"), tr("Verdict")]], 0.0, 0
+    waiting = 0
     for lesson, names in by_lesson().items():
         graded = [marks for marks in everything if any(name in marks.results for name in names)]
         if not graded:
@@ -36,10 +38,15 @@ def progress_table(everything: Sequence[Marks]) -> Iterator[str]:
                 result = marks.results[name]
                 verdict = tr("passed") if result.passed else ", ".join(result.diagnoses)
                 points = f"{marks.points(name):g} / {EXERCISES[name].points:g}"
+                if has_private_parts(name) and result.attempted:
+                    verdict = _so_far(name) if result.passed else verdict
+                    points = f"? / {EXERCISES[name].points:g}"
                 source = f"  ({marks.student.name})" if len(having) > 1 else ""
                 rows.append(["" if place else lesson, name, points, verdict + source])
-            earned += max((marks.points(name) for marks in having), default=0)
-            passed += any(marks.results[name].passed for marks in having)
+            earned += max((_points(marks, name) for marks in having), default=0)
+            if any(marks.results[name].passed for marks in having):
+                passed += not has_private_parts(name)
+                waiting += has_private_parts(name)
     possible = sum(exercise.points for exercise in EXERCISES.values())
     yield from table(rows, right={2})
     yield ""
@@ -50,11 +57,24 @@ def progress_table(everything: Sequence[Marks]) -> Iterator[str]:
         earned=earned,
         possible=possible,
     )
+    if waiting:
+        yield tr("Answered, and marked after hand-in: {count}.", count=waiting)
     for marks in everything:
         yield from (
             tr("Needs attention in {name}: {cause}", name=marks.student.name, cause=cause)
             for cause in marks.attention
         )
+
+
+def _so_far(name: str) -> str:
+    if is_private(name):
+        return tr("answered, marked after hand-in")
+    return tr("right so far, marked after hand-in")
+
+
+def _points(marks: Marks, name: str) -> float:
+    """A students' copy does not know what its private parts are worth."""
+    return 0 if has_private_parts(name) else marks.points(name)
 
 
 def still_to_fix(states: States, step: Step) -> Iterator[str]:
@@ -104,10 +124,11 @@ def _entry(marks: Marks, name: str) -> dict[str, Any]:
         "id": name,
         "lesson": EXERCISES[name].lesson,
         "source": marks.student.name,
-        "passed": result.passed,
+        "passed": result.passed and not is_private(name),
+        "marked_later": has_private_parts(name),
         "attempted": result.attempted,
-        "score": result.score,
-        "points": marks.points(name),
+        "score": 0 if has_private_parts(name) else result.score,
+        "points": _points(marks, name),
         "possible": EXERCISES[name].points,
         "diagnoses": result.diagnoses,
         "parts": [part._asdict() for part in result.parts],

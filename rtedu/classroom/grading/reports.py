@@ -3,25 +3,28 @@
 import json
 import re
 import shutil
-from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from importlib.metadata import version
-from itertools import count
 from pathlib import Path
 from typing import Any
 
 import jinja2
 
 from rtedu.checks import EXERCISES
-from rtedu.classroom.grading import grades
+from rtedu.classroom.grading import batch, grades, pictures
+from rtedu.classroom.grading.edits import namesakes
 from rtedu.classroom.grading.gallery import Gallery
 from rtedu.classroom.grading.grades import Row
 from rtedu.classroom.grading.job import Settings
+from rtedu.classroom.grading.ledger import Ledger
 from rtedu.classroom.grading.marks import Marks
+from rtedu.classroom.grading.matching import Match
+from rtedu.classroom.grading.recovery import earlier_runs
 from rtedu.classroom.grading.submissions import Student, Submissions
+from rtedu.classroom.grading.tables import TableFile
 from rtedu.classroom.grading.tallies import Tallies
 from rtedu.classroom.grading.upload import Upload
+from rtedu.courses.workspace import current_course
 from rtedu.engine.language import current_language, tr
 from rtedu.engine.writing import write_whole
 
@@ -36,28 +39,6 @@ _PAGES = jinja2.Environment(
 _PAGES.globals.update(tr=tr, current_language=current_language)
 
 
-@dataclass
-class Carried:
-    """What a run takes over from earlier ones on the same exercises."""
-
-    manual: grades.ManualMarks
-    manual_possible: float | None  # None if the lecturer has never asked for the column
-    numbers: dict[str, int]  # in the gallery
-
-    @classmethod
-    def read(cls, folder: Path, names: Sequence[str], manual_possible: float | None) -> "Carried":
-        try:
-            record = json.loads((folder / "run.json").read_bytes())
-        except (OSError, ValueError):
-            record = {}
-        if not set(names) & set(record.get("exercises", ())):
-            record = {}
-        if manual_possible is None:
-            manual_possible = record.get("manual_points")
-        manual = grades.read_manual(folder, names, manual_possible or 0)
-        return cls(manual, manual_possible, record.get("gallery", {}))
-
-
 class Reports:
     """Each student's row and page are on disk as soon as they are added."""
 
@@ -65,52 +46,67 @@ class Reports:
         self,
         folder: Path,
         handed_in: Submissions,
+        matches: Sequence[Match],
         names: Sequence[str],
         settings: Settings,
-        carried: Carried,
-        showpieces: Sequence[tuple[Student, str]],
+        ledger: Ledger,
     ) -> None:
         self.folder, self.handed_in, self.names, self.seed = folder, handed_in, names, settings.seed
+        students, self.ledger, self.course = handed_in.students, ledger, current_course().title
         self.exercises = [EXERCISES[name] for name in names]
-        self.manual, self.manual_possible = carried.manual, carried.manual_possible or 0
+        self.manual_most = ledger.assignment(names).manual_points
+        self.manual_possible = self.manual_most or 0
         self.possible = sum(exercise.points for exercise in self.exercises) + self.manual_possible
-        self.pages = _page_names(handed_in.students)
-        self.rows: list[Row] = []
-        self.tallies, self.gallery = (
-            Tallies(),
-            Gallery(folder / "gallery", showpieces, carried.numbers),
-        )
+        self.pages, self.rows, self.tallies = _page_names(students), list[Row](), Tallies()
+        self.notebooks = {s.key: m.chosen for s, m in zip(students, matches, strict=True)}
+        self.people = {*self.pages, *(line[:2] for line in ledger.lines)}
+        self.showpieces = [e for e in self.exercises if e.id in batch.showpieces(e.lesson)]
+        expected = [
+            (student, exercise.id)
+            for student in students
+            for exercise in self.showpieces
+            if exercise.lesson in self.notebooks[student.key] or pictures.has_pictures(student)
+        ]
+        self.gallery = Gallery(folder / "gallery", ledger.gallery_numbers(expected))
+        typed = dict.fromkeys(column for each in students for column in ledger.typed(each, names))
         manual = (
-            bool(showpieces) or carried.manual.has_column or carried.manual_possible is not None
+            expected or self.manual_most is not None or {grades.POINTS, grades.COMMENT} & {*typed}
         )
         wanted = {
-            "platform_id": any(student.platform_id for student in handed_in.students),
-            "late": any(student.late for student in handed_in.students),
+            "platform_id": any(student.platform_id for student in students),
+            "late": any(student.late for student in students),
             grades.POINTS: manual,
             grades.COMMENT: manual,
         }
-        self.columns = [column for column in wanted if wanted[column]]
+        self.columns = ["student", *names, "total", "attention", *filter(wanted.get, wanted)]
+        self.own_columns = [column for column in typed if column not in self.columns]
+        self.columns += self.own_columns
 
         (folder / "feedback").mkdir(parents=True, exist_ok=True)
-        self.grades_path = grades.write_grades(folder, names, [], self.columns)
+        self.table = TableFile(folder / "grades.csv")
+        self.write_grades()
         record = {
             "rtedu": version("rtedu"),
+            "course": self.course,
             "exercises": list(names),
             **{key: getattr(settings, key) for key in ("seed", "timeout", "memory")},
-            "manual_points": carried.manual_possible,
-            "gallery": self.gallery.numbers,
+            "manual_points": self.manual_most,
         }
         write_whole(folder / "run.json", json.dumps(record, indent=2) + "\n")
 
     def add(self, marks: Marks) -> None:
-        student, points = marks.student, [marks.points(name) for name in self.names]
-        attention, graded = (
-            marks.attention + marks.confidential,
-            marks.whole and bool(marks.results),
-        )
-        row = Row(
-            student, self.pages[student.key], points, self.manual.of(student), attention, graded
-        )
+        student, notebooks = marks.student, self.notebooks[marks.student.key]
+        pictures.show_handed_in(marks, {e.id: notebooks.get(e.lesson) for e in self.showpieces})
+        marks.attention = list(dict.fromkeys(marks.attention))
+        by_lesson = student.fingerprints({each.lesson for each in self.exercises}, notebooks)
+        work = {exercise.id: by_lesson[exercise.lesson] for exercise in self.exercises}
+        checked = {name: marks.points(name) for name in self.names}
+        manual, remarks = self.ledger.manual(student, checked, work)
+        attention = marks.attention + marks.confidential + remarks
+        graded = marks.whole and bool(marks.results)
+        row = Row(student, self.pages[student.key], checked, manual, attention, graded)
+        attention += self._cautions(row)
+        self.ledger.note(row, work)
         self._write_page("feedback.html", f"feedback/{row.page}", marks=marks, row=row)
         for name, portrait in marks.portraits.items():
             self.gallery.add(row, name, portrait)
@@ -119,13 +115,27 @@ class Reports:
         self.rows.append(row)
         self.write_grades()
 
+    def _cautions(self, row: Row) -> Iterator[str]:
+        if not 0 <= row.total <= round(self.possible, 2):
+            yield tr(
+                "the total, {total:g}, is outside 0 to {possible:g}, which is all that an "
+                "upload can carry",
+                total=row.total,
+                possible=self.possible,
+            )
+        # This also tells the two rows apart, once a spreadsheet has made their names the same.
+        if others := namesakes(self.people, row.student.key):
+            yield tr(
+                "a spreadsheet shows the name {name} just as {others}, who is another student",
+                name=row.student.name,
+                others=", ".join(others),
+            )
+
     def write_grades(self) -> None:
+        """The ledger goes first, or after a crash a row that it lacks would seem to be typed."""
         self.rows.sort(key=lambda row: (row.student.name.casefold(), row.student.platform_id))
-        before = self.grades_path
-        self.grades_path = grades.write_grades(self.folder, self.names, self.rows, self.columns)
-        if before != self.grades_path and before.stem != "grades":  # grades.csv is free again
-            with suppress(OSError):
-                before.unlink()
+        self.ledger.save(self.folder)
+        self.grades_path = self.table.write(grades.as_table(self.columns, self.rows))
 
     def finish(self, absent: Sequence[str], upload: Upload | None) -> None:
         """Write the pages for the class. `absent` has those who handed in nothing."""
@@ -148,7 +158,8 @@ def set_aside(folder: Path) -> Path | None:
     present += [folder / name for name in FILES if (folder / name).exists()]
     if not present:
         return None
-    earlier = next(path for n in count(1) if not (path := folder / f"earlier-{n}").exists())
+    last = max((int(path.name.partition("-")[2]) for path in earlier_runs(folder)), default=0)
+    earlier = folder / f"earlier-{last + 1}"
     earlier.mkdir()
     for path in present:
         try:

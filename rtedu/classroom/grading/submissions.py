@@ -1,7 +1,9 @@
 """Whose files are whose. Each belongs to one student, or is listed as unplaced."""
 
+import codecs
+import hashlib
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -29,6 +31,7 @@ class Student:
     remarks: list[str] = field(default_factory=list)  # for attention, though nothing is lost
     late: str = ""  # by how much, in the platform's words, or just "yes"
     attachment: str = ""  # Canvas's id of their notebook, to which feedback is addressed
+    attachment_name: str = ""  # under which Canvas gives them that feedback
 
     @property
     def key(self) -> tuple[str, str]:
@@ -38,13 +41,33 @@ class Student:
     def handed_in_nothing(self) -> bool:
         return not self.files and not self.problems
 
-    def add(self, parts: Parts, read: Read) -> None:
+    def fingerprints(
+        self, lessons: Collection[str], notebooks: Mapping[str, Parts]
+    ) -> dict[str, str]:
+        """For each lesson, a hash of all that was handed in but the `notebooks` of other lessons.
+
+        Names play no part, since platforms change them.
+        """
+        hashes = {}
+        for parts, read in self.files.items():
+            with suppress(Exception):  # it was reported if it matters
+                hashes[parts] = hashlib.sha256(read()).digest()
+        found = {}
+        for lesson in lessons:
+            others = set(notebooks.values()) - {notebooks.get(lesson)}
+            own = sorted({hashes[parts] for parts in hashes.keys() - others})
+            found[lesson] = hashlib.sha256(b"".join(own)).hexdigest()[:16]
+        return found
+
+    def add(self, parts: Parts, read: Read, zip_encoding: str = "utf-8") -> None:
         if parts and parts[-1].lower().endswith(".zip"):
             try:
-                inside = listings.list_inner_zip(read)
+                inside, garbled = listings.list_inner_zip(read, zip_encoding)
             except Exception as error:  # zipfile has a different one for each way of being damaged
                 self.problems.append(f"{parts[-1]}: {error}")
             else:
+                if garbled:
+                    self.remarks.append(f"{parts[-1]}: {listings.wrong_encoding(zip_encoding)}")
                 for inner, read_inner in inside.items():
                     self._keep(parts + inner, read_inner)
         else:
@@ -71,6 +94,10 @@ def collect(
     """Share out all that is in `source`, a folder or a zip."""
     if not source.exists():
         raise FileNotFoundError(tr("{source}: no such file or folder", source=source))
+    try:
+        codecs.lookup(zip_encoding)
+    except LookupError:
+        raise ValueError(listings.wrong_encoding(zip_encoding)) from None
     zipped = not source.is_dir()
     listing = listings.list_zip(source, zip_encoding) if zipped else listings.list_folder(source)
     while inside := _unwrapped(listing, source.stem, zipped):
@@ -84,9 +111,9 @@ def collect(
             if owner.late:
                 student.late = "yes"
             if owner.attachment and (not student.attachment or layouts.is_work(parts[-1])):
-                student.attachment = owner.attachment
+                student.attachment, student.attachment_name = owner.attachment, parts[-1]
             if read:
-                student.add(owner.path, read)
+                student.add(owner.path, read, zip_encoding)
         elif read:
             loose[parts[0]] = read
     if layout is Layout.PLAIN:

@@ -4,8 +4,8 @@ import codecs
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
-from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -44,16 +44,18 @@ def read_table(path: Path) -> Table:
 
 
 def _rows(text: str, delimiter: str) -> list[list[str]]:
-    rows: list[list[str]] = []
-    for row in csv.reader(io.StringIO(text, newline=""), delimiter=delimiter):
-        if sum(bool(cell.strip()) for cell in row) > (0 if rows else 2):
-            rows.append(row + [""] * (len(rows[0]) - len(row)) if rows else row)
-    return rows
+    rows = list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter))
+    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    least = 3 if max(filled, default=0) > 2 else 2
+    first = next((place for place, count in enumerate(filled) if count >= least), len(rows))
+    rows = [row for row, count in zip(rows[first:], filled[first:], strict=True) if count]
+    return [row + [""] * (len(rows[0]) - len(row)) for row in rows]
 
 
 def number(cell: str) -> float | None:
     """With a decimal point or a decimal comma. None for anything else, and for 1,000."""
-    if re.fullmatch(r"[-+]?(\d+|\d*\.\d+|\d*,(?!\d{3}$)\d+)", cell := cell.strip()):
+    cell = unicodedata.normalize("NFKC", cell).replace("\N{MINUS SIGN}", "-").strip()
+    if re.fullmatch(r"[-+]?(\d+|\d*\.\d+|\d*,(?!\d{3}$)\d+)", cell):
         return float(cell.replace(",", "."))
     return None
 
@@ -63,21 +65,28 @@ def as_text(cell: str) -> str:
     return "'" + cell if cell.lstrip().startswith(tuple("=+-@＝＋－＠")) else cell
 
 
-def write_table(
-    path: Path, rows: Iterable[Sequence[str]], delimiter: str = ",", bom: bool = True
-) -> Path:
-    """Returns `path`, or the name-2.csv that was written since Excel holds `path` open.
+class TableFile:
+    """A table that is written as it grows: to `path`, or to name-2.csv if somebody has that.
 
-    The byte-order mark is how Excel knows UTF-8.
+    It never replaces what it did not write, such as marks that were typed in meanwhile.
     """
-    csv.writer(text := io.StringIO(newline=""), delimiter=delimiter).writerows(rows)
-    target, copies = path, count(2)
-    while True:
-        try:
-            write_whole(target, codecs.BOM_UTF8 if bom else b"", text.getvalue())
-        except PermissionError:
-            if not target.exists():
-                raise
-            target = path.with_stem(f"{path.stem}-{next(copies)}")
-        else:
-            return target
+
+    def __init__(self, path: Path, delimiter: str = ",", bom: bool = True) -> None:
+        self.path, self._stem, self._copies, self._written = path, path.stem, 1, b""
+        self._delimiter = delimiter
+        self._start = codecs.BOM_UTF8 if bom else b""  # which is how Excel knows UTF-8
+
+    def write(self, rows: Iterable[Sequence[str]]) -> Path:
+        csv.writer(text := io.StringIO(newline=""), delimiter=self._delimiter).writerows(rows)
+        contents = self._start + text.getvalue().encode(errors="replace")
+        while True:
+            try:
+                if not self.path.exists() or self.path.read_bytes() == self._written:
+                    write_whole(self.path, contents)
+                    self._written = contents
+                    return self.path
+            except PermissionError:  # Excel holds it open
+                if not self.path.exists():
+                    raise
+            self._copies += 1
+            self.path = self.path.with_stem(f"{self._stem}-{self._copies}")

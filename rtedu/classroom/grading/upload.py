@@ -1,18 +1,20 @@
 """The way back into Moodle or Canvas: upload.csv with the marks, and feedback.zip."""
 
+import json
 import re
-import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from rtedu.classroom.grading.grades import Row
-from rtedu.classroom.grading.layouts import Layout
+from rtedu.classroom.grading.layouts import NOTEBOOK, Layout
 from rtedu.classroom.grading.roster import Roster
 from rtedu.classroom.grading.submissions import Student
-from rtedu.classroom.grading.tables import write_table
+from rtedu.classroom.grading.tables import TableFile
 from rtedu.classroom.grading.worksheets import Participant, Worksheet
-from rtedu.engine.language import later, translated
+from rtedu.courses.bundles import zipped
+from rtedu.engine.language import later, tr, translated
 from rtedu.engine.writing import replacing
 
 # Why a row of the worksheet got no mark, or a submission did not get through.
@@ -22,7 +24,10 @@ REASONS = {
     "manual": later("Left blank until you fill in manual_points in grades.csv and grade again"),
     "twice": later("Left blank, because there are several submissions for this person"),
     "unlisted": later("Graded, but not in the worksheet"),
-    "no-attachment": later("No feedback, because Canvas takes it only in answer to a file"),
+    "capped": later("Uploaded as the maximum or as 0, because the total lies beyond that"),
+    "no-attachment": later(
+        "No feedback, because Canvas passes it on only in the name of a notebook or a zip"
+    ),
 }
 
 
@@ -31,12 +36,28 @@ class Upload:
     """What was written, and who was left out."""
 
     path: Path
+    system: Layout
     marked: int = 0
     left_out: dict[str, list[str]] = field(default_factory=dict)  # names, by a key of REASONS
 
     def leave_out(self, reason: str, name: str, platform_id: str) -> None:
         self.left_out.setdefault(reason, []).append(
             f"{name} ({platform_id})" if platform_id else name
+        )
+
+    @property
+    def steps(self) -> str:
+        """How to upload, so that the platform takes all of it."""
+        if self.system is Layout.CANVAS:
+            return tr(
+                "In Canvas, import the marks into the gradebook, and give feedback.zip to "
+                "Re-Upload Submissions. All members of a group get its feedback."
+            )
+        return tr(
+            "In Moodle, upload the marks first, and feedback.zip after them. Moodle skips a mark "
+            "whose record has changed since the download, as it has after any upload, unless "
+            'you tick "Allow updating records that have been modified more recently in Moodle '
+            'than in the spreadsheet."'
         )
 
     @property
@@ -55,16 +76,18 @@ def write_upload(
     possible: float,
     manual_possible: float,
 ) -> Upload:
-    """A row that gets no mark stays as it was downloaded, so that no earlier mark is wiped."""
-    upload, graded = Upload(folder / "upload.csv"), {row.student.key: row for row in rows}
-    pages: dict[str, Path] = {}
+    """Only the new marks go back. Any other cell would undo what has changed since the download."""
+    upload, graded = Upload(folder / "upload.csv", sheet.system), {r.student.key: r for r in rows}
+    pages, marked = dict[str, Path](), []
     for participant, students in roster.items():
         row = graded.get(students[0].key) if students else None
         if reason := _obstacle(students, row, manual_possible):
             upload.leave_out(reason, participant.name, participant.platform_id)
         elif row:
-            participant.cells[sheet.column] = _scaled(row.total, possible, participant, sheet)
-            upload.marked += 1
+            marked.append(cells := list(participant.cells))
+            cells[sheet.column] = _scaled(row.total, possible, participant, sheet)
+            if not 0 <= row.total <= round(possible, 2):
+                upload.leave_out("capped", participant.name, participant.platform_id)
         if row and reason not in ("absent", "twice"):
             if name := _feedback_name(sheet.system, participant, row.student):
                 pages[name] = folder / "feedback" / row.page
@@ -76,16 +99,20 @@ def write_upload(
     # Canvas takes semicolons too. Moodle expects commas, whatever a spreadsheet has made of them.
     table = sheet.table
     delimiter = ";" if sheet.system is Layout.CANVAS and table.delimiter == ";" else ","
-    upload.path = write_table(upload.path, table.rows, delimiter, table.has_bom)
-    _write_zip(folder / "feedback.zip", pages)
+    lines = ([line[place] for place in sheet.uploaded] for line in [*sheet.headings, *marked])
+    upload.path = TableFile(upload.path, delimiter, table.has_bom).write(lines)
+    upload.marked = len(marked)
+    with replacing(folder / "feedback.zip") as file, ZipFile(file, "w", ZIP_DEFLATED) as archive:
+        for name, page in pages.items():
+            archive.writestr(name, _in_form_of(name, page.read_text("utf-8")))
     return upload
 
 
 def _obstacle(students: Sequence[Student], row: Row | None, manual_possible: float) -> str:
     if len(students) > 1:
         return "twice"
-    if row and row.manual.points is not None:  # the lecturer has seen to it
-        return ""
+    if row and row.is_typed:  # the lecturer has seen to it
+        return "manual" if manual_possible and row.manual.points is None else ""
     if not students or students[0].handed_in_nothing:
         return "absent"
     if not row or not row.graded:
@@ -107,12 +134,24 @@ def _feedback_name(system: Layout, participant: Participant, student: Student) -
         return f"{name}_{participant.platform_id}_assignsubmission_file/feedback.html"
     name = re.sub(r"[\W_]+", "", student.name)[:60]
     name = f"student{name}" if not name or name.isdigit() else name
-    if student.attachment:
-        return f"{name}_{participant.platform_id}_{student.attachment}_feedback.html"
+    # Canvas renames the feedback to the student's own file, so it must be of that kind.
+    own = re.sub(NOTEBOOK, ".ipynb", student.attachment_name).lower()
+    if (suffix := Path(own).suffix) in (".ipynb", ".zip", ".html"):
+        return f"{name}_{participant.platform_id}_{student.attachment}_feedback{suffix}"
     return None
 
 
-def _write_zip(path: Path, pages: Mapping[str, Path]) -> None:
-    with replacing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, page in pages.items():
-            archive.write(page, name)
+def _in_form_of(name: str, page: str) -> bytes:
+    """A page of feedback, as a file that opens under this name."""
+    if name.endswith(".zip"):
+        return zipped({"feedback.html": page.encode()})
+    if not name.endswith(".ipynb"):
+        return page.encode()
+    # Markdown leaves one line of HTML alone, but Jupyter looks for formulas and code before that.
+    body = re.sub(r">\s*\n\s*<", "> <", page.partition("<body>")[2].rpartition("</body>")[0])
+    body = re.sub(r"[\r\n$`\\]", lambda found: f"&#{ord(found[0])};", body.strip())
+    source = f'<div class="tex2jax_ignore mathjax_ignore">{body}</div>'
+    cell = {"cell_type": "markdown", "metadata": {}, "source": source}
+    return json.dumps(
+        {"cells": [cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
+    ).encode()

@@ -13,6 +13,12 @@ from rtedu.engine.language import tr
 # column, and the grade is the one before the maximum.
 MAXIMUM = "maximum grade", "最大評点"
 SCALE, STATUS = "scale", ("status", "ステータス")
+COMMENTS = "feedback comments", "フィードバックコメント"
+# Canvas's columns that say whose row it is.
+IDENTITY = (
+    "student", "lastname", "firstname", "id", "sis user id", "sis login id", "integration id",
+    "root account", "section",
+)  # fmt: skip
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +39,20 @@ class Worksheet:
     column: int  # of the marks
     participants: list[Participant]
     decimal_comma: bool
+
+    @property
+    def headings(self) -> list[list[str]]:
+        """The rows that are nobody's: the header, and Canvas's rows about the assignments."""
+        taken = {id(participant.cells) for participant in self.participants}
+        return [row for row in self.table.rows if id(row) not in taken]
+
+    @property
+    def uploaded(self) -> list[int]:
+        """The columns that go back: the marks, and those that change nothing."""
+        header = list(enumerate(map(_plain, self.table.rows[0])))
+        if self.system is Layout.MOODLE:
+            return [place for place, name in header if name not in COMMENTS]
+        return [place for place, name in header if name in IDENTITY or place == self.column]
 
 
 def read_worksheet(

@@ -8,6 +8,7 @@ from typing import Any
 
 import rtedu
 from rtedu.assets import loading
+from rtedu.classroom.grading.kernel.renders import write_if_saved
 from rtedu.files import mesh_reader, picture_reader, reading
 
 
@@ -17,6 +18,7 @@ def redirect_paths(missing: Callable[[str], None]) -> None:
     real_load, real_reading = loading.load_scene, reading.reading
 
     def handed_in(source: Any) -> Any:
+        write_if_saved(source)
         if os.path.isfile(source):
             return source
         name = unicodedata.normalize("NFC", PureWindowsPath(source).name)

@@ -10,12 +10,12 @@ from pathlib import Path, PureWindowsPath
 from types import ModuleType
 from typing import Any
 
-import numpy as np
 from IPython import get_ipython
 
 import rtedu
 from rtedu import checks, renderer
 from rtedu.assets.loading import load_scene
+from rtedu.classroom.grading.kernel.renders import Renders
 from rtedu.engine.language import tr
 
 FUNCTIONS = (
@@ -64,22 +64,9 @@ class Magics(Off):
                 file.write(cell)
 
 
-def switch_off(render_matters: Callable[[], bool]) -> None:
-    """For the rest of this process. A render is plain grey, unless `render_matters()`."""
-    real_render, home = renderer.render, Path.cwd()
-    real_save, greys = rtedu.Image.save, list[rtedu.Image]()
-
-    def render(*args: Any, **options: Any) -> rtedu.Image:
-        if render_matters():
-            return real_render(*args, **options)
-        width, height = renderer.picture_size(options.get("width"), options.get("height"))
-        greys[:] = [rtedu.Image(np.broadcast_to(0.5, (height, width, 3)))]
-        return greys[0]
-
-    def save(image: rtedu.Image, *args: Any, **options: Any) -> None:
-        """A grey render, however it was toned, must not pass for the student's picture."""
-        if not greys or (image.pixels != image.pixels[:1, :1]).any():
-            real_save(image, *args, **options)
+def switch_off(render_matters: Callable[[], bool]) -> Renders:
+    """For the rest of this process. A render waits to be read, unless `render_matters()`."""
+    renders, home = Renders(render_matters), Path.cwd()
 
     def studio(scene: Any = None, path: Any = "my_scene.toml", **options: Any) -> Off:
         """An answer may return the studio's `scene`, which is then the one that was saved."""
@@ -90,10 +77,9 @@ def switch_off(render_matters: Callable[[], bool]) -> None:
     def no_input(prompt: str = "") -> str:
         raise EOFError(tr("nobody can type an input() during grading"))
 
-    rtedu.Image.save = save  # type: ignore[assignment]
-    vars(renderer).update(render=render)
+    vars(renderer).update(render=renders.render)
     vars(rtedu).update(dict.fromkeys(FUNCTIONS + MODULES, OFF))
-    vars(rtedu).update(render=render)
+    vars(rtedu).update(render=renders.render)
     vars(checks).update(check=OFF, evaluate=OFF)
     vars(OFF).update(studio=studio)
     for name in MODULES:
@@ -104,3 +90,4 @@ def switch_off(render_matters: Callable[[], bool]) -> None:
         vars(shell).update(system=OFF, run_line_magic=OFF)
         vars(shell.display_pub).update(publish=OFF, clear_output=OFF)
     sys.stdout = sys.stderr = open(os.devnull, "w", encoding="utf-8", errors="replace")
+    return renders

@@ -1,0 +1,162 @@
+"""All that some objects can read, as it is at one moment, to be put back for a while later."""
+
+import dis
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from types import CellType, CodeType, FunctionType, MethodType, ModuleType
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rtedu import Image, Knob, Vec3
+from rtedu.engine.errors import is_library
+from rtedu.usercode.ownership import fields, is_learners
+
+MAX_OBJECTS, MAX_BYTES = 300_000, 50 * 10**6  # that are copied
+_CONSTANT = int, float, str, bytes, type(None), Vec3
+_STORES = {"STORE_GLOBAL", "STORE_ATTR", "STORE_SUBSCR", "STORE_DEREF"}
+_MUTATORS = {"add", "append", "extend", "insert", "setdefault", "update"}
+
+
+class Variable(NamedTuple):
+    """A global."""
+
+    namespace: dict[str, Any]
+    name: str
+
+
+class Moment:
+    """`is_whole` is False if there was too much to copy."""
+
+    def __init__(self, *roots: Any) -> None:
+        self.images, self.is_whole = list[Image](), True  # the pictures among it all
+        self.may_write = False  # whether any of its code looks as if it changes something
+        self._saved: list[tuple[Any, Any]] = []  # each thing that can change, with what it held
+        self._variables: dict[tuple[int, str], Variable] = {}
+        seen, waiting, size = dict[int, Any](), list(roots), 0
+        while waiting and self.is_whole:
+            if isinstance(thing := waiting.pop(), _CONSTANT) or id(thing) in seen:
+                continue
+            seen[id(thing)] = thing
+            size += thing.nbytes if isinstance(thing, np.ndarray) and thing.flags.writeable else 0
+            self.is_whole = len(seen) < MAX_OBJECTS and size < MAX_BYTES
+            if self.is_whole and _can_change(thing):
+                self._saved.append((thing, _contents(thing)))
+            waiting += self._parts(thing)
+
+    def _parts(self, thing: Any) -> Iterable[Any]:
+        if isinstance(thing, Image):
+            self.images.append(thing)
+            return [vars(thing).get("pixels")]
+        if isinstance(thing, FunctionType):
+            return self._read_by(thing)
+        if isinstance(thing, MethodType | staticmethod | classmethod):
+            return [thing.__func__, getattr(thing, "__self__", None)]
+        if isinstance(thing, property | partial):
+            return (
+                [thing.fget]
+                if isinstance(thing, property)
+                else [thing.func, thing.args, thing.keywords]
+            )
+        if isinstance(thing, Variable | CellType | type | ModuleType):
+            inside = _contents(thing).values() if _can_change(thing) else ()
+            return [*inside, *getattr(thing, "__bases__", ())]
+        if isinstance(thing, dict | list | tuple | set | frozenset):
+            return thing.values() if isinstance(thing, dict) else thing
+        if _can_change(thing) and not isinstance(thing, np.ndarray):
+            return [type(thing), *fields(thing).values()]
+        if type(thing).__module__.startswith("rtedu."):  # its private fields are only caches
+            return [value for name, value in fields(thing).items() if name[0] != "_"]
+        return [vars(thing).get("__wrapped__")] if hasattr(thing, "__dict__") else []
+
+    def _read_by(self, function: FunctionType) -> Iterator[Any]:
+        yield from (function.__closure__, function.__defaults__, function.__kwdefaults__)
+        if is_learners(function):
+            yield vars(function)
+            for code in _codes(function.__code__):
+                stores = (step.opname in _STORES for step in dis.get_instructions(code))
+                self.may_write |= any(stores) or not _MUTATORS.isdisjoint(code.co_names)
+                names = (name for name in code.co_names if name in function.__globals__)
+                yield from (self._variable(function.__globals__, name) for name in names)
+
+    def _variable(self, namespace: dict[str, Any], name: str) -> Variable:
+        """One object for each, so that it is saved once."""
+        return self._variables.setdefault((id(namespace), name), Variable(namespace, name))
+
+    def has_passed(self) -> bool:
+        """Whether anything has changed since."""
+        return any(not _same(then, _contents(thing)) for thing, then in self._saved)
+
+    def restore(self) -> None:
+        _refill(self._saved)
+
+    @contextmanager
+    def again(self) -> Iterator[None]:
+        """Everything is as it was, for this block alone."""
+        present = [(thing, _contents(thing)) for thing, _ in self._saved]
+        self.restore()
+        try:
+            yield
+        finally:
+            _refill(present)
+
+
+def _codes(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        yield from _codes(constant) if isinstance(constant, CodeType) else ()
+
+
+def _can_change(thing: Any) -> bool:
+    if isinstance(thing, np.ndarray):
+        return thing.flags.writeable
+    if isinstance(thing, ModuleType):
+        return not is_library(vars(thing).get("__file__") or "<frozen ")
+    if isinstance(thing, Variable | CellType | Knob | dict | list | set):
+        return True
+    return not isinstance(thing, tuple) and is_learners(
+        thing if isinstance(thing, type) else type(thing)
+    )
+
+
+def _contents(thing: Any) -> Any:
+    """A shallow copy: of a container as its own kind, and of anything else as a dict."""
+    if isinstance(thing, Variable):
+        return {name: thing.namespace[name] for name in thing[1:] if name in thing.namespace}
+    if isinstance(thing, CellType):
+        with suppress(ValueError):  # it is still empty
+            return {"cell_contents": thing.cell_contents}
+        return {}
+    if isinstance(thing, type | ModuleType):
+        hidden = "__builtins__", "__dict__", "__loader__", "__spec__", "__dataclass_fields__"
+        return {name: value for name, value in vars(thing).items() if name not in hidden}
+    return thing.copy() if isinstance(thing, np.ndarray | dict | list | set) else fields(thing)
+
+
+def _same(then: Any, now: Any) -> bool:
+    if isinstance(then, np.ndarray):
+        return then.tobytes() == now.tobytes()
+    if isinstance(then, dict):
+        return then.keys() == now.keys() and all(then[key] is now[key] for key in then)
+    return list(map(id, then)) == list(map(id, now))
+
+
+def _refill(saved: Iterable[tuple[Any, Any]]) -> None:
+    for thing, then in saved:
+        if _same(then, now := _contents(thing)):
+            continue
+        if isinstance(thing, Variable):
+            thing.namespace.pop(thing.name, None)
+            thing.namespace.update(then)
+        elif isinstance(thing, np.ndarray | list):
+            thing[... if isinstance(thing, np.ndarray) else slice(None)] = then  # type: ignore[index]
+        elif isinstance(thing, dict | set):
+            thing.clear()
+            thing.update(then)
+        else:
+            kind: Any = type if isinstance(thing, type) else object  # a frozen class lets this by
+            for name in now.keys() - then.keys():
+                kind.__delattr__(thing, name)
+            for name in (name for name in then if name not in now or then[name] is not now[name]):
+                kind.__setattr__(thing, name, then[name])
