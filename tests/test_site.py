@@ -4,6 +4,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from bs4 import BeautifulSoup
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from typer.testing import CliRunner
 
@@ -46,9 +47,9 @@ def test_a_lesson_has_its_pictures_and_stills_and_its_exercises_their_targets(co
         and site_cells.STILL in lesson
         and "Run the cell again" not in lesson
     )
-    assert re.search(r'<div class="diagram"[^>]*--least:\d+px"><img', lesson)
+    assert re.search(r'<div class="diagram"[^>]*--least:\d+px"[^>]*><img', lesson)
     assert all(re.search(r' alt="[^"]', tag) for tag in re.findall("<img[^>]*>", lesson))
-    assert "<pre>sphere 3, at t = " in lesson and "Speaker notes" not in lesson
+    assert re.search(r"<pre>\s*sphere 3, at t = ", lesson) and "Speaker notes" not in lesson
     assert (
         "<img" in exercises and "NameError" not in exercises and site_cells.STILL not in exercises
     )
@@ -63,7 +64,7 @@ def test_printed_text_stays_text_and_a_failing_lesson_is_named(course, tmp_path)
     write("print('<b>', flush=True); print('more')")
     assert export(tmp_path / "site").exit_code == 0
     page = (tmp_path / "site/lessons/00_a.html").read_text("utf-8")
-    assert "<pre>&lt;b&gt;\nmore\n</pre>" in page and "<title>A &lt; B" in page
+    assert "&lt;b&gt;\nmore\n</pre>" in page and "<title>A &lt; B" in page
     write("1 / 0")
     result = export(tmp_path / "site")
     assert result.exit_code == 1 and "00_a.ipynb stopped with ZeroDivisionError" in result.stderr
@@ -94,6 +95,7 @@ def test_a_lecturers_site_has_contents_in_their_order_and_their_files(course, tm
     assert [path.name for path in (tmp_path / "site/data").iterdir()] == ["lens.svg"]
 
 
+@pytest.mark.slow
 def test_every_link_leads_to_a_file_and_solutions_come_only_when_asked(unexecuted, tmp_path):
     for options in ["--solutions"], []:
         assert export(tmp_path, *options).exit_code == 0
@@ -107,6 +109,48 @@ def test_every_link_leads_to_a_file_and_solutions_come_only_when_asked(unexecute
             )  # a reader's way out loads nothing
             for target in re.findall(r'(?:href|src)="(?!data:|#)([^"?]+)', text):
                 assert (page.parent / target).is_file(), (page, target)
+
+
+def test_a_cut_lessons_pages_go_and_other_files_stay(course, unexecuted, tmp_path):
+    for folder in "lessons", "solutions":
+        for name in "01_a", "02_b":
+            nbformat.write(new_notebook(), course / folder / f"{name}.ipynb")
+    assert export(tmp_path / "site", "--solutions").exit_code == 0
+    (tmp_path / "site/solutions/mine.html").write_text("mine")
+    (course / "course.toml").write_text('title = "Optics"\nlessons = ["01_a"]')
+    assert export(tmp_path / "site").exit_code == 0
+    pages = {page.relative_to(tmp_path).as_posix() for page in tmp_path.glob("site/*/*.html")}
+    assert pages == {f"site/{p}.html" for p in ("lessons/01_a", "exercises/01_a", "solutions/mine")}
+
+
+@pytest.mark.slow
+def test_formulas_from_code_and_links_of_every_kind_work(course, tmp_path):
+    links = """[a](02_b.ipynb "A title") <a class="x" href='02_b.ipynb#Part'>b</a> [c][extra]
+[d](03_cut.ipynb "Gone") <A HREF=03_cut.ipynb>e</A> [f](https://example.org/f.ipynb)
+
+[extra]: extras/more.ipynb"""
+    formula = "from IPython.display import Math\ndisplay(Math(r'x < \\pi'))"
+    notebooks = {
+        "01_a": [new_markdown_cell(links), new_code_cell(formula)],
+        "02_b": [],
+        "extras/more": [new_markdown_cell("[Back](../01_a.ipynb)")],
+    }
+    (course / "lessons/extras").mkdir()
+    for name, cells in notebooks.items():
+        nbformat.write(new_notebook(cells=cells), course / "lessons" / f"{name}.ipynb")
+    assert export(tmp_path / "site").exit_code == 0
+    page, more = (
+        BeautifulSoup((tmp_path / f"site/lessons/{name}.html").read_bytes(), "html.parser")
+        for name in ("01_a", "extras/more")
+    )
+    assert [link["href"] for link in page.select(".cell a")] == [
+        "02_b.html",
+        "02_b.html#Part",
+        "extras/more.html",
+        "https://example.org/f.ipynb",
+    ]
+    assert r"$\displaystyle x < \pi$" in page.select_one(".output").text
+    assert more.select_one(".cell a")["href"] == "../01_a.html"
 
 
 def test_a_page_of_someone_elses_is_not_replaced(unexecuted, tmp_path):

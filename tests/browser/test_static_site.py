@@ -29,3 +29,19 @@ def test_the_lessons_are_typeset_and_fit_a_phone_with_no_network(lab, tmp_path, 
     context.close()
     assert formulas > 300 and failures == []
     assert all(url.startswith((tmp_path.as_uri(), "data:")) for url in requests)
+
+
+@pytest.mark.slow
+def test_other_alphabets_of_formulas_ask_for_no_missing_file(lab, tmp_path, monkeypatch):
+    text = r"$\mathbb{R} \mathcal{L} \mathfrak{g} \mathscr{F} \boldsymbol{\omega} \leqslant \therefore$"
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_markdown_cell(text)])
+    monkeypatch.setattr(site, "execute", lambda path: notebook)
+    [file] = site.export_html(tmp_path, site.contents(solutions=False)[:1])
+    page, failures = lab.browser.new_page(), []
+    page.on("requestfailed", lambda request: failures.append(request.url))
+    page.goto(file.as_uri())
+    page.evaluate("void MathJax.Hub.Register.StartupHook('End', () => window.typeset = true)")
+    page.wait_for_function("window.typeset")
+    untypeset, shown = page.evaluate(UNTYPESET), page.locator(".MathJax nobr").inner_text()
+    page.close()
+    assert failures == untypeset == [] and "ℝ" in shown

@@ -19,6 +19,7 @@ from rtedu import evaluate
 from rtedu.checks import EXERCISES
 from rtedu.classroom.authoring import review
 from rtedu.classroom.authoring.students_copy import as_built_in
+from rtedu.classroom.course_map import Progress
 from rtedu.courses.course import Course
 from rtedu.courses.workspace import using_course
 
@@ -128,10 +129,14 @@ def test_rtedu_check_finds_the_workspace_and_runs_no_private_part(home, monkeypa
     Path("../exercises/spoilt.ipynb").unlink()
     data = json.loads(result.stdout)
     assert result.exit_code == 1 and data["course"] == 'Grafik "I" 画像' and data["possible"] == 20
-    assert [each["id"] for each in data["exercises"] if each["passed"]] == [
-        "luminance",
-        "to_linear",
-    ]
+    assert [each["id"] for each in data["exercises"] if each["passed"]] == ["luminance"]
+    waiting = [each["id"] for each in data["exercises"] if each["marked_later"]]
+    assert waiting == ["luminance", "to_linear"] and data["points"] == 0
+    table = run("check").stdout
+    assert re.search(r"to_linear +\? / 4 +answered, marked after hand-in", table)
+    assert "0 of 6 exercises passed, for 0 of 20" in table
+    with using_course(Course.load(home / "13")):
+        assert "Passed: 0 of 6" in repr(Progress({"to_linear": "passed"}))
     assert data["next"] == {"lesson": "04", "exercise": "quarter_byte", "notebook": NOTEBOOK}
 
 
@@ -210,10 +215,22 @@ def test_canvas_takes_the_marks_and_the_feedback(home):
     assert set(platforms.canvas_feedback(feedback)) == {(key, key + 900) for key in STUDENTS}
 
 
+def test_grading_with_the_wrong_course_or_a_misspelt_one_stops(home, tmp_path):
+    shutil.copytree(home / "11/exercises", tmp_path / "in/ada")
+    edit(shutil.copytree(home / "course", tmp_path / "typo") / "course.toml", "gamma_c", "gama_c")
+    for options, cause in [
+        ([], "the course 'Grafik"),
+        (["--course", home / "release"], "a students' copy"),
+        (["--course", tmp_path / "typo"], "no exercise gama_correct"),
+    ]:
+        result = run("grade", tmp_path / "in", "-o", tmp_path / "out", *options)
+        assert result.exit_code == 1 and cause in result.stderr and not (tmp_path / "out").exists()
+
+
 @pytest.mark.skipif(os.name != "posix", reason="Gradescope runs shell scripts")
 def test_the_gradescope_autograder_runs_from_its_zip_alone(home, tmp_path):
     result = run("export", "gradescope", tmp_path / "made", "--course", home / "course")
-    assert result.exit_code == 0 and "20 points" in result.stdout
+    assert result.exit_code == 0 and "20 points" in result.stdout and "3,000 MB" in result.stdout
     root = tmp_path / "autograder"
     zipfile.ZipFile(tmp_path / "made/autograder.zip").extractall(root / "source")
     subprocess.run(["bash", "-n", root / "source/setup.sh"], check=True)
@@ -247,6 +264,7 @@ def test_nbgrader_gets_the_courses_points_and_a_check_that_finds_the_course(home
         ("course.toml", "[private]", "[privat]", "no setting 'privat'"),
         ("course.toml", "to_linear = true", "to_liner = true", "no exercise to_liner"),
         ("course.toml", '["unseen colours"]', '["unseen colors"]', "no part 'unseen colors'"),
+        ("course.toml", "luminance = 8", "luminence = 8", "Did you mean 'luminance'?"),
         ("course.toml", "luminance = 8", 'luminance = "8"', "must be a number"),
         ("course.toml", "leave_out = []", 'leave_out = ["to_bytes"]', "Delete its cells"),
         ("solutions/checks/lesson04.py", 'Exercise("to_l', 'Exercize("to_l', "lesson04.py, line"),

@@ -1,13 +1,13 @@
-"""One executed cell as HTML, for a reader who has no kernel."""
+"""An executed notebook's cells as HTML, for a reader who has no kernel. nbconvert renders them."""
 
-import html
+import logging
 import re
 
-from nbconvert.filters import markdown2html_mistune
+from bs4 import BeautifulSoup
+from nbconvert import HTMLExporter
 from nbformat import NotebookNode
-from pygments import highlight
-from pygments.formatters import HtmlFormatter
-from pygments.lexers import PythonLexer
+from nbformat.v4 import new_output
+from traitlets.config import Config
 
 from rtedu.engine.language import later, translated
 
@@ -19,9 +19,10 @@ UNANSWERED = later(
 
 # A cell with this tag, or a <span> of this class, makes sense only where cells can be run.
 WORKSPACE_ONLY = "workspace-only"
-_LEFT_OUT = re.compile(rf'<(span|p) class="(?:{WORKSPACE_ONLY}|rtedu-rerun)">.*?</\1>', re.DOTALL)
-_DIAGRAM = re.compile(r'<img [^>]*width="(\d+)" data-lettering="([\d.]+)"[^>]*>')
 SMALLEST_LETTERING = 10  # pixels. A diagram that would go below this scrolls sideways
+# No scripts, since the page has no kernel and makes no requests.
+_FORMS = "text/html text/markdown image/svg+xml text/latex image/png image/jpeg text/plain".split()
+_QUIET = logging.Logger("rtedu.site", logging.ERROR)
 
 
 def is_shown(cell: NotebookNode) -> bool:
@@ -29,42 +30,41 @@ def is_shown(cell: NotebookNode) -> bool:
     return not is_note and WORKSPACE_ONLY not in cell.metadata.get("tags", ())
 
 
-def cell_html(cell: NotebookNode) -> str:
-    if cell.cell_type == "markdown":
-        source = cell.source
-        for name, files in cell.get("attachments", {}).items():
-            for kind, data in files.items():
-                source = source.replace(f"attachment:{name}", f"data:{kind};base64,{data}")
-        return _LEFT_OUT.sub("", markdown2html_mistune(source))
-    if cell.cell_type != "code":
-        return ""
-    outputs = _DIAGRAM.sub(_legible, _LEFT_OUT.sub("", "".join(map(_output, cell.outputs))))
-    code = highlight(cell.source, PythonLexer(), HtmlFormatter())
-    return code + (f'<div class="output">{outputs}</div>' if outputs else "")
+def body(notebook: NotebookNode) -> BeautifulSoup:
+    notebook.cells = list(filter(is_shown, notebook.cells))
+    notebook.metadata.pop("widgets", None)
+    for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
+        cell.outputs = [shown for output in cell.outputs for shown in _without_kernel(output)]
+    exporter = HTMLExporter(
+        Config({"NbConvertBase": {"display_data_priority": _FORMS}}),
+        template_name="basic",
+        exclude_input_prompt=True,
+        exclude_output_prompt=True,
+        log=_QUIET,
+    )
+    page = BeautifulSoup(exporter.from_notebook_node(notebook)[0], "html.parser")
+    for part in page.select(f".{WORKSPACE_ONLY}, .rtedu-rerun"):
+        part.extract()
+    for image in page.select("img[width][data-lettering]"):
+        shrunk = min(1, SMALLEST_LETTERING / float(str(image["data-lettering"])))
+        style = f"--least:{round(int(str(image['width'])) * shrunk)}px"
+        image.wrap(page.new_tag("div", attrs={"class": "diagram", "tabindex": "0", "style": style}))
+    return page
 
 
-def _legible(image: re.Match[str]) -> str:
-    least = round(int(image[1]) * min(1, SMALLEST_LETTERING / float(image[2])))
-    return f'<div class="diagram" tabindex="0" style="--least:{least}px">{image[0]}</div>'
-
-
-def _output(output: NotebookNode) -> str:
+def _without_kernel(output: NotebookNode) -> list[NotebookNode]:
+    """An error becomes a remark, and a widget its still picture, if it has one."""
     if output.output_type == "error":  # only an exercise's page is made in spite of one
-        return f'<p class="unanswered">{translated(UNANSWERED)}</p>'
-    data = output.get("data", {"text/plain": output.get("text", "")})
-    kind = next((kind for kind in ("image/png", "image/jpeg", "image/gif") if kind in data), None)
-    if "text/html" in data or "image/svg+xml" in data:
-        shown = data.get("text/html") or data["image/svg+xml"]
-    elif kind:
-        about = output.metadata.get(kind, {})
-        alt = html.escape(about.get("alt", data.get("text/plain", "")))
-        width = f' width="{about["width"]}"' if "width" in about else ""
-        shown = f'<img src="data:{kind};base64,{data[kind]}" alt="{alt}"{width}>'
-    elif "text/markdown" in data:
-        shown = markdown2html_mistune(data["text/markdown"])
-    else:
-        text = data.get("text/plain", "")
-        return f"<pre>{html.escape(text)}</pre>" if text.strip() and WIDGET not in data else ""
-    if WIDGET in data:
-        return f"<figure>{shown}<figcaption>{translated(STILL)}</figcaption></figure>"
-    return shown
+        return [_html(f'<p class="unanswered">{translated(UNANSWERED)}</p>')]
+    data = output.get("data", {})
+    if "image/gif" in data:  # which nbconvert does not know
+        source = re.sub(r"\s", "", data["image/gif"])
+        data.setdefault("text/html", f'<img src="data:image/gif;base64,{source}">')
+    if data.pop(WIDGET, None) is None:
+        return [output]
+    data.pop("text/plain", None)
+    return [output, _html(f'<p class="caption">{translated(STILL)}</p>')] if data else []
+
+
+def _html(text: str) -> NotebookNode:
+    return new_output("display_data", {"text/html": text})

@@ -5,27 +5,33 @@ import re
 from dataclasses import dataclass
 from html import escape
 from pathlib import Path
-from urllib.parse import quote, unquote
+from urllib.parse import quote, unquote, urlsplit
 
 import nbformat
+from bs4 import Tag
 from jinja2 import Environment, PackageLoader
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell, new_notebook
 from pygments.formatters import HtmlFormatter
 
-from rtedu.classroom.export.site_cells import cell_html, is_shown
+from rtedu.classroom.export.site_cells import body
 from rtedu.classroom.workspace import COURSE_MAP
 from rtedu.courses.course import Course
+from rtedu.courses.workspace import current_course
 from rtedu.engine.language import current_language, tr
 
 GENERATOR = '<meta name="generator" content="rtedu">'
 
 
+def place_of(notebook: Path) -> str:
+    """Where a notebook lies within a workspace."""
+    return notebook.relative_to(current_course().handout).as_posix()
+
+
 def address(notebook: Path) -> str:
     """Where a notebook's page lies within the site."""
-    if notebook.name == COURSE_MAP:
-        return "index.html"
-    return f"{notebook.parent.name}/{notebook.stem}.html"
+    place = place_of(notebook)
+    return "index.html" if place == f"lessons/{COURSE_MAP}" else f"{place[:-6]}.html"
 
 
 @dataclass(frozen=True)
@@ -41,10 +47,12 @@ class Page:
 
     @property
     def folder(self) -> str:
-        return self.path.parent.name
+        return posixpath.dirname(place_of(self.path))
 
-    def link(self, other: "Page") -> str:
-        return quote(posixpath.relpath(f"/{address(other.path)}", f"/{address(self.path)}/.."))
+    def link(self, other: "Page | str") -> str:
+        """To another page, or to a file by its place in the site."""
+        target = other if isinstance(other, str) else address(other.path)
+        return quote(posixpath.relpath(f"/{target}", f"/{address(self.path)}/.."))
 
 
 class Site:
@@ -61,17 +69,15 @@ class Site:
         environment.globals.update(tr=tr, current_language=current_language)
         self.template = environment.get_template("site.html")
 
-    def html(self, page: Page, notebook: NotebookNode) -> str:
-        place = self.pages.index(page)
-        body = "\n".join(cell_html(cell) for cell in notebook.cells if is_shown(cell))
-        body = re.sub(
-            r'<a href="([^":]+\.ipynb)(#[^"]*)?">(.*?)</a>',
-            lambda link: self._relink(page, link),
-            body,
-        )
-        if page.path.name == COURSE_MAP:  # which has moved up, out of lessons/
-            body = re.sub(r'(<img src=")(?![a-z]+:|/)', r"\1lessons/", body)
-        return self.template.render(
+    def html(self, page: Page, notebook: NotebookNode) -> tuple[str, list[str]]:
+        """The page, and the places of the other files that it points to."""
+        place, cells = self.pages.index(page), body(notebook)
+        files = [
+            self._relink(page, element, attribute)
+            for attribute in ("href", "src")
+            for element in cells.select(f"[{attribute}]")
+        ]
+        text = self.template.render(
             course=self.title,
             generator=GENERATOR,
             page=page,
@@ -79,9 +85,10 @@ class Site:
             before=self.pages[:place][-1:],
             after=self.pages[place + 1 :][:1],
             root="../" * address(page.path).count("/"),
-            body=body,
+            body=str(cells),
             colors=re.sub(r" /\*.*", "", HtmlFormatter().get_style_defs(".highlight")),
         )
+        return text, [file for file in files if file]
 
     def contents(self) -> NotebookNode:
         """A first page, for a course that has no map."""
@@ -89,10 +96,19 @@ class Site:
         links = "".join(f"\n- [{escape(page.title)}](<{page.path.name}>)" for page in lessons)
         return new_notebook(cells=[new_markdown_cell(f"# {escape(self.title)}\n{links}")])
 
-    def _relink(self, page: Page, link: re.Match[str]) -> str:
-        """Point a link at the notebook's page. One to a notebook with no page becomes text."""
-        wanted = posixpath.normpath(f"{page.folder}/{unquote(link[1])}")
-        for other in self.pages:
-            if f"{other.folder}/{other.path.name}" == wanted:
-                return f'<a href="{page.link(other)}{link[2] or ""}">{link[3]}</a>'
-        return link[3]
+    def _relink(self, page: Page, element: Tag, attribute: str) -> str | None:
+        """Make an address hold within the site. A link to a notebook with no page becomes text."""
+        link = str(element[attribute])
+        if re.match(r"[a-zA-Z][\w+.-]*:|[/#?]|$", link):
+            return None
+        parts = urlsplit(link)
+        wanted = posixpath.normpath(f"{page.folder}/{unquote(parts.path)}")
+        fragment = f"#{parts.fragment}" if parts.fragment else ""
+        if not wanted.endswith(".ipynb"):
+            element[attribute] = page.link(wanted) + fragment
+            return wanted
+        if other := next((each for each in self.pages if place_of(each.path) == wanted), None):
+            element[attribute] = page.link(other) + fragment
+        else:
+            element.unwrap()
+        return None
