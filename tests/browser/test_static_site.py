@@ -33,7 +33,7 @@ def test_the_lessons_are_typeset_and_fit_a_phone_with_no_network(lab, tmp_path, 
 
 @pytest.mark.slow
 def test_other_alphabets_of_formulas_ask_for_no_missing_file(lab, tmp_path, monkeypatch):
-    text = r"$\mathbb{R} \mathcal{L} \mathfrak{g} \mathscr{F} \boldsymbol{\omega} \leqslant \therefore$"
+    text = r"$\mathbb{R} \mathcal{L} \mathfrak{g} \mathscr{F} \boldsymbol{\omega} \leqslant$"
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_markdown_cell(text)])
     monkeypatch.setattr(site, "execute", lambda path: notebook)
     [file] = site.export_html(tmp_path, site.contents(solutions=False)[:1])

@@ -37,7 +37,7 @@ def save(table, delimiter=",", path=GRADES):
     path.write_bytes(as_csv([header, *lines], delimiter))
 
 
-def type_in(student, **cells):
+def type_in(student, /, **cells):
     save([each | cells if each["student"] == student else each for each in rows()])
 
 

@@ -272,4 +272,5 @@ def test_files_that_lost_their_folders_go_where_they_are_looked_for():
     files = {"19.ipynb": WORK, "s.toml": b'file = "meshes/a.obj"', "a.obj": b"1", "b.png": b"2"}
     beside = attachments(student(files), ("19.ipynb",), "'../data/b.png', '../../../../b.png'")
     assert beside["meshes", "a.obj"] == b"1"
+    assert ("lib", "v.py") in attachments(student({"v.py": b""}), ("a",), "from lib.v import x")
     assert {path for path in beside if "b.png" in path} == {("b.png",), ("..", "data", "b.png")}

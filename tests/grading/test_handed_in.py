@@ -45,6 +45,11 @@ CASES = {
         | {"s1234.png": MEANT, "wood.png": OTHER, "sky2.png": OTHER},
         "the gallery shows s1234.png for final.png",
     ),
+    "uploaded twice": (
+        project("final.png", "os.remove('final.png')") | {"final-1.png": MEANT, "1.png": OTHER},
+        "pictures that are not in the gallery: 1.png",
+    ),
+    "numbered": (project("take-2.png") | {"take-1.png": OTHER, "take-2.png": MEANT}, "take-1.png"),
     "with a PDF": ({"report.pdf": b"%PDF", "marbles.png": MEANT}, "report.pdf"),
     "after a damaged one": (
         project("final.png") | {"final.png": MEANT[:40], "final_project.png": MEANT},

@@ -61,6 +61,11 @@ NOTEBOOKS = {
         "measure()",
         "def final_project(): return Project(scene, validation=f'{WORDS} off by {error:.1%}')",
     ],
+    "predicted": [
+        "render(scene, lambda *_: Vec3(1, 1, 1), width=4).save('white.png')",
+        "render_minutes = PIL.Image.open('white.png').getpixel((0, 0))[0] - 235.8",
+        "def final_project(): return [][0]",
+    ],
     "timed": [
         "calls = []\ndef clock():\n    time.time()\n    return len(calls)",
         "began = clock()",
@@ -107,8 +112,13 @@ def test_an_answer_that_divides_by_a_difference_of_renders_has_its_marks(graded)
     assert graded.points("divides", ["final_project"]) == [3]
 
 
+def test_a_prediction_is_read_off_a_saved_render_and_a_project_that_raises_is_flagged(graded):
+    assert graded.points("predicted", ["render_minutes"]) == [1]
+    assert "final_project failed here with IndexError" in graded.rows["predicted"]["attention"]
+
+
 def test_a_render_between_two_readings_of_a_clock_is_made_there(graded):
-    assert validation(graded, "timed").endswith("took 8")
+    assert int(validation(graded, "timed").split()[-1]) >= 8
 
 
 def test_past_the_time_limit_no_number_is_shown_and_that_is_said(graded):

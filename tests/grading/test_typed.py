@@ -102,6 +102,16 @@ def test_namesakes_that_nothing_tells_apart_are_refused():
     assert "any of 007, 7" in grade({"007": FIVE, "7": FIVE}).stderr
 
 
+def test_names_that_a_spreadsheet_would_spoil_are_written_as_text():
+    work = dict.fromkeys(["1E5", "20260000000000003", "20260000000000004", "3-4"], FIVE)
+    grade(work, "--manual-points=9")
+    save([each | {"manual_points": str(n)} for n, each in enumerate(rows())])
+    grade(work)
+    assert [row(f"'{name}")["total"] for name in work] == ["5", "6", "7", "8"]
+    type_in("'3-4", student="04-Mar")
+    assert "04-Mar: a spreadsheet has made a date" in grade(work).stderr
+
+
 def test_a_spreadsheet_that_stayed_open_does_not_bring_old_marks_back():
     grade({"a": FIVE, "b": FIVE}, "--manual-points=9")
     still_open = rows()

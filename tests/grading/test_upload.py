@@ -10,7 +10,7 @@ import pytest
 from bs4 import BeautifulSoup
 from nbconvert.filters import markdown2html_mistune
 
-from grading.handins import RIGHT, Graded, invoke, notebook, with_bytes, write, zipped
+from grading.handins import RIGHT, Graded, invoke, notebook, shipped, with_bytes, write, zipped
 from grading.platforms import (
     ENGLISH,
     as_csv,
@@ -146,6 +146,17 @@ def test_canvas_feedback_opens_under_the_name_of_the_students_own_file():
 def test_a_total_that_lacks_a_damaged_notebook_is_not_uploaded():
     files = moodle({"A_1": SEVEN, "B_2": SEVEN}) | {"A_1_assignsubmission_file/03.ipynb": b"{"}
     grade(files, moodle_sheet({1: "A", 2: "B"}), "--lesson=3", "--lesson=4")
+    assert list(moodle_import(UPLOAD)) == [2]
+
+
+def test_nor_is_one_that_lacks_exercises_because_their_lesson_came_instead():
+    lesson = {"A_1_assignsubmission_file/03.ipynb": shipped("lessons", "03").read_bytes()}
+    grade(
+        moodle({"A_1": SEVEN, "B_2": SEVEN}) | lesson,
+        moodle_sheet({1: "A", 2: "B"}),
+        "--lesson=3",
+        "--lesson=4",
+    )
     assert list(moodle_import(UPLOAD)) == [2]
 
 

@@ -60,7 +60,7 @@ def export_nbgrader(
 ) -> None:
     from rtedu.classroom.export import nbgrader_course
 
-    with plain_errors(), asked_language(language), chosen(course):
+    with plain_errors(), asked_language(language), chosen(course) as used:
         added = nbgrader_course.export_nbgrader(directory)
         config = directory / "nbgrader_config.py"
         say(
@@ -70,6 +70,8 @@ def export_nbgrader(
                 directory=directory,
             )
         )
+        if cut := [name for name in used.unlisted if (directory / "source" / name).exists()]:
+            say(tr("Cut from the course, but still in source/: {names}", names=", ".join(cut)))
         if nbgrader_course.INCLUDE not in config.read_text(encoding="utf-8"):
             say(
                 tr("For the starter code, add to {config}:", config=config), nbgrader_course.INCLUDE

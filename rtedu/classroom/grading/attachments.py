@@ -61,7 +61,7 @@ def _is_usable(parts: Parts) -> bool:
 
 
 def _mentioned_paths(text: str) -> dict[str, list[Parts]]:
-    """The relative paths in quotes, by their last part."""
+    """The relative paths in quotes, and those of imported modules, by their last part."""
     found: dict[str, list[Parts]] = {}
     for path in re.findall(r"""["']([\w .()-]{1,99}(?:/[\w .()-]{1,99}){1,9})(?=["'])""", text):
         parts = tuple(part for part in path.split("/") if part != ".")
@@ -70,4 +70,8 @@ def _mentioned_paths(text: str) -> dict[str, list[Parts]]:
         safe = all(part.strip(". ") for part in down) and "solutions" not in down
         if down and safe and len(parts) - len(down) <= FOLDERS_ABOVE:
             found.setdefault(parts[-1], []).append(parts)
+    for module in re.findall(r"(?m)^[ \t]*(?:from|import) +(\w+(?:\.\w+)+)", text):
+        *package, name = module.split(".")
+        if "solutions" not in package:
+            found.setdefault(f"{name}.py", []).append((*package, f"{name}.py"))
     return found

@@ -1,5 +1,6 @@
 """Find what a lecturer has typed into grades.csv, by comparing it with what was written."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from rtedu.engine.language import tr
 
 # Nobody types in these, so they tell which run a row is from, and which of two namesakes it is.
 WITNESSES = "total", "attention"
+_SPOILT = r"[\d.,]+E\+\d+|\d\d?-[A-Za-z]{3}|[A-Za-z]{3}-\d\d|\d+月\d+日|\d+/\d+/\d+"
 
 
 def take_in(ledger: Ledger, folder: Path, names: Sequence[str]) -> list[str]:
@@ -53,6 +55,13 @@ class Edits:
     def _compare(self, cells: Cells) -> None:
         versions = self._versions(cells)
         if not versions:  # the lecturer has added this row, so none of it is known to be ours
+            if self.written and re.fullmatch(_SPOILT, cells.get("student", "")):
+                raise ValueError(
+                    tr(
+                        "a spreadsheet has made a date or a number of this name. Type it "
+                        "again, with a ' before it"
+                    )
+                )
             work = dict.fromkeys(self.exercises or self.names, "")
             versions = [Line(cells.get("student", ""), cells.get("platform_id", ""), {}, work)]
         latest = versions[-1]

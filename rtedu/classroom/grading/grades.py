@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection, Mapping, Sequence
+from decimal import Decimal
 from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
@@ -66,7 +67,7 @@ class Row(NamedTuple):
 
 def as_table(columns: Sequence[str], rows: Sequence[Row]) -> list[list[str]]:
     lines = [columns, *([cells.get(c, "") for c in columns] for cells in (r.cells for r in rows))]
-    return [[c if number(c) is not None else as_text(c) for c in line] for line in lines]
+    return [list(map(as_text, line)) for line in lines]
 
 
 def table_files(folder: Path, stem: str) -> list[Path]:
@@ -107,8 +108,10 @@ def _unguarded(cell: str) -> str:
     return cell[1:] if guarded else cell
 
 
-def spelling(cell: str) -> str | float:
+def spelling(cell: str) -> str | float | Decimal:
     """What is left of a cell when a spreadsheet has saved it: 007, 7 and 7.0 are all one."""
+    if re.fullmatch(r"\d+|\d+(\.\d+)?[eE][-+]?\d{1,3}", cell):
+        return Decimal(cell)  # which keeps every digit of a long id
     value = number(cell)
     return " ".join(cell.split()) if value is None else value
 

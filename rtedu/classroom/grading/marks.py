@@ -54,7 +54,9 @@ class Marks:
                 self.results[name] = result = _result(name, **outcome.verdicts[name])
                 flags = (translated(FLAGGED[d]) for d in result.diagnoses if d in FLAGGED)
                 self.attention += [flag.format(name=name) for flag in flags]
-                if result.exception in FROM_SURROUNDINGS and not outcome.missing:
+                # A function with no arguments that ran at home can only fail for being here.
+                is_odd = result.exception and EXERCISES[name].takes == ""
+                if (is_odd or result.exception in FROM_SURROUNDINGS) and not outcome.missing:
                     self.attention.append(
                         tr(
                             "{name} failed here with {error:.200}",
@@ -85,6 +87,7 @@ class Marks:
         if not all(name in self.results for name in names):
             self.fail(lesson, outcome.failure)
         elif not all(self.results[name].passed for name in names):  # these may be why
+            self.whole &= not (outcome.missing and self.student.is_garbled)
             self.attention += [
                 tr("{file} was not handed in", file=file) for file in sorted(outcome.missing)
             ]

@@ -28,6 +28,7 @@ class Match:
     problems: dict[str, list[str]] = field(default_factory=dict)  # by lesson; "" if that is unknown
     strays: list[str] = field(default_factory=list)  # worth a word only if a notebook is missing
     untouched: set[str] = field(default_factory=set)  # lessons that are as they were handed out
+    mistaken: set[str] = field(default_factory=set)  # lessons that came in place of their exercises
 
     @property
     def lessons(self) -> list[str]:
@@ -35,9 +36,9 @@ class Match:
         return [lesson for lesson in self.chosen | self.problems if lesson]
 
     def is_whole(self, lessons: Sequence[str]) -> bool:
-        """Whether no work on these lessons is lost to a damaged file, or to two candidates."""
+        """Whether no work on these lessons is lost to a damaged or wrong file, or to two files."""
         missing = [lesson for lesson in lessons if lesson not in self.chosen]
-        return not missing or not any(lesson in self.problems for lesson in [*missing, ""])
+        return not missing or {*missing, ""}.isdisjoint([*self.problems, *self.mistaken])
 
     def causes(self, lessons: Sequence[str]) -> list[str]:
         """What a person should look at, if these lessons were set."""
@@ -82,6 +83,7 @@ def match(student: Student, course: Lessons, own: bool = False) -> Match:
         if not first and not others:
             cause = tr("it defines none of the exercises") if code.strip() else tr("it is empty")
             if _is_lesson(code):
+                found.mistaken |= {named} - {""}
                 cause, named = tr("it is a lesson, and not its exercises"), ""
             found.strays.append(f"{name}: {cause}")
             blank[named] = found.strays[-1]

@@ -7,7 +7,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from difflib import SequenceMatcher
 from functools import cache
-from pathlib import PurePosixPath
+from itertools import takewhile
+from pathlib import PurePosixPath, PureWindowsPath
 
 from rtedu.classroom.grading.attachments import REPEATED
 from rtedu.classroom.grading.cells import MAX_CODE, code_cells
@@ -32,47 +33,57 @@ def show_handed_in(marks: Marks, notebooks: Mapping[str, Parts | None]) -> None:
 
     It does not matter whether the notebook runs, or whether there is one.
     """
+    if not notebooks:
+        return
     files = _pictures(marks.student.files)
     code = {name: _code(marks, notebook) for name, notebook in notebooks.items()}
     inputs = _inputs(marks, files, "\n".join(code.values()))
     spare = [parts for parts in files if parts not in inputs]
     for name, notebook in notebooks.items():
-        made = marks.portraits.pop(name, None)
+        made, home = marks.portraits.pop(name, None), (notebook or ())[:-1]
         named = made.tracer if made and made.origin == "handed in" else ""
         named = named or "".join(re.findall(_NAMED, code[name])[-1:])
-        wanted = [(*(notebook or ())[:-1], *parts_of(named.replace("\\", "/")))] * bool(named)
-        wanted.append((*(notebook or ())[:-1], f"{name}.png"))
+        path = parts_of(named.replace("\\", "/"))
+        wanted = [(*home, *each) for each in (path, (f"{name}.png",)) if each]
         choices = [parts for each in wanted for parts in _like(each, files, spare)]
-        if len(spare) == 1 and name == list(notebooks)[-1]:  # it was renamed for the upload
-            choices += spare
+        showable = [parts for parts in spare if parts[-1].lower().endswith(PICTURE_SUFFIXES)]
+        if len(showable) == 1 and name == list(notebooks)[-1]:  # it was renamed for the upload
+            choices += showable
+        if named and not choices:
+            marks.attention.append(tr("{file} was not handed in", file=path[-1]))
         for parts in dict.fromkeys(choices):
             spare = [each for each in spare if each != parts]
-            try:
-                shown = encoded(opened(files[parts]()))
-            except Exception:  # Pillow and zipfile have a different one for each kind of damage
-                marks.attention.append(
-                    tr(
-                        "{file} is not in the gallery: it must be a whole PNG, JPEG, GIF, WebP "
-                        "or PPM of at most 8192 pixels on a side",
-                        file="/".join(parts),
+            if shown := _portrait(marks, parts, made):
+                made = shown
+                if _tail(parts, path) < (1 if PureWindowsPath(named).root else len(path)):
+                    marks.attention.append(
+                        tr("the gallery shows {file} for {named}", file=made.tracer, named=named)
                     )
-                )
-                continue
-            title, validation = (made.title, made.validation) if made else ("", "")
-            made = Portrait("handed in", "/".join(parts), title, validation, *shown)
-            if _tail(parts, wanted[0]) < len(wanted[0]) - len(notebook or " ") + 1 and named:
-                marks.attention.append(
-                    tr("the gallery shows {file} for {named}", file=made.tracer, named=named)
-                )
-            break
-        else:
-            if named:
-                marks.attention.append(tr("{file} was not handed in", file=named))
+                break
         if made and made.full:
             marks.portraits[name] = made
-    if notebooks and spare:
-        unused = ", ".join("/".join(parts) for parts in spare)
+    # With nothing on show, a picture that the code names may be the one after all.
+    spare += [] if marks.portraits else inputs
+    if spare:
+        unused = ", ".join("/".join(parts) for parts in sorted(spare))
         marks.attention.append(tr("pictures that are not in the gallery: {files}", files=unused))
+
+
+def _portrait(marks: Marks, parts: Parts, made: Portrait | None) -> Portrait | None:
+    """The file at `parts`, with the words of the portrait that the notebook has `made`."""
+    try:
+        shown = encoded(opened(marks.student.files[parts]()))
+    except Exception:  # Pillow and zipfile have a different one for each kind of damage
+        marks.attention.append(
+            tr(
+                "{file} is not in the gallery: it must be a whole PNG, JPEG, GIF, WebP or PPM of "
+                "at most 8192 pixels on a side",
+                file="/".join(parts),
+            )
+        )
+        return None
+    title, validation = (made.title, made.validation) if made else ("", "")
+    return Portrait("handed in", "/".join(parts), title, validation, *shown)
 
 
 def has_pictures(student: Student) -> bool:
@@ -123,18 +134,25 @@ def _inputs(marks: Marks, pictures: Mapping[Parts, Read], code: str) -> set[Part
 def _like(wanted: Parts, files: Mapping[Parts, Read], spare: list[Parts]) -> Iterator[Parts]:
     """Those of that name, the nearest to that path first; then spare ones with it in their name."""
     same = (parts for parts in files if _tail(parts, wanted))
-    yield from sorted(same, key=lambda parts: (-_tail(parts, wanted), len(parts)))
+    yield from sorted(
+        same,
+        key=lambda parts: (
+            -_tail(parts, wanted),
+            parts[-1].casefold() != wanted[-1].casefold(),
+            len(parts),
+        ),
+    )
     stem = _letters(wanted[-1])
     similar = (parts for parts in spare if stem and stem in _letters(parts[-1]))
     yield from sorted(similar, key=lambda p: -SequenceMatcher(None, stem, _letters(p[-1])).ratio())
 
 
 def _tail(one: Parts, other: Parts) -> int:
-    """How many parts at their ends two paths share."""
-    pairs = enumerate(zip(reversed(one), reversed(other), strict=False))
-    return next(
-        (n for n, (a, b) in pairs if a.casefold() != b.casefold()), min(map(len, (one, other)))
+    """How many parts at their ends two paths share, but for what a platform adds to a name."""
+    plain = (
+        [re.sub(REPEATED, "", part).casefold() for part in path[::-1]] for path in (one, other)
     )
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], zip(*plain, strict=False))))
 
 
 def _letters(file: str) -> str:

@@ -32,6 +32,7 @@ class Student:
     late: str = ""  # by how much, in the platform's words, or just "yes"
     attachment: str = ""  # Canvas's id of their notebook, to which feedback is addressed
     attachment_name: str = ""  # under which Canvas gives them that feedback
+    is_garbled: bool = False  # whether the names in a zip of theirs could not be read
 
     @property
     def key(self) -> tuple[str, str]:
@@ -67,6 +68,7 @@ class Student:
                 self.problems.append(f"{parts[-1]}: {error}")
             else:
                 if garbled:
+                    self.is_garbled = True
                     self.remarks.append(f"{parts[-1]}: {listings.wrong_encoding(zip_encoding)}")
                 for inner, read_inner in inside.items():
                     self._keep(parts + inner, read_inner)

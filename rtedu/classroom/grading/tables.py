@@ -61,8 +61,13 @@ def number(cell: str) -> float | None:
 
 
 def as_text(cell: str) -> str:
-    """A spreadsheet would run these as formulas, and Japanese Excel their wide forms too."""
-    return "'" + cell if cell.lstrip().startswith(tuple("=+-@＝＋－＠")) else cell
+    """With an apostrophe, if a spreadsheet would run it or would turn it into something else.
+
+    It rounds long ids, and takes 3-4 for a date. Japanese Excel runs the wide signs too.
+    """
+    is_formula = cell.lstrip().startswith(tuple("=+-@＝＋－＠")) and number(cell) is None
+    is_fragile = re.fullmatch(r"\d{12,}|\d+[eE][-+]?\d+|\d+([-/:]\d+)+", cell)
+    return "'" + cell if is_formula or is_fragile else cell
 
 
 class TableFile:

@@ -117,7 +117,7 @@ class Renders:
         if event == "open" and _unsaved and not isinstance(args[0], int):
             if args[2] & (os.O_WRONLY | os.O_TRUNC):
                 _unsaved.pop(_key(args[0]), None)
-            elif not self._at_once():
+            elif self._replay or not self._at_once():
                 write_if_saved(args[0])
 
     def render(self, *args: Any, **options: Any) -> Image:
