@@ -171,6 +171,7 @@ def test_all_solutions_get_full_marks_and_all_stubs_none(tmp_path):
     for folder in "solutions", "exercises":
         paths = notebooks(folder)
         write(tmp_path / "in" / f"the_{folder}", {path.name: path.read_bytes() for path in paths})
+    write(tmp_path, {"in/the_solutions/final_project.png": b"P6 1 1 255 abc"})
     assert invoke("grade", tmp_path / "in", "-o", tmp_path / "out").exit_code == 0
     graded = Graded(tmp_path / "out")
     assert graded.points("the_solutions", EXERCISES) == [e.points for e in EXERCISES.values()]

@@ -151,7 +151,7 @@ def _in_form_of(name: str, page: str) -> bytes:
     body = re.sub(r">\s*\n\s*<", "> <", page.partition("<body>")[2].rpartition("</body>")[0])
     body = re.sub(r"[\r\n$`\\]", lambda found: f"&#{ord(found[0])};", body.strip())
     source = f'<div class="tex2jax_ignore mathjax_ignore">{body}</div>'
-    cell = {"cell_type": "markdown", "metadata": {}, "source": source}
-    return json.dumps(
-        {"cells": [cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
-    ).encode()
+    cells = [{"cell_type": "markdown", "metadata": {}, "source": source}]
+    about = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}  # or Jupyter asks
+    whole = {"cells": cells, "metadata": about, "nbformat": 4, "nbformat_minor": 4}
+    return json.dumps(whole).encode()
