@@ -10,7 +10,7 @@ import re
 import shutil
 from collections.abc import Collection, Mapping, Sequence
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
 from rtedu.courses import editions, links
@@ -122,7 +122,9 @@ def made(
     # An exercise is made from its solution, whatever the course has in its place.
     places = {p for p in places if not p.startswith("solutions/")} - set(map(_given_as, solved))
     first = solved | {f"lessons/{name}.ipynb" for name in (*listed, *STANDARD)} & places
-    waiting = sorted(place for place in first if only in (None, PurePosixPath(place).stem))
+    wanted = {f"{folder}/{only}.ipynb" for folder in folders}
+    is_quick = only in (*listed, *STANDARD)  # no links need be followed to find it
+    waiting = sorted(first & wanted if is_quick else first)
     notebooks: dict[str, Notebook] = {}
     for place in waiting:
         path = source / place
@@ -133,11 +135,11 @@ def made(
         except ValueError as error:
             raise ValueError(f"{path}: {error}") from None
         linked = {each for cell in given["cells"] for each in links.targets(cell["source"], place)}
-        waiting += sorted(linked & places - set(waiting)) if only is None else []
+        waiting += [] if is_quick else sorted(linked & places - set(waiting))
     alive = places | solved | set(map(_given_as, solved))
     for place, notebook in notebooks.items():
         notebook["cells"] = links.mended(notebook["cells"], place, alive, listed, unlisted)
-    return notebooks
+    return {place: each for place, each in notebooks.items() if not only or place in wanted}
 
 
 def _given_as(place: str) -> str:

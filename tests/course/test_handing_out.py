@@ -48,6 +48,7 @@ def test_a_release_has_what_is_linked_or_named_and_tells_of_the_rest(tmp_path):
         assert not any(b"hush" in archive.read(name) for name in archive.namelist())
     for name in "Untitled1.ipynb", "extras/draft.ipynb", "key.ipynb", "answers.py", "key.png":
         assert f"lessons/{name}" in result.stdout
+    assert [list(each) for each in Course.load(course).editions_of("deeper")][0] == ["lessons"]
 
 
 @pytest.mark.parametrize(

@@ -12,11 +12,13 @@ SEVEN, FIVE = notebook(*RIGHT), with_bytes("to_bytes = 'wrong'")  # of 7 points
 GRADES = Path("out/grades.csv")
 
 
-def grade(work, *options):
+def grade(work, *options, lessons=("04",)):
     """`work` is by the name of a student's folder."""
     files = {f"{folder}/04.ipynb": each for folder, each in work.items()}
     write(Path(), {"in.zip": zipped(files)})
-    return invoke("grade", "in.zip", "-o", "out", "--lesson=04", *options)
+    return invoke(
+        "grade", "in.zip", "-o", "out", *(f"--lesson={each}" for each in lessons), *options
+    )
 
 
 def rows(path=GRADES):

@@ -90,6 +90,16 @@ def test_a_relabelled_column_counts_and_one_of_the_lecturers_own_is_kept(label):
     assert "count for nothing (1): viva" in result.stdout
 
 
+def test_two_marks_for_lessons_that_are_now_graded_together_are_not_silently_one():
+    for lesson, points in ("03", "2"), ("04", "3"):
+        grade({"a": FIVE, "b": FIVE}, "--manual-points=9", lessons=[lesson])
+        type_in("a", manual_points=points)
+    grade({"a": FIVE, "b": FIVE}, lessons=["03", "04"])
+    assert row("a")["manual_points"] == "3" and "leaves out the 2" in row("a")["attention"]
+    grade({"a": FIVE, "b": FIVE}, lessons=["03"])
+    assert row("a")["manual_points"] == "2"
+
+
 def test_marks_saved_under_another_name_are_pointed_out():
     grade({"a": FIVE, "b": FIVE})
     write(Path("out"), {"grades.xlsx": b"PK"})
@@ -136,7 +146,7 @@ def test_the_class_page_gives_no_number_for_work_that_was_not_graded():
 
 
 def test_another_courses_notebooks_stop_the_run_and_a_single_one_is_pointed_out():
-    extra = notebook(*RIGHT, "check('luminance', luminance)")
+    extra = notebook(*RIGHT, "def luminance(c): ...", "check('luminance', luminance)")
     stamped = notebook(*RIGHT, rtedu={"course": "Optics"})
     for foreign, sign in (extra, "no exercise luminance"), (stamped, "the course 'Optics'"):
         result = grade({"a": foreign, "b": foreign, "c": SEVEN})

@@ -56,7 +56,8 @@ def _foreign(course: Course, student: Student) -> list[str]:
             elif re.search(NOTEBOOK, parts[-1]):
                 code = "\n".join(code_cells(read))
                 own = re.findall(r"""Exercise\(\s*["'](\w+)""", code)
-                checked |= set(handouts.checked(code)) - set(own)
+                defined = re.findall(r"(?m)^(?:def +|class +)?(\w+) *[(:=]", code)
+                checked |= set(handouts.checked(code)) & set(defined) - set(own)
                 titles.add(str(json.loads(read())["metadata"]["rtedu"]["course"]))
     if titles and course.title not in titles:
         return [tr("the work is from the course {title!r:.80}", title=min(titles))]

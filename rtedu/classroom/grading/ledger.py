@@ -159,6 +159,12 @@ class Ledger:
                         **values,
                     )
                 )
+        if last := typed.get(POINTS):
+            apart = self.typed(student, set(checked) - set(last.exercises)).get(POINTS)
+            if apart and set(apart.exercises).isdisjoint(last.exercises):
+                remarks.append(
+                    tr("manual_points leaves out the {points} of another lesson", points=apart.text)
+                )
         cells = {column: entry.text for column, entry in typed.items()}
         points, comment = number(cells.pop(POINTS, "")), cells.pop(COMMENT, "")
         return Manual(points, comment, overrides, cells), remarks

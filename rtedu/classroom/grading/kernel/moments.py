@@ -27,14 +27,20 @@ class Variable(NamedTuple):
 
 
 class Moment:
-    """`is_whole` is False if there was too much to copy."""
+    """`is_whole` is False if there was too much to copy, or something that could not be."""
 
     def __init__(self, *roots: Any) -> None:
         self.images, self.is_whole = list[Image](), True  # the pictures among it all
         self.may_write = False  # whether any of its code looks as if it changes something
         self._saved: list[tuple[Any, Any]] = []  # each thing that can change, with what it held
         self._variables: dict[tuple[int, str], Variable] = {}
-        seen, waiting, size = dict[int, Any](), list(roots), 0
+        try:
+            self._walk(list(roots))
+        except Exception:  # an object of the student's may raise anything at being looked into
+            self.is_whole = False
+
+    def _walk(self, waiting: list[Any]) -> None:
+        seen, size = dict[int, Any](), 0
         while waiting and self.is_whole:
             if isinstance(thing := waiting.pop(), _CONSTANT) or id(thing) in seen:
                 continue

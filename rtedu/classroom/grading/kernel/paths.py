@@ -8,7 +8,7 @@ from typing import Any
 
 import rtedu
 from rtedu.assets import loading
-from rtedu.classroom.grading.kernel.renders import write_if_saved
+from rtedu.classroom.grading.kernel.deferred import write_if_saved
 from rtedu.files import mesh_reader, picture_reader, reading
 
 

@@ -9,15 +9,14 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cache, cached_property, partial
-from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
 
 from rtedu import Image, renderer
 from rtedu.classroom.grading.job import Settings, Step
-from rtedu.classroom.grading.kernel import measurements
+from rtedu.classroom.grading.kernel import deferred, measurements
+from rtedu.classroom.grading.kernel.deferred import Deferred
 from rtedu.classroom.grading.kernel.moments import Moment
 from rtedu.classroom.grading.kernel.statements import Statement
 from rtedu.engine.language import tr
@@ -25,7 +24,6 @@ from rtedu.rendering.settings import RenderSettings, picture_size
 from rtedu.usercode.deadline import time_limit
 
 LONG = 20 * 10**6  # samples, above which a render's time is estimated before it is begun
-_unsaved: dict[str, Callable[[], None]] = {}  # what writes each file, by its absolute path
 
 
 class Replay(Protocol):
@@ -38,65 +36,6 @@ class Replay(Protocol):
     definitions: dict[str, Any]
     errors: dict[int, str]
     begin: Callable[[Step, float], None]  # gives a step so many seconds from now
-
-
-class Deferred(Image):
-    """An image that has no pixels until they are asked for."""
-
-    @classmethod
-    def of(cls, make: Callable[[], Image], width: int, height: int) -> "Deferred":
-        image, made = object.__new__(cls), cache(make)
-        vars(image).update(_make=lambda: made(), _size=(width, height))  # a copy shares a lambda
-        return image
-
-    @cached_property
-    def pixels(self) -> np.ndarray:
-        return vars(self)["_make"]().pixels
-
-    @property
-    def width(self) -> int:
-        return vars(self)["_size"][0] if self._waits else super().width
-
-    @property
-    def height(self) -> int:
-        return vars(self)["_size"][1] if self._waits else super().height
-
-    @property
-    def _waits(self) -> bool:
-        return "pixels" not in vars(self)
-
-    def _later(self, method: Callable[..., Image], *args: Any, **options: Any) -> Image:
-        if not self._waits:
-            return method(self, *args, **options)
-        moment = Moment(args, options)
-        return self.of(
-            moment.again()(partial(method, self, *args, **options)), *vars(self)["_size"]
-        )
-
-    def exposed(self, *args: Any, **options: Any) -> Image:
-        return self._later(Image.exposed, *args, **options)
-
-    def tone_mapped(self, *args: Any, **options: Any) -> Image:
-        return self._later(Image.tone_mapped, *args, **options)
-
-    def save(self, path: Any, *args: Any, **options: Any) -> None:
-        target = Path(_key(path))
-
-        def write() -> None:
-            target.parent.mkdir(parents=True, exist_ok=True)  # an upload loses empty folders
-            Image.save(self, target, *args, **options)
-
-        _unsaved[_key(path)] = write
-
-
-def _key(path: Any) -> str:
-    return os.path.abspath(os.path.expanduser(os.fsdecode(path)))
-
-
-def write_if_saved(path: Any) -> None:
-    """Call this before a file is read, since a deferred image may have been saved there."""
-    if write := _unsaved.pop(_key(path), None):
-        write()
 
 
 class Renders:
@@ -114,11 +53,11 @@ class Renders:
 
     def _on_event(self, event: str, args: tuple[Any, ...]) -> None:
         """A check that opens the project's picture must find only what was handed in."""
-        if event == "open" and _unsaved and not isinstance(args[0], int):
+        if event == "open" and not isinstance(args[0], int):
             if args[2] & (os.O_WRONLY | os.O_TRUNC):
-                _unsaved.pop(_key(args[0]), None)
+                deferred.forget_saved(args[0])
             elif self._replay or not self._at_once():
-                write_if_saved(args[0])
+                deferred.write_if_saved(args[0])
 
     def render(self, *args: Any, **options: Any) -> Image:
         call = inspect.signature(self._real).bind(*args, **options)
@@ -189,8 +128,7 @@ class Renders:
         for image in Moment(*replay.definitions.values()).images:
             with suppress(Exception):
                 np.asarray(image.pixels)
-        for path in [path for path in _unsaved if os.path.exists(path)]:
-            del _unsaved[path]  # it was handed in
+        deferred.keep_existing_files()
         self._replay = None
 
     def shown(self, name: str, replay: Replay, text: str) -> str:
