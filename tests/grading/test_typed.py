@@ -72,6 +72,14 @@ def test_what_cannot_be_kept_is_refused_and_nothing_moves(cells, cause):
     assert {path: path.read_bytes() for path in Path("out").rglob("*.*")} == before
 
 
+def test_a_penalty_does_not_upload_work_that_was_not_graded():
+    work = {MOODLE("A", 1): FIVE, MOODLE("B", 2): b"{"}
+    grade(work, "--manual-points=0")
+    save([each | {"manual_points": "-2"} for each in rows()])
+    grade(work, "--worksheet=sheet.csv")
+    assert moodle_import(UPLOAD) == {1: 30}
+
+
 def test_a_total_that_is_capped_for_the_upload_is_named():
     work = {MOODLE("A", 1): SEVEN, MOODLE("B", 2): FIVE}
     grade(work)

@@ -48,8 +48,9 @@ class Row(NamedTuple):
 
     @property
     def is_typed(self) -> bool:
-        """Whether the lecturer has given it a mark."""
-        return self.manual.points is not None or bool(self.manual.overrides)
+        """Whether the lecturer has given it a mark. A penalty alone is none."""
+        points = self.manual.points
+        return bool(self.manual.overrides) or (points is not None and points >= 0)
 
     @property
     def cells(self) -> Cells:

@@ -111,13 +111,11 @@ def write_upload(
 def _obstacle(students: Sequence[Student], row: Row | None, manual_possible: float) -> str:
     if len(students) > 1:
         return "twice"
-    if row and row.is_typed:  # the lecturer has seen to it
+    if row and (row.graded or row.is_typed):
         return "manual" if manual_possible and row.manual.points is None else ""
     if not students or students[0].handed_in_nothing:
         return "absent"
-    if not row or not row.graded:
-        return "ungraded"
-    return "manual" if manual_possible else ""
+    return "ungraded"
 
 
 def _scaled(total: float, possible: float, participant: Participant, sheet: Worksheet) -> str:
