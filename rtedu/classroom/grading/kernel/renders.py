@@ -9,6 +9,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from types import ModuleType
 from typing import Any, Protocol
 
 import numpy as np
@@ -64,6 +65,9 @@ class Renders:
         call.apply_defaults()
         given = call.arguments
         size = picture_size(given["width"], given["height"])
+        if any(isinstance(value, ModuleType) for value in given.values()):
+            # It came from a widget that is switched off, which is an error only if it is read.
+            return Deferred.of(lambda: self._real(**given), *size)
         settings = RenderSettings(given["scene"], given["tracer"], *size)
         moment = Moment(settings.scene, settings.tracer)
 
