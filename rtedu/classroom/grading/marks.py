@@ -10,6 +10,7 @@ from typing import Any
 from rtedu.checks import EXERCISES, Part, Result, SourceLine
 from rtedu.checks.registry import by_lesson
 from rtedu.classroom.grading.job import Outcome, Portrait, Step
+from rtedu.classroom.grading.kernel.portraits import UNMEASURED
 from rtedu.classroom.grading.submissions import Student
 from rtedu.engine.language import later, tr, translated
 
@@ -22,7 +23,7 @@ FLAGGED = {
 # An answer that raises one of these may well have worked on the student's own computer.
 FROM_SURROUNDINGS = {
     "FileNotFoundError", "PermissionError", "OSError", "SceneError", "ImportError",
-    "ModuleNotFoundError", "EOFError",
+    "ModuleNotFoundError", "EOFError", "TimeoutError",
 }  # fmt: skip
 
 
@@ -53,7 +54,9 @@ class Marks:
                 self.results[name] = result = _result(name, **outcome.verdicts[name])
                 flags = (translated(FLAGGED[d]) for d in result.diagnoses if d in FLAGGED)
                 self.attention += [flag.format(name=name) for flag in flags]
-                if result.exception in FROM_SURROUNDINGS and not outcome.missing:
+                # A function with no arguments that ran at home can only fail for being here.
+                is_odd = result.exception and EXERCISES[name].takes == ""
+                if (is_odd or result.exception in FROM_SURROUNDINGS) and not outcome.missing:
                     self.attention.append(
                         tr(
                             "{name} failed here with {error:.200}",
@@ -68,6 +71,14 @@ class Marks:
                 self.attention.append(tr("{name} was stopped: {cause}", name=name, cause=cause))
             if portrait := outcome.portraits.get(name):
                 self.portraits[name] = portrait
+                if translated(UNMEASURED) in portrait.title + portrait.validation:
+                    self.attention.append(
+                        tr(
+                            "numbers in the text of {name} are not shown, since a statement "
+                            "that they rest on failed or ran out of time",
+                            name=name,
+                        )
+                    )
             elif cause := outcome.stopped.get(Step("portrait", name)):
                 self.attention.append(
                     tr("the picture of {name} was not made: {cause}", name=name, cause=cause)
@@ -76,6 +87,7 @@ class Marks:
         if not all(name in self.results for name in names):
             self.fail(lesson, outcome.failure)
         elif not all(self.results[name].passed for name in names):  # these may be why
+            self.whole &= not (outcome.missing and self.student.is_garbled)
             self.attention += [
                 tr("{file} was not handed in", file=file) for file in sorted(outcome.missing)
             ]
