@@ -16,6 +16,9 @@ settings.load_profile("repeatable")
 
 os.environ.pop("RTEDU_LANGUAGE", None)  # the tests read English unless they ask for another
 
+if os.name == "nt":  # where submissions cannot be confined
+    os.environ["RTEDU_TRUST_SUBMISSIONS"] = "1"
+
 # A shell starts a job in the background with interrupts ignored, and some tests send one.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 

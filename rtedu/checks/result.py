@@ -15,6 +15,7 @@ from rtedu.engine.language import later, tr, translated
 # Mid-tones, which read on a light page and on a dark one. The marks say the same without colour.
 GREEN, ORANGE, GREY = "#1a9e74", "#d9661f", "#8a8a8a"
 MARKS = {True: ("✓", GREEN), False: ("✗", ORANGE), None: ("–", GREY)}
+ONLY_ANSWERED = later("an answer is given")  # the one part of a private exercise, for students
 
 
 class Part(NamedTuple):
@@ -74,6 +75,8 @@ class Result:
     def headline(self) -> str:
         if not self.attempted:
             return tr("{exercise}: not attempted", exercise=self.exercise)
+        if self.passed and [part.name for part in self.parts] == [ONLY_ANSWERED]:
+            return tr("{exercise}: answered, marked after hand-in", exercise=self.exercise)
         if self.passed:
             return tr("{exercise}: passed", exercise=self.exercise)
         return tr(
@@ -145,7 +148,8 @@ class Result:
         return self.message
 
     def _repr_html_(self) -> str:
-        mark, color = MARKS[self.passed if self.attempted else None]
+        is_judged = self.attempted and [part.name for part in self.parts] != [ONLY_ANSWERED]
+        mark, color = MARKS[self.passed if is_judged else None]
         rows = [f'<b><span style="color:{color}">{mark}</span> {html.escape(self.headline)}</b>']
         rows += map(_paragraph, filter(None, (self.evidence, *self.hints)))
         rows += self._marked_html()

@@ -74,12 +74,10 @@ def rtedu(*arguments, **options):
     return subprocess.run(command, capture_output=True, text=True, errors="replace", **options)
 
 
-def survivors(marker):
-    """The live processes that inherited RTEDU_TEST=`marker`."""
-    found = psutil.process_iter(["environ", "cmdline"])
-    return [
-        p.info["cmdline"] for p in found if (p.info["environ"] or {}).get("RTEDU_TEST") == marker
-    ]
+def survivors(scratch):
+    """The live processes of a run that had the folder `scratch` as its TMPDIR."""
+    found = [p.info for p in psutil.process_iter(["environ", "cmdline"])]
+    return [p["cmdline"] for p in found if str(scratch) in (p["environ"] or {}).get("TMPDIR", "")]
 
 
 @dataclass

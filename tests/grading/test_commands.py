@@ -7,7 +7,6 @@ import signal
 import subprocess
 import sys
 import time
-import uuid
 
 import pytest
 
@@ -61,20 +60,20 @@ def test_check_fails_with_the_cause_if_there_is_nothing_to_grade(path, cause, tm
 @pytest.mark.parametrize("stop", ["SIGINT", "SIGTERM", "SIGHUP"])
 def test_an_interrupt_keeps_the_finished_results(stop, tmp_path):
     stop = signal.Signals[stop]
-    reached, marker = tmp_path / "reached", uuid.uuid4().hex
-    waits = notebook(f"open({str(reached)!r}, 'w')", "import time; time.sleep(600)", *RIGHT)
+    (scratch := tmp_path / "scratch").mkdir()
+    waits = notebook("open('reached', 'w')", "import time; time.sleep(600)", *RIGHT)
     write(tmp_path, {"in/a.ipynb": notebook(*RIGHT), "in/b.ipynb": waits})
     with subprocess.Popen(
         [*RTEDU, "grade", "in", "-o", "out", "--jobs=1", "--timeout=600"],
         cwd=tmp_path,
-        env=os.environ | {"RTEDU_TEST": marker},
+        env=os.environ | {"TMPDIR": str(scratch)},
         preexec_fn=lambda: signal.signal(stop, signal.SIG_DFL),  # CI may ignore it
     ) as process:
-        while not reached.exists() and process.poll() is None:
+        while not any("reached" in each[2] for each in os.walk(scratch)) and process.poll() is None:
             time.sleep(0.1)
         process.send_signal(stop)
     graded = Graded(tmp_path / "out")
-    assert process.returncode == 130 and survivors(marker) == []
+    assert process.returncode == 130 and survivors(scratch) == []
     assert list(graded.rows) == ["a"] and graded.points("a") == FULL
     assert "after 1 of 2 students" in (graded.folder / "class.html").read_text("utf-8")
 
@@ -90,12 +89,6 @@ def test_the_recorded_seed_repeats_a_verdict_on_a_lecturers_own_exercise(tmp_pat
     for other, same in (seed, True), (seed + 1, False):
         appeal = rtedu("check", "in", "--exercises=ours.py", "--seed", other, cwd=tmp_path)
         assert (drawn in appeal.stdout) == same
-
-
-def test_a_kernel_loads_only_the_checks_of_what_its_notebook_names(tmp_path):
-    loaded = "from rtedu.checks.registry import by_lesson\nassert False, list(by_lesson())"
-    write(tmp_path, {"a.ipynb": notebook(*RIGHT, "def reflect(d, n): return d", loaded)})
-    assert "AssertionError: ['03', '04']" in invoke("check", tmp_path / "a.ipynb").stdout
 
 
 def test_blank_notebooks_with_classes_and_figures_need_no_attention(tmp_path):

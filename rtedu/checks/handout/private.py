@@ -8,7 +8,8 @@ from typing import Any
 
 from rtedu.checks.exercise import Exercise, Test, Wrong
 from rtedu.checks.references import wraps
-from rtedu.engine.language import later, tr
+from rtedu.checks.result import ONLY_ANSWERED
+from rtedu.engine.language import tr
 
 
 def private_parts(exercise: Exercise, setting: bool | Sequence[str]) -> list[str]:
@@ -84,7 +85,7 @@ class SomeArePrivate:
 
 
 class AllArePrivate:
-    names = (later("an answer is given"),)
+    names = (ONLY_ANSWERED,)
 
     def run(self, trial: Any) -> Iterator[Wrong | None]:
         exercise, code = trial.exercise, getattr(trial.answer, "__code__", None)

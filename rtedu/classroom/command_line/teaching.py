@@ -31,8 +31,7 @@ courses = typer.Typer(help=tr("Make a course of your own, and hand it out."), no
 @app.command(
     help=tr(
         "Grade a class: marks, feedback for each student, and what the class misunderstood.\n\n"
-        "This runs the students' code with your rights. It contains accidents, and is no "
-        "sandbox."
+        "Each submission is confined to a folder of its own."
     )
 )
 def grade(
@@ -77,8 +76,16 @@ def grade(
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help=tr("A Dask scheduler's address."))
     ] = None,
+    trust_submissions: Annotated[
+        bool,
+        typer.Option(
+            "--trust-submissions",
+            envvar="RTEDU_TRUST_SUBMISSIONS",
+            help=tr("Grade even where they cannot be confined, as on Windows."),
+        ),
+    ] = False,
 ) -> None:
-    from rtedu.classroom.grading import commands
+    from rtedu.classroom.grading import commands, workers
     from rtedu.classroom.grading.worksheets import read_worksheet
 
     with plain_errors(), asked_language(language), chosen(course):
@@ -96,6 +103,7 @@ def grade(
             )
         sheet = read_worksheet(worksheet, assignment, grade_column) if worksheet else None
         settings = commands.make_settings(seed, timeout, memory, extras or [])
+        settings = workers.proven(settings, scheduler, trust_submissions)
         arguments = source, output, lesson or [], settings, zip_encoding, jobs, scheduler
         raise typer.Exit(
             commands.grade(*arguments, layout=layout, sheet=sheet, manual_points=manual_points)

@@ -90,6 +90,7 @@ class Reports:
             "course": self.course,
             "exercises": list(names),
             **{key: getattr(settings, key) for key in ("seed", "timeout", "memory")},
+            "confinement": settings.confinement,
             "manual_points": self.manual_most,
         }
         write_whole(folder / "run.json", json.dumps(record, indent=2) + "\n")

@@ -10,6 +10,7 @@ import sys
 import threading
 import time
 from contextlib import AbstractContextManager, suppress
+from functools import partial
 from json import dumps
 from pathlib import Path
 from typing import Any
@@ -78,9 +79,9 @@ class Notebook:
 
     def run(self) -> None:
         replay, threads = self.replay, threading.active_count()
-        switch_off(replay.render_matters)
+        self.renders = switch_off(replay.render_matters)
         redirect_paths(self.note_missing)
-        with checks_restored():
+        with checks_restored(), self.renders.following(replay):
             replay.run()
         restore_pictures(self.job.files)
         self.note(error=replay.report(min(replay.errors, default=None)))
@@ -131,7 +132,8 @@ class Notebook:
         with suppress(Exception, SystemExit), time_limit(self.settings.timeout, time.process_time):
             work = self.answer(name)()
         with suppress(Exception, SystemExit):
-            made = portrait(name, work, own, self.job.files, self.settings.untimed / 2)
+            shown = partial(self.renders.shown, name, self.replay)
+            made = portrait(name, work, own, self.job.files, self.settings.untimed / 2, shown)
             return tuple(made) if made else None
         return None
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import rtedu
 from rtedu.assets import loading
+from rtedu.classroom.grading.confinement.refusals import is_closed
 from rtedu.classroom.grading.kernel.deferred import write_if_saved
 from rtedu.files import mesh_reader, picture_reader, reading
 
@@ -19,7 +20,7 @@ def redirect_paths(missing: Callable[[str], None]) -> None:
 
     def handed_in(source: Any) -> Any:
         write_if_saved(source)
-        if os.path.isfile(source):
+        if os.path.isfile(source) and not is_closed(source):
             return source
         name = unicodedata.normalize("NFC", PureWindowsPath(source).name)
         if name.casefold() not in beside:

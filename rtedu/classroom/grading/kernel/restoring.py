@@ -48,7 +48,7 @@ def checks_restored() -> Iterator[None]:
 
 
 def restore_pictures(files: Mapping[tuple[str, ...], bytes]) -> None:
-    """A cell that saves the finished picture has saved a grey one, since renders are off."""
+    """A cell may have deleted the finished picture, or saved a draft over it."""
     for parts, contents in files.items():
         if parts[-1].lower().endswith(PICTURE_SUFFIXES):
             with suppress(OSError):
