@@ -8,7 +8,7 @@ import numpy as np
 
 from rtedu.display.showing import Picture, picture
 from rtedu.engine.language import tr
-from rtedu.figures.sketch import BLUE, GREEN, GREY, INK, ORANGE, PALE, Sketch, panels, unit
+from rtedu.figures.sketch import BLUE, GREEN, GREY, INK, ORANGE, PALE, RED, Sketch, panels, unit
 
 TILTS = [25, -35, 40, -15, 10, -45, 30, 5, -15, -40, 45, -25, 20, -15, 35, -30]  # in degrees
 
@@ -52,3 +52,25 @@ def masking() -> Picture:
         for x in 1.3, 2.5, 3.7:
             sketch.arrow(complex(x, 0.6) + 0.9 * towards_eye, complex(x, 0.6), BLUE, 1.5)
     return picture(figure, tr("From above every facet is seen. From low down, only the peaks are"))
+
+
+def plastic_and_metal() -> Picture:
+    figure, plastic, metal = panels(-2 - 0.85j, 2 + 1.65j, tr("Plastic"), tr("Metal"))
+    for sketch in plastic, metal:
+        sketch.ground()
+        sketch.arrow(-0.6 + 1.5 * unit(130), -0.6, INK, 3)
+        sketch.text(-1.35 + 1.4j, tr("white light"))
+    metal.arrow(-0.6, -0.6 + 1.5 * unit(50), RED, 3)
+    metal.text(0.75 + 1.4j, tr("coloured gloss, $F$"), RED)
+    metal.text(-0.45j, tr("the rest is absorbed"), GREY)
+    plastic.arrow(-0.6, -0.6 + 1.5 * unit(50), INK, 1)
+    plastic.text(0.75 + 1.4j, tr("white gloss, $F$"))
+    pigment = np.random.default_rng(3).uniform((-2, -0.85), (2, -0.08), (90, 2))
+    plastic.axes.scatter(*pigment.T, 9, RED, lw=0, alpha=0.5)
+    plastic.line(-0.6, -0.3 - 0.55j, color=INK, lw=2.5)
+    plastic.line(-0.3 - 0.55j, 0.2 - 0.25j, 0.55 - 0.65j, 1.15, color=RED, lw=2.5)
+    for degrees in 25, 57, 90, 123, 155:
+        plastic.arrow(1.15, 1.15 + 0.6 * unit(degrees), RED)
+    plastic.text(1.25 + 0.8j, tr("diffuse, $1 - F$"), RED)
+    alt = tr("Plastic reflects a little light, and colours the rest inside. Metal only reflects")
+    return picture(figure, alt)
