@@ -55,6 +55,39 @@ def exposures(stops: list[float], rng: np.random.Generator) -> list[Args]:
     return [(10 ** rng.uniform(-2, 1.5, (2, 2, 3)), each) for each in stops]
 
 
+def depth_of_field(
+    aperture: float, focus: float, limit: float, slips: Collection[str] = ()
+) -> tuple[float, float]:
+    reach = limit / aperture * (2 if "radius-halved" in slips else 1)
+    reach /= 2 if "limit-halved" in slips else 1
+    reach /= focus if "on-the-plane-of-focus" in slips else 1
+    most, least = 1 / focus + reach, 1 / focus - reach
+    if "reciprocals" in slips:
+        return least, most
+    far = 1 / least if least > 0 or "past-the-horizon" in slips else math.inf
+    return (far, 1 / most) if "far-first" in slips else (1 / most, far)
+
+
+RANGE_SLIPS = {
+    "on-the-plane-of-focus": later(
+        "That limits the disc on the plane of focus. The picture shows it divided by `focus`."
+    ),
+    "past-the-horizon": later(
+        "The far end is negative. If 1/d may fall to 0, which distances are too far to be sharp?"
+    ),
+    "far-first": later("The two ends have changed places. The larger 1/d is the nearer one."),
+    "reciprocals": later("Those are the two ends of 1/d. Turn them back into distances."),
+    "radius-halved": later("`aperture` is the radius of the lens already, so do not halve it."),
+    "limit-halved": later("The blur may reach the whole of `limit`, on each side of the focus."),
+}
+
+
+def lenses(low: float, high: float, rng: np.random.Generator) -> list[Args]:
+    """Each is focused at from `low` to `high` times its hyperfocal distance."""
+    drawn = rng.uniform((0.02, 0.001, low), (0.2, 0.005, high), (10, 3)).round(4).tolist()
+    return [(a, round(share * a / limit, 2), limit) for a, limit, share in drawn]
+
+
 EXERCISES = [
     Exercise(
         "through_smoke",
@@ -95,6 +128,52 @@ EXERCISES = [
         points=3,
         library=[Viewport.lens_ray, random_in_disc],
         required=["unit directions"],
+    ),
+    Exercise(
+        "lamp_blur",
+        "18",
+        None,
+        section="The blur in the picture",
+        points=1,
+        tests=[
+            Prediction(
+                4,
+                later("Compare 1/s − 1/d before and after. The radius changes by the same factor."),
+                [
+                    Mistake(
+                        "by-the-ratio",
+                        later("The disc on the plane of focus is as large, but farther away."),
+                        12,
+                    ),
+                    Mistake(
+                        "by-the-difference",
+                        later("The distances differ by more, but their reciprocals by less."),
+                        36,
+                    ),
+                    Mistake("area", later("That is how the disc's area shrinks."), 12 / 9),
+                    Mistake("diameter", later("Give the radius, and not the diameter."), 8),
+                ],
+            ),
+        ],
+    ),
+    Exercise(
+        "sharp_range",
+        "18",
+        "aperture, focus, limit",
+        section="The blur in the picture",
+        tests=[
+            Cases(
+                depth_of_field,
+                {
+                    later("focused near"): partial(lenses, 0.1, 0.9),
+                    later("sharp to the horizon"): lambda rng: [
+                        *lenses(1.1, 3, rng),
+                        (0.5, 4.0, 0.125),  # 1/d may fall to exactly 0
+                    ],
+                },
+                slips(depth_of_field, RANGE_SLIPS),
+            ),
+        ],
     ),
     Exercise(
         "develop",
