@@ -8,17 +8,31 @@ from typing import Any
 import numpy as np
 
 from rtedu import tracers
-from rtedu.checks import Args, Cases, Exercise, Mistake, Prediction, Through, Trial, Wrong, slips
+from rtedu.checks import (
+    Args,
+    Cases,
+    Exercise,
+    Mistake,
+    Prediction,
+    Sampler,
+    Through,
+    Trial,
+    Wrong,
+    slips,
+)
 from rtedu.engine.language import later, tr
 from rtedu.geometry import Sphere
+from rtedu.glass import RoughGlass
 from rtedu.materials import RoughMirror
-from rtedu.microfacets import ggx, masking
+from rtedu.metallic_roughness import MetallicRoughness, Transmissive
+from rtedu.microfacets import ggx, masking, visible_normal
 from rtedu.optics import reflect
 from rtedu.renderer import pixel_loop
 from rtedu.sampling import direction_about
 from rtedu.scene import Scene
 from rtedu.vector import Vec3, dot, normalize
 
+from . import ggx_and_fresnel as gloss
 from . import material_laws as laws
 
 UP = Vec3(0, 1, 0)
@@ -162,7 +176,8 @@ class SamplesItsLobe:
 def _is_built_in(survey: laws.Survey) -> bool:
     brdf = survey.brdf[survey.above]
     method = getattr(survey.material.evaluate, "__func__", None)
-    return np.allclose(brdf, brdf[0], 1e-6) or method is RoughMirror.evaluate
+    ours = RoughMirror, RoughGlass, MetallicRoughness, Transmissive
+    return np.allclose(brdf, brdf[0], 1e-6) or any(method is kind.evaluate for kind in ours)
 
 
 class Lawful:
@@ -180,7 +195,7 @@ class Lawful:
         if max(survey.albedo()[0] for survey in seen) < 0.005 and seen[0].brdf.min() >= 0:
             raise Wrong("black", tr("Painted white, it still sends on almost no light."))
         if _is_built_in(seen[1]):
-            evidence = tr("Its BRDF is that of `Diffuse` or of `RoughMirror`.")
+            evidence = tr("Its BRDF is that of one of the library's materials.")
             raise Wrong(
                 "built-in-material", evidence, tr("Start from those, but make it your own.")
             )
@@ -243,6 +258,81 @@ EXERCISES = [
                     later("any two directions"): partial(slanting, False),
                 },
                 slips(facets, FACET_SLIPS),
+            ),
+        ],
+    ),
+    Exercise(
+        "facet_density",
+        "17",
+        "cosine, alpha",
+        section="How many facets face that way?",
+        points=1,
+        library=[ggx],
+        required=["facing out"],
+        tests=[
+            Cases(
+                gloss.distribution,
+                {
+                    later("facing out"): partial(gloss.tilts, 0.05, 1.0),
+                    later("facing into the surface"): partial(gloss.tilts, -1.0, 0.0),
+                },
+                slips(gloss.distribution, gloss.DISTRIBUTION_SLIPS),
+            ),
+        ],
+    ),
+    Exercise(
+        "random_facet",
+        "17",
+        "normal, alpha, rng",
+        [gloss.facet_test(Sampler, 0.6), gloss.facet_test(gloss.SmootherSampler, 0.25)],
+        section="Pick a facet",
+        points=3,
+        library=[visible_normal],
+        required=[*Sampler.names[:2], *gloss.SmootherSampler.names[:2]],
+    ),
+    Exercise(
+        "lake_share",
+        "17",
+        None,
+        section="Everything shines at a slant",
+        points=1,
+        tests=[
+            Prediction(
+                0.3977,
+                later("Work out F₀ from the index, and then put in the cosine of 80°."),
+                [
+                    Mistake("head-on", later("That is what it reflects head on."), 0.0201),
+                    Mistake("not-squared", later("F₀ is the square of that fraction."), 0.472),
+                    Mistake(
+                        "exact-fresnel",
+                        later("That is the exact share. What does Schlick's form give?"),
+                        0.347,
+                    ),
+                    Mistake("share-entering", later("That is the share that goes in."), 0.602),
+                    Mistake("per-cent", later("Give it as a number from 0 to 1."), 39.77),
+                ],
+                tolerance=0.02,
+            ),
+        ],
+    ),
+    Exercise(
+        "plastic_brdf",
+        "17",
+        "color, gloss, normal, outgoing, incoming",
+        section="Plastic",
+        sections={"Trap: which cosine?": "angle-from-normal tilt-for-angle"},
+        library=[MetallicRoughness.evaluate],
+        required=["white, in the mirror direction"],
+        tests=[
+            Cases(
+                gloss.plastic,
+                {
+                    later("white, in the mirror direction"): partial(gloss.plastics, True, True),
+                    later("any colour"): partial(gloss.plastics, False, True),
+                    later("any two directions"): partial(gloss.plastics, True, False),
+                },
+                slips(gloss.plastic, gloss.PLASTIC_SLIPS),
+                redundant=["normal"],
             ),
         ],
     ),
