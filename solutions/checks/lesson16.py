@@ -11,10 +11,12 @@ import numpy as np
 from rtedu.checks import Args, Cases, Exercise, Mistake, Prediction, Trial, Wrong, slips
 from rtedu.engine.language import later, tr
 from rtedu.environment import Environment
+from rtedu.maps import Maps
 from rtedu.sampling import Distribution, direction_about
 from rtedu.textures import ImageTexture, mix
 from rtedu.vector import Vec3
 
+from . import maps_and_noise as maps
 from .inputs import Y
 
 
@@ -267,6 +269,68 @@ EXERCISES = [
                     later("repeating"): partial(places, "repeats"),
                 },
                 [*slips(lookup, LOOKUP_SLIPS), WRAPPED_TO_CENTRES],
+                keeps_input=True,
+            ),
+        ],
+    ),
+    Exercise(
+        "mapped_normal",
+        "16",
+        "texel, normal, tangent, strength",
+        section="From a texel to a normal",
+        sections={"Trap: undoing a gamma that is not there": "gamma-undone"},
+        library=[Maps.bent],
+        tests=[
+            Cases(
+                maps.tilted,
+                {
+                    later("a wall that faces +z"): partial(maps.texels, False, False),
+                    later("any surface"): partial(maps.texels, True, False),
+                    later("any strength"): partial(maps.texels, True, True),
+                },
+                slips(maps.tilted, maps.TILT_SLIPS),
+            ),
+        ],
+    ),
+    Exercise(
+        "through_curtains",
+        "16",
+        None,
+        section="Holes",
+        points=1,
+        tests=[
+            Prediction(
+                0.16,
+                later("What share gets through each curtain by itself? A ray must pass them all."),
+                [
+                    Mistake(
+                        "alphas-multiplied",
+                        later("Alpha is the chance of stopping, and not of getting through."),
+                        0.06,
+                    ),
+                    Mistake("share-lost", later("That is the share that is stopped."), 0.84),
+                    Mistake("stopped-by-all", later("One curtain is enough to stop a ray."), 0.94),
+                    Mistake("densest-alone", later("The thinner curtains stop rays too."), 0.4),
+                    Mistake("per-cent", later("Give it as a number from 0 to 1."), 16),
+                ],
+            ),
+        ],
+    ),
+    Exercise(
+        "perlin_noise",
+        "16",
+        "gradients, x, y",
+        section="Perlin's gradient noise",
+        points=3,
+        tests=[
+            Cases(
+                maps.gradient_noise,
+                {
+                    later("within the table"): partial(maps.spots, 0, 0.99),
+                    later("past its end"): partial(maps.spots, 1, 4),
+                    later("below zero"): partial(maps.spots, -4, 0),
+                },
+                slips(maps.gradient_noise, maps.NOISE_SLIPS),
                 keeps_input=True,
             ),
         ],
