@@ -19,6 +19,8 @@ import pytest
 from scipy import integrate, special
 
 from rtedu import Knob, Scene, Sphere, Vec3, demos, length, live, load_scene, render, show, tracers
+from rtedu.figures.desk_file import save_desk
+from rtedu.figures.desk_lamp import desk
 from rtedu.widgets import drafts, progressive, studio
 from rtedu.widgets.picking import outline
 
@@ -228,6 +230,32 @@ def test_the_darts_band_is_the_binomial_one():
     estimate, band = numbers(demo)[-3:-1]
     assert band == pytest.approx(1.96 * math.sqrt(math.pi * (4 - math.pi) / 20_000), abs=0.001)
     assert estimate == pytest.approx(math.pi, abs=2 * band)
+
+
+def test_the_order_of_a_turn_and_a_move_decides_where_the_letter_ends():
+    demo = demos.matrix_order()
+    demo.controls[0].value, demo.controls[1].value = 120, 2
+    assert numbers(demo) == pytest.approx([2, 0, -1, math.sqrt(3)], abs=0.05)
+
+
+@pytest.mark.parametrize("height", [1, 0.5, 0.1])
+def test_only_the_inverse_transpose_keeps_normals_at_right_angles(height):
+    demo = demos.squashed_normals()
+    demo.controls[0].value, demo.controls[1].value = height, 40
+    # The worst is the normal at 45°, which the matrix tips down as far as it should tip up.
+    worst = math.degrees(math.atan(1 / height) - math.atan(height))
+    assert numbers(demo) == pytest.approx([worst, 0], abs=0.5)
+
+
+def test_the_desks_file_has_its_camera_its_light_and_each_part_in_its_place(tmp_path):
+    save_desk(tmp_path / "desk.glb")
+    scene = load_scene(tmp_path / "desk.glb")
+    light, model = scene.shapes
+    assert light.position == Vec3(-2, 4, 4) and scene.camera.position == Vec3(0.1, 2.1, 5.6)
+    places = {part.name: matrix for part, matrix in model.root.walk()}
+    for part, matrix in desk().walk():
+        assert places[part.name] == pytest.approx(matrix, abs=1e-6)
+    assert model.notes == ()
 
 
 def test_a_selected_spheres_outline_grazes_it():
