@@ -310,8 +310,11 @@ EXERCISES = [
                     ),
                     Mistake("share-entering", later("That is the share that goes in."), 0.602),
                     Mistake("per-cent", later("Give it as a number from 0 to 1."), 39.77),
+                    Mistake(
+                        "glass", later("0.04 is for glass. Water reflects less head on."), 0.41
+                    ),
                 ],
-                tolerance=0.02,
+                tolerance=0.012,
             ),
         ],
     ),
