@@ -36,7 +36,9 @@ def fresnel_floor() -> Live:
 
     controls = {
         "angle": slider(tr("Eye's angle (°)"), 46, 20, 88, 2),
-        "fresnel": ipywidgets.Checkbox(True, description=tr("Fresnel effect")),
+        "fresnel": ipywidgets.Dropdown(
+            options=[(tr("on"), True), (tr("off"), False)], description=tr("Fresnel effect")
+        ),
     }
     alt = tr("Three balls on a dark floor, whose reflections grow brighter as the eye sinks")
     return Live(seen_from, polished, controls, 560, 300, samples=16, alt=alt)

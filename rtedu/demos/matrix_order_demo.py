@@ -32,7 +32,7 @@ def matrix_order() -> Plot:
 
     controls = {
         "angle": slider(tr("Turn about z (°)"), 30, 0, 180, 10),
-        "distance": slider(tr("Move along x"), 2, 0, 2, 0.25),
+        "distance": slider(tr("Move along x"), 1.5, 0, 2, 0.25),
     }
     alt = tr("A letter that is turned and then moved, beside one that is moved and then turned")
     return Plot(figure, draw, controls, alt)

@@ -38,7 +38,10 @@ def normal_map() -> Live:
     controls = {
         "angle": slider(tr("Lamp's direction (°)"), 110, 0, 360, 10),
         "strength": slider(tr("Strength"), 1, 0, 3, 0.25),
-        "flip": ipywidgets.Checkbox(False, description=tr("Flip the green channel")),
+        "flip": ipywidgets.Dropdown(
+            options=[(tr("as it is"), False), (tr("flipped"), True)],
+            description=tr("Green channel"),
+        ),
     }
     alt = tr("A wall and a ball that seem to be made of bricks, but have smooth outlines")
     return Live(bricks, shaded, controls, 600, 310, samples=8, alt=alt)
