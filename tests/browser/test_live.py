@@ -63,7 +63,7 @@ def cpu_share(notebook):
 @pytest.mark.parametrize("name", demos.__all__)
 def test_every_control_of_a_demonstration_changes_its_picture(notebook, name):
     # With one sample a picture comes to rest at once, and then only a control can change it.
-    limit = 2 if name == "focus" else 1  # a single sample goes through the middle of the lens
+    limit = 2 if name in ("focus", "toy_town") else 1  # one sample uses only the middle of a lens
     code = f"demo = demos.{name}()\nif hasattr(demo, 'render'): demo.render.limit = {limit}\ndemo"
     widget = show(notebook, code)
     controls = widget.panel.locator("[role=slider], select, input[type=text]").all()

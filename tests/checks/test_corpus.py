@@ -15,6 +15,7 @@ from rtedu.checks import EXERCISES
 COSTLY = {
     **dict.fromkeys(["first_path_color", "path_color", "whitted_color"], (3, 6)),
     **dict.fromkeys(["cosine_hemisphere", "roulette_color", "towards_sphere"], (2, 4)),
+    "random_facet": (2, 2),
     **dict.fromkeys(["Varnish", "PathTracer", "Phong", "my_material", "cloud_color"], (2, 3)),
 }
 GENERAL = {"mismatch", "exception", "no-return", "wrong-arguments", "library-function"}
