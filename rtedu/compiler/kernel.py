@@ -1,26 +1,41 @@
-"""Find or compile the program for a picture, and run it on pixels.
+"""Find or compile the program for a picture, for `Runner` to run.
 
 The imports that seem unused register the compiled forms of what those modules cover.
 """
 
-import ctypes
-import random
 import sys
 import threading
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Set
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, Protocol
 
-import numpy as np
-
-from rtedu.compiler.backend import linker, stacks
+from rtedu.compiler.backend import linker
 from rtedu.compiler.backend.machine import MachineCode, machine_code
-from rtedu.compiler.fallback import Cause, Failure, Misfit, NeedsIdentity, Outcome, Uncompilable
+from rtedu.compiler.backend.runner import Runner
+from rtedu.compiler.fallback import (
+    SAMPLE_BITS,
+    Cause,
+    Failure,
+    Mark,
+    Misfit,
+    Need,
+    Restart,
+    Uncompilable,
+    Watch,
+)
 from rtedu.compiler.ir.builder import Builder, intrinsic
-from rtedu.compiler.ir.program import FAILURE_UNIT, MOST_SCRATCH, Program
-from rtedu.compiler.library import containers, iterators, lists, randomness, standard  # noqa: F401
+from rtedu.compiler.ir.program import Program
+from rtedu.compiler.library import (  # noqa: F401
+    arithmetic,
+    containers,
+    copying,
+    iterators,
+    lists,
+    randomness,
+    shapes,
+    standard,
+)
 from rtedu.compiler.library.bvh import leaves, traversal  # noqa: F401
 from rtedu.compiler.library.ndarray import indexing, linear, numerical  # noqa: F401
 from rtedu.compiler.objects import attributes, operators, scratch  # noqa: F401
@@ -35,9 +50,6 @@ from rtedu.rng import Rng
 from rtedu.scene import Scene
 from rtedu.vector import Vec3
 
-_SAMPLE_BITS = 32
-SMALLEST_ARENA, LARGEST_ARENA = 2**18, 2**28  # bytes for each thread, which Windows charges in full
-DEEPEST = 4000  # nested calls
 KEPT, RECENT = 24, 4  # how many programs are kept, and how many keep their copy of the scene
 
 EXAMPLES[Knob, "_value"] = [0, 0.5]
@@ -54,7 +66,13 @@ class Picture(Protocol):
     @property
     def width(self) -> int: ...
 
-    def trace(self, x: int, y: int, sample: int) -> Vec3: ...
+    @property
+    def seed(self) -> int: ...
+
+    @property
+    def generators(self) -> Any: ...
+
+    def shade(self, x: int, y: int, sample: int) -> Vec3: ...
 
 
 _lock = threading.Lock()
@@ -66,8 +84,7 @@ class Compiled:
     key: Hashable
     program: Program
     code: MachineCode
-    change: Failure = Failure(Cause.CHANGE)  # the last change that was made scratch space
-    trusted: bool = False  # whether some of its samples have been compared with the interpreter's
+    compared: int = 0  # how many of its samples have been compared with the interpreter's
 
 
 _kept: list[Compiled] = []  # the one that was used last comes first
@@ -79,10 +96,12 @@ def _settings(ir: Builder) -> Value:
 
 
 def _sample(x: int, y: int, sample: int) -> tuple[float, float, float]:
-    scratch.begin()
-    color = (settings := _settings()).trace(x, y, sample)
-    scratch.end(((y * settings.width + x) << _SAMPLE_BITS) + sample)
-    return float(color.x), float(color.y), float(color.z)
+    settings = _settings()
+    scratch.begin(settings.seed, place := ((y * settings.width + x) << SAMPLE_BITS) + sample)
+    color = settings.shade(x, y, sample)
+    channels = float(color.x), float(color.y), float(color.z)
+    scratch.end(place)
+    return channels
 
 
 def _key(tracer: Any) -> Any:
@@ -91,9 +110,9 @@ def _key(tracer: Any) -> Any:
     return getattr(function, "__code__", type(function))
 
 
-def _compile(key: Hashable, varying: set[Hashable], marks: set[Any]) -> Compiled:
+def _compile(key: Hashable, varying: set[Hashable], marks: set[Mark], watch: Watch) -> Compiled:
     while True:
-        program = Program(translate, marks, varying)
+        program = Program(translate, marks, varying, watch)
         try:
             source, blame = Source(_sample.__code__, globals()), Failure(Cause.RAISES)
             root = program.unit(source, [Value(INT)] * 3, None, blame)
@@ -101,24 +120,30 @@ def _compile(key: Hashable, varying: set[Hashable], marks: set[Any]) -> Compiled
             root.result.widen(Record(indexed(tuple, 3), FLOAT, FLOAT, FLOAT))
             units = program.reach_fixed_point(root)
             break
-        except NeedsIdentity as need:
+        except Restart as need:
             if need.mark in marks:
                 raise Uncompilable(Failure(Cause.TOO_VARIED)) from None
             marks.add(need.mark)
-            if isinstance(need.mark, tuple) and need.mark[0] == "early":
-                marks.add(need.mark[1])
-    code = machine_code(linker.link(program, units))
+            if need.mark.need is Need.EARLY_ADDRESS:
+                marks.add(Mark(Need.ADDRESS, need.mark.subject))
+    code = machine_code(*linker.link(program, units), watch)
     program.forget_instances()
     return Compiled(key, program, code)
 
 
-def _find(settings: Picture, wanted: Hashable) -> tuple[Compiled, Snapshot]:
+def _find(settings: Picture, remedies: Set[Mark], watch: Watch) -> tuple[Compiled, Snapshot]:
+    def index(generator: Any) -> int:
+        return settings.generators.index(generator)
+
     key = _key(settings.tracer)
     varying: set[Hashable] = set()
-    marks: set[Any] = {Rng} if wanted is None else {Rng, wanted}
+    marks = {Mark(Need.ADDRESS, cls) for cls in (Rng, scratch.Frame, *randomness.GENERATORS)}
+    marks |= remedies
     for compiled in [each for each in _kept if each.key == key]:
-        marks |= {m for m in compiled.program.heap.marks if type(m) is tuple and m[0] == "scratch"}
-        if wanted is not None:
+        # What was learnt by running an earlier program would take another run to learn again.
+        marks |= {m for m in compiled.program.heap.marks if m.need in (Need.SCRATCH, Need.BIG_INTS)}
+        if remedies:
+            varying |= compiled.program.varying
             continue
         if changes := compiled.program.changes():
             # A number that changes between pictures, as time does, will most likely change again.
@@ -126,14 +151,13 @@ def _find(settings: Picture, wanted: Hashable) -> tuple[Compiled, Snapshot]:
             varying |= numbers | compiled.program.varying
             continue
         with suppress(Misfit):
-            snapshot = compiled.program.snapshot()
+            snapshot = compiled.program.snapshot(index)
             _kept.remove(compiled)
             break
     else:
-        compiled = _compile(key, varying, marks)
-        compiled.change = next((each.change for each in _kept if each.key == key), compiled.change)
+        compiled = _compile(key, varying, marks, watch)
         try:
-            snapshot = compiled.program.snapshot()
+            snapshot = compiled.program.snapshot(index)
         except Misfit:  # something is another object each time that it is read
             raise Uncompilable(Failure(Cause.TOO_VARIED)) from None
     _kept[:] = [compiled, *_kept[: KEPT - 1]]
@@ -143,89 +167,31 @@ def _find(settings: Picture, wanted: Hashable) -> tuple[Compiled, Snapshot]:
 
 
 @contextmanager
-def _compiling(settings: Picture) -> Iterator[None]:
-    with _lock:
-        limit = sys.getrecursionlimit()
-        sys.setrecursionlimit(limit + 20_000)  # each call of the learner's takes some tens of ours
-        _picture.append(settings)
-        try:
-            yield
-        finally:
-            _picture.clear()
-            sys.setrecursionlimit(limit)
+def _compiling(settings: Picture, watch: Watch) -> Iterator[None]:
+    while not _lock.acquire(timeout=0.1):
+        watch.check()
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(limit + 20_000)  # each call of the learner's takes some tens of ours
+    _picture.append(settings)
+    try:
+        yield
+    finally:
+        _picture.clear()
+        sys.setrecursionlimit(limit)
+        _lock.release()
 
 
-class Kernel:
+class Kernel(Runner):
     """A picture's tracer, compiled as it is now. Raises Uncompilable if that cannot be done."""
 
-    def __init__(self, settings: Picture, scratch_mark: Hashable = None) -> None:
-        with _compiling(settings):
-            self.compiled, self._snapshot = _find(settings, scratch_mark)
-        program = self.compiled.program
-        self._failures = {status: failure for failure, status in program.failures.items()}
-        self._code, self._width = self.compiled.code, settings.width
-        self.unseeded, self.offers = program.unseeded, program.offers
-        self._read, self._changed = 0, np.full(MOST_SCRATCH, -1)  # see `scratch`
-        self._recording = threading.Lock()
-        self._arenas: list[np.ndarray] = []  # those that no thread is using
-        self._stack_bytes = stacks.SMALLEST
-        self._stream = random.getrandbits(62) if self.unseeded else 0
-        # The interpreter decides on what goes deeper, as it may or may not have room.
-        self._deepest = min(sys.getrecursionlimit() - 100, DEEPEST)
+    def __init__(
+        self, settings: Picture, remedies: Set[Mark] = frozenset(), watch: Watch | None = None
+    ) -> None:
+        with _compiling(settings, watch := watch or Watch()):
+            self.compiled, snapshot = _find(settings, remedies, watch)
+        super().__init__(self.compiled.program, self.compiled.code, snapshot, settings.width)
+        self.uses_generators = self.compiled.program.uses_generators
 
-    def run(self, pixels: range, samples: range, total: np.ndarray, stop: np.ndarray) -> Outcome:
-        """Add these samples of these pixels into `total`, until the byte `stop` is set."""
-        try:
-            arena = self._arenas.pop()
-        except IndexError:
-            arena = np.empty(SMALLEST_ARENA, np.uint8)
-        stream = (
-            Rng(self._stream, pixels.start, samples.start)._bits() << 10 if self.unseeded else 0
-        )
-        words = [0, 0, stop.ctypes.data, self._deepest, 0, stream, 0, 0, 0]
-        context = np.concatenate([words, [-1] * MOST_SCRATCH, self._snapshot.roots])
-        report = (ctypes.c_int64 * 5)(pixels.start, samples.start)
-        left: list[tuple[int, int, Failure]] = []
-        finished = True
-        while finished and report[0] < pixels.stop and not stop[0]:
-            context[4], context[1] = arena.ctypes.data, arena.ctypes.data + arena.size
-            size = self._stack_bytes
-            room = size - stacks.RESERVED - self._code.frame_bytes
-            run = partial(
-                self._code.run, context.ctypes.data, report, total.ctypes.data,
-                pixels.stop, samples.start, samples.stop, self._width, room,
-            )  # fmt: skip
-            status = stacks.call(run, size) if room > 0 else linker.OUT_OF_STACK
-            if not status or stop[0]:
-                break
-            # A sample that runs out of stack or arena starts again with more, up to the limits.
-            failure = self._failures.get(status // FAILURE_UNIT, Failure(Cause.MEMORY))
-            if status == linker.OUT_OF_STACK:
-                if size < stacks.LARGEST:
-                    self._stack_bytes = max(self._stack_bytes, 2 * size)
-                    continue
-            elif failure.cause is Cause.MEMORY and arena.size < LARGEST_ARENA:
-                arena = np.empty(4 * arena.size, np.uint8)
-                continue
-            left.append((report[0], report[1], failure))
-            finished = failure.cause.is_local and len(left) <= 16 + len(pixels) * len(samples) // 4
-            report[1] += 1
-            if report[1] == samples.stop:
-                report[0], report[1] = report[0] + 1, samples.start
-        self._arenas.append(arena)
-        if self.compiled.program.scratch and (clash := self._clash(context, bool(left))):
-            left, finished = [*left, (pixels.start, samples.start, clash)][:1], False
-        return Outcome(report[2], (report[3], report[4]) if report[2] else None, left, finished)
-
-    def _clash(self, context: np.ndarray, any_left: bool) -> Failure | None:
-        """The change, if a sample may have read what another left in the scratch space."""
-        with self._recording:
-            self._read |= int(context[scratch.READ])
-            np.maximum(self._changed, context[scratch.CHANGED :][:MOST_SCRATCH], out=self._changed)
-        changed = sum(1 << number for number in np.flatnonzero(self._changed >= 0).tolist())
-        return self.compiled.change if any_left or self._read & changed else None
-
-    def last_changes(self) -> list[tuple[int, int]]:
-        """The samples that Python must take again, to leave the scratch space as it would have."""
-        places = sorted(set(self._changed[self._changed >= 0].tolist()))
-        return [divmod(place, 1 << _SAMPLE_BITS) for place in places]
+    def remedies(self, failures: Iterable[Failure]) -> set[Mark]:
+        """The marks that have yet to be tried, with which a program may get past these failures."""
+        return {each.remedy for each in failures if each.remedy} - self.compiled.program.heap.marks

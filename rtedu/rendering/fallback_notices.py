@@ -35,9 +35,8 @@ def _explain(failure: Failure) -> tuple[str, str]:
             return (
                 tr("Compiled code gave other colours than Python does, so Python decides."),
                 tr(
-                    "Look for whole numbers of over 64 bits, or noise that is made from "
-                    "rounding errors. If there is neither, the compiler is at fault, and not "
-                    "your code."
+                    "Look for noise that is made from rounding errors. If there is none, the "
+                    "compiler is at fault, and not your code."
                 ),
             )
         case Cause.CHANGE, _:
@@ -69,21 +68,43 @@ def _explain(failure: Failure) -> tuple[str, str]:
                 tr("Its values are nested ever more deeply, or keep changing their types."),
                 tr("Keep what grows in a list, or in objects of a class of your own."),
             )
+        case Cause.OVERFLOW, _:
+            return (
+                tr("A whole number here is too large for compiled code."),
+                tr("Keep its lowest bits, as with `& 0xFFFFFFFF`, or use a float."),
+            )
+        case Cause.ROUNDING, _:
+            return (
+                tr(
+                    "NumPy rounds this in under 64 bits, in a way that compiled code cannot repeat."
+                ),
+                tr("Use `float` in place of `np.float32` and the other small types."),
+            )
+        case Cause.VIEW, _:
+            return (
+                tr(
+                    "It changes an array that is shared with a view, such as `.T`, or with a cache."
+                ),
+                tr("Change a copy of it, from `.copy()`."),
+            )
+        case Cause.CACHE, _:
+            return (
+                tr(
+                    "`{name}` needs its cache: it draws random numbers, calls itself more than "
+                    "once, or uses objects that can change.",
+                    name=name,
+                ),
+                tr("Make a table of it before the render."),
+            )
         case Cause.RAISES | Cause.NAN, _:
             return (
                 tr(
                     "Many samples meet a case here that is left to Python, such as a caught "
-                    "exception, a whole number of over 64 bits, or arrays of different "
-                    "shapes."
+                    "exception, a loop over a new set, or arrays of different shapes."
                 ),
                 tr(
                     "Test for that case with `if` beforehand, or write the line with plain numbers."
                 ),
-            )
-        case Cause.OBJECT, "dict":
-            return (
-                tr("A dict compiles only with a few keys that are all known before the render."),
-                tr("Keep the values in a list or an array, and work out an index."),
             )
         case Cause.OBJECT, "str":
             return (
@@ -95,8 +116,6 @@ def _explain(failure: Failure) -> tuple[str, str]:
                 tr("This use of an array, `{name}`, has no compiled form.", name=name),
                 tr("Write it as a loop over the elements."),
             )
-        case (Cause.OBJECT, "set") | (Cause.STATEMENT, "build_set"):
-            return tr("A set has no compiled form."), tr("Use a list.")
         case Cause.OBJECT, _:
             return (
                 tr("`{name}` has no compiled form.", name=name),

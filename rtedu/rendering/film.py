@@ -16,7 +16,7 @@ from rtedu.rendering import notices
 from rtedu.rendering.fallback_notices import about_fallback
 from rtedu.rendering.settings import MAX_SAMPLES, RenderSettings
 from rtedu.rendering.threads import in_threads
-from rtedu.rendering.vetting import compile_tracer
+from rtedu.rendering.vetting import agrees, compile_tracer
 from rtedu.scene import NotANumber, Scene
 from rtedu.tracers import Tracer
 from rtedu.usercode.deadline import stopwatch, time_limit
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 # Samples in one job: long beside the cost of handing it out, short beside a progress bar's step.
 COMPILED_BATCH, INTERPRETED_BATCH = 100_000, 500
+FEW_REPLAYS = 500  # samples left to the interpreter, which cost less than compiling again
 MANY_REPLAYS = 5000  # samples left to the interpreter, which are worth a notice
 
 
@@ -60,10 +61,14 @@ class Film:
         self.first_bad: tuple[int, int] | None = None  # (pixel, sample), counting row by row
         self._notify = notify
         self._remarks = notices.about_code(self.settings)
-        made = None if interpret else compile_tracer(self.settings)
-        self._kernel = None if isinstance(made, Failure) else made
-        self._failure = made if isinstance(made, Failure) else None  # until it has been told
+        self._kernel: Kernel | None = None
+        self._failure: Failure | None = None  # why there is no kernel, until that has been told
+        if not interpret:
+            self._use(compile_tracer(self.settings, notify))
         self._replayed = 0  # samples that compiled code has left to the interpreter
+
+    def _use(self, made: "Kernel | Failure") -> None:
+        self._kernel, self._failure = (None, made) if isinstance(made, Failure) else (made, None)
 
     @property
     def compiled(self) -> bool:
@@ -97,12 +102,16 @@ class Film:
         if self.samples == 0:
             for remark in self._remarks.values():
                 self._notify(remark)
-        if self._kernel is not None:
-            if failure := self._run_compiled(self._kernel, batch, timeout, progress):
-                # Python gets through where compiled code cannot, so start again without it.
-                self._kernel, self._failure, batch = None, failure, range(batch.stop)
-                self.total.fill(0)
-                self.bad_samples, self.first_bad = 0, None
+        while self._kernel and (
+            failure := self._run_compiled(self._kernel, batch, timeout, progress)
+        ):
+            # Start again: with a program that gets through there, or else in the interpreter.
+            remedies = self._kernel.remedies([failure])
+            self._use(
+                compile_tracer(self.settings, self._notify, remedies) if remedies else failure
+            )
+            self.total.fill(0)
+            batch, self.bad_samples, self.first_bad = range(batch.stop), 0, None
         if self._kernel is None:
             with time_limit(timeout, stopwatch()):
                 self._run_interpreted(batch, progress)
@@ -132,22 +141,32 @@ class Film:
         with in_threads(work, jobs, self.threads, lambda: stop.fill(1)) as results:
             for result in results:
                 pixels, outcome = result or (range(0), Outcome())
-                if outcome.left and outcome.left[-1][2].cause is Cause.CHANGE:
-                    return outcome.left[-1][2]  # with no replay, which would change it twice
                 if outcome.left:
+                    failure = outcome.left[-1][2]
+                    many = not outcome.finished or self._replayed > FEW_REPLAYS
+                    if failure.cause is Cause.CHANGE or (many and kernel.remedies([failure])):
+                        return failure  # with no replay, which would make a change twice
                     with time_limit(timeout, stopwatch()), self._quiet():
                         self._replay(outcome.left)
-                    # A sample that draws from `random` is another one when it is taken again.
-                    if not outcome.finished or kernel.unseeded:
-                        return outcome.left[-1][2]
+                    if not outcome.finished:
+                        return failure
                 if timeout is not None and elapsed() > timeout:
                     raise TimeoutError(tr("still running after {timeout:g} s", timeout=timeout))
                 self._count(outcome)
                 progress(len(pixels) * len(batch))
-        for pixel, sample in kernel.last_changes():
+        with time_limit(timeout, stopwatch()):
+            return self._finish(kernel, batch)
+
+    def _finish(self, kernel: "Kernel", batch: range) -> Failure | None:
+        """Check a new picture against Python, and leave what samples share as Python would."""
+        counts, width = kernel.counts(), self.settings.width
+        right = batch.start > 0 or agrees(kernel, self.settings, self.total.size // 3 * len(batch))
+        for pixel, sample in kernel.last_changes() if right else ():
             with self._quiet(), suppress(NotANumber):
-                self.settings.trace(*divmod(pixel, self.settings.width)[::-1], sample)
-        return None
+                self.settings.trace(pixel % width, pixel // width, sample)
+        for counter, before, added in counts:  # This also undoes what the replays have counted.
+            counter.assign(before + added * right)
+        return None if right else Failure(Cause.DISAGREES)
 
     def _replay(self, left: Sequence[tuple[int, int, Failure]]) -> None:
         """Take these samples in the interpreter, which raises any bug with its traceback."""

@@ -1,6 +1,7 @@
 """One picture's settings, and the interpreter's way of taking one sample of it."""
 
 import math
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -8,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from rtedu.camera import Viewport
-from rtedu.compiler.fallback import Outcome
+from rtedu.compiler.fallback import SAMPLE_BITS, Outcome
 from rtedu.engine import returns, validation, watching
 from rtedu.engine.language import tr
 from rtedu.geometry import Ray
+from rtedu.rendering.generators import Generators
 from rtedu.rng import Rng
 from rtedu.scene import NotANumber, Scene
 from rtedu.tracers import Tracer
@@ -112,8 +114,23 @@ class RenderSettings:
         rng = Rng(self.seed, y * self.width + x, sample, self.sobol)
         return camera_ray(self.viewport, x, y, self.jitter, rng), rng
 
+    @cached_property
+    def generators(self) -> Generators:
+        return Generators(self.scene, self.tracer)
+
+    def seeded(self, x: int, y: int, sample: int) -> AbstractContextManager[None]:
+        """Within this, `random` and other generators give this sample's numbers."""
+        place = ((y * self.width + x) << SAMPLE_BITS) + sample
+        return self.generators.seeded(self.seed, place) if self.generators else nullcontext()
+
     def trace(self, x: int, y: int, sample: int) -> Vec3:
         """Take one sample in the interpreter."""
+        __tracebackhide__ = True
+        with self.seeded(x, y, sample):
+            return self.shade(x, y, sample)
+
+    def shade(self, x: int, y: int, sample: int) -> Vec3:
+        """The part of `trace` that is compiled."""
         __tracebackhide__ = True
         return as_color(self.tracer(self.scene, *self.start(x, y, sample)), self.tracer)
 

@@ -1,63 +1,62 @@
-"""Get a picture's compiled tracer, and try it on a few samples before it is relied on."""
+"""Get a picture's compiled tracer, and hold its samples against the interpreter's."""
 
 import math
 import os
 import time
-from contextlib import redirect_stdout, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import redirect_stdout
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rtedu.compiler.fallback import Cause, Failure, Uncompilable
+from rtedu.compiler.fallback import Cause, Failure, Mark, Uncompilable, Watch
 from rtedu.engine.console import Discard
 from rtedu.engine.errors import summary
+from rtedu.engine.language import tr
 from rtedu.rendering.settings import RenderSettings
 from rtedu.rendering.threads import in_threads
-from rtedu.usercode.deadline import time_limit
+from rtedu.scene import NotANumber
 
 if TYPE_CHECKING:
     from rtedu.compiler.kernel import Kernel
 
-TRIED, REPLAYED = 128, 8  # samples in compiled code, and again in the interpreter
-REPLAY_SECONDS = 0.25
+TRIED = 128  # samples that a new program takes, to find where it deoptimises
+FEWEST_REPLAYED, MOST_REPLAYED = 4, 64  # of a picture's samples, in the interpreter
+SECONDS = 0.2  # for either, though at least one sample is replayed however long it takes
 COMPILER_STACK = 64 * 2**20  # bytes, for the one thread that compiles, which recurses deeply
-
-Sample = tuple[int, np.ndarray]  # a pixel, and its first sample's colour
 
 
 def compile_tracer(
-    settings: RenderSettings, change: Failure | None = None, mark: Any = None
+    settings: RenderSettings, notify: Callable[[str], Any], remedies: Iterable[Mark] = ()
 ) -> "Kernel | Failure":
-    """The compiled tracer, or why the interpreter has to do.
-
-    If it makes a `change` to something shared, it is compiled again with that as scratch space.
-    """
-    with in_threads(
-        partial(_compile, mark=mark), [settings], 1, stack_bytes=COMPILER_STACK
-    ) as results:
-        [made] = filter(None, results)
-    if isinstance(made, Failure) or made.compiled.trusted:
+    """The compiled tracer, or why the interpreter has to do."""
+    watch, told, made = Watch(), False, None
+    work = partial(_compile, remedies=set(remedies), watch=watch)
+    with in_threads(work, [settings], 1, watch.cancel, COMPILER_STACK) as results:
+        for result in results:
+            made = result or made
+            if watch.is_long and not told:
+                notify(tr("This tracer is large, so compiling it will take a while."))
+                told = True
+    assert made is not None
+    if isinstance(made, Failure) or made.compiled.compared:
         return made
-    made.compiled.change = change or made.compiled.change
-    finished, failures = _try(made, settings)
+    outcomes = [outcome for *_, outcome in _try(made, settings, TRIED, SECONDS)]
+    failures = [failure for outcome in outcomes for *_, failure in outcome.left]
+    if remedies := made.remedies(failures):
+        return compile_tracer(settings, (lambda _: None) if told else notify, remedies)
     for failure in failures:
-        if failure.cause is Cause.CHANGE and failure.subject in made.offers:
-            return compile_tracer(settings, failure, made.offers[failure.subject])
-    for failure in failures:
-        if not failure.cause.is_local or len(failures) > len(finished) // 3:
+        if not failure.cause.is_local or len(failures) > len(outcomes) // 4:
             return failure
-    if not made.unseeded and not _agrees(settings, finished):
-        return Failure(Cause.DISAGREES)
-    made.compiled.trusted = len(finished) >= REPLAYED
     return made
 
 
-def _compile(settings: RenderSettings, mark: Any) -> "Kernel | Failure":
+def _compile(settings: RenderSettings, remedies: set[Mark], watch: Watch) -> "Kernel | Failure":
     try:
         from rtedu.compiler.kernel import Kernel
 
-        return Kernel(settings, mark)
+        return Kernel(settings, remedies, watch)
     except Uncompilable as error:
         return error.failure
     except Exception as error:
@@ -66,44 +65,68 @@ def _compile(settings: RenderSettings, mark: Any) -> "Kernel | Failure":
         return Failure(Cause.FAULT, summary(error, 200).splitlines()[0])
 
 
-def _try(kernel: "Kernel", settings: RenderSettings) -> tuple[list[Sample], list[Failure]]:
-    """Samples from all over the picture, for a fifth of a second at most."""
-    count, stop = settings.width * settings.height, np.zeros(1, np.uint8)
-    total = np.zeros((count, 3))
-    pixels = dict.fromkeys(int(k * 0.6180339887 % 1 * count) for k in range(1, TRIED + 1))
-    finished: list[Sample] = []
-    failures: list[Failure] = []
+def _try(
+    kernel: "Kernel", settings: RenderSettings, count: int, seconds: float, first: int = 0
+) -> list[tuple[int, np.ndarray, Any]]:
+    """Pixels from all over the picture, with the colour and the outcome of their first samples."""
+    size, stop = settings.width * settings.height, np.zeros(1, np.uint8)
+    total, taken = np.zeros((size, 3)), []
+    pixels = dict.fromkeys(int((first + k + 1) * 0.6180339887 % 1 * size) for k in range(count))
 
     def work(_: Any) -> None:
         for pixel in pixels:
-            outcome = kernel.run(range(pixel, pixel + 1), range(1), total, stop)
+            outcome = kernel.run(range(pixel, pixel + 1), range(1), total, stop, trial=True)
             if stop[0]:
                 return
-            failures.extend(failure for *_, failure in outcome.left)
-            if not (outcome.left or outcome.bad_samples):
-                finished.append((pixel, total[pixel]))
+            taken.append((pixel, total[pixel], outcome))
 
     began = time.monotonic()
     with in_threads(work, [1], 1, lambda: stop.fill(1)) as results:
         for _ in results:
-            if time.monotonic() - began > 0.2:
+            if time.monotonic() - began > seconds:
                 break
-    return list(finished), list(failures)
+    return list(taken)
 
 
-def _agrees(settings: RenderSettings, samples: list[Sample]) -> bool:
-    """Rounding can send one path another way, so it takes two that differ to say no."""
-    differing = 0
+def agrees(kernel: "Kernel", settings: RenderSettings, samples: int) -> bool:
+    """Whether Python gives the same, for some of the `samples` that compiled code has taken.
+
+    Every picture is looked at, since new data can take old code down new paths. Rounding can send
+    one path another way, so a difference counts only if a longer look finds a second.
+    """
+    count = samples // 200_000 if kernel.compiled.compared else MOST_REPLAYED
+    count = min(max(count, FEWEST_REPLAYED), MOST_REPLAYED)
+    found, began = [], time.monotonic()
+    for same in _comparisons(kernel, settings):
+        found.append(same)
+        if found.count(False) > 1:
+            return False
+        wanted, seconds = (count, SECONDS) if all(found) else (2 * MOST_REPLAYED, 10 * SECONDS)
+        if len(found) >= wanted or (time.monotonic() - began > seconds and same):
+            break
+    kernel.compiled.compared += len(found)
+    return all(found) or found.count(True) >= FEWEST_REPLAYED
+
+
+def _comparisons(kernel: "Kernel", settings: RenderSettings) -> Iterator[bool]:
+    """For ever more samples, other than those of earlier pictures, whether the two agree."""
     discard: Any = Discard()
-    with suppress(TimeoutError), redirect_stdout(discard), time_limit(REPLAY_SECONDS):
-        for count, (pixel, compiled) in enumerate(samples):
-            if differing > 1 or count >= REPLAYED * (1 + 3 * differing):
-                break
+    trace = settings.trace if kernel.uses_generators else settings.shade
+    seen, size = set(), FEWEST_REPLAYED
+    for first in range(
+        kernel.compiled.compared, kernel.compiled.compared + 4 * MOST_REPLAYED, size
+    ):
+        for pixel, compiled, outcome in _try(kernel, settings, size, math.inf, first):
+            if outcome.left or pixel in seen:
+                continue
+            seen.add(pixel)
             try:
-                with np.errstate(all="ignore"):
-                    color = settings.trace(pixel % settings.width, pixel // settings.width, 0)
-            except Exception:
-                return False
-            pairs = zip((color.x, color.y, color.z), compiled, strict=True)
-            differing += not all(math.isclose(a, b, rel_tol=1e-4, abs_tol=1e-6) for a, b in pairs)
-    return differing < 2
+                with np.errstate(all="ignore"), redirect_stdout(discard):
+                    color = trace(pixel % settings.width, pixel // settings.width, 0)
+            except Exception as error:
+                if outcome.bad_samples and isinstance(error, ValueError | NotANumber):
+                    yield True
+                else:
+                    yield from (False, False)  # Rounding does not explain this.
+                continue
+            yield np.allclose((color.x, color.y, color.z), compiled, 1e-4, 1e-6, equal_nan=True)

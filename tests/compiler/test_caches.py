@@ -24,7 +24,9 @@ def red(tracer):
 def texts(monkeypatch):
     """The programs that are linked from here on."""
     seen = []
-    monkeypatch.setattr(kernel, "machine_code", lambda t: seen.append(t) or machine.machine_code(t))
+    monkeypatch.setattr(
+        kernel, "machine_code", lambda *a: seen.append(a[0]) or machine.machine_code(*a)
+    )
     return seen
 
 

@@ -11,6 +11,7 @@ from rtedu import evaluate, render, tracers
 from rtedu.compiler import kernel
 from rtedu.compiler.ir import builder
 from rtedu.renderer import pixel_loop
+from rtedu.rendering import vetting
 
 SIZE = {"width": 8, "height": 6, "samples": 2}
 
@@ -63,8 +64,28 @@ def test_the_net_catches_a_compiler_that_is_wrong(monkeypatch, capsys):
     assert "other colours" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize("extra", ["0", "0 * random.random()"])
+def test_the_net_compares_however_slow_python_is(extra, monkeypatch, capsys):
+    monkeypatch.setitem(builder.INTRINSICS, max, builder.INTRINSICS[min])
+    monkeypatch.setattr(vetting, "SECONDS", 0)
+    tracer = define(f"---\nreturn max(x, y + 2) + {extra}")["tracer"]
+    assert np.array_equal(render(SCENE, tracer, **SIZE).pixels, plainly(tracer))
+    assert "other colours" in capsys.readouterr().err
+
+
+def test_the_net_looks_again_when_the_data_changes(monkeypatch, capsys):
+    monkeypatch.setitem(builder.INTRINSICS, max, builder.INTRINSICS[min])
+    cells = define("SIZES = [1.0]\n---\nreturn x + max(SIZES)")
+    render(SCENE, cells["tracer"], **SIZE)
+    assert capsys.readouterr().err == ""
+    cells["SIZES"].append(2.0)
+    assert np.array_equal(render(SCENE, cells["tracer"], **SIZE).pixels, plainly(cells["tracer"]))
+
+
 def test_a_rare_sample_is_left_to_python_and_the_rest_stay_compiled(capsys):
-    tracer = define("---\nreturn (1 << 70) >> (69 if rng.random() > 0.05 else 70) and x")["tracer"]
+    tracer = define("---\nreturn (1 << 300) >> (299 if rng.random() > 0.05 else 300) and x")[
+        "tracer"
+    ]
     rare = define("---\nreturn float(1 << (70 if rng.random() < 0.05 else 1)) * x")["tracer"]
     np.testing.assert_allclose(render(SCENE, rare, **SIZE).pixels, plainly(rare))
     assert abs(plainly(rare)).max() > 2**60 and capsys.readouterr().err == ""
@@ -104,7 +125,9 @@ def test_scratch_space_compiles_and_is_left_as_python_leaves_it(capsys):
     ]
 
 
-@pytest.mark.parametrize("body", ["N += 1", "N = x if k > 1 else N", "if k < 0: N = y"])
+@pytest.mark.parametrize(
+    "body", ["N += 1", "N = N + 1 if k else 0", "N = x if k > 1 else N", "if k < 0: N = y"]
+)
 def test_what_a_sample_leaves_for_the_next_reaches_it(body, capsys):
     ours, theirs = (define(f"N = 0\n---\nglobal N\n{body}\nreturn N") for _ in range(2))
     np.testing.assert_allclose(
@@ -113,7 +136,55 @@ def test_what_a_sample_leaves_for_the_next_reaches_it(body, capsys):
     assert "It changes `N`" in capsys.readouterr().err
 
 
-def test_a_counter_counts_each_sample_once(capsys):
+COUNTERS = """
+    class Stats:
+        made = 0
+        def __init__(self):
+            self.hits = 5
+    RAYS, STATS, BY_NAME = 0, Stats(), {"left": 0, "right": 0}
+    def counts():
+        return RAYS, Stats.made, STATS.hits, BY_NAME
+    ---
+    global RAYS
+    for _ in range(k):
+        RAYS += 1
+    Stats.made -= 2
+    STATS.hits += x < y
+    BY_NAME["left" if x < 0 else "right"] += k
+    return x
+"""
+
+
+def test_counters_that_are_only_added_to_compile_and_count_as_in_python(capsys):
+    ours, theirs = define(COUNTERS), define(COUNTERS)
+    for _ in range(2):
+        render(SCENE, ours["tracer"], **SIZE), plainly(theirs["tracer"])
+        assert ours["counts"]() == theirs["counts"]()
+    assert capsys.readouterr().err == ""
+
+
+SINGLE = "def f(v): return v @ v\n---\nv = np.ones(3, np.float32)\n"
+
+
+@pytest.mark.parametrize(
+    "source, culprit, cause",
+    [
+        ("@functools.cache\ndef f(n): return random.random()\n---\nreturn f(k)", "tracer", "`f`"),
+        ("---\nreturn (n for n in (x, y)).send(None)", "tracer", "`generator.send`"),
+        ("G = np.random.default_rng()\n---\nreturn G.beta(1, 2)", "tracer", "`Generator.beta`"),
+        ("---\nreturn np.ones((3, 3)).sum(axis=0)", "tracer", "`sum`"),
+        ("---\nreturn 7 ** (k + 99) % 10", "tracer", "too large"),
+        (SINGLE + "return f(v) if x < 9 else v @ v", "f", "np.float32"),
+        (SINGLE + "return f(v) if x > 9 else v @ v", "tracer", "np.float32"),
+    ],
+)
+def test_a_notice_names_the_learners_line_and_the_real_cause(source, culprit, cause, capsys):
+    render(SCENE, define(source)["tracer"], **SIZE)
+    notice = capsys.readouterr().err
+    assert f"in {culprit}." in notice.splitlines()[0] and cause in notice
+
+
+def test_a_counter_that_does_not_compile_counts_each_sample_once(capsys):
     cells = define("RAYS = [0]\n---\nRAYS[0] += 1\nreturn x")
     render(SCENE, cells["tracer"], **SIZE)
     assert cells["RAYS"] == [8 * 6 * 2] and "It changes" in capsys.readouterr().err

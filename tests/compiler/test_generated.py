@@ -32,7 +32,8 @@ def counted(limit):
     for n in range(limit):
         yield n * 0.5 if n else n
 """
-# In a template, N is any number, T a test, V a variable, M a number or None, B a box, L a list.
+# In a template, N is any number, T a test, V a variable, M a number or None, B a box, L a list,
+# H an int that may be large, and F a float32.
 EXPRESSIONS = {
     "N": """V | x | y | k | 0 | 2 | -3 | 0.5 | True | rng.random() | np.float64(y) | np.int64(k)
         | ROW[k % 3] | TABLE[k % 4] | (N + N) | (N - N) | (N * x) | (N * 2) | (N / N) | (N // N)
@@ -42,18 +43,26 @@ EXPRESSIONS = {
         | sum(n * N for n in L) | sum(counted(k)) | next((n for n in L if n > N), N) | inner(N)
         | inner(N, by=N) | gather(N, scale=N) | gather(N, N, N) | (lambda n=N: n + V)()
         | Pair(N, N).second | (N, N, N)[k % 3] | {"p": N, "q": N}["p" if T else "q"]
-        | (int(N) & 5) | np.maximum(N, N) | (np.array([N, x, N]) * N)[1] | np.uint8(k % 7 * 30)""",
+        | (int(N) & 5) | np.maximum(N, N) | (np.array([N, x, N]) * N)[1] | np.uint8(k % 7 * 30)
+        | (H % 1009) | (H & 0xFFF) | ((H >> 40) % 13) | float(F) | (H / (abs(H) + 1))""",
+    "H": """h | k | int(x * 1e9) | 0x9e3779b97f4a7c15 | -2**63 | 2**62 | 1274126177 | (H * H)
+        | (H + H) | (H - H) | (H ^ H) | (H & 2**64 - 1) | (H % 2**32) | (H << 31) | (H >> 13)
+        | (H // 7919) | (H % (2**61 - 1)) | (-H) | (~H) | abs(H) | (k + 5) ** 23 | min(H, H)
+        | (H if T else H) | int(H if T else y) | Box(H).bump(H).held""",
+    "F": """np.float32(x) | np.float32(k) | (F * 0.1) | (F + F) | (y - F) | (F / 3)
+        | np.floor(F * 9) | np.minimum(F, 0.1) | abs(F)""",
     "T": """x > 0 | y < 0 | k == 1 | N < N | N == N | N <= N < N | not N | T and T | T or T
         | M is None | p is q | one is other | isinstance(N, int) | isinstance(N, float) | N in L
         | type(N) is bool | N is False | bool(B) | any(n > N for n in L) | (N, N) < (N, N)
-        | isinstance(B, Twice)""",
+        | isinstance(B, Twice) | H < H | H == H | F < 0.1""",
     "V": "a | b | c",
     "M": "maybe | None | (N if T else None)",
     "B": "p | q | Box(N) | Twice(N) | B.bump(N) | (p if T else q)",
     "L": """one | other | [N, N, N] | [n + N for n in L] | sorted(L) | L[1:] | (L + [N])
-        | [N] * 3 | [n for n in L if T] | list(reversed(L))""",
+        | ([N] * 3) | [n for n in L if T] | list(reversed(L))""",
 }
-STATEMENTS = """V = N | V += N | V *= 0.5 | V, V = N, N | maybe = M | p = B | q = B | B.held = N
+STATEMENTS = """h = H | h ^= H & 2**64 - 1
+    | V = N | V += N | V *= 0.5 | V, V = N, N | maybe = M | p = B | q = B | B.held = N
     | B.bump() | one = L | other = L | one.append(N) | other[k % 2] = N | one[0] += N | inner(N)
     | if T: S | if T: S; else: S | for c in L[:3]: S | for b in range(k % 3): S; else: S
     | for a, b in zip(L[:2], counted(2)): S | try: S; except (ValueError, ZeroDivisionError): S
@@ -71,7 +80,7 @@ def fill(template, pick, depth):
         around = template[place - 1 : place] + template[place + 1 : place + 2]
         if letter in EXPRESSIONS and not any(c.isalpha() for c in around):
             choices = options(EXPRESSIONS[letter])
-            simple = [c for c in choices if not any(f"{c} ".count(x) for x in "NTMBL")] or choices
+            simple = [c for c in choices if not any(f"{c} ".count(x) for x in "NTMBLHF")] or choices
             chosen = fill(pick(choices if depth > 0 else simple), pick, depth - 1)
             letter = f"({chosen})" if letter == "T" else chosen
         out += letter
@@ -93,9 +102,11 @@ def program(pick):
     inner = pick(["return n * by + V", "nonlocal a; a += by; return n", "one.append(n); return by"])
     return f"""{CLASSES}---
 a, b, c, maybe, p, q, one, other = 1, x, k, None, Box(1), Twice(y), [1, 1, 1], [x, y]
+h = int(y * 1e15)
 def inner(n, by=2): {fill(inner, pick, 0)}
 {block(pick, 5, 2)}
-return a + b / 3, c + (maybe or 0) + p.held - q.held / 3, sum(one) + sum(other) / 3 + rng.random()
+return (a + b / 3 + h % 101, c + (maybe or 0) + p.held - q.held / 3,
+    sum(one) + sum(other) / 3 + rng.random())
 """
 
 

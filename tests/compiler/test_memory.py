@@ -26,7 +26,7 @@ def test_an_ordinary_render_takes_a_few_megabytes_a_thread(monkeypatch):
     monkeypatch.setattr(threading, "stack_size", lambda size: sizes.append(size) or set_size(size))
     film.add(2)
     assert film.compiled
-    assert sum(sizes) + sum(arena.size for arena in film._kernel._arenas) < 16 * 5 * 2**20
+    assert max(sizes) + max(arena.size for arena in film._kernel._arenas) < 5 * 2**20
 
 
 def test_the_arena_grows_in_the_middle_of_a_picture():
@@ -38,7 +38,7 @@ def test_the_arena_grows_in_the_middle_of_a_picture():
                 except ValueError:
                     self.rows = np.ones(1)
         ---
-        return Table(10 ** (3 + k % 4)).rows[k] + rng.random()
+        return Table(10 ** (3 + k % 4)).rows[k] + rng.random() + len([x] * 10 ** (5 - k % 4))
     """
     assert compare(define(source)["tracer"]) == 0
 

@@ -245,6 +245,119 @@ COMPILED = {
             t = -2
         return t, steps, 0
     """,
+    "duck typing": """
+        class Tint:
+            def __init__(self, a):
+                try:
+                    self.a = a.a
+                except AttributeError:
+                    self.a = a
+            def __mul__(self, by):
+                try:
+                    return Tint(self.a * by[0])
+                except TypeError:
+                    return Tint(self.a * Tint(by).a)
+            @property
+            def shy(self):
+                return self.missing
+            def __getattr__(self, name):
+                if name == "alias":
+                    return self.a
+                raise AttributeError(name)
+        ---
+        t = Tint(x) * 2 * Tint(y) * (k, 1)
+        try:
+            return t.alias, getattr(t, "shy", 5), hasattr(t, "other") + (t.__mul__ == 0)
+        except AttributeError:
+            return -1
+    """,
+    "vectors that inherit from list": """
+        class Triple(list):
+            def __init__(self, *parts):
+                super().__init__(parts)
+                self.size = sum(self)
+            def __add__(self, o):
+                return Triple(*(a + b for a, b in zip(self, o)))
+        class Wrapped(collections.UserList):
+            def __mul__(self, by):
+                return Wrapped([a * by for a in self])
+        UP = Triple(0, 1, 0)
+        ---
+        v = alias = Triple(x, y, k) + UP
+        v[0] *= 2
+        v += [7]
+        w = Wrapped(alias[1:]) * v.size
+        return w[0] + len(alias), v == [0, 0] or isinstance(v, list), np.array(UP)[1] * v[0]
+    """,
+    "deep copies": VECTOR
+    + """
+        GRID = [[1.0, 2.0, 3.0, 4.0], [5.0, 6.0, 7.0, 8.0]]
+        ---
+        rows, pair = copy.deepcopy(GRID), (V(x), [V(y), np.ones(3)])
+        del rows[0][k % 4]
+        (first, (second, array)) = copy.deepcopy(pair)
+        first += V(1)
+        array *= 2
+        return sum(rows[0]) + GRID[0][3], first.x - pair[0].x + second.x, (array + pair[1][1])[0]
+    """,
+    "transposes": """
+        class Placement:
+            def __init__(self, table):
+                self.table = table
+        ---
+        color = np.zeros(3)
+        back = Placement(np.array([[x, 1, 0], [y, 2, k], [0, 0, 1]]).T)
+        color += back.table @ np.array([1, x, y])
+        return color + back.table[:3, 1] + (np.outer(color, (1, y))[1:, :1] * 2)[0][0]
+    """,
+    "small library calls": """
+        import itertools, logging
+        ---
+        logging.debug("x is %s", x)
+        ones = itertools.islice(itertools.repeat(x), 3)
+        products = itertools.starmap(operator.mul, zip(ones, itertools.accumulate((1, y, k))))
+        return sum(products), random.choices([1, 2, 3], [1, 5, 2])[0], np.polyval([1, 2, k], x)
+    """,
+    "sets, and dicts of any size": """
+        GRID = {(i, j): Vec3(i, j, 1) for i in range(-20, 20) for j in range(-3, 3)}
+        ODD, NAMES = set(range(-99, 99, 2)), frozenset(["a", "b"])
+        ---
+        seen, tally = {k, 1, 1.0}, {}
+        seen.add(-k)
+        for n in range(9):
+            tally[n * k % 4] = tally.get(n * k % 4, 0) + x
+        squares = {n: n * y for n in range(3)}
+        try:
+            extra = squares[k]
+        except KeyError:
+            extra = sum(tally.values())
+        found = (k in ODD) + 8 * ({k} <= seen - {1})
+        found += 2 * (k in {0, 2, 3}) + 4 * (("a" if x < 0 else "c") in NAMES)
+        return GRID.get((k, int(y * 20)), LIGHT) + Vec3(len(seen & ODD | {7}), extra, found)
+    """,
+    "cached functions": """
+        @functools.cache
+        def table(size):
+            return [float(str(n)[::-1]) for n in range(size)]
+        @functools.lru_cache(maxsize=9)
+        def gradient(n):
+            return np.array([math.cos(n), random.Random(n).random(), 0])
+        ---
+        return gradient(k) * table(30)[k]
+    """,
+    "pure calls on constants": """
+        import statistics
+        ---
+        steps = np.linspace(0, 1, 9)
+        steps *= x
+        wide = statistics.stdev([1, 2, 4]) + math.gamma(2.5) + len("a,b".split(","))
+        return steps[k], wide, np.interp(x, [-0.3, 0, 0.2], (1, 5, 2))
+    """,
+    "a shape that the sample makes": """
+        ---
+        ball = Sphere((x, 0, -3), 0.5 + rng.random(), color=(0.1, 0.2, abs(y)))
+        return ball.color * min(dataclasses.replace(ball, radius=2).intersect(ray), 9)
+    """,
     "identity": """
         ---
         first, second = scene.intersect(ray), scene.intersect(Ray(ray.origin, ray.direction))
@@ -282,6 +395,21 @@ def test_where_python_raises_compiled_code_gives_no_colour(expression):
     with pytest.raises((ArithmeticError, AttributeError, LookupError, TypeError, ValueError)):
         pixel_loop(SCENE, lambda *sample: Vec3(0, 0, float(tracer(*sample))), 8, 6, 1)
     compare(tracer)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "---\nm = np.eye(3)\nt = m.T\nm[0, 1] = x\nreturn t[1]",
+        "---\nm = np.eye(3)\nrow = m[1]\nm.T[0, 1] = x\nreturn row",
+        "---\nrows = copy.deepcopy([[0, 0]] * 2)\nrows[0][0] = x\nreturn rows[1][0]",
+        "---\nreturn [n for n in {8 * k, 9, 1}][0]",
+        "@functools.cache\ndef f(n): return np.ones(3)\n---\nv = f(k)\nv *= 0\nreturn f(k)",
+        "@functools.cache\ndef f(n): return [1]\n---\nf(k)[0] = 0\nreturn f(k)[0]",
+    ],
+)
+def test_what_python_would_share_is_never_copied(source):
+    assert compare(define(source)["tracer"]) == 1
 
 
 def test_a_scenes_own_intersect_is_called():

@@ -3,7 +3,6 @@
 import _thread
 import functools
 import math
-import random
 import re
 import threading
 import traceback
@@ -39,7 +38,7 @@ def color(tracer, scene=SCENE):
 def compilations(monkeypatch):
     """The functions that get compiled from here on."""
     seen, compile_ = [], machine.MachineCode
-    monkeypatch.setattr(machine, "MachineCode", lambda text: seen.append(text) or compile_(text))
+    monkeypatch.setattr(machine, "MachineCode", lambda *args: seen.append(args) or compile_(*args))
     return seen
 
 
@@ -80,9 +79,8 @@ def shade_with_scipy(x):
 
 
 def with_a_growing_dict(scene, ray, rng):
-    seen = {}
-    seen[rng.random()] = 1  # culprit
-    return len(seen)
+    seen = {rng.random(): 1}
+    return len(seen.popitem())  # culprit
 
 
 def with_a_counter(scene, ray, rng):
@@ -102,7 +100,7 @@ CALLS = [0]
     "tracer, cause",
     [
         (with_scipy, "`erf`"),
-        (with_a_growing_dict, "A dict"),
+        (with_a_growing_dict, "popitem"),
         (with_a_counter, "It changes"),
         (with_a_format, "Text"),
     ],
@@ -318,19 +316,3 @@ def test_the_debugger_stops_in_one_pixel(monkeypatch):
     monkeypatch.setattr("sys.breakpointhook", lambda: stops.append(threading.current_thread()))
     trace_pixel(SCENE, paused, 0, 0)
     assert stops == [threading.current_thread()]
-
-
-GENERATOR = np.random.default_rng(0)
-
-
-@pytest.mark.parametrize(
-    "tracer",
-    [
-        lambda scene, ray, rng: random.random(),
-        lambda scene, ray, rng: np.random.rand(),
-        lambda scene, ray, rng: GENERATOR.random(),
-    ],
-)
-def test_other_random_numbers_render_with_a_pointer_to_rng(tracer, capsys):
-    assert 0 < color(tracer)[0] < 1
-    assert "rng.random()" in capsys.readouterr().err

@@ -2,19 +2,24 @@
 
 import re
 from collections import Counter
+from string import Template
 
-from rtedu.compiler.ir.program import FAILURE_UNIT, INVARIANT, NAN_BIT, Program, Unit
+from rtedu.compiler.ir import context
+from rtedu.compiler.ir.builder import MOST_COPIES, OUT_OF_LINE
+from rtedu.compiler.ir.program import INVARIANT, Program, Unit
 
 # A function is written out at each of its calls while that adds no more lines than this.
 INLINED_LINES = 4000
-OUT_OF_STACK = -FAILURE_UNIT  # a status that no handler catches
+TINY = 100  # lines in a function that is inlined however many calls it has
 
-# The context's words: 0 the arena's first free byte, 1 its end, 2 the stop flag's address, 3 the
-# deepest call allowed, 4 the arena's start, 5 the second random stream, 6 the stack's lowest
-# address, then those of `scratch`, and last the values from outside.
+
+def _filled(text: str) -> str:
+    """`text` with the constants of `context` in place of their names."""
+    return Template(text).substitute(vars(context))
+
 
 # `report` holds the pixel and the sample to start at, and takes those at which a failure stops it.
-_FRAME = """
+_FRAME = _filled("""
 !0 = !{}
 !1 = !{!"branch_weights", i32 1, i32 100000}
 !2 = !{!"memory"}
@@ -39,12 +44,12 @@ entry:
     %report.count = getelementptr i64, ptr %report, i64 2
     %report.first = getelementptr i64, ptr %report, i64 3
     %report.second = getelementptr i64, ptr %report, i64 4
-    %arena.place = getelementptr i64, ptr %context, i64 4
+    %arena.place = getelementptr i64, ptr %context, i64 $ARENA
     %arena = load ptr, ptr %arena.place
     %top = call ptr @llvm.stacksave.p0()
     %below = sub i64 0, %room
     %floor = getelementptr i8, ptr %top, i64 %below
-    %floor.place = getelementptr i64, ptr %context, i64 6
+    %floor.place = getelementptr i64, ptr %context, i64 $STACK_FLOOR
     store ptr %floor, ptr %floor.place
     %pixel.first = load i64, ptr %report
     %sample.first = load i64, ptr %report.sample
@@ -56,12 +61,13 @@ loop:
     %y = phi i64 [%y.first, %entry], [%y.next, %add]
     %pixel = phi i64 [%pixel.first, %entry], [%pixel.next, %add]
     %sample = phi i64 [%sample.first, %entry], [%sample.next, %add]
-    store volatile ptr %arena, ptr %context
+    %free.place = getelementptr i64, ptr %context, i64 $FREE
+    store volatile ptr %arena, ptr %free.place
     %status = call fastcc i64 @"ROOT"(ptr %context, i64 0, ptr %color, i64 %x, i64 %y, i64 %sample)
     %finished = icmp eq i64 %status, 0
     br i1 %finished, label %look, label %failed
 failed:
-    %nan = and i64 %status, NAN_BIT
+    %nan = and i64 %status, $NAN_BIT
     %counts = icmp ne i64 %nan, 0
     br i1 %counts, label %bad, label %leave
 leave:
@@ -107,7 +113,7 @@ CHANNELS
 end:
     ret i64 0
 }
-"""
+""")
 _PHI = "%{c}.any = phi double [%{c}, %look], [%{c}.bad, %bad], [%{c}.bad, %note]"
 _ADD = """%{c}.place = getelementptr [3 x double], ptr %total, i64 %pixel, i64 {k}
 %{c}.old = load double, ptr %{c}.place
@@ -115,16 +121,17 @@ _ADD = """%{c}.place = getelementptr [3 x double], ptr %total, i64 %pixel, i64 {
 store double %{c}.new, ptr %{c}.place"""
 
 # It is linked in only after LLVM has removed what allocations it can.
-ALLOCATOR = """
+ALLOCATOR = _filled("""
 define ptr @allocate(ptr %context, i64 %size) alwaysinline {
-    %free = load ptr, ptr %context
-    %end.place = getelementptr i64, ptr %context, i64 1
+    %free.place = getelementptr i64, ptr %context, i64 $FREE
+    %free = load ptr, ptr %free.place
+    %end.place = getelementptr i64, ptr %context, i64 $ARENA_END
     %end = load ptr, ptr %end.place
     %next = getelementptr i8, ptr %free, i64 %size
     %fits = icmp ult ptr %next, %end
     br i1 %fits, label %yes, label %no, !prof !0
 yes:
-    store ptr %next, ptr %context
+    store ptr %next, ptr %free.place
     %real = icmp ne ptr %free, null
     call void @llvm.assume(i1 %real)
     ret ptr %free
@@ -133,52 +140,60 @@ no:
 }
 declare void @llvm.assume(i1)
 !0 = !{!"branch_weights", i32 100000, i32 1}
-"""
+""")
 
 # Each cycle of calls passes this guard. A sample that recurses too deeply is left to the
 # interpreter, which has its own limit, and one that fills the stack is given a larger one.
-_GUARD = f"""%stop.place = getelementptr i64, ptr %context, i64 2
+_GUARD = _filled(f"""%stop.place = getelementptr i64, ptr %context, i64 $STOP
 %stop.address = load ptr, ptr %stop.place{INVARIANT}
 %stop = load volatile i8, ptr %stop.address
 %stopped = icmp ne i8 %stop, 0
-%deepest.place = getelementptr i64, ptr %context, i64 3
+%deepest.place = getelementptr i64, ptr %context, i64 $DEEPEST
 %deepest = load i64, ptr %deepest.place{INVARIANT}
 %deep = icmp sgt i64 %depth, %deepest
 %refused = or i1 %stopped, %deep
-%floor.place = getelementptr i64, ptr %context, i64 6
+%floor.place = getelementptr i64, ptr %context, i64 $STACK_FLOOR
 %floor = load ptr, ptr %floor.place
 %top = call ptr @llvm.stacksave.p0()
 %full = icmp ult ptr %top, %floor
 %ends = or i1 %refused, %full
 br i1 %ends, label %refuse, label %allowed, !prof !1
 refuse:
-%why = select i1 %refused, i64 {FAILURE_UNIT}, i64 {OUT_OF_STACK}
+%why = select i1 %refused, i64 $FAILURE_UNIT, i64 $OUT_OF_STACK
 ret i64 %why
-allowed:"""
+allowed:""")
 
 
-def link(program: Program, units: list[Unit]) -> str:
-    """`units` has callees before their callers, except in a cycle, and the root last."""
+def link(program: Program, units: list[Unit]) -> tuple[str, int]:
+    """The text, and its number of lines once it is inlined.
+
+    `units` has callees before their callers, except in a cycle, and the root last.
+    """
     calls = Counter(callee for unit in units for callee in unit.callees)
     sizes: dict[Unit, int] = {}  # with what is inlined into it; 0 if it is not itself inlined
-    recursive = set()
+    recursive, apart, lines_in_all = set(), set(), 0
     for unit in units:
         recursive |= {callee for callee in unit.callees if callee not in sizes}
         size = len(unit.lines) + sum(sizes.get(callee, 0) for callee in unit.callees)
-        small = size < INLINED_LINES // 8 or size * (calls[unit] - 1) < INLINED_LINES
-        sizes[unit] = size if small and unit not in recursive else 0
+        added = size * (calls[unit] - 1)
+        if unit.source.code in OUT_OF_LINE or (calls[unit] > MOST_COPIES and size > TINY):
+            apart.add(unit)
+        small = size < INLINED_LINES // 8 or added < INLINED_LINES
+        sizes[unit] = size if small and unit not in recursive and unit not in apart else 0
+        lines_in_all += 0 if sizes[unit] and unit is not units[-1] else size
 
     lines = []
     for unit in units:
         arguments = ", ".join(["ptr %context, i64 %depth, ptr %result", *unit.arguments])
         how = "alwaysinline" if sizes[unit] else '"no-stack-arg-probe"'
+        how += " noinline" * (unit in apart)
         lines.append(f'define internal fastcc i64 @"{unit.name}"({arguments}) {how} {{')
         lines += ["entry:", *unit.variables, _GUARD if unit in recursive else ""]
         lines += ["%deeper = add i64 %depth, 1", "br label %b0", *unit.lines, "}"]
     text = re.sub(r"«(\d+)»", lambda mark: str(program.deferred[int(mark[1])]()), "\n".join(lines))
 
     channels = [part.format(c=c, k=k) for part in (_PHI, _ADD) for k, c in enumerate("rgb")]
-    frame = _FRAME.replace("CHANNELS", "\n".join(channels)).replace("NAN_BIT", str(NAN_BIT))
+    frame = _FRAME.replace("CHANNELS", "\n".join(channels))
     frame = frame.replace("ROOT", units[-1].name)
     declared = (line for line in program.declarations if line not in _FRAME)
-    return "\n".join([text, frame, *declared])
+    return "\n".join([text, frame, *declared]), lines_in_all

@@ -2,9 +2,14 @@
 
 import ctypes
 import hashlib
+import os
 import re
+import subprocess
 import sys
+from contextlib import suppress
 from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -13,7 +18,10 @@ from llvmlite import binding as llvm
 
 from rtedu.compiler.backend import store
 from rtedu.compiler.backend.linker import ALLOCATOR
+from rtedu.compiler.fallback import Watch
 from rtedu.compiler.library.mathematics import C_LIBRARY
+
+MANY_LINES = 50_000  # LLVM takes some seconds over these.
 
 _WORD, _POINTER = ctypes.c_int64, ctypes.c_void_p
 _RUN = ctypes.CFUNCTYPE(_WORD, *[_POINTER] * 3, *[_WORD] * 5)  # which releases Python's lock
@@ -74,12 +82,34 @@ def _compile(text: str) -> bytes:
             return arrays.to_bytes(8) + target.emit_object(module)
 
 
+def _compile_apart(text: str, watch: Watch) -> bytes:
+    """`_compile` in another process. In this one it could not be stopped, and would block LLVM."""
+    watch.is_long = True
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    command = sys.executable, "-P", "-m", __name__
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        (path := Path(folder) / "module").write_text(text, "utf-8")
+        streams: Any = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        with subprocess.Popen([*command, str(path)], env=environment, **streams) as child:
+            while child.returncode is None:
+                with suppress(subprocess.TimeoutExpired):
+                    errors = child.communicate(timeout=0.05)[1]
+                if watch.is_cancelled:
+                    child.kill()
+                    watch.check()
+        if child.returncode:
+            raise RuntimeError(errors.decode(errors="replace").strip().rpartition("\n")[2])
+        return path.read_bytes()
+
+
 class MachineCode:
     """Call `run`, which is as the linker has it. The code is freed with this object."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, lines: int, watch: Watch) -> None:
         recipe = repr((llvmlite.__version__, _processor(), _OPTIONS, ALLOCATOR)) + text
-        stored = store.fetch(recipe, lambda: _compile(text))
+        stored = store.fetch(
+            recipe, lambda: _compile_apart(text, watch) if lines > MANY_LINES else _compile(text)
+        )
         code = stored[8:]
         # This bounds the sum of all the functions' frames. Apart from its arrays, a frame holds
         # only what instructions store there, and one of 4 bytes or more stores at most 64.
@@ -95,8 +125,15 @@ class MachineCode:
 _in_use: "WeakValueDictionary[str, MachineCode]" = WeakValueDictionary()
 
 
-def machine_code(text: str) -> MachineCode:
+def machine_code(text: str, lines: int, watch: Watch) -> MachineCode:
     """A cell that is run again makes new functions, but the same text."""
     key = hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()
-    _in_use[key] = code = _in_use.get(key) or MachineCode(text)
+    if folder := os.environ.get("RTEDU_DUMP"):
+        Path(folder).mkdir(parents=True, exist_ok=True)
+        (Path(folder) / f"{key[:12]}.ll").write_text(text, "utf-8")
+    _in_use[key] = code = _in_use.get(key) or MachineCode(text, lines, watch)
     return code
+
+
+if __name__ == "__main__":
+    Path(sys.argv[1]).write_bytes(_compile(Path(sys.argv[1]).read_text("utf-8")))

@@ -36,7 +36,6 @@ _RENAMED = {
     "INTRINSIC_LIST_TO_TUPLE": "list_to_tuple",
     "LOAD_FAST_CHECK": "load_fast",
     "LOAD_FAST_BORROW": "load_fast",
-    "DICT_UPDATE": "dict_update",
 }
 _BY_VALUE = "LOAD_CONST", "STORE_ATTR", "IMPORT_NAME", "IMPORT_FROM", "STORE_GLOBAL"
 _POP = "pop_top", None
@@ -56,6 +55,11 @@ class Step(NamedTuple):
     line: int
     target: int | None = None  # the index of the step that it may jump to
     handler: Handler | None = None
+
+    @property
+    def starts_loop(self) -> bool:
+        """Whether it hands the top of the stack to a loop, or to a generator expression's call."""
+        return self.name == "get_iter" or self[:2] == ("call", (0, ()))
 
 
 def _translate(old: dis.Instruction, keywords: tuple[str, ...]) -> Iterator[tuple[Any, ...]]:
@@ -162,7 +166,6 @@ class Routine:
         self.pauses = [i for i, s in enumerate(self.steps) if s.name in _PAUSES]
         self.starts = {target for _, target in jumps} | {index + 1 for index in self.pauses}
         self.starts |= {step.handler.target for step in self.steps if step.handler}
-        self.makes_list = any(step.name == "build_list" for step in self.steps)
         self.live = self._liveness()
         self.boxed = {s.argument for s in self.steps if s.name == "make_cell"}
         self.boxed = {slot for slot in self.boxed if self._changes_after_capture(code, slot)}
@@ -196,6 +199,21 @@ class Routine:
                 for index in range(indices[entry.start], indices.get(entry.end, len(steps))):
                     steps[index] = steps[index]._replace(handler=handler)
         return steps
+
+    def handles_closing(self, index: int) -> bool:
+        """Whether a generator runs code of its own if it is dropped while paused at this step."""
+        handler = self.steps[index].handler
+        while handler:
+            index = handler.target
+            while (step := self.steps[index]).name != "reraise":
+                if step.name not in _MATCHING or step.argument in (
+                    "BaseException",
+                    "GeneratorExit",
+                ):
+                    return True
+                index = index + 1 if step.target is None else step.target
+            handler = step.handler
+        return False
 
     def _next(self, index: int) -> list[int]:
         step = self.steps[index]
@@ -234,6 +252,8 @@ class Routine:
 
 
 _CALLEE = "load_global", "push_null"
+_MATCHING = """push_exc_info load_global build_tuple check_exc_match jump_if copy pop_except
+    intrinsic_stopiteration_error""".split()
 _PAUSES = "return_generator", "yield_value"
 _READS = """load_fast load_fast_and_clear delete_fast load_closure load_deref store_deref
     make_cell""".split()

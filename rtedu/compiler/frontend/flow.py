@@ -7,23 +7,23 @@ the function is compiled again.
 import inspect
 from contextlib import suppress
 from dataclasses import dataclass
+from types import GeneratorType
 from typing import NoReturn
 
 from rtedu.compiler.fallback import Cause, Dead, Failure
 from rtedu.compiler.frontend.bytecode import ITERATOR_SLOTS, routine
 from rtedu.compiler.ir import memory
 from rtedu.compiler.ir.builder import Block, Builder, Edge
-from rtedu.compiler.ir.program import EXCEPTION_BITS, FAILURE_UNIT, INVARIANT, Program, Unit
-from rtedu.compiler.types.classes import is_foreign
+from rtedu.compiler.ir.context import EXCEPTION_BITS, FAILURE_UNIT, STOP
+from rtedu.compiler.ir.program import INVARIANT, Program, Unit
 from rtedu.compiler.types.lattice import INT, NEVER, RAISED, STRING, Shape, join
 from rtedu.compiler.types.values import MISSING, NOTHING, Value, indexed, record, tuple_of, whole
-from rtedu.engine.errors import is_library
-
-STOP = 2  # the word of the context that holds the address of the flag that asks it to stop
 
 
 class Paused:
     """The class of a generator's frame."""
+
+    stands_for = GeneratorType
 
 
 @dataclass
@@ -43,12 +43,9 @@ class Flow(Builder):
         self.loops: dict[int, Loop] = {}
         self.returns: list[Edge] = []
         self.generator = NOTHING
+        self.earlier_fields = NOTHING  # `fields`, as they were before this step
         module = unit.source.globals.get("__name__") or ""
         self.is_ours = module.partition(".")[0] == "rtedu"
-        generated = self.code.co_filename == "<string>" and self.code.co_name[:2] in ("__", "<l")
-        self.is_learners = not (
-            is_library(self.code.co_filename) or (generated and is_foreign(module))
-        ) and not self.code.co_qualname.startswith("__create_fn__")
 
     def run(self) -> None:
         unit = self.unit
@@ -79,6 +76,8 @@ class Flow(Builder):
             self._enter_loop(index)
         while True:
             self.index, step = index, self.routine.steps[index]
+            self.earlier_fields, self.fields_at_risk = self.fields, False
+            self.program.count_step()
             if self.is_learners:
                 self.blame = Failure(Cause.RAISES, "", self.code, step.line)
             self.site = self.unit.site or (id(self.code), index)
@@ -116,13 +115,14 @@ class Flow(Builder):
             super().leave(status)
         unknown = self.let(f"icmp eq i64 {self.let(f'and i64 {status}, {EXCEPTION_BITS}')}, 0")
         super().leave_if(unknown, status)
-        if self.fields is not NOTHING:  # The fields that the failed call had set are lost.
+        if self.earlier_fields is not NOTHING and self.fields_at_risk:  # A failed call loses them.
             super().leave(FAILURE_UNIT)
+        fields, self.fields = self.fields, self.earlier_fields
         slots, kept = self.slots, len(self.routine.names) + handler.depth
         exception = Value(RAISED, [str(status)])
         self.slots = [*slots[:kept], *[NOTHING] * handler.padded, exception]
         self.jump(handler.target)
-        self.slots = slots
+        self.slots, self.fields = slots, fields
         raise Dead
 
     # Loops
@@ -166,7 +166,7 @@ class Flow(Builder):
         if item is None:
             if not self.code.co_flags & inspect.CO_GENERATOR:
                 self.fail(Cause.STATEMENT, "async")
-            if any(step.handler for step in self.routine.steps):  # Closing it could run a handler.
+            if any(map(self.routine.handles_closing, self.routine.pauses)):
                 self.fail(Cause.STATEMENT, "try")
             frame = self.heap.layout(Shape(Paused, (self.unit.name,), self.unit.source))
             self.generator = memory.new_object(self, frame)

@@ -4,11 +4,26 @@ import operator
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
 from functools import partial, reduce
+from types import CodeType
 from typing import Any, NoReturn, TypeVar
 
-from rtedu.compiler.fallback import Cause, Dead, Failure
-from rtedu.compiler.ir.program import INVARIANT, ROOTS, Program, Unit
-from rtedu.compiler.types.lattice import DOUBLE, NEVER, Number, Record, Type, Union, join
+import numpy as np
+
+from rtedu.compiler.fallback import Cause, Dead, Failure, Mark, Need, Restart
+from rtedu.compiler.ir.context import FAILURE_UNIT, LINE_UNIT, ROOTS
+from rtedu.compiler.ir.program import INVARIANT, Program, Unit
+from rtedu.compiler.types.lattice import (
+    BIG,
+    DOUBLE,
+    NEVER,
+    Count,
+    Number,
+    Record,
+    Type,
+    Union,
+    Unset,
+    join,
+)
 from rtedu.compiler.types.values import NOTHING, UNKNOWN, Value, boolean, double, itself
 
 Block = list[str]  # its label, and then its lines
@@ -20,6 +35,9 @@ Handler = TypeVar("Handler", bound=Callable[..., Any])
 INTRINSICS: dict[Any, Callable[..., Value]] = {}
 # A function's stand-in is plain Python that is compiled in its place.
 STAND_INS: dict[Any, Any] = {}
+# LLVM takes quadratic time over a long function, so past this many copies code is not inlined.
+MOST_COPIES = 48
+OUT_OF_LINE: set[CodeType] = set()
 
 
 def intrinsic_for(*functions: Any) -> Callable[[Handler], Handler]:
@@ -35,6 +53,12 @@ def intrinsic(handler: Callable[..., Value]) -> Any:
     return intrinsic_for(handler)(handler)
 
 
+def out_of_line(function: Handler) -> Handler:
+    """Keep a stand-in that is long, or seldom called, from being inlined."""
+    OUT_OF_LINE.add(function.__code__)
+    return function
+
+
 class Builder:
     def __init__(self, program: Program, unit: Unit) -> None:
         self.program, self.unit, self.heap = program, unit, program.heap
@@ -43,8 +67,13 @@ class Builder:
         self.failed: list[str] = []  # the inputs of the status that a failure returns
         self.fields = NOTHING  # of the object that is being initialised
         self.blame, self.site = unit.blame, unit.site
-        self.fresh = False  # whether what this step makes is used up at once, as by a loop
+        self.fresh = False  # whether nothing but one loop gets the result of this step
+        self.feeds_loop = False  # the same, for the result of the next unit to be called
+        self.fields_at_risk = False  # whether this step has handed `fields` to a call
         self.is_stand_in = (unit.source.globals.get("__name__") or "").startswith("rtedu.compiler.")
+        self.is_learners = unit.is_learners
+        self.callee = ""  # the name of the library's function that this step calls, if any
+        self.appends = 0  # how many calls of `list.append` it has so far
         self._count = 0
 
     # Instructions
@@ -141,28 +170,53 @@ class Builder:
         raise Dead
 
     def fail(
-        self, cause: Cause = Cause.RAISES, subject: str = "", raises: type | None = None
+        self,
+        cause: Cause = Cause.RAISES,
+        subject: str = "",
+        raises: type | None = None,
+        remedy: Mark | None = None,
     ) -> NoReturn:
-        self.leave(self._status(cause, subject, raises))
+        self.leave(self._status(cause, subject, raises, remedy))
 
     def refuse(self, value: Value, what: str = "") -> NoReturn:
         """Give up on something that Python may well be able to do with `value`."""
-        name = getattr(value.type.cls, "__name__", "number")
+        if isinstance(value.type, Count):
+            raise Restart(Need.PLAIN_SCRATCH, value.type.variable)
+        name = getattr(real_class(value.type.cls), "__name__", "number")
         self.fail(Cause.OBJECT, f"{name}.{what}" if what else name)
+
+    def lacks(self, value: Value, *methods: str) -> NoReturn:
+        """None of these has a compiled form. If the class has none at all, that is a TypeError."""
+        cls = real_class(value.type.cls or float)
+        if all(self.program.class_attribute(cls, name) is Unset for name in methods):
+            if not isinstance(value.known, type):
+                self.fail(raises=TypeError)
+        self.refuse(value, methods[0])
 
     def never(self) -> NoReturn:
         self.do("unreachable")
         raise Dead
 
-    def _status(self, cause: Cause, subject: str, raises: type | None) -> int:
-        if self.blame.subject and not cause.is_local:  # within a library that the learner called
-            cause, subject = Cause.CALL, self.blame.subject
-        failure = Failure(cause, subject, self.blame.code, self.blame.line)
-        if cause is Cause.NAN:  # It needs no line, and without one LLVM can merge these exits.
-            failure = Failure(cause)
-        elif self.is_stand_in:  # The real function may raise another exception, or none.
-            raises = None
+    def _status(
+        self, cause: Cause, subject: str, raises: type | None, remedy: Mark | None = None
+    ) -> int:
+        if cause is Cause.OVERFLOW:
+            remedy = Mark(Need.BIG_INTS, self.unit.source.code)
+        failure = Failure(cause, subject, remedy=remedy)
+        if cause is not Cause.NAN:  # NaN needs no line, and without one LLVM can merge its exits.
+            if self.is_learners:
+                failure = failure._replace(code=self.blame.code, line=self.blame.line)
+            elif self.is_stand_in and raises is not KeyError:
+                # The real function may raise another exception, or none.
+                raises = None
         return self.program.status(failure, raises)
+
+    def blamed(self, status: str, callee: str) -> str:
+        """A library's `status`, with this line of the learner's, unless a deeper one is in it."""
+        place = self.blame._replace(cause=Cause.CALL, subject=callee)
+        line = self.program.status(place, None) // FAILURE_UNIT * LINE_UNIT
+        bare = self.let(f"icmp ult i64 {status}, {LINE_UNIT}")
+        return self.select(bare, "i64", self.let(f"or i64 {status}, {line}"), status)
 
     # Branches
 
@@ -200,14 +254,16 @@ class Builder:
             if value.type.cls or not isinstance(value.type, Number):
                 return action(value)
             real, numpy = flags(value)
-            if value.type.numpy is None:
-                a, b = (Value(Number(value.type.real, x), value.parts[:-1]) for x in (True, False))
+            if value.number.numpy is None:
+                a, b = (
+                    Value(Number(value.number.real, x), value.parts[:-1]) for x in (True, False)
+                )
                 return self.choose(numpy, lambda: one(a), lambda: one(b))
 
             def as_int() -> Value:
-                return action(Value(Number(False, value.type.numpy), [self.exact(value.part)]))
+                return action(Value(Number(False, value.number.numpy), [self.exact(value.part)]))
 
-            as_float = Value(Number(True, value.type.numpy), value.parts[:1])
+            as_float = Value(Number(True, value.number.numpy), value.parts[:1])
             return self.choose(real, lambda: action(as_float), as_int)
 
         return self.split(value, one)
@@ -215,7 +271,7 @@ class Builder:
     def exact(self, number: str, largest: float = 2.0**53) -> str:
         """A double that holds an int, as a word. Deoptimises if it may have been rounded."""
         size = self.extern(DOUBLE, "llvm.fabs.f64", f"double {number}")
-        self.fail_if(self.let(f"fcmp uge double {size}, {double(largest)}"))
+        self.fail_if(self.let(f"fcmp uge double {size}, {double(largest)}"), Cause.OVERFLOW)
         return self.let(f"fptosi double {number} to i64")
 
     def is_among(self, value: Value, options: Sequence[Type]) -> Value:
@@ -279,7 +335,7 @@ class Builder:
             return Value(typ, [part for field in fields for part in field.parts])
         if isinstance(typ, Number):
             word = value.part
-            if given.real is False and typ.real is None:
+            if value.number.real is False and typ.real is None:
                 word = self.let(f"sitofp i64 {word} to {DOUBLE}")
             bits = zip(flags(value), (typ.real, typ.numpy), strict=True)
             return Value(typ, [word, *(bit for bit, fixed in bits if fixed is None)])
@@ -310,14 +366,24 @@ class Builder:
         return parts
 
 
+def real_class(cls: Any) -> Any:
+    """The class that Python would have, where compiled code has one of the compiler's."""
+    ours = getattr(cls, "__module__", "").startswith("rtedu.compiler.")
+    return getattr(cls, "stands_for", cls) if ours else cls
+
+
 def flags(number: Value) -> list[str]:
     """The bits that say whether `number` is a float, and whether it is NumPy's."""
+    if not isinstance(typ := number.type, Number):
+        return [str(issubclass(typ.cls, cls)).lower() for cls in (np.floating, np.generic)]
     rest = iter(number.parts[1:])
-    bits = number.type.real, number.type.numpy
-    return [next(rest) if bit is None else str(bit).lower() for bit in bits]
+    return [next(rest) if bit is None else str(bit).lower() for bit in (typ.real, typ.numpy)]
 
 
 def _same_constant(a: Value, b: Value) -> bool:
-    return a.known is not UNKNOWN and b.known is not UNKNOWN and (a.type, a.parts) == (
-        b.type, b.parts
-    )  # fmt: skip
+    known = a.known is not UNKNOWN and b.known is not UNKNOWN
+    return (
+        known
+        and (a.type, a.parts) == (b.type, b.parts)
+        and (a.type is not BIG or a.known == b.known)
+    )

@@ -6,12 +6,12 @@ malloc, and so does away with those that never leave the function that made them
 
 from typing import Any
 
-from rtedu.compiler.fallback import Cause, NeedsIdentity
-from rtedu.compiler.ir.builder import Builder
+from rtedu.compiler.fallback import Cause, Need, Restart
+from rtedu.compiler.ir.builder import Builder, real_class
 from rtedu.compiler.ir.program import INVARIANT
 from rtedu.compiler.types.lattice import INT, NEVER, Record, Shape, Type
 from rtedu.compiler.types.layouts import CAPACITY, ITEM, ITEMS, LENGTH, Fact, Layout
-from rtedu.compiler.types.values import MISSING, Value, whole
+from rtedu.compiler.types.values import MISSING, NOTHING, Value, whole
 
 
 def allocate(ir: Builder, size: int | str) -> str:
@@ -37,11 +37,11 @@ def _notes(ir: Builder, layout: Layout, name: Any, reading: bool = True) -> str:
 
 
 def header(ir: Builder, thing: Value, offset: int) -> Value:
-    return ir.load(INT, thing.part, offset, _notes(ir, thing.type, ("header", offset)))
+    return ir.load(INT, thing.part, offset, _notes(ir, thing.layout, ("header", offset)))
 
 
 def set_header(ir: Builder, thing: Value, offset: int, word: Value) -> None:
-    ir.store(word, thing.part, offset, _notes(ir, thing.type, ("header", offset), False))
+    ir.store(word, thing.part, offset, _notes(ir, thing.layout, ("header", offset), False))
 
 
 def new_object(ir: Builder, layout: Layout) -> Value:
@@ -57,7 +57,18 @@ def is_shared(ir: Builder, thing: Value) -> str:
 
 def require_own(ir: Builder, thing: Value) -> None:
     """Samples run at once and in any order, so each may change only what it made itself."""
-    ir.fail_if(is_shared(ir, thing), Cause.CHANGE, thing.type.cls.__name__)
+    ir.fail_if(is_shared(ir, thing), Cause.CHANGE, real_class(thing.type.cls).__name__)
+
+
+def freeze(ir: Builder, array: Value) -> Value:
+    """From here on, a change to this array or to any view of it deoptimises."""
+    flag = array.parts[1]
+
+    def clear() -> Value:
+        ir.store(whole(0), flag, 0, region(ir, "writable"))
+        return NOTHING
+
+    return ir.choose(ir.let(f"icmp eq ptr {flag}, null"), lambda: NOTHING, clear)
 
 
 def _read(ir: Builder, fact: Fact) -> Type:
@@ -68,16 +79,16 @@ def _read(ir: Builder, fact: Fact) -> Type:
 
 def _fit(ir: Builder, fact: Fact, value: Value) -> Value:
     if value.type.unfinished:
-        raise NeedsIdentity(("early", value.type.unfinished))
+        raise Restart(Need.EARLY_ADDRESS, value.type.unfinished)
     fact.widen(value.type)
     return ir.convert(value, fact.read(ir.unit))
 
 
 def get_field(ir: Builder, thing: Value, name: Any) -> Value:
-    layout = thing.type
-    if isinstance(layout, Record):
-        names = layout.shape.names
+    if isinstance(thing.type, Record):
+        names = thing.shape.names
         return thing.fields[names.index(name)] if name in names else MISSING
+    layout = thing.layout
     typ = _read(ir, ir.heap.field(layout, name))
     if not typ.words:
         return Value(typ)
@@ -86,7 +97,7 @@ def get_field(ir: Builder, thing: Value, name: Any) -> Value:
 
 
 def set_field(ir: Builder, thing: Value, name: Any, value: Value) -> None:
-    layout = thing.type
+    layout = thing.layout
     value = _fit(ir, ir.heap.field(layout, name), value)
     if value.parts:
         offset = ir.program.later(lambda: layout.offset(name))
@@ -95,11 +106,11 @@ def set_field(ir: Builder, thing: Value, name: Any, value: Value) -> None:
 
 def box(ir: Builder, fields: Value) -> Value:
     """A record as an object with an address."""
-    shape = fields.type.shape
+    shape = fields.shape
     if fields.type.unfinished:
-        raise NeedsIdentity(("early", fields.type.unfinished))
+        raise Restart(Need.EARLY_ADDRESS, fields.type.unfinished)
     layout = ir.heap.layout(shape if shape.cls is dict else Shape(shape.cls, (), shape.tag))
-    layout.made[fields.type] = None
+    layout.made[fields.record] = None
     layout.membership.read(ir.unit)
     made = new_object(ir, layout)
     for name in list(layout.fields):
@@ -110,9 +121,10 @@ def box(ir: Builder, fields: Value) -> Value:
 # Sequences whose length is known only at run time
 
 
-def new_sequence(ir: Builder, cls: type) -> Value:
+def new_sequence(ir: Builder, cls: type, site: Any = None) -> Value:
     """An empty list or tuple. Those from one place in the code share the type of their items."""
-    made = new_object(ir, ir.heap.layout(Shape(cls, (), (ir.site, 0)), sequence=True))
+    ir.unit.makes_list |= ir.is_stand_in and not ir.unit.site
+    made = new_object(ir, ir.heap.layout(Shape(cls, (), (site or ir.site, 0)), sequence=True))
     set_header(ir, made, LENGTH, whole(0))
     set_header(ir, made, CAPACITY, whole(0))
     _set_items(ir, made, "null")
@@ -120,7 +132,7 @@ def new_sequence(ir: Builder, cls: type) -> Value:
 
 
 def _items(ir: Builder, items: Value) -> str:
-    return ir.load(items.type, items.part, ITEMS, _notes(ir, items.type, ("header", ITEMS))).part
+    return ir.load(items.type, items.part, ITEMS, _notes(ir, items.layout, ("header", ITEMS))).part
 
 
 def _set_items(ir: Builder, items: Value, address: str) -> None:
@@ -128,19 +140,19 @@ def _set_items(ir: Builder, items: Value, address: str) -> None:
 
 
 def get_item(ir: Builder, items: Value, index: str) -> Value:
-    typ = _read(ir, items.type.fields[ITEM])
+    typ = _read(ir, items.layout.fields[ITEM])
     offset = ir.let(f"mul i64 {index}, {len(typ.words)}")
-    return ir.load(typ, _items(ir, items), offset, _notes(ir, items.type, ITEM))
+    return ir.load(typ, _items(ir, items), offset, _notes(ir, items.layout, ITEM))
 
 
 def set_item(ir: Builder, items: Value, index: str, value: Value) -> None:
-    value = _fit(ir, items.type.fields[ITEM], value)
+    value = _fit(ir, items.layout.fields[ITEM], value)
     offset = ir.let(f"mul i64 {index}, {len(value.parts)}")
-    ir.store(value, _items(ir, items), offset, _notes(ir, items.type, ITEM, False))
+    ir.store(value, _items(ir, items), offset, _notes(ir, items.layout, ITEM, False))
 
 
 def append(ir: Builder, items: Value, value: Value) -> None:
-    value = _fit(ir, items.type.fields[ITEM], value)
+    value = _fit(ir, items.layout.fields[ITEM], value)
     length = header(ir, items, LENGTH).part
 
     def grow() -> Value:

@@ -1,30 +1,67 @@
 """One tracer's program: its functions for each set of types, and what it reads from outside."""
 
+import builtins
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
+from functools import cached_property
 from types import BuiltinFunctionType, CodeType, FunctionType, MethodType, UnionType
 from typing import Any
 
 import numpy as np
 
-from rtedu.compiler.fallback import Cause, Failure, Uncompilable
+from rtedu.compiler.fallback import Cause, Failure, Mark, Uncompilable, Watch
+from rtedu.compiler.ir.context import EXCEPTION_BITS, FAILURE_UNIT, LINE_UNIT, NAN_BIT
 from rtedu.compiler.types import classes, lattice
 from rtedu.compiler.types.heap import MOST_ITEMS, Heap
-from rtedu.compiler.types.lattice import Source, Type
+from rtedu.compiler.types.lattice import Source, Type, Unset
 from rtedu.compiler.types.layouts import Fact
 from rtedu.compiler.types.snapshot import Lasting, Snapshot
 from rtedu.compiler.types.values import Value, double, itself, tuple_of
+from rtedu.engine.errors import is_library
 
 MOST_TRANSLATIONS = 6000
+MANY_STEPS = 200_000  # Translating these takes some seconds.
 MOST_VERSIONS = 400  # of one function
-MOST_SCRATCH = 16  # places; see `scratch`
-ROOTS = 9 + MOST_SCRATCH  # the first word of the context that holds values from outside
 INVARIANT = ", !invariant.load !0"  # ends a load of what cannot change during a picture
 
-# A status holds the failure's number, whether the sample counts as NaN if nothing catches it, and
-# which exception Python raises there. Where that is not certain it is 0, and nothing catches it.
-FAILURE_UNIT, NAN_BIT, EXCEPTION_BITS = 128, 64, 63
+
+@dataclass(frozen=True, eq=False)
+class Variable:
+    """A field of the objects of a layout, or a name in one module's globals, class or function."""
+
+    holder: Any
+    name: Any
+
+    @property
+    def key(self) -> tuple[Hashable, Any]:
+        """This stays the same from one program to the next."""
+        return self.holder.cls if isinstance(self.holder, Type) else id(self.holder), self.name
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Variable) and self.holder is other.holder and self.key == other.key
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    def __str__(self) -> str:
+        owner = self.holder.cls if isinstance(self.holder, Type) else self.holder
+        if owner is dict:
+            return f"[{self.name!r}]"
+        return self.name if isinstance(owner, dict) else f"{owner.__name__}.{self.name}"
+
+    def look(self) -> Any:
+        if isinstance(self.holder, dict):
+            return self.holder.get(self.name, vars(builtins).get(self.name, Unset))
+        return getattr(self.holder, self.name, Unset)
+
+    def assign(self, value: Any) -> None:
+        if isinstance(self.holder, dict):
+            self.holder[self.name] = value
+        else:
+            (type if isinstance(self.holder, type) else object).__setattr__(
+                self.holder, self.name, value
+            )
 
 
 @dataclass(eq=False)
@@ -35,34 +72,53 @@ class Unit:
     parameters: Sequence[Value]  # only their types and the text of constant strings matter
     name: str
     site: Hashable  # the place in the caller that the lists made here belong to, if any
-    blame: Failure  # the learner's line that first led here
+    blame: Failure  # the learner's line that first led here, in case compiling is given up
     result: Fact = field(default_factory=Fact)
     loops: dict[int, dict[int, Type]] = field(default_factory=dict)  # what varies in each
     stale: bool = True
     active: bool = False
     resumes: bool = False  # it carries on a generator
+    feeds_loop: bool = False  # nothing but one loop gets its result
+    makes_list: bool = False  # it is a stand-in that makes a list, and it has no `site`
+    has_effects: bool = False  # it uses scratch space or a shared generator
     # These come from its last translation.
     arguments: list[str] = field(default_factory=list)
     variables: list[str] = field(default_factory=list)  # room for the results of its calls
     lines: list[str] = field(default_factory=list)
     callees: list["Unit"] = field(default_factory=list)
 
+    @cached_property
+    def is_learners(self) -> bool:
+        code, module = self.source.code, self.source.globals.get("__name__")
+        generated = code.co_filename == "<string>" and code.co_name[:2] in ("__", "<l")
+        library = is_library(code.co_filename) or (generated and classes.is_foreign(module))
+        return not (library or code.co_qualname.startswith("__create_fn__"))
+
 
 class Program:
     def __init__(
-        self, translate: Callable[["Program", Unit], None], marks: set[Any], varying: set[Hashable]
+        self,
+        translate: Callable[["Program", Unit], None],
+        marks: set[Mark],
+        varying: set[Hashable],
+        watch: Watch,
     ) -> None:
+        self.watch = watch
         self.heap, self._translate = Heap(marks), translate
         self.varying = varying  # numbers from outside that have changed before, and so are data
         self.units: dict[Hashable, Unit] = {}
-        self.failures: dict[Failure, int] = {Failure(Cause.RAISES): 1}  # with their numbers
+        self.failures: dict[Failure, int] = {
+            Failure(Cause.RAISES): 1,
+            Failure(Cause.MEMORY, "stack"): 2,
+        }
         self.exceptions: list[type | None] = [None]
         self.declarations: dict[str, None] = {}
         self.deferred: list[Callable[[], Any]] = []  # text that is known only at the end
-        self.scratch: dict[Hashable, Any] = {}
+        self.scratch: dict[Variable, Failure] = {}  # each with the line that stores there
         self.scratch_places = Fact()
-        self.offers: dict[str, Hashable] = {}  # marks that would make a change scratch, by its name
-        self.unseeded = False  # whether it draws from `random` or the like
+        self.uses_generators = False  # whether it draws from `random` or the like
+        self.cached: dict[Unit, Failure] = {}  # those under a cache, which is left out
+        self.steps = 0  # how many have been translated
         self.lasting: Lasting | None = None
         self._assumed: dict[Hashable, tuple[Callable[[], Any], Any]] = {}
         self._roots: dict[Hashable, tuple[Callable[[], Any], Type, int]] = {}
@@ -100,20 +156,41 @@ class Program:
             self._translate(self, unit)
             unit.active = False
 
+    def count_step(self) -> None:
+        self.steps += 1
+        self.watch.is_long |= self.steps > MANY_STEPS
+        self.watch.check()
+
     def reach_fixed_point(self, root: Unit) -> list[Unit]:
         """Compile until nothing widens any more. Returns the units in use, callers last."""
         while stale := [unit for unit in reachable(root) if unit.stale]:
             for unit in stale:
                 self._refresh(unit)
+        for unit, failure in self.cached.items():
+            # With no cache, a function that calls itself twice would take exponential time.
+            branches = sum(callee.source is unit.source for callee in unit.callees) > 1
+            if branches or any(callee.has_effects for callee in reachable(unit)):
+                raise Uncompilable(failure)
         return reachable(root)
 
     def status(self, failure: Failure, exception: type | None) -> int:
-        """What a function returns for this failure. See `EXCEPTION_BITS`."""
+        """What a function returns for this failure. `context` explains the bits."""
         if exception not in self.exceptions and len(self.exceptions) <= EXCEPTION_BITS:
             self.exceptions.append(exception)
         number = self.failures.setdefault(failure, len(self.failures) + 1)
         known = self.exceptions.index(exception) if exception in self.exceptions else 0
         return number * FAILURE_UNIT + NAN_BIT * (failure.cause is Cause.NAN and known > 0) + known
+
+    def failure(self, status: int) -> Failure:
+        failures = list(self.failures)
+        line, rest = divmod(status, LINE_UNIT)
+        failure = failures[rest // FAILURE_UNIT - 1]
+        if not line or failure.code:
+            return failure
+        caller = failures[line - 1]
+        if caller.subject and failure.cause in (Cause.CALL, Cause.OBJECT, Cause.STATEMENT):
+            return caller  # The learner knows the library's function, and not what is inside it.
+        return failure._replace(code=caller.code, line=caller.line)
 
     def later(self, text: Callable[[], Any]) -> str:
         self.deferred.append(text)
@@ -122,6 +199,7 @@ class Program:
     def forget_instances(self) -> None:
         """Once it is compiled, a program must not keep a scene alive."""
         self.units.clear()
+        self.cached.clear()
         self.deferred.clear()
         self.scratch_places.readers.clear()
         for layout in self.heap.layouts.values():
@@ -135,8 +213,7 @@ class Program:
         """`value`, if it can be written into the code."""
         cls = type(value)
         if cls is int and not -(2**63) <= value < 2**63:
-            rounded = double(value) if abs(value) < 2**1000 else None
-            return Value(lattice.INT_OR_FLOAT, [rounded, "false"], value) if rounded else None
+            return Value(lattice.BIG, [str(x).lower() for x in lattice.BIG.encode(value)], value)
         if typ := lattice.SCALAR_TYPES.get(cls):
             text = {
                 lattice.BIT: lambda x: str(x).lower(),
@@ -149,7 +226,7 @@ class Program:
         if cls is tuple and len(value) <= MOST_ITEMS:
             items = [item for item in map(self.constant, value) if item]
             return tuple_of(*items) if len(items) == len(value) else None
-        if classes.is_singular(value) or cls in (FunctionType, CodeType, frozenset):
+        if classes.is_singular(value) or cls in (FunctionType, CodeType):
             return itself(value)
         return None
 
@@ -177,11 +254,11 @@ class Program:
         now = {key: (look(), old) for key, (look, old) in self._assumed.items()}
         return {key: new for key, (new, old) in now.items() if not _same(new, old)}
 
-    def snapshot(self) -> Snapshot:
+    def snapshot(self, generator_index: Callable[[Any], int]) -> Snapshot:
         roots = [(look(), typ, n) for n, (look, typ, _) in enumerate(self._roots.values())]
         lasting, self.lasting = self.lasting, None  # An error must not leave it half filled.
         lasting = Lasting(self.heap) if lasting is None or lasting.is_cluttered else lasting
-        snapshot, self.lasting = Snapshot(self.heap, lasting, roots), lasting
+        snapshot, self.lasting = Snapshot(self.heap, lasting, roots, generator_index), lasting
         return snapshot
 
 
@@ -192,7 +269,9 @@ def _same(a: Any, b: Any) -> bool:
         return bool(a == b)
     if isinstance(a, tuple):
         return len(a) == len(b) and all(map(_same, a, b))
-    plain = isinstance(a, int | float | str | np.generic) and not isinstance(a, Enum)
+    if type(a) is int:
+        return bool(a == b)
+    plain = isinstance(a, float | str | np.generic) and not isinstance(a, Enum)
     return plain and repr(a) == repr(b)  # unlike ==, this holds for NaN and tells -0.0 from 0.0
 
 

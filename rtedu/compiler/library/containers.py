@@ -34,8 +34,10 @@ def _heapify(heap: Any, /) -> None:
         _sift_up(heap, place)
 
 
-def _bisect(right: bool, items: Any, x: Any) -> int:
-    low, high = 0, len(items)
+def _bisect(right: bool, items: Any, x: Any, low: int, high: Any) -> int:
+    if low < 0:
+        raise ValueError
+    high = len(items) if high is None else high
     while low < high:
         middle = (low + high) >> 1
         if not x < items[middle] if right else items[middle] < x:
@@ -45,8 +47,8 @@ def _bisect(right: bool, items: Any, x: Any) -> int:
     return low
 
 
-STAND_INS[bisect.bisect_right] = lambda a, x: _bisect(True, a, x)
-STAND_INS[bisect.bisect_left] = lambda a, x: _bisect(False, a, x)
+STAND_INS[bisect.bisect_right] = lambda a, x, lo=0, hi=None: _bisect(True, a, x, lo, hi)
+STAND_INS[bisect.bisect_left] = lambda a, x, lo=0, hi=None: _bisect(False, a, x, lo, hi)
 
 
 # A deque is kept as a list is. It is short, so moving its items up costs little.

@@ -12,7 +12,7 @@ from typing import Any
 
 from rtedu.compiler.fallback import Cause
 from rtedu.compiler.frontend.flow import Paused
-from rtedu.compiler.ir.builder import INTRINSICS, Builder, intrinsic_for, stands_for
+from rtedu.compiler.ir.builder import INTRINSICS, STAND_INS, Builder, intrinsic_for, stands_for
 from rtedu.compiler.objects import sequences
 from rtedu.compiler.objects.calls import special
 from rtedu.compiler.objects.iteration import (
@@ -103,6 +103,18 @@ def _count_on(start: Any = 0, step: Any = 1) -> Any:
     while True:
         yield start
         start += step
+
+
+@stands_for(itertools.accumulate)
+def _accumulate(iterable: Any, func: Any = operator.add) -> Any:
+    total = None
+    for place, item in enumerate(iterable):
+        yield (total := func(total, item) if place else item)
+
+
+STAND_INS[itertools.starmap] = lambda function, rows: (function(*row) for row in rows)
+STAND_INS[itertools.repeat] = lambda item, times=2**62: (item for _ in range(times))
+STAND_INS[itertools.islice] = lambda items, stop: (x for _, x in zip(range(stop), items))  # noqa: B905
 
 
 @intrinsic_for(itertools.product)

@@ -2,9 +2,16 @@
 
 from typing import Any
 
-from rtedu.compiler.fallback import Cause, NeedsIdentity
+from rtedu.compiler.fallback import Cause, Need, Restart
 from rtedu.compiler.ir import memory
-from rtedu.compiler.ir.builder import Builder, intrinsic, intrinsic_for, stands_for
+from rtedu.compiler.ir.builder import (
+    MOST_COPIES,
+    Builder,
+    intrinsic,
+    intrinsic_for,
+    out_of_line,
+    stands_for,
+)
 from rtedu.compiler.objects.numbers import as_word
 from rtedu.compiler.objects.sequences import collected, length, position, span
 from rtedu.compiler.types.lattice import INT, Record
@@ -18,8 +25,8 @@ from rtedu.compiler.types.values import (
 def _own(ir: Builder, items: Value) -> Value:
     """`items`, which is about to be changed."""
     if isinstance(items.type, Record):
-        raise NeedsIdentity(items.type.shape)
-    if not items.type.sequence:  # a row from outside
+        raise Restart(Need.ADDRESS, items.shape)
+    if not items.layout.sequence:  # a row from outside
         ir.fail(Cause.CHANGE, "list")
     memory.require_own(ir, items)
     return items
@@ -31,7 +38,13 @@ def _append(ir: Builder, items: Value, item: Value, /) -> Value:
         memory.append(ir, _own(ir, items), item)
         return NOTHING
 
-    return ir.split(items, one)
+    ir.appends += 1
+    return ir.split(items, one) if ir.appends <= MOST_COPIES else ir.apply(_push, items, item)
+
+
+@out_of_line
+def _push(items: Any, item: Any) -> None:
+    items.append(item)
 
 
 @intrinsic_for(list.__setitem__)
@@ -43,7 +56,13 @@ def _setitem(ir: Builder, items: Value, index: Value, item: Value, /) -> Value:
 
 
 def _assign_slice(items: Any, index: slice, new: Any) -> None:
-    for place, item in zip(span(index, len(items)), list(new), strict=True):
+    places, new = span(index, len(items)), list(new)
+    if places.step == 1:
+        rest = items[max(places.start, places.stop) :]
+        _shorten(items, places.start)
+        items.extend(new)
+        return items.extend(rest)
+    for place, item in zip(places, new, strict=True):
         items[place] = item
 
 
@@ -65,9 +84,21 @@ def _pop(items: Any, index: int = -1, /) -> Any:
     return item
 
 
+@stands_for(list.__delitem__)
+def _delete(items: Any, index: Any, /) -> None:
+    _assign_slice(items, index, ()) if isinstance(index, slice) else _pop(items, index)
+
+
 @stands_for(list.clear)
 def _clear(items: Any, /) -> None:
     _shorten(items, 0)
+
+
+@stands_for(list.__init__)
+def _initialise(items: Any, given: Any = (), /) -> None:
+    _shorten(items, 0)
+    for item in given:
+        items.append(item)
 
 
 @stands_for(list.insert)
@@ -89,7 +120,7 @@ def _extend(items: Any, more: Any, /) -> None:
 def _extended(items: Any, more: Any, /) -> Any:
     if not isinstance(more, list | tuple) and hasattr(more, "__radd__"):
         return NotImplemented
-    items.extend(more)
+    list.extend(items, more)
     return items
 
 

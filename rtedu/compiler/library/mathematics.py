@@ -109,7 +109,9 @@ def _hypot(*sides: float) -> float:
 
 @stands_for(math.dist)
 def _dist(p: Any, q: Any, /) -> float:
-    return math.sqrt(sum((a - b) ** 2 for a, b in zip(p, q, strict=True)))
+    return math.sqrt(
+        sum((math.copysign(a, a) - math.copysign(b, b)) ** 2 for a, b in zip(p, q, strict=True))
+    )
 
 
 @stands_for(math.fsum)

@@ -1,39 +1,47 @@
-"""Intrinsics for `Rng`'s 64-bit arithmetic, and stand-ins for `random` and `np.random`.
+"""Intrinsics for `Rng`'s arithmetic, and stand-ins for the generators of `random` and NumPy.
 
-Those two have one state for the whole process. In their place each sample gets a second stream.
+A generator that samples share is put into a state of its own for each sample, as
+`rendering/generators.py` does in the interpreter. From then on it gives Python's values, since it
+follows the same algorithms. `random.Random`'s methods are compiled from their own bytecode.
 """
 
+import math
+import operator
 import random
+from types import FunctionType
 from typing import Any
 
 import numpy as np
 
-from rtedu import rng
-from rtedu.compiler.ir.builder import STAND_INS, Builder, intrinsic_for, stands_for
+from rtedu.compiler.ir.builder import STAND_INS, Builder, intrinsic_for, out_of_line
+from rtedu.compiler.objects import scratch
 from rtedu.compiler.objects.numbers import as_word
-from rtedu.compiler.types.lattice import FLOAT, INT
-from rtedu.compiler.types.values import Value, double
+from rtedu.compiler.types.lattice import BIG, INT
+from rtedu.compiler.types.values import Value
 from rtedu.engine import sobol, splitmix
 
-STREAM = 5  # the word of the context that holds the second stream
+_WORDS, _MASK = splitmix.TWISTER_WORDS, 2**32 - 1
 
 
-def _signed(word: int) -> int:
-    return word - 2**64 * (word >= 2**63)
+def _low_word(ir: Builder, value: Value) -> str:
+    def one(value: Value) -> Value:
+        return Value(INT, [value.part if value.type is BIG else as_word(ir, value)])
+
+    return ir.split(value, one).part
 
 
 @intrinsic_for(splitmix.step)
 def _step(ir: Builder, state: Value, count: Value, /) -> Value:
-    distance = ir.let(f"mul i64 {as_word(ir, count)}, {_signed(splitmix.STEP)}")
-    return Value(INT, [ir.let(f"add i64 {as_word(ir, state)}, {distance}")])
+    distance = ir.let(f"mul i64 {_low_word(ir, count)}, {BIG.encode(splitmix.STEP)[0]}")
+    return Value(INT, [ir.let(f"add i64 {_low_word(ir, state)}, {distance}")])
 
 
 @intrinsic_for(splitmix.scramble)
 def _scramble(ir: Builder, state: Value, shift: Value, /) -> Value:
-    bits = as_word(ir, state)
+    bits = _low_word(ir, state)
     for places, multiplier in splitmix.ROUNDS:
         bits = ir.let(f"xor i64 {bits}, {ir.let(f'lshr i64 {bits}, {places}')}")
-        bits = ir.let(f"mul i64 {bits}, {_signed(multiplier)}")
+        bits = ir.let(f"mul i64 {bits}, {BIG.encode(multiplier)[0]}")
     return Value(INT, [ir.let(f"lshr i64 {bits}, {shift.part}")])
 
 
@@ -43,66 +51,209 @@ def _reverse_bits(ir: Builder, bits: Value, /) -> Value:
     return Value(INT, [ir.let(f"lshr i64 {turned}, 32")])
 
 
-@intrinsic_for(random.random)
-def _random(ir: Builder, /) -> Value:
-    ir.program.unseeded = True
-    place = ir.let(f"getelementptr i64, ptr %context, i64 {STREAM}")
-    state = _step(ir, Value(INT, [ir.let(f"load i64, ptr {place}")]), ir.constant(1))
-    ir.do(f"store i64 {state.part}, ptr {place}")
-    bits = ir.let(f"sitofp i64 {_scramble(ir, state, ir.constant(11)).part} to double")
-    return Value(FLOAT, [ir.let(f"fmul double {bits}, {double(2.0**-53)}")])
+class _Generator:
+    _start: Any
+
+    @classmethod
+    @out_of_line
+    def shared(cls, index: int) -> Any:
+        """This sample's own state for the shared generator with this `index`."""
+        for number, generator in scratch.frame().generators:
+            if number == index and isinstance(generator, cls):
+                return generator
+        frame, made = scratch.frame(), object.__new__(cls)
+        made._start(splitmix.stream(frame.seed, frame.sample, index))
+        frame.generators.append((index, made))
+        return made
 
 
-class _Stream(rng.Rng):
-    """Gives the methods of `Rng` the second stream to draw from."""
+class _Twister(_Generator):
+    """The Mersenne Twister. Its first words are worked out only as they are drawn."""
 
-    __slots__ = ()
+    def _start(self, key: int) -> None:
+        self._key, self._at = key, 0
+        self._words: Any = None
+        self.gauss_next: float | None = None
 
-    def __init__(self) -> None:
-        pass
+    def _word(self) -> int:
+        if self._at == _WORDS:
+            self._twist()
+        at, words, self._at = self._at, self._words, self._at + 1
+        y = splitmix.twister_word(self._key, at) if words is None else int(words[at])
+        y ^= y >> 11
+        y ^= y << 7 & 0x9D2C5680
+        y ^= y << 15 & 0xEFC60000
+        return y ^ y >> 18
 
-    def random(self) -> float:
-        return random.random()
+    @out_of_line
+    def _double(self) -> float:
+        return ((self._word() >> 5) * 2**26 + (self._word() >> 6)) * 2.0**-53
+
+    @out_of_line
+    def _twist(self) -> None:
+        if (words := self._words) is None:
+            words = np.zeros(_WORDS, np.int64)
+            for at in range(_WORDS):
+                words[at] = splitmix.twister_word(self._key, at)
+        for at in range(_WORDS):
+            y = words[at] & 2**31 | words[(at + 1) % _WORDS] & 2**31 - 1
+            words[at] = words[(at + 397) % _WORDS] ^ y >> 1 ^ (y & 1) * 0x9908B0DF
+        self._words, self._at = words, 0
+
+    def _fill(self, word: int) -> Any:
+        self._start(0)
+        self._words, self._at = np.zeros(_WORDS, np.int64), _WORDS
+        for at in range(_WORDS):
+            self._words[at], word = word, 1812433253 * (word ^ word >> 30) + at + 1 & _MASK
+        return self._words
 
 
-@stands_for(random.choice)
-def _choice(seq: Any) -> Any:
-    return seq[int(len(seq) * random.random())]
+class _Random(_Twister):
+    stands_for, random = random.Random, _Twister._double
+
+    def __init__(self, x: Any = None) -> None:
+        self.seed(random.getrandbits(64) if x is None else x)
+
+    @out_of_line
+    def seed(self, a: Any = None) -> None:
+        if not isinstance(a, int):
+            raise TypeError  # The interpreter hashes other seeds.
+        key = [abs(a) & _MASK]
+        while rest := abs(a) >> 32 * len(key):
+            key.append(rest & _MASK)
+        words, at = self._fill(19650218), 1
+        for k in range(2 * _WORDS - 1):
+            last, j = words[at - 1] ^ words[at - 1] >> 30, k % len(key)
+            if k < _WORDS:
+                words[at] = (words[at] ^ last * 1664525) + key[j] + j & _MASK
+            else:
+                words[at] = (words[at] ^ last * 1566083941) - at & _MASK
+            if (at := at + 1) == _WORDS:
+                words[0], at = words[-1], 1
+        words[0] = 2**31
+
+    def getrandbits(self, k: int, /) -> int:
+        if k < 0:
+            raise ValueError
+        bits = 0
+        for done in range(0, k, 32):
+            bits |= self._word() >> max(32 - k + done, 0) << done
+        return bits
 
 
-STAND_INS[random.uniform] = lambda a, b: _Stream().uniform(a, b)
-STAND_INS[random.gauss] = lambda mu=0.0, sigma=1.0: _Stream().normal(mu, sigma)
-STAND_INS[random.normalvariate] = STAND_INS[random.gauss]
-STAND_INS[random.randint] = lambda a, b: _choice(range(a, b + 1))
-STAND_INS[random.randrange] = lambda *bounds: _choice(range(*bounds))
+for _name, _method in vars(random.Random).items():
+    if isinstance(_method, FunctionType) and not hasattr(_Random, _name) and "state" not in _name:
+        setattr(_Random, _name, _method)
 
 
-def _many(draw: Any, a: Any, b: Any, size: Any) -> Any:
+class _Arrays(_Generator):
+    """What NumPy's two kinds of generator make of their `_double` and their `_normal`."""
+
+    _double: Any
+    _normal: Any
+
+    def random(self, size: Any = None) -> Any:
+        return _many(self._double, size)
+
+    def standard_normal(self, size: Any = None) -> Any:
+        return _many(self._normal, size)
+
+    def uniform(self, low: Any = 0.0, high: Any = 1.0, size: Any = None) -> Any:
+        if not 0 <= float(high) - float(low) < math.inf:
+            raise ValueError
+        return float(low) + (float(high) - float(low)) * self.random(size)
+
+    def normal(self, loc: Any = 0.0, scale: Any = 1.0, size: Any = None) -> Any:
+        if scale < 0:
+            raise ValueError
+        return float(loc) + float(scale) * self.standard_normal(size)
+
+
+def _many(draw: Any, size: Any) -> Any:
     if size is None:
-        return draw(_Stream(), a, b)
+        return draw()
     made = np.zeros(size)
     for place in range(made.size):
-        made.ravel()[place] = draw(_Stream(), a, b)
+        made.ravel()[place] = draw()
     return made
 
 
-def _uniform(low: Any = 0.0, high: Any = 1.0, size: Any = None) -> Any:
-    return _many(rng.Rng.uniform, float(low), float(high), size)
+class _RandomState(_Twister, _Arrays):
+    stands_for, random_sample = np.random.RandomState, _Arrays.random
+
+    def __init__(self, seed: Any) -> None:
+        self.seed(seed)
+
+    def seed(self, seed: Any = None) -> None:
+        if not 0 <= seed <= _MASK:
+            raise ValueError
+        self._fill(operator.index(seed))
+
+    def _normal(self) -> float:
+        """Marsaglia's polar method, which gives two at a time."""
+        spare, self.gauss_next = self.gauss_next, None
+        while spare is None:
+            x, y = 2 * self._double() - 1, 2 * self._double() - 1
+            if 0 < (square := x * x + y * y) < 1:
+                scale = math.sqrt(-2 * math.log(square) / square)
+                spare, self.gauss_next = scale * y, scale * x
+        return spare
+
+    def rand(self, *shape: int) -> Any:
+        return self.random(shape or None)
+
+    def randn(self, *shape: int) -> Any:
+        return self.standard_normal(shape or None)
 
 
-def _normal(loc: Any = 0.0, scale: Any = 1.0, size: Any = None) -> Any:
-    return _many(rng.Rng.normal, float(loc), float(scale), size)
+def _ziggurat(edge: float) -> list[float]:
+    """The right edges of 256 layers of equal area under the bell curve, the base first."""
+    height = math.exp(-(edge**2) / 2)
+    area = edge * height + math.sqrt(math.pi / 2) * math.erfc(edge / math.sqrt(2))
+    edges = [edge]
+    while len(edges) < 255:
+        edges.append(math.sqrt(-2 * math.log(area / edges[-1] + math.exp(-(edges[-1] ** 2) / 2))))
+    return [area / height, *reversed(edges)]
 
 
-for _name, _draw in {
-    "uniform": _uniform,
-    "normal": _normal,
-    "random": lambda size=None: _uniform(size=size),
-    "standard_normal": lambda size=None: _normal(size=size),
-}.items():
-    STAND_INS[getattr(np.random, _name)] = _draw
-    intrinsic_for(getattr(np.random.Generator, _name))(
-        lambda ir, _, *args, draw=_draw, **keywords: ir.apply(draw, *args, **keywords)
-    )
-STAND_INS[np.random.rand] = lambda *shape: _uniform(size=shape or None)
-STAND_INS[np.random.randn] = lambda *shape: _normal(size=shape or None)
+_EDGES = _ziggurat(3.6541528853610088)
+
+
+class _Pcg(_Arrays):
+    """PCG64, which is what `np.random.default_rng` gives."""
+
+    stands_for = np.random.Generator
+
+    def _start(self, key: int) -> None:
+        self._state = key + 2**64
+
+    def _word(self) -> int:
+        state = self._state * 0x2360ED051FC65DA44385DF649FCCF645 + splitmix.STEP & 2**128 - 1
+        self._state, bits, turn = state, (state >> 64 ^ state) & 2**64 - 1, state >> 122 & 63
+        return (bits >> turn | bits << (-turn & 63)) & 2**64 - 1
+
+    @out_of_line
+    def _double(self) -> float:
+        return (self._word() >> 11 & 2**53 - 1) * 2.0**-53
+
+    @out_of_line
+    def _normal(self) -> float:
+        while True:
+            layer, size = (word := self._word()) & 255, word >> 9 & 2**52 - 1
+            x, inner = size * 2.0**-52 * _EDGES[layer], 0.0 if layer == 1 else _EDGES[layer - 1]
+            if x < inner:
+                break
+            while not layer:  # The base layer stands for the tail.
+                x = -math.log1p(-self._double()) / inner
+                if -2 * math.log1p(-self._double()) > x * x:
+                    return -inner - x if size & 256 else inner + x
+            top, bottom = math.exp(-inner * inner / 2), math.exp(-(_EDGES[layer] ** 2) / 2)
+            if (top - bottom) * self._double() + bottom < math.exp(-x * x / 2):
+                break
+        return -x if word & 256 else x
+
+
+GENERATORS = _Random, _RandomState, _Pcg
+STAND_INS.update({cls.stands_for: cls for cls in GENERATORS})
+_NUMPY = vars(np.random.mtrand)["_rand"]
+STAND_INS[np.random.seed] = lambda seed=None: _NUMPY.seed(seed)

@@ -1,6 +1,7 @@
 """The built-in functions, and what tracers use of `math` and the rest of the standard library."""
 
 import functools
+import logging
 import math
 import operator
 import typing
@@ -14,11 +15,19 @@ import numpy as np
 
 from rtedu.compiler.fallback import Cause
 from rtedu.compiler.frontend.flow import Paused
-from rtedu.compiler.ir.builder import INTRINSICS, Builder, intrinsic_for, stands_for
+from rtedu.compiler.ir.builder import (
+    INTRINSICS,
+    STAND_INS,
+    Builder,
+    intrinsic_for,
+    real_class,
+    stands_for,
+)
 from rtedu.compiler.objects import iteration, numbers, sequences
 from rtedu.compiler.objects.calls import special
 from rtedu.compiler.objects.numbers import as_double, as_word, fold, is_number
-from rtedu.compiler.types.lattice import FLOAT, INT, RAISED, TEXT, Unset
+from rtedu.compiler.types import tables
+from rtedu.compiler.types.lattice import BIG, FLOAT, INT, RAISED, TEXT, Unset
 from rtedu.compiler.types.values import (
     MISSING,
     NOTHING,
@@ -38,7 +47,7 @@ def _class(ir: Builder, value: Value) -> type:
     cls = value.type.cls
     if cls is Paused or value.type is RAISED:  # Their real classes are not known.
         ir.refuse(value)
-    return cls
+    return real_class(cls)
 
 
 @intrinsic_for(type)
@@ -50,7 +59,7 @@ def _type(ir: Builder, value: Value, /) -> Value:
 def _isinstance(ir: Builder, value: Value, classes: Value, /) -> Value:
     def holds(cls: type, wanted: Any) -> bool:
         try:
-            return cls is not Paused and issubclass(cls, wanted)
+            return issubclass(cls if ir.is_stand_in else real_class(cls), wanted)
         except TypeError:  # as for a protocol with data
             ir.fail(Cause.CALL, "isinstance")
 
@@ -115,13 +124,15 @@ def _conversion(function: Any, name: str, on_number: Callable[..., Value]) -> No
                 return ir.apply(method, value)
             if is_number(value) or isinstance(value.known, str):
                 return fold(ir, function, value) or on_number(ir, value)
-            return ir.fail() if value.known is None else ir.refuse(value, name)
+            ir.lacks(value, name, "__index__", "__trunc__", "__float__", "isdigit")
 
         return ir.split(value, one)
 
 
 _conversion(float, "__float__", lambda ir, x: Value(FLOAT, [as_double(ir, x)]))
-_conversion(operator.index, "__index__", lambda ir, x: Value(INT, [as_word(ir, x)]))
+_conversion(
+    operator.index, "__index__", lambda ir, x: x if x.type is BIG else Value(INT, [as_word(ir, x)])
+)
 _conversion(int, "__int__", partial(numbers.rounded, how="trunc"))
 _function: Any
 for _function in math.floor, math.ceil, math.trunc:
@@ -144,11 +155,13 @@ def _round(ir: Builder, number: Value, ndigits: Value = NOTHING) -> Value:
 
 
 def _round_to(x: Any, digits: int) -> Any:
-    if not isinstance(x, float) and digits >= 0:
+    if isinstance(x, int | np.integer) and digits >= 0:
         return +x
     scale = 10.0 ** operator.index(digits)
     if not isinstance(x, float) or not 0 <= digits < 12 or abs(x * scale % 1 - 0.5) < 1e-4:
         raise ValueError  # Python goes by the decimal digits, so let it decide
+    if not abs(x * scale) < 2**53:
+        raise ValueError
     return 0 * x + math.copysign(round(x * scale) / scale, x)
 
 
@@ -158,6 +171,14 @@ def _round_to(x: Any, digits: int) -> Any:
 @intrinsic_for(print)
 def _print(ir: Builder, /, *_: Value, sep: Any = "", end: Any = "", flush: Any = False) -> Value:
     return NOTHING
+
+
+# These leave out the logger's lock and its cache. A message that is logged is left to Python.
+STAND_INS[logging.Logger.isEnabledFor] = lambda log, level: (
+    not log.disabled and log.manager.disable < level >= log.getEffectiveLevel()
+)
+STAND_INS[logging.debug] = lambda *args: logging.root.debug(*args)
+STAND_INS[logging.info] = lambda *args: logging.root.info(*args)
 
 
 def _example(value: Value) -> Any:
@@ -195,23 +216,9 @@ for _function in language.tr, language.tr_n, language.translated:
     INTRINSICS[_function] = lambda ir, /, *args, **values: Value(TEXT)
 
 
-def _of_constants(function: Any) -> None:
-    INTRINSICS[function] = lambda ir, *args: (
-        fold(ir, function, *args) or ir.fail(Cause.CALL, function.__name__)
-    )
-
-
-for _function in (
-    str.lower,
-    str.upper,
-    str.strip,
-    str.lstrip,
-    str.startswith,
-    str.endswith,
-    ord,
-    issubclass,
-):
-    _of_constants(_function)
+@intrinsic_for(issubclass)
+def _issubclass(ir: Builder, cls: Value, classes: Value, /) -> Value:
+    return ir.split(cls, lambda x: fold(ir, issubclass, x, classes) or ir.refuse(x, "issubclass"))
 
 
 # Over many items
@@ -250,6 +257,9 @@ def _best(better: Any, items: Any, key: Any, default: Any) -> Any:
         if better(new, score):
             best, score = item, new
     return best
+
+
+STAND_INS[set] = tables.Set
 
 
 @stands_for(sum)

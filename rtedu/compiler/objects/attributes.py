@@ -1,9 +1,8 @@
 """Reading and setting attributes, in the order of Python's descriptor protocol."""
 
 import collections
-import copy
-import dataclasses
 import inspect
+from abc import ABCMeta
 from collections.abc import Callable, Hashable
 from enum import Enum
 from functools import cached_property, partial
@@ -12,15 +11,24 @@ from typing import Any
 
 import numpy as np
 
-from rtedu.compiler.fallback import Cause, NeedsIdentity
-from rtedu.compiler.ir import memory
-from rtedu.compiler.ir.builder import INTRINSICS, STAND_INS, Builder, intrinsic, intrinsic_for
+from rtedu.compiler.fallback import Cause, Need, Restart
+from rtedu.compiler.ir.builder import (
+    INTRINSICS,
+    STAND_INS,
+    Builder,
+    intrinsic,
+    intrinsic_for,
+    real_class,
+)
+from rtedu.compiler.ir.program import Variable
 from rtedu.compiler.objects import scratch, sequences
 from rtedu.compiler.objects.calls import bound
 from rtedu.compiler.types import classes
 from rtedu.compiler.types.lattice import (
+    INT,
     UNSET,
     Constant,
+    Generator,
     Number,
     Record,
     Shape,
@@ -39,7 +47,6 @@ from rtedu.compiler.types.values import (
     record,
     tuple_of,
 )
-from rtedu.engine import validation, watching
 from rtedu.usercode import ownership
 
 _TUPLE_FIELD = type(vars(collections.namedtuple("_", "first"))["first"])
@@ -59,7 +66,8 @@ def _named(ir: Builder, name: Value, action: Callable[[str], Value]) -> Value:
 @intrinsic_for(getattr)
 def _getattr(ir: Builder, thing: Value, name: Value, default: Value | None = None, /) -> Value:
     def one(thing: Value, name: str) -> Value:
-        return _or_else(ir, _find(ir, thing, name), lambda: default or ir.fail())
+        found = _find(ir, thing, name) if default is None else _probe(ir, thing, name)
+        return _or_else(ir, found, lambda: default or ir.fail(raises=AttributeError))
 
     return _named(ir, name, lambda name: ir.split(thing, partial(one, name=name)))
 
@@ -67,10 +75,33 @@ def _getattr(ir: Builder, thing: Value, name: Value, default: Value | None = Non
 @intrinsic_for(hasattr)
 def _hasattr(ir: Builder, thing: Value, name: Value, /) -> Value:
     def one(thing: Value, name: str) -> Value:
-        found = _find(ir, thing, name, only_ask=True)
+        found = _probe(ir, thing, name, only_ask=True)
         return boolean(ir.is_among(found, [o for o in found.type.options if o is not UNSET]).part)
 
     return _named(ir, name, lambda name: ir.split(thing, partial(one, name=name)))
+
+
+def _probe(ir: Builder, thing: Value, name: str, only_ask: bool = False) -> Value:
+    """As `_find`, but an AttributeError from the class's own code also gives MISSING."""
+    cls = thing.type.cls or float
+    attribute = ir.program.class_attribute(cls, name)
+    getter = ir.program.class_attribute(type(attribute), "__get__")
+    fallback = ir.program.class_attribute(cls, "__getattr__")
+    if isinstance(attribute, property) or FunctionType in (type(getter), type(fallback)):
+        return ir.apply(_caught, getattr, thing, name)
+    return _find(ir, thing, name, only_ask)
+
+
+def _caught(getter: Any, thing: Any, name: str | None) -> Any:
+    try:
+        return getter(thing) if name is None else getter(thing, name)
+    except AttributeError:
+        return _missing()
+
+
+@intrinsic
+def _missing(ir: Builder) -> Value:
+    return MISSING
 
 
 def _or_else(ir: Builder, value: Value, otherwise: Callable[[], Value]) -> Value:
@@ -91,6 +122,13 @@ def _find(ir: Builder, thing: Value, name: str, only_ask: bool = False) -> Value
         ir.refuse(thing.fields[0], "__dict__")
     if name == "__class__":
         return ir.apply(type, thing)
+    if isinstance(typ, Generator):
+        ir.unit.has_effects = ir.program.uses_generators = True
+        state = ir.apply(ir.apply(getattr, STAND_INS[typ.cls], "shared"), Value(INT, thing.parts))
+        return ir.split(state, lambda one: _find(ir, one, name))
+    if (real := real_class(typ.cls)) is not typ.cls and not hasattr(typ.cls, name):
+        if hasattr(real, name):
+            ir.refuse(thing, name)
     if isinstance(typ, Constant) or (thing.known is not UNKNOWN and isinstance(typ, Symbol)):
         return _of_constant(ir, thing, name)
     if isinstance(typ, Symbol) and issubclass(typ.cls, Enum):
@@ -116,6 +154,10 @@ def _find(ir: Builder, thing: Value, name: str, only_ask: bool = False) -> Value
             return MISSING if attribute is Unset else NOTHING
         return _through_class(ir, thing, typ.cls, name, attribute)
     stored = inspect.ismemberdescriptor(attribute) or classes.is_read_beforehand(attribute)
+    fallback = ir.program.class_attribute(typ.cls, "__getattr__")
+    if isinstance(attribute, property) and fallback is not Unset:
+        found = ir.apply(_caught, attribute.fget, thing, None)
+        return _or_else(ir, found, lambda: ir.apply(fallback, thing, name))
     if hasattr(type(attribute), "__set__") and not stored:
         return _through_class(ir, thing, typ.cls, name, attribute)
 
@@ -126,13 +168,12 @@ def _find(ir: Builder, thing: Value, name: str, only_ask: bool = False) -> Value
             return value
         if attribute is not Unset and not stored:
             return _through_class(ir, thing, typ.cls, name, attribute)
-        fallback = ir.program.class_attribute(typ.cls, "__getattr__")
         return MISSING if fallback is Unset else ir.apply(fallback, thing, name)
 
     if not (stored or classes.has_dict(typ.cls)):
         return elsewhere()
     holder = ir.fields if isinstance(typ, Unfinished) else thing
-    return _or_else(ir, ir.split(holder, lambda one: fetch(ir, one, name)), elsewhere)
+    return _or_else(ir, ir.split(holder, lambda one: scratch.get_field(ir, one, name)), elsewhere)
 
 
 def _of_constant(ir: Builder, thing: Value, name: str) -> Value:
@@ -150,7 +191,15 @@ def _of_constant(ir: Builder, thing: Value, name: str) -> Value:
             return bound(itself(attribute), thing)
         if isinstance(owner, Enum):
             return _through_class(ir, thing, type(owner), name, attribute)
-    return ir.outside((id(owner), ".", name), partial(getattr, owner, name, Unset))
+    return scratch.read(ir, _variable(owner, name))
+
+
+def _variable(owner: Any, name: str) -> Variable:
+    """An attribute of a constant, in the one place that all ways to reach it share."""
+    if isinstance(owner, type):
+        owner = next((base for base in owner.__mro__ if name in vars(base)), owner)
+    is_global = isinstance(owner, ModuleType) and name in vars(owner)
+    return Variable(vars(owner) if is_global else owner, name)
 
 
 def _through_class(ir: Builder, thing: Value, cls: type, name: str, attribute: Any) -> Value:
@@ -163,7 +212,8 @@ def _through_class(ir: Builder, thing: Value, cls: type, name: str, attribute: A
     if isinstance(attribute, classmethod):
         return bound(ir.constant(attribute.__func__), itself(cls))
     if not hasattr(type(attribute), "__get__"):
-        return ir.outside((cls, ".", name, id(attribute)), lambda: attribute)
+        bases = (base for base in cls.__mro__ if vars(base).get(name, Unset) is attribute)
+        return scratch.read(ir, Variable(next(bases, cls), name))
     if isinstance(getter := ir.program.class_attribute(type(attribute), "__get__"), FunctionType):
         return ir.apply(getter, attribute, None if on_class else thing, cls)
     if on_class:
@@ -172,6 +222,8 @@ def _through_class(ir: Builder, thing: Value, cls: type, name: str, attribute: A
         return ir.apply(attribute.fget, thing)
     if isinstance(attribute, _TUPLE_FIELD):
         return sequences.all_items(ir, thing)[attribute.__reduce__()[1][0]]
+    if isinstance(attribute, classes.CACHE):
+        return bound(itself(attribute), thing)
     if isinstance(attribute, FunctionType):
         replaces = name == "_replace" and attribute.__globals__ is vars(collections)
         return bound(itself(_replace_fields if replaces else attribute), thing)
@@ -199,6 +251,10 @@ def _setattr(ir: Builder, thing: Value, name: Value, value: Value, /) -> Value:
         custom = ir.program.class_attribute(thing.type.cls or float, "__setattr__")
         function = custom if isinstance(custom, FunctionType) else object.__setattr__
         if isinstance(thing.type, Constant) and thing.known is not None:
+            if type(thing.known) in (type, ABCMeta, FunctionType, ModuleType):
+                old = vars(thing.known).get(name.known, Unset)
+                if old is not Unset and not hasattr(old, "__get__"):
+                    return scratch.write(ir, _variable(thing.known, name.known), value)
             ir.fail(Cause.CHANGE, getattr(thing.known, "__name__", ""))
         return ir.apply(function, thing, name, value)
 
@@ -227,52 +283,19 @@ def _plain_setattr(ir: Builder, thing: Value, name: Value, value: Value, /) -> V
 
 def store(ir: Builder, thing: Value, name: str, value: Value) -> None:
     if value.type.unfinished:
-        raise NeedsIdentity(("early", value.type.unfinished))
+        raise Restart(Need.EARLY_ADDRESS, value.type.unfinished)
     if isinstance(thing.type, Unfinished):
         ir.fields = ir.split(ir.fields, lambda fields: _with_field(fields, name, value))
     elif isinstance(thing.type, Record):
-        raise NeedsIdentity(thing.type.cls)
-    elif (mark := ("scratch", thing.type.cls, name)) in ir.heap.marks:
-        shared = partial(scratch.write, ir, (thing.type, name), thing, _original(name), value)
-        ir.choose(memory.is_shared(ir, thing), shared, lambda: _store_own(ir, thing, name, value))
+        raise Restart(Need.ADDRESS, thing.type.cls)
     else:
-        ir.program.offers[subject := f"{thing.type.cls.__name__}.{name}"] = mark
-        ir.fail_if(memory.is_shared(ir, thing), Cause.CHANGE, subject)
-        _store_own(ir, thing, name, value)
-
-
-def _store_own(ir: Builder, thing: Value, name: str, value: Value) -> Value:
-    memory.set_field(ir, thing, name, value)
-    return NOTHING
-
-
-def _original(name: str) -> scratch.Original:
-    return lambda ir, thing: memory.get_field(ir, thing, name)
-
-
-def fetch(ir: Builder, thing: Value, name: str) -> Value:
-    own = partial(memory.get_field, ir, thing, name)
-    if isinstance(thing.type, Layout) and ("scratch", thing.type.cls, name) in ir.heap.marks:
-        shared = partial(scratch.read, ir, (thing.type, name), thing, _original(name))
-        return ir.choose(memory.is_shared(ir, thing), shared, own)
-    return own()
+        scratch.set_field(ir, thing, name, value)
 
 
 def _with_field(fields: Value, name: str, value: Value) -> Value:
-    both = dict(zip(fields.type.shape.names, fields.fields, strict=True)) | {name: value}
+    both = dict(zip(fields.shape.names, fields.fields, strict=True)) | {name: value}
     names = tuple(sorted(both))
     return record(Shape(fields.type.cls, names), [both[name] for name in names])
-
-
-@intrinsic_for(validation.set_fields)
-def _set_fields(ir: Builder, thing: Value, /, **values: Value) -> Value:
-    for name, value in values.items():
-        ir.apply(object.__setattr__, thing, name, value)
-    return NOTHING
-
-
-# A scene need not be told of a change to a shape, since compiled code never changes shared ones.
-intrinsic_for(watching.notice)(lambda ir, shape, name: NOTHING)
 
 
 # Copies
@@ -296,33 +319,21 @@ intrinsic_for(vars)(lambda ir, thing: ir.apply(getattr, thing, "__dict__"))
 def _copy_fields(ir: Builder, target: Value, source: Value) -> Value:
     def one(target: Value, source: Value) -> Value:
         if isinstance(target.type, Record):
-            raise NeedsIdentity(target.type.cls)
+            raise Restart(Need.ADDRESS, target.type.cls)
         if ownership.slots(source.type.cls) or not classes.has_dict(source.type.cls):
             ir.refuse(source, "__dict__")
-        target.type.membership.read(ir.unit)  # each field that comes into use must be copied
-        for name in list(target.type.fields):
+        target.layout.membership.read(ir.unit)  # each field that comes into use must be copied
+        for name in list(target.layout.fields):
 
             def copy_one(value: Value, name: str = name) -> Value:
                 if value.type is not UNSET:
                     store(ir, target, name, value)
                 return NOTHING
 
-            ir.split(fetch(ir, source, name), copy_one)
+            ir.split(scratch.get_field(ir, source, name), copy_one)
         return NOTHING
 
     return ir.split(target, lambda a: ir.split(source, lambda b: one(a, b)))
-
-
-@intrinsic_for(dataclasses.replace)
-def _replace(ir: Builder, thing: Value, /, **changes: Value) -> Value:
-    def one(thing: Value) -> Value:
-        if not dataclasses.is_dataclass(thing.type.cls):
-            ir.fail()
-        names = [f.name for f in dataclasses.fields(thing.type.cls) if f.init]
-        kept = {name: ir.apply(getattr, thing, name) for name in names if name not in changes}
-        return ir.apply(thing.type.cls, **kept, **changes)
-
-    return ir.split(thing, one)
 
 
 @intrinsic
@@ -332,27 +343,3 @@ def _replace_fields(ir: Builder, thing: Value, /, **changes: Value) -> Value:
         ir.fail()
     items = dict(zip(names, sequences.all_items(ir, thing), strict=True)) | changes
     return ir.apply(tuple.__new__, thing.type.cls, tuple_of(*items.values()))
-
-
-@intrinsic_for(copy.copy)
-def _copy(ir: Builder, thing: Value, /) -> Value:
-    def one(thing: Value) -> Value:
-        typ = thing.type
-        if typ.cls in (list, dict, np.ndarray):
-            return ir.apply(typ.cls.copy, thing)
-        if isinstance(
-            own := ir.program.class_attribute(typ.cls or float, "__copy__"), FunctionType
-        ):
-            return ir.apply(own, thing)
-        if not isinstance(typ, Layout) or not classes.is_plain(typ.cls):
-            return thing if typ.words else ir.refuse(thing, "__copy__")
-        if typ.cls not in ir.heap.marks:
-            raise NeedsIdentity(typ.cls)
-        # Each field that comes into use anywhere must be copied.
-        typ.membership.read(ir.unit)
-        made = memory.new_object(ir, typ)
-        for name in list(typ.fields):
-            memory.set_field(ir, made, name, fetch(ir, thing, name))
-        return made
-
-    return ir.split(thing, one)

@@ -11,11 +11,17 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from rtedu.compiler.fallback import Cause, NeedsIdentity
-from rtedu.compiler.frontend.bytecode import routine
+from rtedu.compiler.fallback import Cause, Need, Restart
 from rtedu.compiler.ir import memory
-from rtedu.compiler.ir.builder import INTRINSICS, STAND_INS, Builder, intrinsic, intrinsic_for
-from rtedu.compiler.objects import mappings, sequences
+from rtedu.compiler.ir.builder import (
+    INTRINSICS,
+    STAND_INS,
+    Builder,
+    intrinsic,
+    intrinsic_for,
+    real_class,
+)
+from rtedu.compiler.objects import constants, mappings, sequences
 from rtedu.compiler.types import classes
 from rtedu.compiler.types.lattice import (
     NEVER,
@@ -30,7 +36,9 @@ from rtedu.compiler.types.lattice import (
 from rtedu.compiler.types.layouts import Layout
 from rtedu.compiler.types.values import NOTHING, Value, record, tuple_of
 
-DEEPEST, LARGEST = 8, 64  # a record of more levels or words than this gets an address
+DEEPEST, LARGEST = 8, sequences.LARGEST  # A record of more levels or words gets an address.
+
+_OF_TWO_LISTS = [vars(list)[f"__{name}__"] for name in "add lt le eq ne gt ge".split()]
 
 Keywords = dict[str, Value]
 
@@ -57,14 +65,34 @@ def _call_one(ir: Builder, callee: Value, args: Sequence[Value], keywords: Keywo
     if method := special(ir, callee, "__call__"):
         return ir.apply(method, callee, *args, **keywords)
     if isinstance(typ, Opaque):
-        ir.fail(Cause.CALL, typ.cls.__name__)
+        ir.fail(Cause.CALL, real_class(typ.cls).__name__)
     ir.fail()
 
 
 def _call_object(ir: Builder, thing: Any, args: Sequence[Value], keywords: Keywords) -> Value:
-    with suppress(TypeError):  # a method of an unhashable object has no stand-in
+    if classes.is_generator(owner := getattr(thing, "__self__", None)):  # as in random.random()
+        return call(ir, ir.apply(getattr, owner, thing.__name__), *args, **keywords)
+    if isinstance(thing, classes.CACHE):
+        return constants.call_cached(ir, thing, args, keywords)
+    original, handler = thing, None
+    with suppress(TypeError):  # a method of an unhashable object has neither
         thing = STAND_INS.get(thing, thing)
-    if handler := INTRINSICS.get(thing) if isinstance(thing, Hashable) else None:
+        handler = INTRINSICS.get(thing)
+    is_compiled = (handler or thing is not original) and getattr(
+        original, "__module__", ""
+    ) != "math"
+    if not is_compiled and constants.is_pure(original):
+        if result := constants.evaluated(ir, original, args, keywords):
+            return result
+    if getattr(original, "__objclass__", None) is list and original is not list.__iadd__:
+        for place, arg in enumerate(args[: 1 + (original in _OF_TWO_LISTS)]):
+            if any(classes.is_list_subclass(option.cls) for option in arg.type.options):
+
+                def again(items: Value, place: int = place) -> Value:
+                    return ir.apply(original, *args[:place], items, *args[place + 1 :], **keywords)
+
+                return ir.split(sequences.unwrapped(ir, arg), again)
+    if handler:
         is_of_container = getattr(thing, "__objclass__", None) in (list, tuple, dict, np.ndarray)
         if is_of_container and args and isinstance(args[0].type, Opaque):
             ir.refuse(args[0])  # one that was not copied: a large dict, say
@@ -82,15 +110,26 @@ def _call_object(ir: Builder, thing: Any, args: Sequence[Value], keywords: Keywo
         return _call_function(ir, shape, field, args, keywords)
     elif isinstance(thing, type):
         return _construct(ir, thing, args, keywords)
-    ir.fail(*((Cause.CALL, _name(thing)) if callable(thing) else ()))
+    ir.fail(*((Cause.CALL, name_of(original)) if callable(thing) else ()))
 
 
 def _is_numerical(function: FunctionType) -> bool:
     return function.__globals__.get("__name__", "").partition(".")[0] in ("numpy", "scipy")
 
 
-def _name(thing: Any) -> str:
+def name_of(thing: Any) -> str:
     return getattr(thing, "__name__", type(thing).__name__)
+
+
+def library_name(function: Value) -> str:
+    """The name of a function or method of Python's or NumPy's, and "" for any other."""
+    thing = (
+        function.fields[0].known
+        if function.type.cls is MethodType and function.type.depth
+        else function.known
+    )
+    module = getattr(getattr(thing, "__objclass__", thing), "__module__", None)
+    return name_of(thing) if callable(thing) and classes.is_foreign(module) else ""
 
 
 def special(ir: Builder, value: Value, name: str) -> Any:
@@ -155,20 +194,22 @@ def invoke(ir: Builder, source: Source, values: list[Value], **how: Any) -> Valu
     """Call the unit for these `values`: the parameters, and then the enclosed variables."""
     initialising = any(value.type.unfinished for value in values)
     values = [*values, ir.fields] if initialising else values
-    module, blame = source.globals.get("__name__") or "", ir.blame
-    if classes.is_foreign(module) and not blame.subject:
-        blame = blame._replace(subject=source.code.co_name)
-    makes_list = module.startswith("rtedu.compiler.") and (
-        routine(source.code).makes_list
-        or not {"list", "empty", "sorted"}.isdisjoint(source.code.co_names)
-    )
-    unit = ir.program.unit(source, values, ir.site if makes_list else None, blame, **how)
+    if ir.feeds_loop:
+        how["feeds_loop"], ir.feeds_loop = True, False
+    unit = ir.program.unit(source, values, None, ir.blame, **how)
+    if unit.makes_list:  # Each caller gets a copy, so that its lists have a type of their own.
+        unit = ir.program.unit(source, values, ir.site, ir.blame, **how)
+        ir.unit.makes_list |= ir.is_stand_in and not ir.unit.site
     ir.unit.callees.append(unit)
     typ, result = unit.result.read(ir.unit), ir.name()
     ir.unit.variables.append(f"{result} = alloca [{len(typ.words)} x i64]")
     arguments = f"ptr %context, i64 %deeper, ptr {result}", *(t for v in values for t in v.typed())
     status = ir.let(f'call fastcc i64 @"{unit.name}"({", ".join(arguments)})')
-    ir.leave_if(ir.let(f"icmp ne i64 {status}, 0"), status)
+    failed = ir.let(f"icmp ne i64 {status}, 0")
+    if ir.is_learners and not unit.is_learners:
+        status = ir.blamed(status, ir.callee)
+    ir.fields_at_risk |= initialising
+    ir.leave_if(failed, status)
     value = ir.never() if typ is NEVER else ir.load(typ, result, 0)
     if initialising:
         value, ir.fields = value.fields
@@ -177,7 +218,7 @@ def invoke(ir: Builder, source: Source, values: list[Value], **how: Any) -> Valu
 
 def with_attribute(ir: Builder, function: Value, flag: int, attribute: Value) -> Value:
     """An inner function with its defaults (1), keyword defaults (2) or closure (8) added."""
-    shape, code = function.type.shape, function.type.shape.tag.code
+    shape, code = function.shape, function.shape.tag.code
     fields = dict(zip(shape.names, function.fields, strict=True))
     if flag == 1:
         values = sequences.all_items(ir, attribute)
@@ -204,7 +245,7 @@ def bounded(ir: Builder, made: Value) -> Value:
     cls = made.type.cls
     if made.type.depth > DEEPEST or len(made.type.words) > LARGEST:
         if classes.is_plain(cls) and not cls.__module__.startswith("rtedu.compiler."):
-            raise NeedsIdentity(cls)
+            raise Restart(Need.ADDRESS, cls)
         if made.type.depth > 2 * DEEPEST or len(made.type.words) > 8 * LARGEST:
             ir.fail(Cause.TOO_VARIED)
     return made
@@ -230,17 +271,23 @@ def _construct(ir: Builder, cls: type, args: Sequence[Value], keywords: Keywords
         ir.fail()
     if issubclass(cls, tuple):
         ir.fail(Cause.CALL, cls.__name__)
-    if ("early", cls) in ir.heap.marks:  # its `self` gets out before `__init__` ends
+    if ir.heap.needs(Need.EARLY_ADDRESS, cls):  # its `self` gets out before `__init__` ends
         return _initialise(ir, cls, _new_object(ir, ir.constant(cls)), args, keywords)
     for value in (*args, *keywords.values()):
         if value.type.unfinished:
-            raise NeedsIdentity(("early", value.type.unfinished))
-    outer, ir.fields = ir.fields, record(Shape(cls, ()), [])
+            raise Restart(Need.EARLY_ADDRESS, value.type.unfinished)
+    outer, ir.fields = ir.fields, _first_fields(ir, cls)
     _initialise(ir, cls, Value(Unfinished(cls)), args, keywords)
     fields, ir.fields = ir.fields, outer
-    if cls in ir.heap.marks:
+    if ir.heap.needs(Need.ADDRESS, cls):
         return ir.apply(_boxed, fields)
     return ir.split(fields, partial(bounded, ir))
+
+
+def _first_fields(ir: Builder, cls: type) -> Value:
+    if classes.is_list_subclass(cls):
+        return record(Shape(cls, (classes.LIST,)), [memory.new_sequence(ir, list, cls)])
+    return record(Shape(cls, ()), [])
 
 
 def _initialise(ir: Builder, cls: type, made: Value, args: Any, keywords: Keywords) -> Value:
@@ -268,13 +315,13 @@ def _member(members: Any, value: Any) -> Any:
     raise ValueError
 
 
-@intrinsic_for(object.__new__)
+@intrinsic_for(object.__new__, list.__new__)
 def _new_object(ir: Builder, cls: Value) -> Value:
     if not (isinstance(cls.known, type) and classes.is_plain(cls.known)):
         ir.refuse(cls, "__new__")
-    if cls.known not in ir.heap.marks:
-        raise NeedsIdentity(cls.known)
-    return ir.apply(_boxed, record(Shape(cls.known, ()), []))
+    if not ir.heap.needs(Need.ADDRESS, cls.known):
+        raise Restart(Need.ADDRESS, cls.known)
+    return ir.apply(_boxed, _first_fields(ir, cls.known))
 
 
 @intrinsic_for(object.__init__)

@@ -16,7 +16,6 @@ from rtedu.compiler.frontend.flow import Paused
 from rtedu.compiler.ir.builder import Builder, intrinsic, intrinsic_for
 from rtedu.compiler.objects import sequences
 from rtedu.compiler.objects.calls import bounded, invoke, special
-from rtedu.compiler.objects.numbers import is_number
 from rtedu.compiler.types.lattice import NONE, Array
 from rtedu.compiler.types.values import Value, indexed, record, tuple_of
 
@@ -104,9 +103,10 @@ def _underlying(ir: Builder, thing: Value) -> Value:
     if isinstance(thing.known, str) and thing.type.cls is str:
         return tuple_of(*map(ir.constant, thing.known))
     if method := special(ir, thing, "__iter__"):
-        result = ir.apply(method, thing)
+        ir.feeds_loop = True
+        result, ir.feeds_loop = ir.apply(method, thing), False
         return result if result.type.cls is thing.type.cls else underlying(ir, result)
-    return thing
+    return sequences.unwrapped(ir, thing)
 
 
 @intrinsic
@@ -126,7 +126,7 @@ def start(ir: Builder, thing: Value) -> Value:
             return ir.apply(Indexing, thing, 0, 1)
         if isinstance(special(ir, thing, "__getitem__"), FunctionType):
             return ir.apply(_Asking, thing, 0)
-        return ir.fail() if thing.type is NONE or is_number(thing) else ir.refuse(thing, "__iter__")
+        ir.lacks(thing, "__iter__", "__getitem__")
 
     return ir.split(underlying(ir, thing), one)
 
@@ -135,7 +135,7 @@ def start(ir: Builder, thing: Value) -> Value:
 def step(ir: Builder, cursor: Value) -> Value:
     def one(cursor: Value) -> Value:
         if cursor.type.cls is Paused:
-            return invoke(ir, cursor.type.shape.tag, [cursor], resumes=True)
+            return invoke(ir, cursor.shape.tag, [cursor], resumes=True)
         return ir.apply(cursor.type.cls.step, cursor)
 
     return ir.split(cursor, one)
@@ -162,7 +162,7 @@ def _item(ir: Builder, items: Value, index: Value) -> Value:
 def unpack(ir: Builder, thing: Value, count: int) -> Sequence[Value]:
     def one(thing: Value) -> Value:
         if (items := sequences.static_items(ir, thing)) is not None:
-            return tuple_of(*items) if len(items) == count else ir.fail()
+            return tuple_of(*items) if len(items) == count else ir.fail(raises=ValueError)
         cursor, items = start(ir, thing), []
         for _ in range(count):
             item, cursor = ir.apply(_must_step, cursor).fields

@@ -5,27 +5,33 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
-from rtedu.compiler.fallback import Cause, NeedsIdentity
+from rtedu.compiler.fallback import Cause, Need, Restart
 from rtedu.compiler.ir import memory
 from rtedu.compiler.ir.builder import Builder, intrinsic_for
+from rtedu.compiler.objects import scratch
 from rtedu.compiler.objects.numbers import is_number
+from rtedu.compiler.types import tables
 from rtedu.compiler.types.heap import is_key
-from rtedu.compiler.types.lattice import UNSET, Constant, Record, Shape, Symbol
+from rtedu.compiler.types.lattice import STRING, UNSET, Constant, Record, Shape, Symbol
 from rtedu.compiler.types.layouts import Layout
 from rtedu.compiler.types.values import MISSING, NOTHING, Value, boolean, record, tuple_of, whole
 
 
 def made(ir: Builder, fields: dict[Any, Value]) -> Value:
     value = record(Shape(dict, tuple(fields)), list(fields.values()))
-    return memory.box(ir, value) if value.type.shape in ir.heap.marks else value
+    return memory.box(ir, value) if ir.heap.needs(Need.ADDRESS, value.shape) else value
 
 
 def display(ir: Builder, pairs: Iterable[tuple[Value, Value]]) -> Value:
-    return made(ir, {_constant(ir, key): value for key, value in pairs})
-
-
-def _constant(ir: Builder, key: Value) -> Any:
-    return key.known if is_key(key.known) else ir.fail(Cause.OBJECT, "dict")
+    pairs = list(pairs)
+    if all(is_key(key.known) for key, _ in pairs):
+        fields = {key.known: value for key, value in pairs}
+        if not ir.heap.needs(Need.ANY_KEYS, Shape(dict, tuple(fields))):
+            return made(ir, fields)
+    table = ir.apply(tables.Dict)
+    for key, value in pairs:
+        ir.apply(operator.setitem, table, key, value)
+    return table
 
 
 def _keys(ir: Builder, mapping: Value) -> tuple[Any, ...]:
@@ -33,23 +39,31 @@ def _keys(ir: Builder, mapping: Value) -> tuple[Any, ...]:
     typ = mapping.type
     if typ.cls is not dict or not isinstance(typ, Record | Layout):
         ir.refuse(mapping)
-    if ("grows", typ.shape) in ir.heap.marks:
+    if ir.heap.needs(Need.NEW_KEYS, typ.shape):
         ir.fail(Cause.OBJECT, "dict")
     return typ.shape.names
 
 
 def entries(ir: Builder, mapping: Value) -> dict[Any, Value]:
-    return {key: memory.get_field(ir, mapping, key) for key in _keys(ir, mapping)}
+    return {key: scratch.get_field(ir, mapping, key) for key in _keys(ir, mapping)}
 
 
 def merged(ir: Builder, later: Value, earlier: Value, overlap: bool) -> Value:
     """`{**earlier, **later}`. The keywords of a call may not `overlap`."""
 
     def one(earlier: Value, later: Value) -> Value:
+        if overlap and earlier.type.cls is tables.Dict:
+            return ir.apply(_updated, earlier, later)
         first, second = entries(ir, earlier), entries(ir, later)
         return made(ir, first | second) if overlap or first.keys().isdisjoint(second) else ir.fail()
 
     return ir.split(earlier, lambda a: ir.split(later, partial(one, a)))
+
+
+def _updated(table: Any, later: Any) -> Any:
+    for key in later:
+        table[key] = later[key]
+    return table
 
 
 def _at(
@@ -63,6 +77,12 @@ def _at(
         simple = is_number(key) or isinstance(key.type, Symbol | Constant) or key.type.cls is tuple
         if not simple:
             ir.fail(Cause.OBJECT, "dict")
+
+        if key.type is STRING:
+            names = [name for name in _keys(ir, mapping) if type(name) is str]
+            if len(names) == len(_keys(ir, mapping)):
+                cases = {ir.heap.symbol(name): partial(found, name) for name in names}
+                return ir.switch(key.part, dict(cases), absent)
 
         def from_here(rest: tuple[Any, ...]) -> Value:
             if not rest:
@@ -81,7 +101,7 @@ def _get(ir: Builder, mapping: Value, key: Value, default: Value | None = NOTHIN
         return default or ir.fail(raises=KeyError)
 
     def found(name: Any) -> Value:
-        value = memory.get_field(ir, mapping, name)
+        value = scratch.get_field(ir, mapping, name)
         rest = [option for option in value.type.options if option is not UNSET]
         return ir.choose(ir.is_among(value, rest).part, lambda: value.narrowed(rest), absent)
 
@@ -101,24 +121,30 @@ def _contains(ir: Builder, mapping: Value, key: Value, /) -> Value:
 
 @intrinsic_for(dict.__setitem__)
 def _setitem(ir: Builder, mapping: Value, key: Value, value: Value, /) -> Value:
-    shape = mapping.type.shape
+    shape = mapping.shape
+    if not is_key(key.known) and not ir.heap.needs(Need.ANY_KEYS, shape):
+        raise Restart(Need.ANY_KEYS, shape)
     if isinstance(mapping.type, Record):
-        raise NeedsIdentity(shape)
-    memory.require_own(ir, mapping)
+        raise Restart(Need.ADDRESS, shape)
 
     def found(name: Any) -> Value:
-        if name not in shape.names and ("grows", shape) not in ir.heap.marks:
-            raise NeedsIdentity(("grows", shape))
-        memory.set_field(ir, mapping, name, value)
-        return NOTHING
+        if name not in shape.names:
+            memory.require_own(ir, mapping)
+            if not ir.heap.needs(Need.NEW_KEYS, shape):
+                raise Restart(Need.NEW_KEYS, shape)
+        return scratch.set_field(ir, mapping, name, value)
 
-    return _at(ir, mapping, key, found, lambda: ir.fail(Cause.OBJECT, "dict"))
+    def absent() -> Value:
+        memory.require_own(ir, mapping)
+        ir.fail(Cause.OBJECT, "dict")
+
+    return _at(ir, mapping, key, found, absent)
 
 
 @intrinsic_for(dict)
 def _dict(ir: Builder, other: Value | None = None, /, **fields: Value) -> Value:
     if other is None:
-        return made(ir, fields)
+        return display(ir, [(ir.constant(name), value) for name, value in fields.items()])
     return ir.split(other, lambda one: made(ir, entries(ir, one) | fields))
 
 
@@ -137,7 +163,7 @@ def _update(ir: Builder, mapping: Value, other: Value | None = None, /, **fields
 @intrinsic_for(dict.__len__)
 def _length(ir: Builder, mapping: Value, /) -> Value:
     typ = mapping.type
-    count = whole(len(typ.shape.names))
+    count = whole(len(mapping.shape.names))
     if isinstance(typ, Layout):
         typ.membership.read(ir.unit)
         for name in [name for name in typ.fields if name not in typ.shape.names]:
@@ -155,7 +181,9 @@ def _view(method: Any, item: Callable[[Value, Value], Value]) -> None:
 
     @intrinsic_for(method)
     def handler(ir: Builder, mapping: Value, /) -> Value:
-        if mapping.type.shape in ir.heap.marks and method is not dict.keys:
+        scratched = (ir.heap.needs(Need.SCRATCH, (dict, key)) for key in _keys(ir, mapping))
+        changes = any(scratched) or ir.heap.needs(Need.ADDRESS, mapping.shape)
+        if changes and method is not dict.keys:
             ir.refuse(mapping, method.__name__)
         return tuple_of(*(item(ir.constant(k), v) for k, v in entries(ir, mapping).items()))
 

@@ -7,19 +7,22 @@ from functools import partial
 from types import FunctionType
 from typing import Any
 
-from rtedu.compiler.fallback import Cause, NeedsIdentity
+from rtedu.compiler.fallback import Cause, Need, Restart
 from rtedu.compiler.ir import memory
-from rtedu.compiler.ir.builder import INTRINSICS, Builder, flags, intrinsic_for
-from rtedu.compiler.objects import numbers, sequences
+from rtedu.compiler.ir.builder import INTRINSICS, Builder, flags, intrinsic_for, real_class
+from rtedu.compiler.objects import integers, numbers, sequences
 from rtedu.compiler.objects.calls import special
 from rtedu.compiler.objects.numbers import fold, is_number
 from rtedu.compiler.types import classes
 from rtedu.compiler.types.lattice import (
+    BOOL,
+    INT,
     NONE,
     TEXT,
     Array,
     Boolean,
     Constant,
+    Count,
     Opaque,
     Record,
     Symbol,
@@ -70,6 +73,8 @@ def _attempt(ir: Builder, a: Value, name: str, b: Value) -> Attempt:
         return lambda: ir.refuse(a, name)
     method = special(ir, a, name)
     if method is None and _is_builtin_method(ir, a, name):
+        if name in ("__eq__", "__ne__") and (is_number(b) or b.type is NONE):
+            return None  # A method, a dict or the like is not equal to either.
         return lambda: ir.refuse(a, name)
     if name == "__eq__" and method and method.__qualname__.endswith("__eq__"):
         if dataclasses.is_dataclass(a.type.cls) and method.__code__.co_filename == "<string>":
@@ -81,13 +86,13 @@ def _is_builtin_method(ir: Builder, value: Value, name: str) -> bool:
     """Whether Python has such a method, though it has no compiled form."""
     if isinstance(value.type, Constant | Symbol) or value.type.cls is FunctionType:
         return False
-    method = ir.program.class_attribute(value.type.cls, name)
+    method = ir.program.class_attribute(real_class(value.type.cls), name)
     return method is not Unset and method is not vars(object).get(name)
 
 
 def _numpy_takes_over(ir: Builder, number: Value, other: Value) -> Value:
     """One of NumPy's numbers makes an array of whatever looks like a sequence."""
-    numpy = flags(numbers.as_number(ir, number))[1]
+    numpy = flags(number)[1]
     return ir.choose(numpy, lambda: ir.refuse(other, "__array__"), lambda: Value(_DECLINED))
 
 
@@ -125,6 +130,9 @@ def _binary(ir: Builder, name: str, in_place: bool, a: Value, b: Value) -> Value
     forward, reflected = f"__{name}__", f"__r{name}__"
     if is_number(a) and is_number(b) and not _overrides(ir, a, b, names=(forward, reflected)):
         return numbers.binary(ir, function, a, b)
+    if isinstance(a.type, Count) and name in ("add", "sub") and b.type in (INT, BOOL):
+        ir.fail_if(integers.overflows(ir, name, a.part, step := numbers.as_word(ir, b)))
+        return Value(a.type, [ir.let(f"{name} i64 {a.part}, {step}")])
     if isinstance(a.type, Constant) and isinstance(b.type, Constant):  # as in int | float
         return _union_of_classes(ir, function, a, b)
     if str in (a.type.cls, b.type.cls):
@@ -135,9 +143,11 @@ def _binary(ir: Builder, name: str, in_place: bool, a: Value, b: Value) -> Value
         if name == "add" and a.type.cls is b.type.cls:
             return Value(TEXT)
     attempts = _both_ways(ir, a, forward, reflected, b)
-    return _first(
-        ir, [_attempt(ir, a, f"__i{name}__", b) if in_place else None, *attempts], ir.fail
-    )
+    attempts.insert(0, _attempt(ir, a, f"__i{name}__", b) if in_place else None)
+    plain = all(is_number(v) or classes.is_plain(v.type.cls) for v in (a, b))
+    certain = plain and not any(isinstance(v.type, Constant | Symbol) for v in (a, b))
+    certain = certain and all(flags(v)[1] == "false" for v in (a, b))
+    return _first(ir, attempts, partial(ir.fail, raises=TypeError if certain else None))
 
 
 def _union_of_classes(ir: Builder, function: Any, a: Value, b: Value) -> Value:
@@ -172,7 +182,6 @@ for _name in "add sub mul truediv floordiv mod pow matmul lshift rshift and or x
     INTRINSICS[getattr(operator, f"__i{_name}__")] = _pairs(_binary, _name, True)
 for _name in _MIRRORED:
     INTRINSICS[getattr(operator, _name)] = _pairs(_compare, _name)
-INTRINSICS[pow] = INTRINSICS[operator.pow]
 
 
 # Identity
@@ -194,11 +203,11 @@ def _identical(ir: Builder, a: Value, b: Value) -> Value:
         return boolean(typ is b.type)
     for value in (a, b):
         if isinstance(value.type, Unfinished):
-            raise NeedsIdentity(("early", value.type.cls))
+            raise Restart(Need.EARLY_ADDRESS, value.type.cls)
         if isinstance(value.type, Record) and value.type.cls in (list, dict):
-            raise NeedsIdentity(value.type.shape)
+            raise Restart(Need.ADDRESS, value.shape)
         if isinstance(value.type, Record) and classes.is_plain(value.type.cls):
-            raise NeedsIdentity(value.type.cls)
+            raise Restart(Need.ADDRESS, value.type.cls)
     member = isinstance(typ, Symbol) and typ.cls is not str
     if typ is b.type and (member or isinstance(typ, Boolean | Layout)):
         return boolean(ir.let(f"icmp eq {a.typed()[0]}, {b.part}"))
@@ -271,18 +280,19 @@ def _by_method(name: str, on_number: Any = None) -> Callable[..., Value]:
                 return numbers.unary(ir, on_number, value)
             if method := special(ir, value, name):
                 return ir.apply(method, value, *args)
-            if isinstance(value.known, str | type) and name != "__setitem__":
+            if isinstance(value.known, str | type) and name in (
+                "__getitem__",
+                "__contains__",
+                "__len__",
+            ):
                 function = len if name == "__len__" else getattr(operator, name)
                 if folded := fold(ir, function, value, *args):
                     return folded
             if name == "__getitem__" and type(value.known) is str and args[0].type.cls is not slice:
                 return ir.apply(tuple.__getitem__, tuple(value.known), *args)
-            if name == "__contains__" and isinstance(value.known, frozenset):
-                value = ir.constant(tuple(sorted(value.known, key=repr)))
-                return ir.apply(tuple.__contains__, value, *args)
             if name == "__contains__" and value.type.cls is not str:
                 return ir.apply(sequences.search, value, *args)
-            return ir.fail() if value.type is NONE or is_number(value) else ir.refuse(value, name)
+            ir.lacks(value, name)
 
         result = ir.split(value, one)
         return truth(ir, result) if name == "__contains__" else result
@@ -292,5 +302,5 @@ def _by_method(name: str, on_number: Any = None) -> Callable[..., Value]:
 
 for _function in operator.neg, operator.pos, operator.invert, abs:
     INTRINSICS[_function] = _by_method(f"__{_function.__name__}__", _function)
-for _function in operator.getitem, operator.setitem, operator.contains, len:
+for _function in operator.getitem, operator.setitem, operator.delitem, operator.contains, len:
     INTRINSICS[_function] = _by_method(f"__{_function.__name__}__")

@@ -5,12 +5,21 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
+from rtedu.compiler.fallback import Need
 from rtedu.compiler.ir import memory
-from rtedu.compiler.ir.builder import INTRINSICS, Builder, intrinsic, intrinsic_for, stands_for
+from rtedu.compiler.ir.builder import (
+    INTRINSICS,
+    Builder,
+    intrinsic,
+    intrinsic_for,
+    stands_for,
+)
 from rtedu.compiler.objects.numbers import as_word, is_number
+from rtedu.compiler.types import classes
 from rtedu.compiler.types.heap import MOST_ITEMS
-from rtedu.compiler.types.lattice import Array, Record, Shape
+from rtedu.compiler.types.lattice import Array, Record, Shape, Unfinished
 from rtedu.compiler.types.layouts import LENGTH, Layout
+from rtedu.compiler.types.tables import same
 from rtedu.compiler.types.values import (
     NOTHING,
     Value,
@@ -21,9 +30,24 @@ from rtedu.compiler.types.values import (
     whole,
 )
 
+LARGEST = 64  # words in a record, and items in a tuple that is one
+
 
 def is_sequence(value: Value) -> bool:
-    return isinstance(value.type, Record | Layout) and issubclass(value.type.cls, tuple | list)
+    typ = value.type
+    return isinstance(typ, Record | Layout) and (typ.cls is list or issubclass(typ.cls, tuple))
+
+
+def unwrapped(ir: Builder, value: Value) -> Value:
+    """For a subclass of list, the list that holds its items. Other values stay as they are."""
+
+    def one(value: Value) -> Value:
+        if not classes.is_list_subclass(value.type.cls):
+            return value
+        holder = ir.fields if isinstance(value.type, Unfinished) else value
+        return ir.split(holder, lambda each: memory.get_field(ir, each, classes.LIST))
+
+    return ir.split(value, one)
 
 
 def static_items(ir: Builder, value: Value) -> Sequence[Value] | None:
@@ -33,7 +57,7 @@ def static_items(ir: Builder, value: Value) -> Sequence[Value] | None:
         return [ir.apply(operator.getitem, value, index) for index in range(3)]
     if not is_sequence(value) or getattr(typ, "sequence", False):
         return None
-    return [memory.get_field(ir, value, index) for index in typ.shape.names]
+    return [memory.get_field(ir, value, index) for index in value.shape.names]
 
 
 def all_items(ir: Builder, value: Value) -> Sequence[Value]:
@@ -43,11 +67,11 @@ def all_items(ir: Builder, value: Value) -> Sequence[Value]:
 
 def filled(ir: Builder, cls: type, items: Sequence[Value]) -> Value:
     shape = indexed(cls, len(items))
-    if cls is not list or (0 < len(items) <= MOST_ITEMS and shape not in ir.heap.marks):
+    if cls is not list or (0 < len(items) <= MOST_ITEMS and not ir.heap.needs(Need.ADDRESS, shape)):
         return record(shape, items)
     made = memory.new_sequence(ir, list)
     for item in items:
-        memory.append(ir, made, item)
+        ir.apply(list.append, made, item)
     return made
 
 
@@ -71,7 +95,7 @@ def position(ir: Builder, index: Value, length: str) -> str:
 def length(ir: Builder, items: Value, /) -> Value:
     if getattr(items.type, "sequence", False):
         return memory.header(ir, items, LENGTH)
-    return whole(len(items.type.shape.names))
+    return whole(len(items.shape.names))
 
 
 @intrinsic_for(list.__getitem__, tuple.__getitem__)
@@ -81,7 +105,7 @@ def _getitem(ir: Builder, items: Value, index: Value, /) -> Value:
             return _slice(ir, items, index)
         if getattr(items.type, "sequence", False):
             return memory.get_item(ir, items, position(ir, index, length(ir, items).part))
-        names = items.type.shape.names
+        names = items.shape.names
         if type(index.known) is int:
             inside = -len(names) <= index.known < len(names)
             return (
@@ -153,15 +177,6 @@ def _index(items: Any, wanted: Any, /) -> int:
 @stands_for(list.count, tuple.count)
 def _count(items: Any, wanted: Any, /) -> int:
     return sum(same(item, wanted) for item in items)
-
-
-def same(a: Any, b: Any) -> bool:
-    """Equality within a container, where a NaN equals itself but no other NaN."""
-    if a == b:
-        return True
-    if isinstance(a, float) and isinstance(b, float) and a != a and b != b:
-        raise ValueError  # only Python knows whether they are one object
-    return False
 
 
 @intrinsic_for(list.__contains__, tuple.__contains__)

@@ -2,18 +2,20 @@
 
 import operator
 import sys
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from functools import partial
 from types import FunctionType, ModuleType
 from typing import Any
 
-from rtedu.compiler.fallback import Cause, Dead
+from rtedu.compiler.fallback import Cause, Dead, Need, Restart
 from rtedu.compiler.frontend.flow import Flow
 from rtedu.compiler.ir import memory
-from rtedu.compiler.ir.program import EXCEPTION_BITS, Program, Unit
+from rtedu.compiler.ir.context import EXCEPTION_BITS
+from rtedu.compiler.ir.program import Program, Unit, Variable
 from rtedu.compiler.objects import calls, iteration, mappings, patterns, scratch, sequences
-from rtedu.compiler.types.lattice import NONE, TEXT, UNSET, Constant, Opaque, Shape, Source, Unset
+from rtedu.compiler.types.heap import MOST_ITEMS
+from rtedu.compiler.types.lattice import NONE, TEXT, UNSET, Constant, Opaque, Shape, Source
+from rtedu.compiler.types.tables import Set
 from rtedu.compiler.types.values import MISSING, NOTHING, Value, boolean, itself, record, tuple_of
 from rtedu.scene import NotANumber
 
@@ -31,13 +33,6 @@ NULL = itself(Null)
 
 def translate(program: Program, unit: Unit) -> None:
     Steps(program, unit).run()
-
-
-def _global(names: dict[str, Any], name: str) -> Any:
-    for space in names, vars(sys.modules["builtins"]):
-        with suppress(KeyError):
-            return space[name]
-    return Unset
 
 
 class Steps(Flow):
@@ -78,23 +73,11 @@ class Steps(Flow):
             return self.push(self.apply(slice, value.start, value.stop, value.step))
         self.push(self.constant(value))
 
-    def _global(self, name: str) -> tuple[Hashable, scratch.Original]:
-        names = self.unit.source.globals
-        key, look = (id(names), name), partial(_global, names, name)
-        return ("scratch", *key), lambda ir, _: ir.outside(key, look)
-
     def do_load_global(self, name: str) -> None:
-        mark, original = self._global(name)
-        if mark in self.heap.marks:
-            return self.push(self.defined(scratch.read(self, mark, NOTHING, original)))
-        self.push(self.defined(original(self, NOTHING)))
+        self.push(self.defined(scratch.read(self, Variable(self.unit.source.globals, name))))
 
     def do_store_global(self, name: str) -> None:
-        mark, original = self._global(name)
-        if mark not in self.heap.marks:
-            self.program.offers[name] = mark
-            self.fail(Cause.CHANGE, name)
-        scratch.write(self, mark, NOTHING, original, self.pop())
+        scratch.write(self, Variable(self.unit.source.globals, name), self.pop())
 
     def do_import_name(self, name: str) -> None:
         level, wanted = self.pop_many(2)
@@ -156,14 +139,7 @@ class Steps(Flow):
         self.push(self.apply(call[0], *self.pop_many(call[1])))
 
     def do_load_attr(self, name: str) -> None:
-        line = self.routine.steps[self.index].line
-        self.fresh = name == "T" and any(
-            step.line == line and step.argument in ("dot", (operator.matmul, 2))
-            for step in self.routine.steps
-            if step.name in ("load_attr", "apply")
-        )
         self.push(self.apply(getattr, self.pop(), name))
-        self.fresh = False
 
     def do_store_attr(self, name: str) -> None:
         self.apply(setattr, self.pop(), name, self.pop())
@@ -171,6 +147,9 @@ class Steps(Flow):
     def do_store_subscr(self, _: Any) -> None:
         value, container, key = self.pop_many(3)
         self.apply(operator.setitem, container, key, value)
+
+    def do_delete_subscr(self, _: Any) -> None:
+        self.apply(operator.delitem, *self.pop_many(2))
 
     # Branches
 
@@ -272,14 +251,11 @@ class Steps(Flow):
 
     def _call(self, args: Sequence[Value], keywords: dict[str, Value]) -> None:
         function, *receiver = (value for value in self.pop_many(2) if value.type is not NULL.type)
-        following = self.routine.steps[self.index + 1]
-        self.fresh = (
-            following.name == "get_iter"
-            or following[:2] == ("call", (0, ()))  # the start of a generator expression
-            or (following.name == "return_value" and self.code.co_name == "__iter__")
-        )
+        user = self.routine.steps[self.index + 1]
+        self.fresh = user.starts_loop or (user.name == "return_value" and self.unit.feeds_loop)
+        self.callee = calls.library_name(function)
         self.push(self.apply(function, *receiver, *args, **keywords))
-        self.fresh = False
+        self.fresh, self.callee = False, ""
 
     def do_call(self, how: tuple[int, tuple[str, ...] | None]) -> None:
         count, names = how
@@ -295,7 +271,9 @@ class Steps(Flow):
             named = {} if keywords.type is NULL.type else mappings.entries(self, keywords)
             return iteration.call_spread(self, function, args, named)
 
+        self.callee = calls.library_name(function)
         self.push(self.split(keywords, call))
+        self.callee = ""
 
     def do_make_function(self, _: Any) -> None:
         source = Source(self.pop().known, self.unit.source.globals)
@@ -315,7 +293,7 @@ class Steps(Flow):
 
     def do_list_append(self, depth: int) -> None:
         item = self.pop()
-        if depth == 1:
+        if depth == 1:  # a display, and not a comprehension, which has its iterator on top
             return self._extend(tuple_of(item))
         self.slots[-depth].display = None  # a comprehension
         self.apply(list.append, self.slots[-depth], item)
@@ -326,20 +304,46 @@ class Steps(Flow):
     def _extend(self, more: Value) -> None:
         items, more = self.pop(), self.apply(iteration.underlying, more)
         if items.display is not None and (added := sequences.static_items(self, more)) is not None:
-            return self.push(sequences.display(self, [*items.display, *added]))
+            if len(items.display) <= MOST_ITEMS:
+                return self.push(sequences.display(self, [*items.display, *added]))
+            for item in added:
+                self.apply(list.append, items, item)
+            longer = Value(items.type, items.parts)
+            longer.display = [*items.display, *added]
+            return self.push(longer)
         self.push(self.apply(sequences.joined, items, more))
 
     def do_list_to_tuple(self, _: Any) -> None:
         items = self.pop()
-        self.push(self.apply(tuple, items) if items.display is None else tuple_of(*items.display))
+        short = items.display is not None and len(items.display) <= sequences.LARGEST
+        self.push(tuple_of(*items.display or ()) if short else self.apply(tuple, items))
 
     def do_build_map(self, count: int) -> None:
         both = self.pop_many(2 * count)
+        # CPython builds a long display in parts, which can share the types of their items.
+        self.site = self.unit.site or (id(self.code), "dict", self.routine.steps[self.index].line)
         self.push(mappings.display(self, zip(both[::2], both[1::2], strict=True)))
 
     def do_build_const_key_map(self, count: int) -> None:
         *values, keys = self.pop_many(count + 1)
         self.push(mappings.display(self, zip(sequences.all_items(self, keys), values, strict=True)))
+
+    def do_map_add(self, depth: int) -> None:
+        key, value = self.pop_many(2)
+        if (
+            self.slots[-depth].type.cls is dict
+        ):  # A comprehension, or a long display, makes a table.
+            raise Restart(Need.ANY_KEYS, Shape(dict, ()))
+        self.apply(operator.setitem, self.slots[-depth], key, value)
+
+    def do_build_set(self, count: int) -> None:
+        self.push(self.apply(set, tuple_of(*self.pop_many(count))))
+
+    def do_set_add(self, depth: int) -> None:
+        self.apply(Set.add, self.slots[-depth - 1], self.pop())
+
+    def do_set_update(self, depth: int) -> None:
+        self.apply(Set.update, self.slots[-depth - 1], self.pop())
 
     def do_dict_update(self, _: Any) -> None:
         self.push(mappings.merged(self, self.pop(), self.pop(), overlap=True))

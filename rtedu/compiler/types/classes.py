@@ -1,11 +1,12 @@
 """What Python's own rules say about classes, and reading the fields of many objects at once."""
 
 import inspect
+import random
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from enum import Enum, Flag
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from operator import attrgetter, itemgetter
 from types import (
     BuiltinFunctionType,
@@ -21,13 +22,16 @@ from typing import Any
 
 import numpy as np
 
+from rtedu.compiler.types import tables
 from rtedu.compiler.types.lattice import Shape, Source, Unset
 
 _HEAP_TYPE, _IMMUTABLE_TYPE = 1 << 9, 1 << 8
+CACHE = type(lru_cache(len))
+LIST = "<list>"  # the field in which a subclass of list keeps its items
 _SINGULAR = (
     type, ModuleType, BuiltinFunctionType, MethodDescriptorType, WrapperDescriptorType, UnionType,
     np.ufunc, type(np.dot), type(np.random.rand), np.dtype, type(None), type(NotImplemented),
-    type(...), type(sys.float_info), np.finfo,
+    type(...), type(sys.float_info), np.finfo, type(np.random.seed), CACHE,
 )  # fmt: skip
 
 
@@ -37,14 +41,22 @@ def class_attribute(cls: type, name: str, after: type | None = None) -> Any:
     return next((vars(base)[name] for base in bases if name in vars(base)), Unset)
 
 
-def is_plain(cls: Any, over: tuple[type, ...] = (object, SimpleNamespace)) -> bool:
+def is_plain(cls: Any, over: tuple[type, ...] = (object, SimpleNamespace, list)) -> bool:
     """Whether `cls` is written in Python all the way down to `over`, with ordinary attributes."""
-    return not isinstance(cls.__getattribute__, FunctionType) and all(
-        base in over
-        or base.__name__ == "Generic"
-        or base.__flags__ & (_HEAP_TYPE | _IMMUTABLE_TYPE) == _HEAP_TYPE
-        for base in cls.__mro__
+    return (
+        cls is not list
+        and not isinstance(cls.__getattribute__, FunctionType)
+        and all(
+            base in over
+            or base.__name__ == "Generic"
+            or base.__flags__ & (_HEAP_TYPE | _IMMUTABLE_TYPE) == _HEAP_TYPE
+            for base in cls.__mro__
+        )
     )
+
+
+def is_list_subclass(cls: type | None) -> bool:
+    return cls is not None and issubclass(cls, list) and is_plain(cls)
 
 
 def is_tuple(cls: type) -> bool:
@@ -59,6 +71,15 @@ def is_foreign(module: str | None) -> bool:
     """Whether the module of this name is Python's own, or one of the numerical libraries."""
     package = (module or "").partition(".")[0]
     return package in sys.stdlib_module_names or package in ("numpy", "scipy", "traitlets")
+
+
+def is_generator(value: Any) -> bool:
+    """Whether it is a generator of random numbers whose algorithm has a compiled form."""
+    if type(value) is np.random.Generator:
+        return type(value.bit_generator) is np.random.PCG64
+    if type(value) is np.random.RandomState:
+        return type(value._bit_generator) is np.random.MT19937
+    return type(value) is random.Random
 
 
 def is_singular(value: Any) -> bool:
@@ -112,6 +133,10 @@ def column(cls: type, name: Any, objects: Sequence[Any]) -> list[Any]:
         return [function_field(function, name) for function in objects]
     if cls is partial:
         return [partial_fields(each)[name] for each in objects]
+    if name == LIST:
+        return [*map(list.copy, objects)]
+    if issubclass(cls, tables.Table):
+        return [tables.field(each, name) if name in tables.FIELDS else Unset for each in objects]
     if cls is dict:
         return [each.get(name, Unset) for each in objects]
     if isinstance(name, int):

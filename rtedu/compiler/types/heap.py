@@ -5,6 +5,7 @@ Objects are taken a column at a time, one field of many instances, so a large sc
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
 from enum import Enum
 from functools import partial, reduce
 from itertools import chain
@@ -13,14 +14,14 @@ from typing import Any
 
 import numpy as np
 
-from rtedu.compiler.fallback import NeedsIdentity
-from rtedu.compiler.types import classes, lattice
+from rtedu.compiler.fallback import Mark, Need, Restart
+from rtedu.compiler.types import classes, lattice, tables
 from rtedu.compiler.types.lattice import SCALAR_TYPES, Constant, Opaque, Record, Shape, Type, join
 from rtedu.compiler.types.layouts import ITEM, Fact, Layout
 from rtedu.compiler.types.values import indexed
 from rtedu.usercode import ownership
 
-MOST_KEYS = 256  # of a dict
+MOST_KEYS = 256  # of a dict whose keys are strings, and become the names of fields
 MOST_ITEMS = 16  # of a sequence whose items each have a type of their own
 SMALL = 9  # an object of up to this many numbers is copied as a value
 
@@ -31,13 +32,16 @@ Place = tuple[Hashable, int]  # where a value was found, and within how many seq
 
 
 class Heap:
-    def __init__(self, marks: set[Any]) -> None:
-        self.marks = marks  # the classes and the shapes whose objects need an address
+    def __init__(self, marks: set[Mark]) -> None:
+        self.marks = marks
         self.layouts: dict[Hashable, Layout] = {}
         self.tags: dict[Hashable, int] = {}
         self.strings: dict[str, int] = {}
         self._small: dict[type, bool] = {}
         self._waiting: list[tuple[Layout, Any, Sequence[Any]]] = []
+
+    def needs(self, need: Need, subject: Any = None) -> bool:
+        return (need, subject) in self.marks
 
     def tag(self, typ: Type) -> int:
         return self.tags.setdefault(typ.family, len(self.tags))
@@ -126,19 +130,19 @@ class Heap:
         """The form of all these `members`, if their class decides it."""
         if cls in SCALAR_TYPES:
             large = cls is int and not -(2**63) <= min(members) <= max(members) < 2**63
-            return lattice.INT_OR_FLOAT if large else SCALAR_TYPES[cls]
+            return lattice.BIG if large else SCALAR_TYPES[cls]
         if cls is str or classes.is_enum(cls):
             return lattice.Symbol(cls)
         if len(set(map(id, members[:9]))) == 1 and classes.is_singular(members[0]):
             return Constant(members[0]) if len(set(map(id, members))) == 1 else None
-        if not classes.is_plain(cls) or cls is object:
+        if not classes.is_plain(cls) or cls is object or classes.is_generator(members[0]):
             return None
         if cls not in self._small:
             self._small[cls] = self._count(cls, members[:1], 0) <= SMALL
         if not self._small[cls]:
             return self.layout(Shape(cls, ()))
         if self._count(cls, members, 0) > SMALL:
-            raise NeedsIdentity(cls)
+            raise Restart(Need.ADDRESS, cls)
         return Shape(cls, _names(members[0]))
 
     def _count(self, cls: type, members: Sequence[Any], depth: int) -> float:
@@ -147,7 +151,9 @@ class Heap:
             return 3 if all(map(self._is_triple, members)) else np.inf
         if cls in SCALAR_TYPES:
             return 1
-        if depth > 1 or cls in self.marks or not classes.is_plain(cls):
+        if classes.is_generator(members[0]) or issubclass(cls, list):
+            return np.inf
+        if depth > 1 or self.needs(Need.ADDRESS, cls) or not classes.is_plain(cls):
             return np.inf
         names = _names(members[0])
         if not names or len(names) > SMALL or not self._small.get(cls, True):
@@ -165,20 +171,25 @@ class Heap:
 
     def _is_triple(self, items: Sequence[Any]) -> bool:
         numbers = len(items) == 3 and all(type(item) in SCALAR_TYPES for item in items)
-        return numbers and indexed(type(items), 3) not in self.marks
+        return numbers and not self.needs(Need.ADDRESS, indexed(type(items), 3))
 
     def _form(self, value: Any, place: Place) -> Any:
         cls = type(value)
         if classes.is_singular(value):
             return Constant(value)
+        if classes.is_generator(value):
+            return lattice.Generator(cls)
         if cls is np.ndarray and value.dtype.type in SCALAR_TYPES:
             return lattice.Array(value.dtype.type, value.ndim, value.shape[-1:] == (3,))
-        if classes.is_plain(cls, (object, list)) and issubclass(cls, list) and cls is not list:
-            return Opaque(cls) if getattr(value, "__dict__", None) else self._list_of(cls, place)
         if cls is list or classes.is_tuple(cls):
             return self._sequence_form(value, place)
         if cls is dict and len(value) <= MOST_KEYS and all(map(is_key, value)):
-            return self.layout(Shape(dict, tuple(value)))
+            if len(value) <= MOST_ITEMS or all(type(key) is str for key in value):
+                return self.layout(Shape(dict, tuple(value)))
+        if cls in tables.CLASSES:
+            with suppress(TypeError):  # if a key has no compiled hash
+                set(map(tables.bucket, value))
+                return self.layout(Shape(tables.CLASSES[cls], (), place))
         if cls is FunctionType:
             return self.layout(classes.function_shape(value))
         if cls is MethodType:

@@ -21,7 +21,7 @@ class _Interned(type):
     def __call__(cls, *args: Any) -> Any:
         if not getattr(cls, "interned", True):
             return super().__call__(*args)
-        key = cls, *(arg if type(arg) is Shape else id(arg) for arg in args)
+        key = cls, *(arg if isinstance(arg, tuple) else id(arg) for arg in args)
         if (made := cls.table.get(key)) is None:
             made = cls.table[key] = super().__call__(*args)
         return made
@@ -77,6 +77,15 @@ class Opaque(Type):
         self.cls, self.order = cls, f"opaque {cls.__qualname__}"
 
 
+class Count(Opaque):
+    """A counter that all samples share. Its word is how much this sample has added to it."""
+
+    words = (WORD,)
+
+    def __init__(self, variable: tuple[Hashable, Any]) -> None:
+        self.variable, self.cls, self.order = variable, int, f"count {variable[1]}"
+
+
 class Boolean(Type):
     words = (BIT,)
 
@@ -109,8 +118,19 @@ class Number(Type):
         ]
 
 
+class Big(Type):
+    """An int as its lowest three words, and a bit that is set if higher ones may be lost."""
+
+    words, cls, order = (WORD, WORD, WORD, BIT), int, "big"
+
+    @staticmethod
+    def encode(number: int) -> list[int]:
+        words = [((number >> places) + 2**63) % 2**64 - 2**63 for places in (0, 64, 128)]
+        return [*words, number.bit_length() >= BIG_BITS]
+
+
 class Narrow(Type):
-    """One of NumPy's numbers of under 64 bits."""
+    """One of NumPy's numbers other than int64 and float64."""
 
     def __init__(self, cls: type) -> None:
         self.cls, self.order = cls, f"narrow {cls.__name__}"
@@ -126,6 +146,15 @@ class Symbol(Type):
         self.cls, self.order = cls, f"symbol {cls.__qualname__}"
 
 
+class Generator(Type):
+    """A generator of random numbers that all samples share, as its index among those."""
+
+    words = (WORD,)
+
+    def __init__(self, cls: type) -> None:
+        self.cls, self.order = cls, f"generator {cls.__name__}"
+
+
 class Raised(Type):
     """An exception that is being handled, as the status that carried it."""
 
@@ -133,13 +162,17 @@ class Raised(Type):
 
 
 class Array(Type):
-    """A contiguous NumPy array: its address, whether it may be written, and its shape."""
+    """A contiguous NumPy array: its address, the address of a flag, and its shape.
+
+    An array and its views share the flag, which says whether they may be written. One that was
+    there before the picture has none.
+    """
 
     cls = np.ndarray
 
     def __init__(self, item: type, rank: int, triple: bool) -> None:
         self.item, self.rank, self.triple = item, rank, triple  # triple: the last axis is 3 long
-        self.words, self.order = (POINTER, BIT, *[WORD] * rank), f"array {item.__name__} {rank}"
+        self.words, self.order = (POINTER, POINTER, *[WORD] * rank), f"array {item.__name__} {rank}"
 
     @property
     def family(self) -> Hashable:
@@ -201,6 +234,7 @@ NEVER: Type = Union()
 NONE, UNSET = Constant(None), Constant(Unset)
 BOOL, NUMPY_BOOL = Boolean(bool), Boolean(np.bool_)
 INT, FLOAT, INT_OR_FLOAT = Number(False, False), Number(True, False), Number(None, False)
+BIG, BIG_BITS = Big(), 192
 RAISED = Raised()
 STRING, TEXT = Symbol(str), Opaque(str)  # TEXT is a string that can only be printed
 
@@ -213,6 +247,7 @@ SCALAR_TYPES: dict[type, Type] = {
     np.float64: Number(True, True),
     np.float32: Narrow(np.float32),
     **{c: Narrow(c) for c in (np.int8, np.int16, np.int32, np.uint8, np.uint16, np.uint32)},
+    np.uint64: Narrow(np.uint64),
 }
 
 

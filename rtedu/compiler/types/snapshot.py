@@ -1,18 +1,20 @@
 """Copy the objects that a program reads into memory, as they are when a picture starts."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
-from rtedu.compiler.fallback import Misfit, NeedsIdentity
+from rtedu.compiler.fallback import Misfit, Restart
 from rtedu.compiler.types import classes
 from rtedu.compiler.types.heap import Heap, Place
 from rtedu.compiler.types.lattice import (
+    BIG,
     FLOAT,
     INT,
     Array,
     Boolean,
+    Generator,
     Narrow,
     Number,
     Record,
@@ -59,7 +61,7 @@ def _lasts(typ: Type, frozen: set[Layout]) -> bool:
     return all(
         _is_frozen(option.cls) and all(_lasts(field, frozen) for field in option.fields)
         if isinstance(option, Record)
-        else option in frozen or not isinstance(option, Layout | Array)
+        else option in frozen or not isinstance(option, Layout | Array | Generator)
         for option in typ.options
     )
 
@@ -68,8 +70,13 @@ class Snapshot:
     """The memory lasts as long as this does. Raises Misfit if an object is of a new type."""
 
     def __init__(
-        self, heap: Heap, lasting: Lasting, roots: Sequence[tuple[Any, Type, Any]]
+        self,
+        heap: Heap,
+        lasting: Lasting,
+        roots: Sequence[tuple[Any, Type, Any]],
+        generator_index: Callable[[Any], int],
     ) -> None:
+        self._generator_index = generator_index
         self._heap, self._lasting, self._strings = heap, lasting, lasting.strings
         self._kept: list[Any] = []
         self._addresses = dict(lasting.addresses)
@@ -78,10 +85,16 @@ class Snapshot:
             words = [self._encode(typ, [value], (place, 0)) for value, typ, place in roots]
             for batch in self._waiting:  # which grows as it is read
                 self._fill(*batch)
-        except (NeedsIdentity, OverflowError):
+        except (Restart, OverflowError):
             raise Misfit from None
         self.roots = np.hstack(words)[0]
-        del self._waiting, self._addresses, self._heap
+        del self._addresses, self._heap
+
+    def original(self, address: int) -> Any:
+        """The object that was copied to `address`, for this picture."""
+        for _, objects, rows in self._waiting:
+            if 0 <= (place := (address - rows.ctypes.data) // rows.strides[0]) < len(objects):
+                return objects[place]
 
     def _keep(self, array: np.ndarray, layout: Layout | None = None) -> int:
         (self._lasting.kept if layout in self._lasting.addresses else self._kept).append(array)
@@ -113,11 +126,17 @@ class Snapshot:
             return words
         if typ.cls is np.float32:
             return [np.array(values, float).view(np.int64)]
+        if typ is BIG:
+            return list(np.array([*map(BIG.encode, values)], np.int64).T)
+        if typ.cls is np.uint64:
+            return [np.array(values, np.uint64).view(np.int64)]
         if isinstance(typ, Boolean | Narrow):
             return [values]
         if isinstance(typ, Symbol):
             codes = {value: self._heap.symbol(value, self._strings) for value in set(values)}
             return [list(map(codes.__getitem__, values))]
+        if isinstance(typ, Generator):
+            return [list(map(self._generator_index, values))]
         if isinstance(typ, Array):
             return list(np.array([[self._array(each), 0, *each.shape] for each in values]).T)
         if isinstance(typ, Record):

@@ -2,29 +2,45 @@
 
 import struct
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from rtedu.compiler.types.lattice import (
     BOOL,
     INT,
     NONE,
     UNSET,
+    Array,
     Constant,
+    Number,
     Record,
     Shape,
     Type,
     Union,
     one_of,
 )
+from rtedu.compiler.types.layouts import Layout
 
+T = TypeVar("T", bound=Type)
 UNKNOWN: Any = object()
+
+
+class _As(Generic[T]):
+    """A value's type, for code that is certain of its class."""
+
+    def __init__(self, cls: type[T]) -> None:
+        self.cls = cls
+
+    def __get__(self, value: "Value", _: type) -> T:
+        assert isinstance(value.type, self.cls), f"{value.type.order} is no {self.cls.__name__}"
+        return value.type
 
 
 class Value:
     __slots__ = ("type", "parts", "known", "narrows", "display", "_fields")
+    record, layout, array, number = _As(Record), _As(Layout), _As(Array), _As(Number)
 
     def __init__(self, typ: Type, parts: Iterable[str] = (), known: Any = UNKNOWN) -> None:
-        self.type: Any = typ
+        self.type = typ
         self.parts = tuple(parts)
         self.known = typ.value if isinstance(typ, Constant) else known  # the object itself
         # For a truth value: what was tested, and its options if this is true and if it is false.
@@ -37,11 +53,15 @@ class Value:
         return self.parts[0]
 
     @property
+    def shape(self) -> Shape:
+        return self.type.shape if isinstance(self.type, Record) else self.layout.shape
+
+    @property
     def fields(self) -> Sequence["Value"]:
         """The values of a record's fields."""
         if self._fields is None:
             parts = iter(self.parts)
-            self._fields = [Value(f, [next(parts) for _ in f.words]) for f in self.type.fields]
+            self._fields = [Value(f, [next(parts) for _ in f.words]) for f in self.record.fields]
         return self._fields
 
     def narrowed(self, options: Sequence[Type]) -> "Value":
@@ -49,6 +69,7 @@ class Value:
         typ = one_of(options)
         if typ is self.type:
             return self
+        assert isinstance(self.type, Union)
         tag = int(isinstance(typ, Union))
         places = self.type.places(typ.words[tag:])
         return Value(typ, [*self.parts[:tag], *(self.parts[place] for place in places)])

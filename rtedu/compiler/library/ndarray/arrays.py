@@ -12,7 +12,7 @@ from rtedu.compiler.ir import memory
 from rtedu.compiler.ir.builder import Builder, flags, intrinsic, intrinsic_for, stands_for
 from rtedu.compiler.objects import numbers, sequences
 from rtedu.compiler.objects.numbers import as_double, as_word, is_number
-from rtedu.compiler.types.lattice import INT, SCALAR_TYPES, Array, Boolean, Narrow
+from rtedu.compiler.types.lattice import BIG, INT, SCALAR_TYPES, Array, Boolean, Narrow
 from rtedu.compiler.types.values import NOTHING, Value, itself, tuple_of, whole
 
 REAL = float, np.floating
@@ -26,16 +26,20 @@ def _stored(item: type) -> str:
 
 def lengths(array: Value) -> list[Value]:
     found = [Value(INT, [part]) for part in array.parts[2:]]
-    return [*found[:-1], whole(3)] if array.type.triple else found
+    return [*found[:-1], whole(3)] if array.array.triple else found
 
 
 def product(ir: Builder, counts: Sequence[Value]) -> Value:
-    return reduce(partial(numbers.binary, ir, operator.mul), counts, whole(1))
+    def times(a: Value, b: Value) -> Value:
+        folded = numbers.fold(ir, operator.mul, a, b)
+        return folded or Value(INT, [ir.let(f"mul i64 {a.part}, {b.part}")])
+
+    return reduce(times, counts, whole(1))
 
 
-def array_at(item: type, address: str, own: str, shape: Sequence[Value]) -> Value:
+def array_at(item: type, address: str, flag: str, shape: Sequence[Value]) -> Value:
     typ = Array(item, len(shape), bool(shape) and shape[-1].known == 3)
-    return Value(typ, [address, own, *(count.part for count in shape)])
+    return Value(typ, [address, flag, *(count.part for count in shape)])
 
 
 def _new(ir: Builder, item: type, shape: Sequence[Value]) -> Value:
@@ -43,36 +47,39 @@ def _new(ir: Builder, item: type, shape: Sequence[Value]) -> Value:
         if not (type(count.known) is int and 0 <= count.known < 2**15):
             ir.fail_if(ir.let(f"icmp ugt i64 {count.part}, {2 ** (60 // len(shape)) // 8}"))
     size = ir.let(f"mul i64 {product(ir, shape).part}, {np.dtype(item).itemsize}")
-    size = ir.let(f"and i64 {ir.let(f'add i64 {size}, 7')}, -8")
-    return array_at(item, memory.allocate(ir, size), "true", shape)
+    size = ir.let(f"and i64 {ir.let(f'add i64 {size}, 15')}, -8")
+    ir.store(whole(1), flag := memory.allocate(ir, size), 0, memory.region(ir, "writable"))
+    return array_at(item, ir.let(f"getelementptr i64, ptr {flag}, i64 1"), flag, shape)
 
 
 def address_of(ir: Builder, array: Value, offset: str) -> str:
-    return ir.let(f"getelementptr {_stored(array.type.item)}, ptr {array.part}, i64 {offset}")
+    return ir.let(f"getelementptr {_stored(array.array.item)}, ptr {array.part}, i64 {offset}")
 
 
 def read(ir: Builder, array: Value, offset: str) -> Value:
-    item = array.type.item
+    item = array.array.item
     stored, typ = _stored(item), SCALAR_TYPES[item]
     word = ir.let(f"load {stored}, ptr {address_of(ir, array, offset)}{memory.region(ir, stored)}")
     if isinstance(typ, Boolean):
         word = ir.let(f"icmp ne i8 {word}, 0")
     elif item is np.float32:
         word = ir.let(f"fpext float {word} to double")
-    elif isinstance(typ, Narrow):
+    elif isinstance(typ, Narrow) and item is not np.uint64:
         word = ir.let(f"{'sext' if np.iinfo(item).min else 'zext'} {stored} {word} to i64")
     return Value(typ, [word])
 
 
 def write(ir: Builder, array: Value, offset: str, value: Value) -> None:
-    item, stored = array.type.item, _stored(array.type.item)
+    item, stored = array.array.item, _stored(array.array.item)
     if item is np.bool_:
         word = ir.let(f"zext i1 {ir.apply(bool, value).part} to i8")
     elif issubclass(item, np.floating):
         word = as_double(ir, value)
         word = ir.let(f"fptrunc double {word} to float") if item is np.float32 else word
+    elif item is np.uint64:
+        word = ir.apply(np.uint64, value).part
     else:
-        word = ir.split(value, partial(numbers.rounded, ir, how="trunc")).part
+        word = as_word(ir, ir.split(value, partial(numbers.rounded, ir, how="trunc")))
         if item is not np.int64:
             ir.fail_if(ir.let(f"icmp ne i64 {numbers.wrapped(ir, word, item).part}, {word}"))
             word = ir.let(f"trunc i64 {word} to {stored}")
@@ -84,17 +91,17 @@ def _shape(ir: Builder, array: Value, /) -> Value:
     return tuple_of(*lengths(array))
 
 
-intrinsic_for(vars(np.ndarray)["ndim"])(lambda ir, array: whole(array.type.rank))
+intrinsic_for(vars(np.ndarray)["ndim"])(lambda ir, array: whole(array.array.rank))
 intrinsic_for(vars(np.ndarray)["size"])(lambda ir, array: product(ir, lengths(array)))
 intrinsic_for(np.ndarray.__len__)(
-    lambda ir, array: lengths(array)[0] if array.type.rank else ir.fail()
+    lambda ir, array: lengths(array)[0] if array.array.rank else ir.fail()
 )
 
 
 @intrinsic_for(np.ndarray.ravel)
 def flat(ir: Builder, array: Value, /) -> Value:
     def one(array: Value) -> Value:
-        return array_at(array.type.item, array.part, array.parts[1], [product(ir, lengths(array))])
+        return array_at(array.array.item, array.part, array.parts[1], [product(ir, lengths(array))])
 
     return ir.split(array, one)
 
@@ -114,7 +121,9 @@ def _common(ir: Builder, examples: Sequence[Value], dtype: Value, make: Any) -> 
     for example in examples:
         if not is_number(example):
             ir.refuse(example)
-    real = reduce(ir.either, (flags(numbers.as_number(ir, e))[0] for e in examples), "false")
+        if example.type is BIG:  # NumPy chooses another type if it does not fit.
+            as_word(ir, example)
+    real = reduce(ir.either, (flags(e)[0] for e in examples), "false")
     whole_types = [e.type.cls if isinstance(e.type, Boolean | Narrow) else int for e in examples]
     otherwise = np.result_type(*whole_types).type if examples else np.float64
     return ir.choose(
@@ -145,7 +154,7 @@ def like(ir: Builder, array: Value, example: Value, dtype: Value) -> Value:
 
 @intrinsic_for(vars(np.ndarray)["dtype"])
 def dtype_of(ir: Builder, array: Value, /) -> Value:
-    return itself(np.dtype(array.type.item))
+    return itself(np.dtype(array.array.item))
 
 
 def of_numbers(ir: Builder, items: Sequence[Value], dtype: Value) -> Value:
@@ -171,7 +180,7 @@ def _np_array(ir: Builder, thing: Value, /, dtype: Value = NOTHING) -> Value:
             if is_number(thing):
                 return ir.split(
                     of_numbers(ir, [thing], dtype),
-                    lambda a: array_at(a.type.item, a.part, "true", []),
+                    lambda a: array_at(a.array.item, a.part, a.parts[1], []),
                 )
             if not hasattr(thing.type.cls, "__array__"):
                 ir.fail(Cause.CALL, "array")
@@ -181,14 +190,14 @@ def _np_array(ir: Builder, thing: Value, /, dtype: Value = NOTHING) -> Value:
             return of_numbers(ir, items, dtype)
         return ir.apply(_gathered, thing, dtype)
 
-    return ir.split(thing, one)
+    return ir.split(sequences.unwrapped(ir, thing), one)
 
 
-@intrinsic_for(np.asarray)
+@intrinsic_for(np.asarray, np.asanyarray)
 def _asarray(ir: Builder, thing: Value, /, dtype: Value = NOTHING) -> Value:
     def one(thing: Value) -> Value:
         same = isinstance(thing.type, Array) and (
-            dtype.known is None or item_type(ir, dtype) is thing.type.item
+            dtype.known is None or item_type(ir, dtype) is thing.array.item
         )
         return thing if same else _np_array(ir, thing, dtype)
 
@@ -199,9 +208,7 @@ def _gathered(items: Any, dtype: Any) -> Any:
     first = operand(items[0])
     widest = _first(first)
     for item in items:
-        example = _first(operand(item))
-        if isinstance(example, REAL) or isinstance(widest, bool | np.bool_):
-            widest = example
+        widest = np.array((widest, _first(operand(item))))[0]
     made = empty_for(_with_first(len(items), first), widest, dtype)
     for place, item in enumerate(items):
         if np.shape(item) != np.shape(first):
@@ -242,7 +249,9 @@ def _copy(array: Any, /) -> Any:
 
 @intrinsic
 def _has_axes(ir: Builder, array: Value) -> Value:
-    return ir.is_among(array, [option for option in array.type.options if option.rank])
+    return ir.is_among(
+        array, [option for option in array.type.options if getattr(option, "rank", 0)]
+    )
 
 
 def operand(thing: Any) -> Any:

@@ -28,11 +28,11 @@ def each(ir: Builder, function: Value, *operands: Value) -> Value:
     arrays = [value for value in operands if isinstance(value.type, Array)]
     if not arrays:
         return ir.apply(function, *operands)
-    largest = max(arrays, key=lambda array: (array.type.rank, array.type.triple))
+    largest = max(arrays, key=lambda array: (array.array.rank, array.array.triple))
     for array in arrays:  # other ways of broadcasting are left to the interpreter
         for a, b in zip(lengths(array)[::-1], lengths(largest)[::-1], strict=False):
             ir.fail_if(numbers.compare(ir, operator.ne, a, b).part)
-    if not (largest.type.triple and largest.type.rank == 1):
+    if not (largest.array.triple and largest.array.rank == 1):
         return ir.apply(_each_in_turn, function, largest, tuple_of(*operands))
     rows = [[read(ir, v, k) if isinstance(v.type, Array) else v for v in operands] for k in "012"]
     return of_numbers(ir, [ir.apply(function, *row) for row in rows], NOTHING)
@@ -45,7 +45,7 @@ def _elements(ir: Builder, operands: Value, place: Value) -> Value:
             return value
         size = product(ir, lengths(value)).part
         ir.fail_if(ir.let(f"icmp eq i64 {size}, 0"))
-        repeats = value.type.rank < max(getattr(v.type, "rank", 0) for v in operands.fields)
+        repeats = value.array.rank < max(getattr(v.type, "rank", 0) for v in operands.fields)
         return read(ir, value, ir.let(f"urem i64 {place.part}, {size}") if repeats else place.part)
 
     return tuple_of(*map(element, operands.fields))

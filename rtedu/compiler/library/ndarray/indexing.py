@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from rtedu.compiler.fallback import Cause
-from rtedu.compiler.ir.builder import Builder, intrinsic, intrinsic_for, stands_for
+from rtedu.compiler.ir import memory
+from rtedu.compiler.ir.builder import STAND_INS, Builder, intrinsic, intrinsic_for, stands_for
 from rtedu.compiler.library.ndarray.arrays import (
     address_of,
     array_at,
@@ -20,7 +21,7 @@ from rtedu.compiler.library.ndarray.arrays import (
 )
 from rtedu.compiler.objects import sequences
 from rtedu.compiler.objects.numbers import as_word, is_number
-from rtedu.compiler.types.lattice import Boolean, Narrow, Number
+from rtedu.compiler.types.lattice import INT, Boolean, Narrow, Number
 from rtedu.compiler.types.values import NOTHING, Value, tuple_of, whole
 
 
@@ -29,9 +30,24 @@ def _getitem(ir: Builder, array: Value, index: Value, /) -> Value:
     def one(index: Value) -> Value:
         if index.type.cls is list or getattr(index.type, "rank", 0) == 1:
             return ir.apply(_picked, array, index)
+        if _is_strided(index):
+            made = ir.apply(_strided, array, *index.fields)
+            for each in array, made:  # NumPy gives a view.
+                ir.split(each, lambda one: memory.freeze(ir, one))
+            return made
         return _select(ir, array, index, element=True)
 
     return ir.split(index, one)
+
+
+def _is_strided(index: Value) -> bool:
+    """Whether it is a slice of rows and then an index or a slice, as in `matrix[:3, 3]`."""
+    pair = index.type.cls is tuple and index.type.depth > 0 and len(index.fields) == 2
+    return pair and index.fields[0].type.cls is slice and index.fields[1].type.cls in (int, slice)
+
+
+def _strided(array: Any, rows: slice, within: Any) -> Any:
+    return np.array([row[within] for row in array[rows]])
 
 
 def _picked(array: Any, indices: Any) -> Any:
@@ -54,7 +70,7 @@ def _select(ir: Builder, array: Value, index: Value, element: bool) -> Value:
     """An element, or a view. With `element` false, even one element is a view of it."""
     indices = [index] if index.type.cls is not tuple else list(sequences.all_items(ir, index))
     while indices and indices[-1].type.cls is slice and not indices[-1].type.words:
-        if len(indices) > array.type.rank:
+        if len(indices) > array.array.rank:
             ir.fail()
         indices.pop()
     shape, offset = lengths(array), "0"
@@ -79,7 +95,7 @@ def _select(ir: Builder, array: Value, index: Value, element: bool) -> Value:
     if element and not shape:
         return read(ir, array, offset)
     return array_at(
-        array.type.item, address_of(ir, array, offset), array.parts[1], shape or [whole(1)]
+        array.array.item, address_of(ir, array, offset), array.parts[1], shape or [whole(1)]
     )
 
 
@@ -93,8 +109,10 @@ def _setitem(ir: Builder, array: Value, index: Value, value: Value, /) -> Value:
         if getattr(index.type, "rank", 0) == 1 and is_number(value):
             return ir.apply(_assign_picked, array, index, value)
         view = _select(ir, array, index, element=False)
-        ir.fail_if(ir.negate(array.parts[1]), Cause.CHANGE, "ndarray")
-        if view.type.rank == 1 and view.parts[2] == "1" and is_number(value):
+        ir.fail_if(ir.let(f"icmp eq ptr {array.parts[1]}, null"), Cause.CHANGE, "ndarray")
+        flag = ir.load(INT, array.parts[1], 0, memory.region(ir, "writable")).part
+        ir.fail_if(ir.let(f"icmp eq i64 {flag}, 0"), Cause.VIEW)
+        if view.array.rank == 1 and view.parts[2] == "1" and is_number(value):
             write(ir, view, "0", value)
             return NOTHING
         return ir.apply(_assign, view, value)
@@ -112,20 +130,24 @@ def _assign(view: Any, value: Any) -> None:
         target[place] = given[place] if isinstance(given, np.ndarray) else given
 
 
-@intrinsic_for(vars(np.ndarray)["T"])
+@intrinsic_for(vars(np.ndarray)["T"], np.ndarray.transpose)
 def _transposed(ir: Builder, array: Value, /) -> Value:
-    """NumPy gives a view. A copy means the same if neither can change, or it is used at once."""
-    if array.type.rank < 2:
+    """NumPy gives a view. A copy means the same so long as neither is changed."""
+    if array.array.rank < 2:
         return array
-    ir.fail_if("false" if ir.fresh else array.parts[1], Cause.OBJECT, "ndarray.T")
     made = _turned(ir, array)
-    return Value(made.type, [made.part, "false", *made.parts[2:]])
+    for each in array, made:
+        memory.freeze(ir, each)
+    return made
+
+
+STAND_INS[np.transpose] = lambda a: np.asarray(a).T
 
 
 @intrinsic
 def _turned(ir: Builder, array: Value) -> Value:
     def one(array: Value) -> Value:
-        if array.type.rank != 2:
+        if array.array.rank != 2:
             ir.refuse(array, "T")
         made = empty_for(ir, tuple_of(*lengths(array)[::-1]), whole(0), dtype_of(ir, array))
         ir.apply(_transpose, array, made)

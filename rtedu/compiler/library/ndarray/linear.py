@@ -3,11 +3,12 @@
 import itertools
 import math
 import operator
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
 
+from rtedu.compiler.fallback import Cause
 from rtedu.compiler.ir.builder import (
     INTRINSICS,
     STAND_INS,
@@ -24,7 +25,8 @@ from rtedu.compiler.library.ndarray.arrays import (
     operand,
     rows_like,
 )
-from rtedu.compiler.library.ndarray.numerical import maximum, minimum, scalar
+from rtedu.compiler.library.ndarray.broadcasting import each
+from rtedu.compiler.library.ndarray.numerical import scalar
 from rtedu.compiler.types.lattice import SCALAR_TYPES
 from rtedu.compiler.types.values import Value, itself, tuple_of
 
@@ -100,6 +102,16 @@ def _elements(a: Any) -> Any:
     return a.ravel() if isinstance(a, np.ndarray) else (scalar(a),)
 
 
+@intrinsic
+def _term(ir: Builder, x: Value) -> Value:
+    """`x`, for a sum. How NumPy rounds a sum of float32 depends on its build and the processor."""
+    return ir.split(x, lambda one: ir.fail(Cause.ROUNDING) if one.type.cls is np.float32 else one)
+
+
+def _widened(x: Any) -> Any:
+    return np.uint64(x) if isinstance(x, np.unsignedinteger) else np.int64(0) + _term(x)
+
+
 def _reduced(function: Any, a: Any) -> Any:
     items = _elements(a)
     result = items[0]
@@ -110,10 +122,14 @@ def _reduced(function: Any, a: Any) -> Any:
 
 @stands_for(np.sum, np.ndarray.sum)
 def _sum(a: Any, /) -> Any:
-    total = np.int64(0)
+    total = _zero(a)
     for item in _elements(a):
-        total = total + item
+        total = total + _widened(item)
     return total
+
+
+def _zero(a: Any) -> Any:
+    return _widened(np.zeros(1, np.asarray(a).dtype)[0])
 
 
 def _place_of(function: Any, a: Any) -> Any:
@@ -122,12 +138,12 @@ def _place_of(function: Any, a: Any) -> Any:
 
 
 for _name, _function in {
-    "max": lambda a: _reduced(maximum, a),
-    "min": lambda a: _reduced(minimum, a),
-    "argmax": lambda a: _place_of(maximum, a),
-    "argmin": lambda a: _place_of(minimum, a),
-    "prod": lambda a: math.prod(_elements(a), start=np.int64(1)),
-    "mean": lambda a: _sum(a) / len(_elements(a)),
+    "max": lambda a: _reduced(np.maximum, a),
+    "min": lambda a: _reduced(np.minimum, a),
+    "argmax": lambda a: _place_of(np.maximum, a),
+    "argmin": lambda a: _place_of(np.minimum, a),
+    "prod": lambda a: math.prod(map(_widened, _elements(a)), start=_zero(a) + 1),
+    "mean": lambda a: np.float64(sum(map(float, map(_term, _elements(a))))) / len(_elements(a)),
     "any": lambda a: np.bool_(any(_elements(a))),
     "all": lambda a: np.bool_(all(_elements(a))),
 }.items():
@@ -149,13 +165,28 @@ def _searchsorted(a: Any, v: Any, side: str = "left") -> Any:
     return np.int64(low)
 
 
+@stands_for(np.interp)
+def _interp(x: Any, xp: Any, fp: Any) -> Any:
+    if len(xp) != len(fp) or any(xp[k] > xp[k + 1] for k in range(len(xp) - 1)):
+        raise ValueError  # What NumPy gives for points out of order depends on how it searches.
+
+    def at(x: Any) -> Any:
+        if not 0 < (k := int(_searchsorted(xp, x, "right"))) < len(xp):
+            return np.float64(fp[-1] if k else fp[0])
+        low, high = float(fp[k - 1]), float(fp[k])
+        slope = (high - low) / (float(xp[k]) - float(xp[k - 1]))
+        return np.float64(slope * (float(x) - float(xp[k - 1])) + low)
+
+    return each(at, operand(x))
+
+
 @stands_for(np.dot, np.ndarray.dot)
 def _dot(a: Any, b: Any, /) -> Any:
     a, b = operand(a), operand(b)
     return (
         _matmul(a, b)
         if isinstance(a, np.ndarray) and isinstance(b, np.ndarray)
-        else scalar(1) * a * b
+        else np.multiply(np.asarray(a), np.asarray(b))
     )
 
 
@@ -170,11 +201,14 @@ def _matmul(a: Any, b: Any, /) -> Any:
     if len(a) != len(b) or b.ndim > 2:
         raise ValueError
     total = a[0] * b[0]
+    _term(_elements(total)[0])
     for place in range(1, len(a)):
         total = total + a[place] * b[place]
     return total
 
 
+STAND_INS[np.polyval] = lambda p, x: reduce(lambda y, c: y * operand(x) + c, np.asarray(p), 0)
+STAND_INS[np.outer] = lambda a, b: np.array([x * _elements(b) for x in _elements(a)])
 STAND_INS[np.ndarray.__rmatmul__] = lambda b, a: _matmul(a, b)
 
 
@@ -188,13 +222,14 @@ def _cross(a: Any, b: Any) -> Any:
 def _norm(x: Any) -> Any:
     total = 0.0
     for item in _elements(x):
-        total += float(item) * float(item)
+        total += float(_term(item)) * float(item)
     return np.sqrt(total)
 
 
 @stands_for(np.linalg.solve)
 def _solve(a: Any, b: Any, /) -> Any:
     """Gauss-Jordan elimination, with the largest pivot of each column."""
+    _term(_elements(a)[0])
     a, b = np.array(a, float), np.array(b, float)
     if a.shape != (len(b), len(b)):
         raise ValueError

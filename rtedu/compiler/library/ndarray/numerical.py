@@ -17,6 +17,12 @@ from rtedu.compiler.types.lattice import NUMPY_BOOL, SCALAR_TYPES, Boolean, Narr
 from rtedu.compiler.types.values import Value
 
 _DOUBLE = SCALAR_TYPES[np.float64]
+# For these, rounding a double's result gives NumPy's float32. For others that depends on its build.
+_EXACT = (
+    np.sqrt, np.fabs, np.copysign, np.abs, np.negative, np.square, np.floor, np.ceil, np.trunc,
+    np.round, np.sign, np.add, np.subtract, np.multiply, np.divide, np.mod, np.fmod, np.maximum,
+    np.minimum, np.fmax, np.fmin, np.where,
+)  # fmt: skip
 
 
 @intrinsic
@@ -29,7 +35,9 @@ def scalar(ir: Builder, value: Value) -> Value:
         if isinstance(value.type, Narrow):
             return value
         value = numbers.as_number(ir, value)
-        return Value(Number(value.type.real, True), value.parts[: 1 + (value.type.real is None)])
+        return Value(
+            Number(value.number.real, True), value.parts[: 1 + (value.number.real is None)]
+        )
 
     return ir.split(value, one)
 
@@ -44,12 +52,15 @@ def _converter(cls: type) -> None:
                 return scalar(ir, ir.apply(bool, value))
             if cls is np.float32:
                 return numbers.wrapped(ir, as_double(ir, value), cls)
-            made = scalar(ir, ir.apply(float if cls is np.float64 else int, value))
-            if isinstance(SCALAR_TYPES[cls], Narrow):
-                word, made = made.part, numbers.wrapped(ir, made.part, cls)
-                if not issubclass(value.type.cls or float, np.integer):
-                    ir.fail_if(ir.let(f"icmp ne i64 {made.part}, {word}"))
-            return made
+            if cls is np.float64:
+                return Value(_DOUBLE, [as_double(ir, value)])
+            whole = ir.apply(int, value)
+            if not issubclass(value.type.cls or float, np.integer):  # NumPy's own wrap around.
+                limits = np.iinfo(cls)
+                ir.fail_if(ir.apply(operator.lt, whole, limits.min).part)
+                ir.fail_if(ir.apply(operator.gt, whole, limits.max).part)
+            low = ir.split(whole, lambda each: Value(SCALAR_TYPES[np.int64], each.parts[:1]))
+            return low if cls is np.int64 else numbers.wrapped(ir, low.part, cls)
 
         return ir.split(value, one)
 
@@ -64,24 +75,38 @@ for _cls in SCALAR_TYPES:
 def _universal(ufunc: Any, function: Any, count: int = 1) -> None:
     """Let `ufunc` apply `function` to each element."""
 
+    @intrinsic
+    def element(ir: Builder, /, *args: Value) -> Value:
+        """With narrow numbers, NumPy itself says what class the result has."""
+        narrow = any(isinstance(o, Narrow) for x in args for o in x.type.options)
+        if not narrow and not isinstance(args[0].type, Boolean):
+            return ir.apply(function, scalar(ir, args[0]), *args[1:])
+        for place, arg in enumerate(args):
+            if arg.type.cls is None:
+                before, after = args[:place], args[place + 1 :]
+                return ir.variants(arg, lambda one: element(ir, *before, one, *after))  # noqa: B023
+        try:
+            with np.errstate(all="ignore"):
+                cls = ufunc(*(arg.type.cls(1) for arg in args)).dtype.type
+        except (TypeError, ValueError):
+            ir.fail()
+        if cls not in SCALAR_TYPES or (cls is np.float32 and ufunc not in _EXACT):
+            ir.fail(Cause.ROUNDING)
+        if cls is not np.bool_ and ufunc is not np.where:
+            args = tuple(ir.apply(cls, arg) for arg in args)
+        return ir.apply(cls, ir.apply(function, *args))
+
     @intrinsic_for(ufunc)
     def handler(ir: Builder, /, *given: Value) -> Value:
         if len(given) != count:
             ir.fail(Cause.CALL, ufunc.__name__)
-        operands = [ir.apply(operand, value) for value in given]
-        return each(ir, ir.constant(function), scalar_if_number(ir, operands[0]), *operands[1:])
-
-
-def scalar_if_number(ir: Builder, value: Value) -> Value:
-    return ir.split(value, lambda one: scalar(ir, one) if is_number(one) else one)
+        return each(ir, ir.constant(element), *(ir.apply(operand, value) for value in given))
 
 
 def _in_c(name: str) -> Any:
     @intrinsic
     def handler(ir: Builder, /, *args: Value) -> Value:
-        result = mathematics.compute(ir, name, *(as_double(ir, x) for x in args))
-        single = all(x.type.cls is np.float32 for x in args)
-        return numbers.wrapped(ir, result, np.float32) if single else Value(_DOUBLE, [result])
+        return Value(_DOUBLE, [mathematics.compute(ir, name, *(as_double(ir, x) for x in args))])
 
     return handler
 
@@ -142,7 +167,7 @@ for _ufunc, _function in {
     np.power: operator.pow,
     np.mod: operator.mod,
     np.fmod: lambda x, y: _of_both(
-        x, y, _fmod(x, y) if isinstance(x + y, REAL) else int(_fmod(x, y))
+        x, y, _fmod(x, y) if isinstance(x + y, REAL) else abs(x) % abs(y) * np.sign(x)
     ),
     np.maximum: maximum,
     np.minimum: minimum,
@@ -195,7 +220,7 @@ def _in_place(function: Any, array: Any, other: Any) -> Any:
 
 @intrinsic
 def _can_cast(ir: Builder, a: Value, b: Value) -> Value:
-    return ir.split(a, lambda a: ir.constant(np.can_cast(a.type.item, b.type.item, "same_kind")))
+    return ir.split(a, lambda a: ir.constant(np.can_cast(a.array.item, b.array.item, "same_kind")))
 
 
 def _method(name: str, stand_in: Any, *fixed: Any) -> None:
