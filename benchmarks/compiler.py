@@ -1,11 +1,13 @@
 """What compiling gains the learner, and what it costs: python benchmarks/compiler.py"""
 
 import os
+import random
 import subprocess
 import sys
 import tempfile
 import timeit
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +18,7 @@ ROOT = Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT / "tests"))
 
 import mitsuba_scene  # noqa: E402
+from compiler.both_ways import SCENE, define  # noqa: E402
 
 from rtedu import load_scene, render  # noqa: E402
 from rtedu.rendering.film import Film  # noqa: E402
@@ -49,6 +52,49 @@ def speed() -> None:
     }
     for name, value in rates.items():
         print(f"{name:20} {value:7.3f} M samples/s {rates['compiled, 2 threads'] / value:7.1f}×")
+
+
+def hashes() -> None:
+    """SplitMix64 as a learner writes it, beside the intrinsic that `rng` uses."""
+
+    def own(scene: Any, ray: Any, rng: Any) -> float:
+        state, total = int(rng.random() * 1e9), 0.0
+        for _ in range(100):
+            z = state = (state + 0x9E3779B97F4A7C15) & 0xFFFFFFFFFFFFFFFF
+            z = ((z ^ (z >> 30)) * 0xBF58476D1CE4E5B9) & 0xFFFFFFFFFFFFFFFF
+            z = ((z ^ (z >> 27)) * 0x94D049BB133111EB) & 0xFFFFFFFFFFFFFFFF
+            total += ((z ^ (z >> 31)) >> 11) * 2.0**-53
+        return total
+
+    tracers = {
+        "rng.random": lambda scene, ray, rng: sum(rng.random() for _ in range(100)),
+        "own SplitMix64": own,
+        "random.random": lambda scene, ray, rng: sum(random.random() for _ in range(100)),
+    }
+    for name, tracer in tracers.items():
+        film = Film(SCENE, tracer, 160, 120, threads=1)
+        print(f"{name:20} {rate(partial(film.add, 1), 160 * 120 * 100):7.0f} M numbers/s")
+
+
+def scaling() -> None:
+    """Seconds to compile a construct of 30 parts, and one of 300."""
+    constructs = {
+        "a list of vectors": ("return [", "Vec3(#, x, 1), ", "][k]"),
+        "a dict of vectors": ("return {", "#: Vec3(#, x, 1), ", "}[k]"),
+        "branches": ("", "if k == #: return Vec3(#, x, 1)\n", ""),
+        "loops": ("", "for _ in range(k): x += y * #\n", "return x"),
+        "array operations": ("v = np.ones(3)\n", "v = v * x + #\n", "return v"),
+        "random numbers": ("", "x += random.random() * #\n", "return x"),
+    }
+    with tempfile.TemporaryDirectory() as os.environ["RTEDU_CACHE"]:
+        for name, (start, part, end) in constructs.items():
+            times = []
+            for count in 30, 300:
+                parts = "".join(part.replace("#", str(k)) for k in range(count))
+                film = partial(Film, SCENE, define(f"---\n{start}{parts}{end}")["tracer"], 8, 6)
+                times.append(timeit.timeit(film, number=1))
+            print(f"{name:20} {times[0]:7.2f} s {times[1]:7.2f} s {times[1] / times[0]:5.0f}×")
+    del os.environ["RTEDU_CACHE"]
 
 
 def waits() -> None:
@@ -90,3 +136,5 @@ if __name__ == "__main__":
     memory()  # first, since a child's peak starts from its parent's size
     waits()
     speed()
+    hashes()
+    scaling()
