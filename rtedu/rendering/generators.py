@@ -118,7 +118,7 @@ def _is_open(thing: type | ModuleType) -> bool:
     file = getattr(sys.modules.get(package), "__file__", None)
     if package.startswith("rtedu."):
         return isinstance(thing, type) and thing is not Vec3
-    return not is_library(file) if file else isinstance(thing, type)
+    return not is_library(file) if file and package != "__main__" else isinstance(thing, type)
 
 
 def _reachable(roots: tuple[Any, ...]) -> Iterator[Any]:
