@@ -18,7 +18,6 @@ from rtedu.checks.values import NAN_HINT, grey, malformed
 from rtedu.engine.errors import learners_line
 from rtedu.engine.language import later, tr
 from rtedu.geometry import Ray
-from rtedu.rendering import notices
 from rtedu.rendering.film import Film
 from rtedu.rendering.settings import RenderSettings
 from rtedu.scene import NotANumber, Scene
@@ -115,8 +114,6 @@ def take(
         trial.confirmations.append(partial(_replays, trial, film, samples))
     else:
         trial.notes.add(INTERPRETED)
-    if "random" in beside(notices.about_code, film.settings):
-        trial.notes.add(UNSEEDED)
     if film.first_bad is None:
         if not np.isfinite(samples).all():
             raise Wrong("nan", tr("It gives NaN, which is not a number."), NAN_HINT)

@@ -114,8 +114,9 @@ def replay(settings: RenderSettings, x: int, y: int, sample: int) -> Inspection:
     seconds = PATIENCE + len(settings.scene.shapes) // 1000
     try:
         # The processor's clock stands still while a debugger waits at a breakpoint.
-        with recorder.watching(), time_limit(seconds, time.process_time):
-            color = as_color(settings.tracer(settings.scene, ray, rng), settings.tracer)
+        with settings.seeded(x, y, sample):
+            with recorder.watching(), time_limit(seconds, time.process_time):
+                color = as_color(settings.tracer(settings.scene, ray, rng), settings.tracer)
     except Exception as raised:
         error = raised
     recorder.rays[0].color = color
