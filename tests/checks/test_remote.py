@@ -42,7 +42,8 @@ def there():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("entry", ENTRIES, ids=str)
-def test_the_verdict_is_the_same_from_another_process(there, entry):
+def test_the_verdict_is_the_same_from_another_process(there, entry, monkeypatch):
+    monkeypatch.setattr("rtedu.checks.trial.hidden_seed", int)  # the draw that it is filed for
     result = evaluate(entry.exercise, there(entry.exercise, entry.source), search=False)
     assert set(result.diagnoses) == entry.diagnoses, result.message
     assert result.passed == entry.right
