@@ -1,5 +1,8 @@
 """A little of everything, which CI also runs on the lowest versions that the package declares."""
 
+import csv
+import shutil
+
 import nbformat
 import numpy as np
 import pytest
@@ -7,7 +10,9 @@ from nbclient import NotebookClient
 from typer.testing import CliRunner
 
 from rtedu import Mesh, Scene, assets, evaluate, load_image, load_scene, render
+from rtedu.checks import EXERCISES
 from rtedu.cli import app
+from rtedu.courses.built_in import COURSE
 
 
 def test_a_wrong_integral_gets_a_verdict():
@@ -43,6 +48,18 @@ def test_the_solutions_of_a_lesson_pass_from_the_command_line(tmp_path):
     assert CliRunner().invoke(app, ["init", str(tmp_path), "--solutions"]).exit_code == 0
     run = CliRunner().invoke(app, ["check", str(tmp_path / "solutions" / "04_gamma.ipynb")])
     assert run.exit_code == 0, run.output
+
+
+def test_a_class_is_graded(tmp_path):
+    (tmp_path / "in").mkdir()
+    for name, folder in ("done", "solutions"), ("blank", "exercises"):
+        shutil.copy(COURSE / folder / "04_gamma.ipynb", tmp_path / "in" / f"{name}.ipynb")
+    run = CliRunner().invoke(app, ["grade", str(tmp_path / "in"), "-o", str(tmp_path / "out")])
+    assert run.exit_code == 0, run.output
+    with (tmp_path / "out" / "grades.csv").open(encoding="utf-8-sig") as file:
+        totals = {row["student"]: float(row["total"]) for row in csv.DictReader(file)}
+    possible = sum(each.points for each in EXERCISES.values() if each.lesson == "04")
+    assert totals == {"done": possible, "blank": 0}
 
 
 def test_a_scene_is_saved_and_read_back(tmp_path):

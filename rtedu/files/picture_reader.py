@@ -73,6 +73,6 @@ def _low_bytes(source: Path | bytes, tile: Any, upright: bool) -> np.ndarray:
 
 
 def _npy(path: Path) -> np.ndarray:
-    pixels = np.load(path, mmap_mode="r")
-    check_size(*pixels.shape[:2])
-    return np.array(pixels_of(pixels))
+    # No variable holds the mapping, since Windows cannot rewrite a file while a traceback does.
+    check_size(*np.load(path, mmap_mode="r").shape[:2])
+    return np.asarray(pixels_of(np.load(path)))

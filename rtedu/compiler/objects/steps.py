@@ -71,6 +71,10 @@ class Steps(Flow):
     def do_load_const(self, value: Any) -> None:
         if type(value) is slice:
             return self.push(self.apply(slice, value.start, value.stop, value.step))
+        if type(value) is tuple and slice in map(type, value):  # a[:3, 1], from Python 3.14
+            for item in value:
+                self.do_load_const(item)
+            return self.do_build_tuple(len(value))
         self.push(self.constant(value))
 
     def do_load_global(self, name: str) -> None:
