@@ -41,7 +41,7 @@ def _cluster(scheduler: str) -> Iterator[Any]:
     try:
         from distributed import Client
     except ImportError:
-        raise ValueError(tr('--scheduler needs Dask: pip install "rtedu[dask]"')) from None
+        raise ValueError(tr("--scheduler needs Dask: pip install distributed")) from None
     with Client(scheduler, set_as_default=False) as client:
         client.wait_for_workers(1, timeout=60)
         yield client
