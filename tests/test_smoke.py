@@ -55,7 +55,7 @@ def test_a_class_is_graded(tmp_path):
     for name, folder in ("done", "solutions"), ("blank", "exercises"):
         shutil.copy(COURSE / folder / "04_gamma.ipynb", tmp_path / "in" / f"{name}.ipynb")
     run = CliRunner().invoke(app, ["grade", str(tmp_path / "in"), "-o", str(tmp_path / "out")])
-    assert run.exit_code == 0, run.output
+    assert run.exit_code == 0 and "%|" not in run.output, run.output  # a log gets no progress bar
     with (tmp_path / "out" / "grades.csv").open(encoding="utf-8-sig") as file:
         totals = {row["student"]: float(row["total"]) for row in csv.DictReader(file)}
     possible = sum(each.points for each in EXERCISES.values() if each.lesson == "04")

@@ -115,9 +115,8 @@ def grade(
         written = reports.Reports(output, handed_in, matches, names, settings, ledger)
         graded = batch.grade(entries, settings, submit, at_once)
         with suppress(KeyboardInterrupt):
-            pause = 0.1 if sys.stderr.isatty() else 60  # a log keeps every state of the bar
             unit = tr(" students")
-            for marks in tqdm(graded, tr("Grading"), len(students), mininterval=pause, unit=unit):
+            for marks in tqdm(graded, tr("Grading"), len(students), unit=unit, disable=None):
                 written.add(marks)
         written.write_grades()
         upload, complete = None, len(written.rows) == len(students)
