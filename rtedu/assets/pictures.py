@@ -10,7 +10,7 @@ from rtedu.image import Image
 SUN_RADIUS = 1.5  # degrees: some times the real one, so that a small picture can hold it
 
 
-def _grid(width: int, height: int) -> list[np.ndarray]:
+def texel_centers(width: int, height: int) -> list[np.ndarray]:
     """Each texel's centre, as shares of the width and the height from the top left."""
     return list(np.meshgrid((np.arange(width) + 0.5) / width, (np.arange(height) + 0.5) / height))
 
@@ -29,7 +29,7 @@ def _blend(a: ArrayLike, b: ArrayLike, share: np.ndarray) -> np.ndarray:
 
 def uv_grid(size: int = 256) -> Image:
     """Squares that grow redder along u and greener along v, under an arrow that points up."""
-    u, y = _grid(size, size)
+    u, y = texel_centers(size, size)
     column, row = np.floor(8 * u), np.floor(8 * (1 - y))
     colors = np.dstack([0.05 + 0.8 * (column / 7) ** 2, 0.05 + 0.7 * (row / 7) ** 2, 0.25 + 0 * u])
     colors *= np.where((column + row) % 2, 1, 0.55)[..., None]
@@ -40,7 +40,7 @@ def uv_grid(size: int = 256) -> Image:
 
 def wood(size: int = 512, planks: int = 4) -> Image:
     """Boards whose grain runs along u."""
-    _, y = _grid(size, size)
+    _, y = texel_centers(size, size)
     plank = np.floor(planks * y)
     rings = (24 * y + 0.8 * _clouds(size, 1, 2.6, stretch=5) + 0.37 * plank) % 1
     fibres = _clouds(size, 2, 0.6, stretch=40)
@@ -56,7 +56,7 @@ def marble(
     seed: int = 0,
 ) -> Image:
     """Stone with wandering veins."""
-    x, y = _grid(size, size)
+    x, y = texel_centers(size, size)
     broad = abs(np.sin(np.pi * (2 * x + 3 * y) + 1.6 * _clouds(size, seed, 2.0)))
     fine = abs(np.sin(np.pi * (5 * x - 2 * y) + 2.5 * _clouds(size, seed + 1, 1.9)))
     veins = 0.6 * np.exp(-9 * broad) + 0.22 * np.exp(-2 * broad) + 0.3 * np.exp(-12 * fine)
@@ -65,7 +65,7 @@ def marble(
 
 def tiles(size: int = 1024, count: int = 8) -> Image:
     """A chessboard of pale and dark marble, with `count` tiles along each side."""
-    x, y = (count * share for share in _grid(size, size))
+    x, y = (count * share for share in texel_centers(size, size))
     pale, dark = (
         marble(size).pixels,
         marble(size, (0.02, 0.035, 0.045), (0.3, 0.34, 0.33), 2).pixels,
@@ -76,7 +76,7 @@ def tiles(size: int = 1024, count: int = 8) -> Image:
 
 
 def _directions(width: int) -> np.ndarray:
-    x, y = _grid(width, width // 2)
+    x, y = texel_centers(width, width // 2)
     phi, theta = 2 * np.pi * (x - 0.5), np.pi * y
     return np.dstack([np.sin(theta) * np.sin(phi), np.cos(theta), -np.sin(theta) * np.cos(phi)])
 
@@ -117,7 +117,7 @@ def sky(elevation: float = 35, clouds: float = 0.4, sun: float = 1, width: int =
 
 def studio(width: int = 256) -> Image:
     """A dim room with three soft lamps: warm on the left, cool on the right, and white above."""
-    x, y = _grid(width, width // 2)
+    x, y = texel_centers(width, width // 2)
     colors = _blend((0.12, 0.13, 0.15), (0.03, 0.03, 0.03), y)
     lamps = [(0.1, 0.32, (9, 7.5, 6)), (0.74, 0.4, (2, 2.8, 4)), (0.5, 0.13, (4, 4, 4))]
     for column, row, radiance in lamps:

@@ -5,8 +5,8 @@ import math
 import ipywidgets
 
 from rtedu import Camera, Knob, Maps, Quad, Ray, Rng, Scene, Sphere, Vec3, dot, normalize
+from rtedu.assets.maps import brick_normals
 from rtedu.engine.language import tr
-from rtedu.figures.maps import brick_normals
 from rtedu.widgets.controls import slider
 from rtedu.widgets.live_view import Live
 
