@@ -14,6 +14,8 @@ INTEGERS = {
     "high half": "a = n * n * 7 & 2**64 - 1\nreturn (a * a >> 64) % 991, a * a % (2**61 - 1), a",
     "division": "b = n**3\nreturn b // 10**20, b % -1009, divmod(b, -n - 1)[0] % 977",
     "conversion": "b = n**4\nreturn float(b), -b + 0.5, int(x * 1e40) % 983",
+    "conversion near a tie": """b = (2**54 + 4 * n + 2 << 60 + k % 4 * 20) + k % 3 - 1
+return float(b), float(-b), int(-y * 3.0 ** (80 + 4 * k)) % 1013""",
     "unary": "b = n << 70\nreturn abs(b) % 971, ~b % 967, -b >> 72",
     "comparison": "b = n * n\nreturn b > 10**23, b + 1 == b, max(b, 7) % 953 + bool(b << 90)",
     "beside floats": "m = 0.5 if y > 0.3 else n\nreturn m * m % 947, m + 2**62, 3 ** (k + 40) % 5",

@@ -13,7 +13,7 @@ from rtedu.compiler.ir.builder import Builder
 from rtedu.compiler.types.lattice import BIG, BIG_BITS, FLOAT, INT
 from rtedu.compiler.types.values import Value
 
-_LONG = f"i{BIG_BITS}"  # Unlike i128, LLVM divides and converts this with no run-time library.
+_LONG = f"i{BIG_BITS}"  # Unlike i128, LLVM divides this with no run-time library.
 _BITWISE = {operator.and_: "and", operator.or_: "or", operator.xor: "xor"}
 
 
@@ -50,11 +50,26 @@ def big(ir: Builder, bits: str, lost: str = "false") -> Value:
 
 def from_double(ir: Builder, x: str, size: str) -> Value:
     ir.fail_if(ir.let(f"fcmp uge double {size}, {2 ** (BIG_BITS - 1)}.0"), Cause.OVERFLOW)
+
+    def shifted() -> Value:
+        """Its 53 digits, moved up by its exponent."""
+        exponent = ir.let(f"lshr i64 {ir.let(f'bitcast double {size} to i64')}, 52")
+        places = ir.let(f"sub i64 {exponent}, {1023 + 52}")
+        digits = ir.let(f"fdiv double {x}, {_power_of_two(ir, places)}")
+        digits = _bits(ir, Value(INT, [ir.let(f"fptosi double {digits} to i64")]))
+        return big(ir, ir.let(f"shl {_LONG} {digits}, {_bits(ir, Value(INT, [places]))}"))
+
     return ir.choose(
         ir.let(f"fcmp olt double {size}, {2**63}.0"),
         lambda: big(ir, _bits(ir, Value(INT, [ir.let(f"fptosi double {x} to i64")]))),
-        lambda: big(ir, _apart(ir, _LONG, f"fptosi double %0 to {_LONG}", f"double {x}")),
+        shifted,
     )
+
+
+def _power_of_two(ir: Builder, exponent: str) -> str:
+    """For ARM, LLVM cannot convert between floats and wide integers, so we scale a word by this."""
+    bits = ir.let(f"shl i64 {ir.let(f'add i64 {exponent}, 1023')}, 52")
+    return ir.let(f"bitcast i64 {bits} to double")
 
 
 def _fits(ir: Builder, bits: str, least: int) -> str:
@@ -86,8 +101,14 @@ def to_double(ir: Builder, value: Value) -> Value:
         return Value(FLOAT, [ir.let(f"{how} i64 {value.part} to double")])
 
     def slowly() -> Value:
-        text = f"sitofp {_LONG} %0 to double"
-        return Value(FLOAT, [_apart(ir, "double", text, f"{_LONG} {bits}")])
+        """The top 62 bits. The last of them is set if any below is, so that they round rightly."""
+        places = ir.let(f"sub i64 {_length(ir, bits)}, 62")
+        count = _bits(ir, Value(INT, [places]))
+        top = ir.let(f"ashr {_LONG} {bits}, {count}")
+        inexact = ir.let(f"icmp ne {_LONG} {ir.let(f'shl {_LONG} {top}, {count}')}, {bits}")
+        digits, last = ir.let(f"trunc {_LONG} {top} to i64"), ir.let(f"zext i1 {inexact} to i64")
+        rounded = ir.let(f"sitofp i64 {ir.let(f'or i64 {digits}, {last}')} to double")
+        return Value(FLOAT, [ir.let(f"fmul double {rounded}, {_power_of_two(ir, places)}")])
 
     return ir.choose(
         _fits(ir, bits, 0),
