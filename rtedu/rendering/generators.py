@@ -130,6 +130,8 @@ def _reachable(roots: tuple[Any, ...]) -> Iterator[Any]:
         if id(thing := waiting.pop()) in seen:
             continue
         seen[id(thing)], cls = thing, type(thing)
+        if thing.__class__ is not cls:  # a proxy, as for an answer in another process
+            continue
         if cls is FunctionType:
             waiting += _named(thing)
         elif isinstance(thing, type | ModuleType):

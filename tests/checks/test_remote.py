@@ -105,6 +105,7 @@ def test_an_own_kind_may_render_the_answer_or_its_scene(there):
         return 0 < image.pixels.mean() < 1
 
     tracer = "def f(scene, ray, rng): return scene.sky * (scene.intersect(ray) is None)"
+    there("Earlier", "class Earlier: pass")  # a class's handle, which a render must not look into
     assert passes(there("f", tracer), draws)
     scene = there("f", "def f(x): return Scene([Sphere(Vec3(0, 0, -3), x)], sky=Vec3(1, 1, 1))")
     assert passes(scene, lambda trial: render(trial.value(1), width=8, height=6).pixels.any())

@@ -109,8 +109,9 @@ def test_the_seed_is_recorded_and_is_not_the_notebooks(graded):
     assert f"seed {seed}" in graded.text("solution")
 
 
-def test_progress_is_shown_and_no_students_output(graded):
-    assert f"{len(graded.rows)}/{len(graded.rows)}" in graded.run.stderr
+def test_a_log_gets_the_count_and_neither_a_progress_bar_nor_students_output(graded):
+    assert f"Graded {len(graded.rows)} of {len(graded.rows)}" in graded.run.stdout
+    assert "%|" not in graded.run.stderr
     assert "xxx" not in graded.run.stdout + graded.run.stderr
     assert "Traceback" not in graded.run.stderr
 
