@@ -219,7 +219,8 @@ figure.savefig("figure.png")
 )
 def test_a_learners_figure_lacks_no_glyph(language, imports, title, tmp_path):
     """matplotlib warns of each that it lacks, and `python` lets nothing through on stderr."""
-    python(FIGURE.format(imports=imports, title=title), tmp_path, RTEDU_LANGUAGE=language)
+    code = FIGURE.format(imports=imports, title=title)
+    python(code, tmp_path, RTEDU_LANGUAGE=language, MPLBACKEND="Agg")  # or Windows opens Tk
 
 
 def test_captions_in_a_png_are_not_boxes():
