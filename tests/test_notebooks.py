@@ -9,7 +9,8 @@ from nbclient import NotebookClient
 
 from rtedu.checks import EXERCISES
 from rtedu.classroom.release import release
-from rtedu.classroom.workspace import COURSE, COURSE_MAP, notebooks
+from rtedu.classroom.workspace import COURSE_MAP, notebooks
+from rtedu.courses.built_in import COURSE
 
 
 def each(*folders, but=None):

@@ -7,7 +7,6 @@ from pathlib import Path
 from rtedu.classroom.choosing import following
 from rtedu.classroom.finding import NOTEBOOKS, USUAL, follows, locate
 from rtedu.courses import handouts
-from rtedu.courses.built_in import COURSE as COURSE
 from rtedu.courses.bundles import read_all, write_all, write_missing
 from rtedu.courses.course import ARCHIVE, DESCRIPTION, Course, is_course
 from rtedu.courses.workspace import Workspace, course_around, current_course

@@ -10,7 +10,7 @@ from rtedu.classroom.grading import listings
 from rtedu.classroom.grading.attachments import attachments
 from rtedu.classroom.grading.batch import choose_lessons
 from rtedu.classroom.grading.matching import match
-from rtedu.classroom.grading.submissions import Student, collect, find_students
+from rtedu.classroom.grading.submissions import Student, collect
 from rtedu.classroom.workspace import notebooks
 
 WORK = notebook(*RIGHT)
@@ -60,6 +60,10 @@ FORMATS = {
     },
 }
 LITTER = {"__MACOSX/a/04_gamma.ipynb": b"\0", ".ipynb_checkpoints/a.ipynb": WORK, ".DS_Store": b""}
+
+
+def find_students(source, zip_encoding="utf-8"):
+    return collect(source, zip_encoding).students
 
 
 def grade(source, output, *options):

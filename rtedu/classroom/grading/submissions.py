@@ -128,11 +128,6 @@ def collect(
     return Submissions([students[key] for key in sorted(students)], unplaced, layout)
 
 
-def find_students(source: Path, zip_encoding: str = "utf-8") -> list[Student]:
-    """Everyone who has a folder or a file in `source`, by name."""
-    return collect(source, zip_encoding).students
-
-
 def own_work(path: Path) -> Student:
     """One learner's folder or zip, or one notebook with the files beside it."""
     work = Student(str(path))
