@@ -2,8 +2,9 @@
 // is the "module federation container" that JupyterLab expects, and the rest are ES modules.
 // They are not in a folder named `static`, which browsers are told to cache for ever.
 {
+  // Each of these exports `plugins(shared)`, which returns a list of JupyterLab plugins.
+  const PARTS = ["for_slides.js", "for_widgets.js", "for_students.js"];
   const here = document.currentScript.src;
-  const beside = (name) => new URL(name, here).href;
   let packages; // JupyterLab's own, by name and then by version
 
   async function shared(name) {
@@ -11,35 +12,14 @@
     return (await version.get())();
   }
 
-  async function plugin() {
-    const [{ ISettingRegistry }, { MessageLoop }, { improveShows }, { keepStills }, links] =
-      await Promise.all([
-        shared("@jupyterlab/settingregistry"),
-        shared("@lumino/messaging"),
-        import(beside("show.js")),
-        import(beside("stills.js")),
-        import(beside("links.js")),
-      ]);
-    const sheet = { rel: "stylesheet", href: beside("slides.css") };
-    document.head.append(Object.assign(document.createElement("link"), sheet));
-    return {
-      id: "rtedu:notebooks",
-      autoStart: true,
-      requires: [ISettingRegistry],
-      activate(app, settings) {
-        improveShows(app, settings, MessageLoop);
-        app.docRegistry.addWidgetExtension("Notebook", {
-          createNew(panel) {
-            keepStills(panel, app.commands);
-            links.decodeFragments(panel);
-          },
-        });
-      },
-    };
+  async function plugins() {
+    const load = async (part) => (await import(new URL(part, here).href)).plugins(shared);
+    const made = await Promise.all(PARTS.map(load));
+    return made.flat().map((plugin) => ({ autoStart: true, ...plugin }));
   }
 
   (window._JUPYTERLAB ??= {}).rtedu = {
     init: (scope) => void (packages = scope),
-    get: () => plugin().then((made) => () => ({ __esModule: true, default: made })),
+    get: () => plugins().then((made) => () => ({ __esModule: true, default: made })),
   };
 }
