@@ -72,7 +72,11 @@ def saved_states(workspace: Workspace) -> dict[str, str]:
             states |= _shown([cell for cell in cells if cell["cell_type"] == "code"])
         except (OSError, ValueError, LookupError, TypeError):  # `rtedu check` says what is wrong
             continue
-    return {name: state for name, state in (states | noted(workspace)).items() if name in EXERCISES}
+    return {
+        name: state
+        for name, state in (states | {n: e.state for n, e in noted(workspace).items()}).items()
+        if name in EXERCISES
+    }
 
 
 def _shown(cells: list[dict[str, Any]]) -> dict[str, str]:

@@ -48,7 +48,7 @@ def check(
                 everything = commands.check_work(paths, settings)
         states = _states(everything)
         if workspace and not any("solutions" in path.parts for path in paths):
-            record.note(workspace, states)
+            record.note(workspace, {n: record.Entry(s) for n, s in states.items()})
             states = saved_states(workspace) | states
         step = next_step(states)
         if as_json:

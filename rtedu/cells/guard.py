@@ -1,0 +1,149 @@
+"""Hold a check back until the kernel has the code that is on the screen, and say what to run."""
+
+import builtins
+import html
+import re
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from rtedu.cells import history
+from rtedu.cells.parsing import checks_in
+from rtedu.cells.pending import Kernel, Pending, Reason
+from rtedu.engine.language import tr
+
+BLUE = "#3b82c4"
+MOST_REASONS = 4
+
+
+class NotRun(AssertionError):
+    """What `check` raises in place of a verdict, so that the cells after it wait too."""
+
+    def _render_traceback_(self) -> list[str]:
+        """IPython prints this in place of a traceback. The reasons are already on show."""
+        return []
+
+
+def require_run(exercise: str, others: Collection[str] = ()) -> list[str]:
+    """Raise NotRun unless all that the answer needs has run as it stands.
+
+    Gives the digests of the answer's statements and its helpers', short of those named in
+    `others`. A script has none. A notebook that is run as a batch is never held back.
+    """
+    if not (shell := history.kernel_shell()):
+        return []
+    kernel = _kernel(shell)
+    names = checks_in(kernel.runs[-1].cell).get(exercise, ())
+    if headline := _hold_back(shell, kernel, exercise, names):
+        raise NotRun(headline)
+    statements = filter(None, kernel.reach(names, others).values())
+    return sorted({statement.digest for statement in statements if not statement.is_import})
+
+
+def _watch() -> None:
+    """From now on, note how each cell ends."""
+    if shell := history.kernel_shell():
+        history.note_end(shell, shell.last_execution_result, runs_since=1)
+        shell.events.register("post_run_cell", _after_cell)
+
+
+def _after_cell(result: Any) -> None:
+    """If the answer itself is not defined, Python stops before `check` is called."""
+    history.note_end(shell := history.kernel_shell(), result)
+    if result and isinstance(result.error_in_exec, NameError) and result.info.store_history:
+        kernel = _kernel(shell)
+        for exercise, names in checks_in(kernel.runs[-1].cell).items():
+            if result.error_in_exec.name in names:
+                _hold_back(shell, kernel, exercise, names)
+                return
+
+
+def _kernel(shell: Any) -> Kernel:
+    runs = history.runs(shell)
+    return Kernel(runs, {*shell.user_ns, *vars(builtins)}, history.screen(shell, runs[-1].cell))
+
+
+def _hold_back(shell: Any, kernel: Kernel, exercise: str, names: Collection[str]) -> str:
+    """Show what is pending, if anything is, and give the headline."""
+    if "cellId" not in history.request(shell) or not (pending := kernel.pending(names)):
+        return ""
+    pending.sort(key=lambda each: each.reason.value)
+    ids, worst = kernel.screen.ids, pending[0].reason
+    plan = [] if worst in (Reason.BROKEN, Reason.GONE) or not ids else kernel.plan(names)
+    if worst in (Reason.BROKEN, Reason.GONE, Reason.STOPPED):
+        headline = tr("{exercise}: not checked yet", exercise=exercise)
+    elif plan and plan[-1] > kernel.screen.place:
+        headline = tr("{exercise}: not checked yet. Run its cells first.", exercise=exercise)
+    else:
+        headline = tr("{exercise}: not checked yet. Run the cells above first.", exercise=exercise)
+    reasons = _reasons(pending)
+    data = {
+        "text/plain": "\n".join([headline, *reasons]),
+        "text/html": _html(headline, reasons, plan),
+    }
+    shell.display_pub.publish(data, {"rtedu": {"run": [ids[place] for place in plan]}})
+    return headline
+
+
+def _reasons(pending: Sequence[Pending]) -> list[str]:
+    """One sentence for each cell."""
+    groups: dict[Any, list[Pending]] = {}
+    for each in pending:
+        groups.setdefault(each._replace(name=""), []).append(each)
+    return [
+        _reason(first, ", ".join(f"`{each.name}`" for each in group[:3]))
+        for first, group in list(groups.items())[:MOST_REASONS]
+    ]
+
+
+def _reason(pending: Pending, names: str) -> str:
+    match pending.reason:
+        case Reason.BROKEN:
+            return tr(
+                "The cell that defines {names} has a syntax error. Fix it, and run it.", names=names
+            )
+        case Reason.STOPPED:
+            return tr(
+                "The cell that defines {names} stopped with an error. See the message under it.",
+                names=names,
+            )
+        case Reason.GONE:
+            return tr(
+                "No code cell defines {names} any more: the cell was deleted, changed or turned "
+                "into Markdown. Put the definition back, and run it.",
+                names=names,
+            )
+        case Reason.NOT_RUN:
+            return tr(
+                "The cell that defines {names} has not been run since the kernel started.",
+                names=names,
+            )
+        case Reason.EDITED:
+            return tr("The cell that defines {names} has changed since it was run.", names=names)
+        case Reason.TWICE:
+            return tr(
+                "Two cells define {names}. The lower one counts, but the upper one was run last. "
+                "Delete the one that you do not want.",
+                names=names,
+            )
+    return tr(
+        "Run the cell that defines {names} again. It used `{other}`, which was defined anew "
+        "after that.",
+        names=names,
+        other=pending.made_from,
+    )
+
+
+def _html(headline: str, reasons: Sequence[str], plan: Sequence[int]) -> str:
+    rows = [re.sub(r"`(\w+)`", r"<code>\1</code>", html.escape(reason)) for reason in reasons]
+    if plan:  # the extension, which sent the screen, also answers this button
+        label = html.escape(tr("Run what is needed, and check again"))
+        rows.append(f'<button class="rtedu-run">{label}</button>')
+    rows.insert(0, f"<b>{html.escape(headline)}</b>")
+    body = "".join(f'<div style="margin:.4em 0">{row}</div>' for row in rows)
+    return (
+        '<div style="max-width:58em;padding:.2em .9em;line-height:1.45;'
+        f'border-left:4px solid {BLUE};background:{BLUE}14">{body}</div>'
+    )
+
+
+_watch()  # on import, since a cell that imports `check` may fail before it calls it
