@@ -1,8 +1,9 @@
 """The `rtedu` command, put together from its parts."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperArgument, TyperCommand
 
 from rtedu import __version__
 from rtedu.classroom.command_line import exporting, learning, rendering, teaching
@@ -20,9 +21,21 @@ for part in learning, rendering, teaching:
 app.add_typer(exporting.app, name="export")
 app.add_typer(teaching.courses, name="course")
 
-# An automatic summary would cut off text that has no spaces to break at.
+
+class _Command(TyperCommand):
+    """Its help names each argument without its type in Python."""
+
+    def get_params(self, context: Any) -> list[Any]:
+        for param in (params := super().get_params(context)):
+            if isinstance(param, TyperArgument):
+                vars(param)["display_type_rich"] = lambda ctx: None
+        return params
+
+
 for group in filter(None, (each.typer_instance for each in app.registered_groups)):
     for command in group.registered_commands:
+        command.cls = _Command
+        # An automatic summary would cut off text that has no spaces to break at.
         command.short_help = (command.help or "").partition("\n")[0]
 
 

@@ -80,6 +80,7 @@ def _hold_back(shell: Any, kernel: Kernel, exercise: str, names: Collection[str]
         "text/plain": "\n".join([headline, *reasons]),
         "text/html": _html(headline, reasons, plan),
     }
+    shell.display_pub.clear_output(wait=True)  # a NameError there would only mislead
     shell.display_pub.publish(data, {"rtedu": {"run": [ids[place] for place in plan]}})
     return headline
 

@@ -9,13 +9,14 @@ from jupyterlab.labapp import LabApp
 
 from rtedu.classroom import course_map
 from rtedu.classroom.choosing import following
-from rtedu.classroom.menus import menus_in
-from rtedu.classroom.standing import next_step, saved_states
+from rtedu.classroom.lab_settings import course_defaults
+from rtedu.classroom.saved_work import saved_work
 from rtedu.classroom.workspace import COURSE_MAP, prepare
 from rtedu.courses.course import Course, is_course
 from rtedu.courses.workspace import Workspace
 from rtedu.engine.console import say
 from rtedu.engine.language import chosen_language, language_around, tr
+from rtedu.engine.variables import using_variable
 
 # The wheel installs a copy too, but in a checkout only this one is sure to be up to date.
 _EXTENSIONS = Path(__file__).parents[1] / "widgets" / "labextensions"
@@ -37,7 +38,8 @@ def open_lab(words: Sequence[str], folder: Path | None) -> None:
     first = [COURSE_MAP, *(f"{name}.ipynb" for name in course.lessons.values())]
     page = next((f"lessons/{name}" for name in first if (root / "lessons" / name).exists()), "")
     os.chdir(root)
-    with menus_in(chosen_language() or language_around(Path()) or course.language):
+    language = chosen_language() or language_around(Path()) or course.language
+    with course_defaults(language), using_variable(course_map.OPENED, str(Path.cwd().resolve())):
         LabApp.launch_instance(
             [f"--LabApp.default_url=/lab/tree/{quote(page)}", EXTENSIONS, *options]
         )
@@ -47,17 +49,9 @@ def _greet(workspace: Workspace, restored: Sequence[Path]) -> None:
     if restored:
         names = ", ".join(path.relative_to(workspace.root).as_posix() for path in restored)
         say(tr("Added what it lacked: {names}", names=names))
-    states = saved_states(workspace)
-    course_map.refresh(workspace, states)
-    if course_map.is_outdated(workspace):
-        say(
-            tr(
-                "For a course map that shows your progress, delete lessons/{course_map} and "
-                "restart.",
-                course_map=COURSE_MAP,
-            )
-        )
-    say(next_step(states).sentence(workspace.root))
+    progress = course_map.Progress(*saved_work(workspace))
+    course_map.refresh(workspace, progress)
+    say(progress.step.sentence(workspace.root))
 
 
 def _split(words: Sequence[str], flags: Collection[str]) -> tuple[Path | None, list[str]]:

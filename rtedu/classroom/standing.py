@@ -1,19 +1,18 @@
-"""How far a learner has come, from what the checks last said, and where to go on."""
+"""Where a learner should go on."""
 
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from rtedu.checks.registry import EXERCISES, by_lesson
-from rtedu.classroom.grading.starters import untouched
+from rtedu.classroom.saved_work import CHANGED
 from rtedu.classroom.withheld import has_private_parts
-from rtedu.courses import handouts
-from rtedu.courses.record import BLANK, PASSED, TRIED, noted
-from rtedu.courses.workspace import Workspace, current_course
+from rtedu.courses.record import BLANK, PASSED, TRIED
+from rtedu.courses.workspace import current_course
 from rtedu.engine.language import tr
 
-States = Mapping[str, str]  # PASSED, TRIED or BLANK, by exercise id
+States = Mapping[str, str]  # PASSED, TRIED, CHANGED or BLANK, by exercise id
 
 
 class Step(NamedTuple):
@@ -43,52 +42,41 @@ class Step(NamedTuple):
             )
         if self.state == TRIED:
             return tr("Next: fix `{exercise}`, in {path}", exercise=self.exercise, path=path)
+        if self.state == CHANGED:
+            return tr(
+                "Next: check `{exercise}` again, in {path}", exercise=self.exercise, path=path
+            )
         return tr("Next: answer `{exercise}`, in {path}", exercise=self.exercise, path=path)
 
 
-def next_step(states: States) -> Step:
-    """Go on from the furthest lesson that was begun. What was skipped before it comes last."""
-    lessons = list(by_lesson().items())
-    begun = [any(states.get(name, BLANK) != BLANK for name in names) for _, names in lessons]
-    furthest = max((place for place, has in enumerate(begun) if has), default=0)
-    for place in *range(furthest, len(lessons)), *range(furthest):
-        lesson, names = lessons[place]
-        left = [name for name in names if states.get(name) != PASSED]
-        if left:
-            name = min(left, key=lambda name: states.get(name) != TRIED)
-            stem = current_course().lessons.get(lesson, lesson)
-            readable = any(path.stem == stem for path in current_course().notebooks("lessons"))
-            folder = "lessons" if readable and not begun[place] else "exercises"
-            return Step(lesson, name, f"{folder}/{stem}.ipynb", states.get(name, BLANK))
-    return Step()
+def next_step(states: States, homes: Mapping[str, str] | None = None) -> Step:
+    """Of the lessons whose prerequisites are done: the furthest with a pass, or else the first.
 
+    `homes` has the place of each lesson's exercises, where that is not the usual one.
+    """
+    course, lessons = current_course(), by_lesson()
 
-def saved_states(workspace: Workspace) -> dict[str, str]:
-    """With nothing run. Where the workspace has no record, a notebook's saved outputs tell."""
-    states: dict[str, str] = {}
-    for stem in current_course().lessons.values():
-        try:
-            cells = handouts.read(workspace.root / "exercises" / f"{stem}.ipynb")["cells"]
-            states |= _shown([cell for cell in cells if cell["cell_type"] == "code"])
-        except (OSError, ValueError, LookupError, TypeError):  # `rtedu check` says what is wrong
-            continue
-    return {
-        name: state
-        for name, state in (states | {n: e.state for n, e in noted(workspace).items()}).items()
-        if name in EXERCISES
-    }
+    def having(*wanted: str) -> set[str]:
+        return {k for k, names in lessons.items() if any(states.get(n) in wanted for n in names)}
 
-
-def _shown(cells: list[dict[str, Any]]) -> dict[str, str]:
-    """A check shows its verdict, and then raises an error unless it passed."""
-    states = {}
-    for cell in cells:
-        kinds = {output["output_type"] for output in cell["outputs"]}
-        if "display_data" in kinds and len(names := handouts.checked(cell["source"])) == 1:
-            states[names[0]] = TRIED if "error" in kinds else PASSED
-    if failed := [name for name, state in states.items() if state == TRIED]:
-        states |= dict.fromkeys(untouched(failed, [cell["source"] for cell in cells]), BLANK)
-    return states
+    begun, with_a_pass = having(PASSED, TRIED, CHANGED), having(PASSED)
+    unfinished = [k for k, names in lessons.items() if any(states.get(n) != PASSED for n in names)]
+    # Whoever has passed something in a lesson and in one that builds on it has chosen to move on.
+    skipped = with_a_pass & {each for lesson in with_a_pass for each in course.needed_by(lesson)}
+    ahead = [lesson for lesson in unfinished if lesson not in skipped]
+    ready = [lesson for lesson in ahead if not course.leading_to(lesson).intersection(ahead)]
+    choices = [lesson for lesson in reversed(ready) if lesson in with_a_pass]
+    choices += [lesson for lesson in ready if lesson in begun] + ready + unfinished
+    if not choices:
+        return Step()
+    lesson = choices[0]
+    left = [name for name in lessons[lesson] if states.get(name) != PASSED]
+    name = min(left, key=lambda name: states.get(name, BLANK) == BLANK)
+    stem = course.lessons.get(lesson, lesson)
+    notebook = (homes or {}).get(lesson, f"exercises/{stem}.ipynb")
+    if lesson not in begun and any(path.stem == stem for path in course.notebooks("lessons")):
+        notebook = f"lessons/{stem}.ipynb"
+    return Step(lesson, name, notebook, states.get(name, BLANK))
 
 
 def _from_here(path: Path) -> str:

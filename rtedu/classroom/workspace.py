@@ -9,6 +9,7 @@ from rtedu.classroom.finding import NOTEBOOKS, USUAL, follows, locate
 from rtedu.courses import handouts
 from rtedu.courses.bundles import read_all, write_all, write_missing
 from rtedu.courses.course import ARCHIVE, DESCRIPTION, Course, is_course
+from rtedu.courses.renewal import note_given, renew
 from rtedu.courses.workspace import Workspace, course_around, current_course
 from rtedu.engine.console import say
 from rtedu.engine.language import (
@@ -21,6 +22,7 @@ from rtedu.engine.language import (
 from rtedu.engine.writing import write_whole
 
 COURSE_MAP = "course_map.ipynb"  # the way in, among the lessons
+MOST_NAMED = 8  # renewed files. More than that are only counted
 
 
 def notebooks(folder: str) -> list[Path]:
@@ -49,12 +51,18 @@ def prepare(
             )
         )
     with following(course, language_around(root)):
+        renewed = renew(workspace) if existed else []
         added = make_workspace(root, solutions)
         say(
             tr("Reopened the workspace {root}", root=root)
             if existed
             else tr("Made a new workspace, {root}", root=root)
         )
+        if renewed:
+            names = ", ".join(renewed) if len(renewed) <= MOST_NAMED else len(renewed)
+            say(
+                tr("Files that you had not changed, now in their new version: {names}", names=names)
+            )
         if Workspace(root / USUAL).exists():
             say(
                 tr(
@@ -107,6 +115,7 @@ def make_workspace(directory: Path, solutions: bool = False) -> list[Path]:
     workspace.remember(
         **settings | ({} if language == before == ENGLISH else {"language": language})
     )
+    note_given(workspace)
     return added
 
 

@@ -37,6 +37,8 @@ class Course:
     # By exercise id: the parts that only grading runs, or True for all of them.
     private: Mapping[str, Any] = field(default_factory=dict, hash=False)
     language: str = ENGLISH  # unless the learner chooses another
+    # By lesson id: the lessons that it builds on, if that is not just the one before it.
+    needs: Mapping[str, list[str]] = field(default_factory=dict, hash=False)
 
     @classmethod
     def load(cls, folder: Path) -> "Course":
@@ -90,6 +92,26 @@ class Course:
                         )
                     )
         return lessons
+
+    def needed_by(self, lesson: str) -> set[str]:
+        """The earlier lessons that it builds on directly. One that was cut passes on its own."""
+        order = list(self.lessons)
+        earlier = order[: order.index(lesson)] if lesson in order else []
+        if lesson not in self.needs:
+            return set(earlier[-1:])
+        found = list(self.needs[lesson])
+        for cut in found:
+            if cut not in order:
+                before = [each for each in earlier if each < cut][-1:]
+                found += [each for each in self.needs.get(cut, before) if each not in found]
+        return set(found).intersection(earlier)
+
+    def leading_to(self, lesson: str) -> set[str]:
+        """Those, and all that they build on."""
+        found = self.needed_by(lesson)
+        for each in reversed(self.lessons):
+            found |= self.needed_by(each) if each in found else set()
+        return found
 
     @property
     def unlisted(self) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Any
 from rtedu.engine.language import tr
 
 NUMBERED = ("[0-9]*",)  # the lessons of a course that lists none
-_KEYS = "title", "language", "lessons", "leave_out", "points", "private"
+_KEYS = "title", "language", "lessons", "leave_out", "needs", "points", "private"
 
 
 def read_description(text: str) -> dict[str, Any]:
@@ -28,7 +28,7 @@ def read_description(text: str) -> dict[str, Any]:
     for key in "lessons", "leave_out":
         if not _names(table.get(key, [])):
             raise ValueError(tr("{key} must be a list of names in quotes", key=key))
-    for key in "points", "private":
+    for key in "needs", "points", "private":
         if not isinstance(table.get(key, {}), dict):
             raise ValueError(tr("{key} must be a table, under the heading [{key}]", key=key))
     for name, points in table.get("points", {}).items():
@@ -38,6 +38,11 @@ def read_description(text: str) -> dict[str, Any]:
         if not isinstance(parts, bool) and not _names(parts):
             raise ValueError(
                 tr("under [private], {name} must be true, or a list of its parts", name=name)
+            )
+    for name, needed in table.get("needs", {}).items():
+        if not _names(needed):
+            raise ValueError(
+                tr("under [needs], {name} must be a list of lessons in quotes", name=name)
             )
     order = [name.removesuffix(".ipynb") for name in table.pop("lessons", NUMBERED)]
     return table | {"order": tuple(order), "leave_out": tuple(table.get("leave_out", ()))}

@@ -86,6 +86,14 @@ def toml_string(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)
 
 
+def needs_table(course: Course) -> str:
+    """The course's [needs], for a `course.toml`."""
+    rows = (
+        f"{toml_string(k)} = {json.dumps(v, ensure_ascii=False)}\n" for k, v in course.needs.items()
+    )
+    return "".join(["[needs]\n", *rows])
+
+
 def course_around(path: Path) -> Course:
     """That of the nearest workspace or course folder that holds `path`, or else the built-in."""
     if named := os.environ.get(VARIABLE):

@@ -170,6 +170,10 @@ class Lab:
             )
         return f"{self._url}lab/workspaces/{name}/tree/{path.name}?token={self._token}"
 
+    def at(self, place):
+        """The address of a notebook that is in the folder already."""
+        return f"{self._url}lab/workspaces/{secrets.token_hex(4)}/tree/{place}?token={self._token}"
+
     @contextmanager
     def open(self, source, *, width=1280, height=720, scale=1):
         context = self.browser.new_context(
@@ -186,32 +190,38 @@ class Lab:
 @contextmanager
 def start_lab(home):
     """Run JupyterLab and Chromium, keeping all their files in the folder `home`."""
-    folder, token = home / "notebooks", secrets.token_hex(16)
-    folder.mkdir()
     (home / "fonts").mkdir()  # for the browser, on a machine that has no Japanese font
     shutil.copy(font_file("あ"), home / "fonts")
-    places = "JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR"
-    places += "JUPYTERLAB_SETTINGS_DIR", "JUPYTERLAB_WORKSPACES_DIR"
     for plugin, values in SETTINGS.items():
         file = home / "JUPYTERLAB_SETTINGS_DIR" / "@jupyterlab" / f"{plugin}.jupyterlab-settings"
         file.parent.mkdir(parents=True)
         file.write_text(json.dumps(values))
+    source = f"--LabApp.extra_labextensions_path={EXTENSIONS}"  # and not an installed copy
+    with serve(home, "jupyterlab", source) as address, sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=find_chromium(), env=os.environ | {"XDG_DATA_HOME": str(home)}
+        )
+        yield Lab(browser, home / "notebooks", *address)
+
+
+@contextmanager
+def serve(home, *program):
+    """Run a module that starts JupyterLab, in `home`/notebooks. Gives its address and token."""
+    folder, token = home / "notebooks", secrets.token_hex(16)
+    folder.mkdir(exist_ok=True)
+    places = "JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR"
+    places += "JUPYTERLAB_SETTINGS_DIR", "JUPYTERLAB_WORKSPACES_DIR"
     environment = os.environ | {place: str(home / place) for place in places}
     command = [
-        sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--ip=127.0.0.1",
+        sys.executable, "-m", *program, "--no-browser", "--allow-root", "--ip=127.0.0.1",
         "--port=0", "--expose-app-in-browser", "--LabApp.extension_manager=readonly",
-        f"--LabApp.extra_labextensions_path={EXTENSIONS}",  # the source, not an installed copy
     ]  # fmt: skip
     with (home / "server.log").open("w") as log:
         server = subprocess.Popen(
             command, cwd=folder, env=environment | {"JUPYTER_TOKEN": token}, stdout=log, stderr=log
         )
     try:
-        with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(
-                executable_path=find_chromium(), env=os.environ | {"XDG_DATA_HOME": str(home)}
-            )
-            yield Lab(browser, folder, _address(server, home), token)
+        yield _address(server, home), token
     finally:
         server.terminate()
         server.wait(PATIENCE)

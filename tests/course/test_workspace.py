@@ -1,20 +1,14 @@
-"""Making a workspace, finding it again, and what it shows of the learner's progress."""
+"""Making a workspace, finding it again, and checking it."""
 
 import re
-import shutil
 from pathlib import Path
 
 import nbformat
 import pytest
 
-from course.courses import run
-from rtedu import check
-from rtedu.checks import EXERCISES, CheckFailed
-from rtedu.checks.registry import by_lesson
-from rtedu.classroom.course_map import progress
+from course.courses import edit, run
+from rtedu.classroom.grading import commands
 from rtedu.classroom.lab import EXTENSIONS
-from rtedu.classroom.standing import next_step
-from rtedu.courses.record import PASSED, TRIED
 
 OURS = "--LabApp.default_url=/lab/tree/lessons/course_map.ipynb", EXTENSIONS
 
@@ -94,73 +88,30 @@ def test_lab_does_not_guess_between_two_workspaces(lab):
     assert "a, b" in said and not options
 
 
-def old_workspace(folder):
-    """As the first release left it: no settings, no record, and a map with no progress."""
-    run("init", folder)
-    shutil.rmtree(folder / ".rtedu")
-    notebook = nbformat.read(path := folder / "lessons/course_map.ipynb", 4)
-    notebook.cells = [cell for cell in notebook.cells if not cell.metadata.get("tags")]
-    nbformat.write(notebook, path)
-    notebook = nbformat.read(path := folder / "exercises/03_mirror.ipynb", 4)
-    shown = nbformat.v4.new_output("display_data", {"text/plain": "a verdict"})
-    error = nbformat.v4.new_output("error", ename="CheckFailed", evalue="", traceback=[])
-    for cell in notebook.cells:
-        if cell.source.startswith("def mirror_color"):
-            cell.source = cell.source.replace("raise NotImplementedError", "return scene.sky")
-        if 'check("' in cell.source:
-            cell.outputs = [shown] if "reflect" in cell.source else [shown, error]
-    nbformat.write(notebook, path)
-
-
-def test_a_workspace_of_the_first_release_opens_unchanged_with_its_progress(lab, tmp_path):
-    old_workspace(tmp_path / "old")
-    before = {path: path.read_bytes() for path in tmp_path.rglob("*.ipynb")}
-    said, where, _ = lab(within="old/lessons")
-    assert "Reopened" in said and where == "old" and "fix `mirror_color`" in said
-    assert before == {path: path.read_bytes() for path in tmp_path.rglob("*.ipynb")}
-    assert progress().states == {"reflect": PASSED, "mirror_color": TRIED, "count_bounces": "blank"}
-
-    assert "delete lessons/course_map.ipynb" in said
-    Path("lessons/course_map.ipynb").unlink()
-    assert "delete" not in lab(within="old")[0]
-    nbformat.validate(notebook := nbformat.read("lessons/course_map.ipynb", 4))
-    [page] = [o.data["text/html"] for cell in notebook.cells for o in cell.get("outputs", ())]
-    assert 'href="../exercises/03_mirror.ipynb"' in page and f"1 of {len(EXERCISES)}" in page
-
-
-def test_a_check_is_on_the_map_before_its_notebook_is_saved(tmp_path, monkeypatch):
-    def right(d, n):
-        return d - 2 * sum(d * n) * n
-
-    run("init", tmp_path, "--solutions")
-    monkeypatch.chdir(tmp_path / "solutions")
-    check("reflect", right)
-    assert progress().states == {}
-    monkeypatch.chdir(tmp_path / "exercises")
-    with pytest.raises(CheckFailed):
-        check("reflect", lambda direction, normal: direction)
-    assert progress().states == {"reflect": TRIED}
-    check("reflect", right)
-    assert progress().states == {"reflect": PASSED}
-
-
 def test_rtedu_check_starts_no_kernel_for_what_is_not_begun(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert "no workspace here" in run("check").stderr
     run("init", "mine")
     monkeypatch.setattr("rtedu.classroom.grading.commands.check_work", None)
     result = run("check")
-    assert result.exit_code == 1 and result.stdout.count("not-attempted") == len(EXERCISES)
+    assert result.exit_code == 1 and "No exercise has been begun" in result.stdout
     assert result.stdout.splitlines()[-1].startswith("Next: read lesson 00")
 
 
-def test_the_next_step_goes_on_from_the_furthest_lesson_and_comes_back_for_the_rest():
-    lessons = by_lesson()
-    assert next_step({}).notebook == "lessons/00_rays.ipynb"
-    states = dict.fromkeys(lessons["03"], PASSED) | {"flat_color": TRIED}
-    assert next_step(states).notebook == "lessons/04_gamma.ipynb"
-    step = next_step(states | {"to_bytes": TRIED})
-    assert (step.exercise, step.notebook) == ("to_bytes", "exercises/04_gamma.ipynb")
-    everything = dict.fromkeys(EXERCISES, PASSED)
-    assert next_step(everything | {"flat_color": TRIED}).exercise == "flat_color"
-    assert next_step(everything).notebook is None
+def test_rtedu_check_lists_in_sentences_what_is_begun_or_asked_for(tmp_path, monkeypatch):
+    run("init", tmp_path, "--language", "ja")
+    monkeypatch.chdir(tmp_path / "exercises")
+    edit(Path("04_gamma.ipynb"), "quarter_byte = ...", "quarter_byte = 'much'")
+    said = run("check").stdout
+    assert re.search(r"04 +quarter_byte +0 / 1 +.*[ぁ-ん]", said) and "to_bytes" in said
+    assert not re.search("wrong-type|not-attempted|mirror_color", said)
+
+    asked = []
+    monkeypatch.setattr(commands, "check_work", lambda paths, _: asked.extend(paths) or 1 / 0)
+    run("check", "3", "03", "reflect", "03_mirror", "../lessons/03_mirror.ipynb")
+    assert asked == [tmp_path.resolve() / "exercises/03_mirror.ipynb"]
+
+
+@pytest.mark.parametrize("command", ["lab", "check", "grade", "course new", "export nbgrader"])
+def test_help_names_no_type_of_pythons(command):
+    assert not re.search(r"<(path|str|list)", run(*command.split(), "--help").stdout)

@@ -8,7 +8,7 @@ from rtedu.checks.registry import exercises_of
 from rtedu.courses import editions
 from rtedu.courses.bundles import write_all
 from rtedu.courses.course import DESCRIPTION, Course
-from rtedu.courses.workspace import toml_string
+from rtedu.courses.workspace import needs_table, toml_string
 from rtedu.engine.language import ENGLISH, current_language, tr
 from rtedu.engine.writing import write_whole
 
@@ -58,6 +58,8 @@ def _description(course: Course, title: str) -> Iterator[str]:
     yield "]\n"
     yield "# " + tr("Exercises whose cells you have deleted from their notebook in solutions/.")
     yield "leave_out = []\n"
+    yield "# " + tr("What a lesson builds on, where that is not just the lesson before it.")
+    yield needs_table(course)
     yield "# " + tr("What only grading runs: a whole exercise, or some parts of one.")
     yield "[private]"
     yield "# count_bounces = true"

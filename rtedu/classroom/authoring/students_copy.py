@@ -25,7 +25,7 @@ from rtedu.classroom.workspace import differing
 from rtedu.courses import handouts
 from rtedu.courses.bundles import Files, read_all, write_all, zipped
 from rtedu.courses.course import ARCHIVE, DESCRIPTION, EDITIONS, Course, is_course
-from rtedu.courses.workspace import toml_string, using_course
+from rtedu.courses.workspace import needs_table, toml_string, using_course
 from rtedu.engine.console import say
 from rtedu.engine.language import ENGLISH, current_language, tr
 from rtedu.engine.writing import ensure_writable, write_whole
@@ -130,7 +130,7 @@ def _description(course: Course) -> str:
         [
             f"title = {toml_string(course.title)}\n",
             "" if language == ENGLISH else f"language = {toml_string(language)}\n",
-            f"lessons = [{lessons}]\n\n[points]\n",
+            f"lessons = [{lessons}]\n\n{needs_table(course)}\n[points]\n",
             *points,
         ]
     )

@@ -49,8 +49,9 @@ def lab(
 
 @app.command(
     help=tr(
-        "Make a workspace of lessons and exercises. Files that are there already are kept.\n\n"
-        "After an upgrade, this adds what is new and lists the notebooks that differ."
+        "Make a workspace of lessons and exercises. What you have changed is kept.\n\n"
+        "After an upgrade, this adds what is new, renews what you have not changed, and lists the "
+        "other notebooks."
     )
 )
 def init(
@@ -72,8 +73,8 @@ def check(
     paths: Annotated[
         list[Path] | None,
         typer.Argument(
-            metavar="PATH...",
-            help=tr("Notebooks, or folders of them. Default: your workspace's exercises."),
+            metavar="PATH",
+            help=tr("Notebooks, folders, or lessons as in 03. Default: all that you have begun."),
         ),
     ] = None,
     timeout: Timeout = Settings.timeout,

@@ -1,10 +1,11 @@
 """A learner's marks over the course: as a table for the terminal, or as data."""
 
+import re
 import textwrap
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from rtedu.checks import EXERCISES
+from rtedu.checks import EXERCISES, Result
 from rtedu.checks.registry import by_lesson
 from rtedu.classroom.grading.marks import Marks
 from rtedu.classroom.standing import States, Step
@@ -15,8 +16,11 @@ from rtedu.engine.console import table
 from rtedu.engine.language import tr
 
 
-def progress_table(everything: Sequence[Marks]) -> Iterator[str]:
-    """The lines to print: what is wrong, and then the table, where the eye ends up."""
+def progress_table(everything: Sequence[Marks], asked: Sequence[Marks]) -> Iterator[str]:
+    """The lines to print: what is wrong, and then the table, where the eye ends up.
+
+    The table has the lessons that are begun, and all those in the notebooks that were `asked` for.
+    """
     for marks in everything:
         for result in marks.results.values():
             if result.attempted and not result.passed:
@@ -27,16 +31,19 @@ def progress_table(everything: Sequence[Marks]) -> Iterator[str]:
                 yield f"{textwrap.indent(error, '  ')}\n"
 
     rows, earned, passed = [[tr("Lesson"), tr("Exercise"), tr("Points"), tr("Verdict")]], 0.0, 0
-    waiting = 0
+    waiting, listed = 0, list[str]()
+    wanted = {name for marks in asked for name in marks.results}
+    wanted |= {name for m in everything for name, result in m.results.items() if result.attempted}
     for lesson, names in by_lesson().items():
+        if wanted.isdisjoint(names) and not any(m.errors.get(lesson) for m in everything):
+            continue
+        listed += names
         graded = [marks for marks in everything if any(name in marks.results for name in names)]
-        if not graded:
-            rows.append([lesson, "", "", tr("no notebook checked")])
-        for place, name in enumerate(names if graded else ()):
+        for place, name in enumerate(names):
             having = [marks for marks in graded if name in marks.results]
             for marks in having:
                 result = marks.results[name]
-                verdict = tr("passed") if result.passed else ", ".join(result.diagnoses)
+                verdict = _in_brief(result)
                 points = f"{marks.points(name):g} / {EXERCISES[name].points:g}"
                 if has_private_parts(name) and result.attempted:
                     verdict = _so_far(name) if result.passed else verdict
@@ -47,16 +54,17 @@ def progress_table(everything: Sequence[Marks]) -> Iterator[str]:
             if any(marks.results[name].passed for marks in having):
                 passed += not has_private_parts(name)
                 waiting += has_private_parts(name)
-    possible = sum(exercise.points for exercise in EXERCISES.values())
-    yield from table(rows, right={2})
-    yield ""
-    yield tr(
-        "{passed} of {total} exercises passed, for {earned:g} of {possible:g} points.",
-        passed=passed,
-        total=len(EXERCISES),
-        earned=earned,
-        possible=possible,
-    )
+    if listed:
+        yield from (*table(rows, right={2}), "")
+        yield tr(
+            "{passed} of {total} exercises passed, for {earned:g} of {possible:g} points.",
+            passed=passed,
+            total=len(listed),
+            earned=earned,
+            possible=sum(EXERCISES[name].points for name in listed),
+        )
+    else:
+        yield tr("No exercise has been begun. Is your notebook saved?")
     if waiting:
         yield tr("Answered, and marked after hand-in: {count}.", count=waiting)
     for marks in everything:
@@ -64,6 +72,13 @@ def progress_table(everything: Sequence[Marks]) -> Iterator[str]:
             tr("Needs attention in {name}: {cause}", name=marks.student.name, cause=cause)
             for cause in marks.attention
         )
+
+
+def _in_brief(result: Result) -> str:
+    """The first sentence of the cause."""
+    if result.passed or not result.attempted:
+        return tr("passed") if result.passed else tr("not attempted")
+    return re.split(r"(?<=\.) |(?<=。)|\n", result.cause.strip())[0] or tr("not right yet")
 
 
 def _so_far(name: str) -> str:

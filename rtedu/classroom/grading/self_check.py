@@ -14,7 +14,8 @@ from rtedu.classroom.grading import commands, progress
 from rtedu.classroom.grading.job import Settings
 from rtedu.classroom.grading.marks import Marks
 from rtedu.classroom.grading.submissions import Student
-from rtedu.classroom.standing import next_step, saved_states
+from rtedu.classroom.saved_work import entries, saved_work
+from rtedu.classroom.standing import next_step
 from rtedu.classroom.workspace import differing
 from rtedu.courses import handouts, record
 from rtedu.courses.course import Course, is_course
@@ -33,7 +34,7 @@ def check(
     as_json: bool,
 ) -> int:
     """Print the results, and give the exit status."""
-    paths = paths or [_own_exercises(course)]
+    paths = list(dict.fromkeys(_meant(path, course) for path in paths)) or [_own_exercises(course)]
     workspace = Workspace.around(paths[0])
     in_one = workspace or any(map(is_course, [paths[0], *paths[0].resolve().parents]))
     with chosen(course, paths[0] if in_one else Path()):
@@ -46,15 +47,18 @@ def check(
                 everything = [_check_begun(paths[0], settings)]
             else:
                 everything = commands.check_work(paths, settings)
-        states = _states(everything)
+        states, homes = _states(everything), None
         if workspace and not any("solutions" in path.parts for path in paths):
-            record.note(workspace, {n: record.Entry(s) for n, s in states.items()})
-            states = saved_states(workspace) | states
-        step = next_step(states)
+            record.note(workspace, entries(workspace, states))
+            saved, homes = saved_work(workspace)
+            states = {**saved, **states}
+        step = next_step(states, homes)
         if as_json:
             print(json.dumps(progress.as_data(everything, settings.seed, step), indent=2))
         else:
-            say(*progress.progress_table(everything), tr("Seed: {seed}", seed=settings.seed), "")
+            asked = [m for m, path in zip(everything, paths, strict=True) if not path.is_dir()]
+            say(*progress.progress_table(everything, asked))
+            say(tr("Seed: {seed}", seed=settings.seed), "")
             say(
                 *progress.still_to_fix(states, step),
                 step.sentence(workspace.root if workspace else None),
@@ -81,6 +85,25 @@ def _check_begun(folder: Path, settings: Settings) -> Marks:
             parts = tuple(Part(part, None, 0 if part in required else share) for part in names)
             marks.results[name] = Result(name, parts, 0, ("not-attempted",))
     return marks
+
+
+def _meant(path: Path, course: Path | None) -> Path:
+    """A lesson's number, name or notebook, or an exercise's id, stands for its exercises."""
+    if path.exists():
+        workspace, own = Workspace.around(path), path.resolve()
+        if workspace and own.parent == workspace.root / "lessons":
+            exercises = workspace.root / "exercises" / own.name
+            return exercises if exercises.is_file() else path
+        return path
+    if len(path.parts) == 1 and (
+        workspace := find_workspace(Course.load(course) if course else None)
+    ):
+        with chosen(course, workspace.root) as followed:
+            word = EXERCISES[path.name].lesson if path.name in EXERCISES else path.stem
+            for lesson, stem in followed.lessons.items():
+                if word in (lesson, stem) or word.zfill(len(lesson)) == lesson:
+                    return workspace.root / "exercises" / f"{stem}.ipynb"
+    return path
 
 
 def _own_exercises(course: Path | None) -> Path:

@@ -18,17 +18,17 @@ export async function keepProgress(panel, contents) {
   const isProgress = ({ model }) =>
     model.type === "code" && model.getMetadata("tags")?.includes("progress");
   if (!context.path.endsWith("course_map.ipynb") || !content.widgets.some(isProgress)) return;
-  const hideCode = () => content.widgets.find(isProgress)?.addClass("rtedu-progress");
 
   async function refresh() {
-    hideCode();
     const kernel = sessionContext.session?.kernel;
     if (!kernel || !panel.isVisible) return;
     const code = `exec(${JSON.stringify(ASK)}, {})`;
     const future = kernel.requestExecute({ code, store_history: false, stop_on_error: false });
     future.onIOPub = ({ header, content: { data } }) => {
-      const outputs = content.widgets.find(isProgress)?.model.outputs;
-      if (header.msg_type !== "display_data" || !outputs) return;
+      const cell = content.widgets.find(isProgress);
+      if (header.msg_type !== "display_data" || !cell) return;
+      cell.addClass("rtedu-progress");
+      const { outputs } = cell.model;
       const { dirty } = context.model;
       outputs.trusted = true;
       outputs.fromJSON(data["text/html"] ? [{ output_type: "display_data", data, metadata: {} }] : []);

@@ -10,16 +10,20 @@ export function keepSaved(context, contents, wanted) {
   let savedEdits = 0;
   let timer, deadline;
   let resume = 0;
+  let known; // the hash of the file as this tab last read or wrote it, which a rename would lose
+  const inStep = (count) => ([savedEdits, resume, known] = [count, 0, context.contentsModel.hash]);
   const isEdited = () => edits > savedEdits;
+  const isKept = () => !context.isDisposed && context.contentsModel?.writable && wanted();
 
   // Two saves at once would take each other for a change by somebody else.
   let queue = Promise.resolve();
   const inTurn = (task) => (queue = queue.catch(() => {}).then(task));
   const plainSave = context.save.bind(context);
   async function saveNow(...options) {
+    if (await follow().catch(() => false)) return;
     const included = edits;
     await plainSave(...options);
-    [savedEdits, resume] = [included, 0];
+    inStep(included);
     if (isEdited()) context.model.dirty = true;
   }
   context.save = (...options) => inTurn(() => saveNow(...options));
@@ -27,19 +31,17 @@ export function keepSaved(context, contents, wanted) {
   const plainRevert = context.revert.bind(context);
   context.revert = async () => {
     await plainRevert();
-    [savedEdits, resume] = [edits, 0];
+    inStep(edits);
   };
 
   // A tab with nothing of its own follows the file, and so never puts older work back.
   async function follow() {
-    if (isEdited()) return false;
+    if (!isKept() || isEdited()) return false;
     const { hash } = await contents.get(context.path, { content: false, hash: true });
-    if (!hash || hash === context.contentsModel.hash || isEdited()) return false;
+    if (!hash || !known || hash === known || isEdited()) return false;
     await context.revert();
     return true;
   }
-
-  const isKept = () => !context.isDisposed && context.contentsModel?.writable && wanted();
 
   function save() {
     clearTimeout(timer);
@@ -47,7 +49,7 @@ export function keepSaved(context, contents, wanted) {
     inTurn(async () => {
       if (!isKept() || !(isEdited() || context.model.dirty)) return;
       if (Date.now() < resume) return void (timer = setTimeout(save, resume - Date.now()));
-      if (!(await follow().catch(() => false))) await saveNow();
+      await saveNow();
     }).catch(() => (resume = Date.now() + AFTER_REFUSAL)); // JupyterLab has shown why
   }
 
@@ -58,7 +60,7 @@ export function keepSaved(context, contents, wanted) {
     timer = setTimeout(save, Math.min(QUIET, deadline - Date.now()));
   }
 
-  const onFocus = () => void inTurn(() => isKept() && follow()).catch(() => {});
+  const onFocus = () => void inTurn(follow).catch(() => {});
   const onBlur = () => isEdited() && save();
 
   context.ready.then(() => {
@@ -68,6 +70,7 @@ export function keepSaved(context, contents, wanted) {
     const cells = () => context.model.sharedModel.cells;
     const text = () => JSON.stringify(cells().map(own));
     let last = text();
+    inStep(0);
     context.model.contentChanged.connect(() => last !== (last = text()) && edited());
     addEventListener("focus", onFocus);
     addEventListener("blur", onBlur);
