@@ -59,7 +59,8 @@ def slips(model: Callable[..., Any], hints: Mapping[str, str], most: int = 2) ->
 class Wrong(Exception):
     """Why a part fails. A test yields it to go on to its next part, or raises it to end the check.
 
-    `evidence` is what was seen, and `hint` is the cause, where that is known.
+    `evidence` is what was seen, and `hint` is the cause, where that is known. A blank line
+    in the evidence, which a `table` starts with, parts its words from the numbers to fold away.
     """
 
     def __init__(
@@ -70,6 +71,8 @@ class Wrong(Exception):
         self.diagnosis, self.evidence, self.hint, self.figure = diagnosis, evidence, hint, figure
         self.exception = ""  # the class of the exception that the answer raised, if it did
         self.repeat: Callable[[], Any] | None = None  # makes the call again, if one is at fault
+        self.hint_first = False  # whether the hint can be understood before the evidence
+        self.tallied = False  # whether the evidence should start with the count of wrong inputs
 
     def because(self, cause: "Mistake | Law | None") -> "Wrong":
         """The same evidence, put down to `cause` if there is one."""
@@ -77,7 +80,7 @@ class Wrong(Exception):
             return self
         figure = cause.figure if isinstance(cause, Law) else None
         wrong = Wrong(cause.name, self.evidence, cause.hint, figure or self.figure)
-        wrong.exception = self.exception
+        wrong.exception, wrong.tallied, wrong.hint_first = self.exception, self.tallied, True
         return wrong
 
 

@@ -9,11 +9,13 @@ from typing import Any
 
 from rtedu.checks.exercise import Exercise
 from rtedu.checks.explaining.blame import Blame
+from rtedu.checks.explaining.wording import READ
+from rtedu.checks.lint.findings import findings, linted
 from rtedu.checks.marking import NO_CREDIT, verdict
 from rtedu.checks.registry import EXERCISES, register
 from rtedu.checks.result import CheckFailed, Result
 from rtedu.checks.search.lines import Search
-from rtedu.checks.search.source import listing
+from rtedu.checks.search.source import Place, listing
 from rtedu.checks.trial import sealed
 from rtedu.courses.record import note_check
 from rtedu.engine import validation
@@ -43,6 +45,7 @@ def evaluate(
     exercise, seed = _find(exercise), _seed(seed)
     blame = Blame(EXERCISES, seed, validation.positive("patience", patience))
     result = blame.judge(exercise, answer, right_helpers)
+    result = linted(result, answer, partial(blame.sound, exercise, answer))
     return find_lines(exercise, answer, result, seed=seed) if search else result
 
 
@@ -54,6 +57,10 @@ def find_lines(
     if result.passed or result.diagnosis in NO_CREDIT or exercise.is_prediction:
         return result
     blame, failed = Blame(EXERCISES, seed, PATIENCE), result
+    if READ.intersection(result.diagnoses):  # these come with their lines, except in grading
+        mistyped = {"exception", "never-called"} <= set(result.diagnoses)
+        read = findings(answer, mistyped, partial(blame.sound, exercise, answer))
+        return result if result.lines else _marked(result, [place for *_, place in read])
     if result.diagnoses == ("wrong-helper",):
         if len(result.blamed) > 1:  # no one edit fixes two helpers
             return result
@@ -69,7 +76,10 @@ def find_lines(
         return result
     with sealed(seed):
         sound = partial(blame.sound, exercise, answer)
-        places, jointly = Search(exercise, answer, failed, seed, sound).places()
+        return _marked(result, *Search(exercise, answer, failed, seed, sound).places())
+
+
+def _marked(result: Result, places: list[Place], jointly: bool = False) -> Result:
     lines = tuple(place.line for place in places)
     return replace(result, lines=lines, listing=listing(places), jointly=jointly)
 

@@ -133,9 +133,18 @@ def _result(trial: Trial, verdicts: list[Wrong | None]) -> Result:
         score,
         tuple(diagnoses),
         tuple(hints),
-        first.evidence,
+        _tally(trial) * first.tallied + first.evidence,
         notes,
         first.figure,
         exception=first.exception,
+        hints_first=first.hint_first,
         **pointer,
     )
+
+
+def _tally(trial: Trial) -> str:
+    """Over all parts, since the first to fail is mostly the easiest."""
+    failed, seen = trial.tally["failed"], trial.tally["seen"]
+    if failed == seen:
+        return tr("It is wrong for every input that was tried.")
+    return tr("It is wrong for {failed:,} of {seen:,} inputs.", failed=failed, seen=seen)

@@ -5,6 +5,7 @@ import math
 import random
 import time
 import warnings
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import (
     AbstractContextManager,
@@ -62,6 +63,7 @@ class Trial:
         self.interpret = False  # whether samples must be taken without the compiler
         self.confirmations: list[Callable[[], bool]] = []  # each asks the interpreter if it agrees
         self.gave_none: Callable[[], Any] | None = None  # repeats the last call that did
+        self.tally = Counter[str]()  # of the inputs that were "seen", and those that "failed"
         self.memory: dict[Any, Any] = {}  # what a test keeps from one edit to the next
         self._age = self._step = stopwatch()
         self._deadline, self._sampling_seconds = math.inf, float(SAMPLING_SECONDS)

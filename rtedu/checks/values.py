@@ -189,9 +189,9 @@ def written(formula: str, function: Any) -> Any:
 
 
 def table(rows: dict[str, Any]) -> str:
-    """Named values, one to an indented line."""
+    """Named values, one to an indented line. A verdict folds them away, and all that follows."""
     width = max(map(columns, rows), default=0)
-    return "".join(
+    return "\n" * bool(rows) + "".join(
         f"\n    {' ' * (width - columns(name))}{name}: {describe(value)}"
         for name, value in rows.items()
     )

@@ -7,6 +7,7 @@ tells what is wrong.
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,7 @@ from rtedu.rng import Rng
 from rtedu.scene import Scene
 from rtedu.vector import Vec3, cross, dot, normalize
 
+from . import aiming
 from .inputs import AWAY, AXES, BLACK, BLUE, WHITE, X, Y, Z, moved
 
 ALBEDO, GLOW = Vec3(0.7, 0.55, 0.4), Vec3(2, 3, 4)
@@ -73,6 +75,7 @@ class Probe(NamedTuple):
 
 # The tiny lamp is 2.5 away, at a cosine of 0.8 from the floor and of 0.6 from its own normal.
 TINY = lamp(Vec3(1.5, 2, 0), Vec3(-1, 0, 0), 0.02, 3e4)
+BLINDING = lamp(Vec3(1.5, 2, 0), Vec3(-1, 0, 0), 0.02, 3e7)  # no clamp lets its samples through
 TWIN = lamp(Vec3(-1.5, 2, 0), Vec3(1, 0, 0), 0.02, 6e4)
 WIDE, HUGE = lamp(Y, -Y, 2), lamp(0.2 * Y, -Y, 12)
 # These two are dim, and one of them has no red.
@@ -191,7 +194,9 @@ def _probes() -> dict[str, list[Probe]]:
     ahead, mirrored = (lamp(Vec3(0, side * 2, -4), Z, 0.3) for side in (-1, 1))
     shiny = square(BLACK, Y, 40, color=ALBEDO, material="mirror")
     return {
-        later("a tiny lamp"): [ONE_TINY],
+        later("a tiny lamp"): [
+            ONE_TINY, ONE_TINY._replace(scene=over_floor(BLINDING), exact=lit_by(BLINDING)),
+        ],
         later("a wide lamp"): [ONE_WIDE],
         later("shadows"): [
             Probe(later("a floor in shadow"), over_floor(TINY, black(1.9 * Y, 8)), BLACK,
@@ -292,9 +297,24 @@ class Lamplight:
         )
         if not trial.explain:
             raise wrong
+        with suppress(Wrong):  # it cannot cope with one of these scenes, which tells nothing
+            wrong = wrong.because(self._cause(trial, probe, seen))
+        raise wrong
+
+    def _cause(self, trial: Trial, probe: Probe, seen: Measured) -> Law | None:
+        darker = seen.mean.sum() < sum(probe.exact)
+        if darker and (law := aiming.clamped(trial, probe.scene)):
+            return law
+        if darker and (probe is ONE_TINY or probe is ONE_WIDE):
+            if law := aiming.own_shadow(trial, probe.scene):
+                return law
         if probe is ONE_TINY:
-            raise wrong.because(self._about_aiming(trial, seen))
-        raise wrong.because(probe.darker if seen.mean.sum() < sum(probe.exact) else probe.brighter)
+            return self._about_aiming(trial, seen)
+        usual = probe.darker if darker else probe.brighter
+        if probe is ONE_WIDE and usual:
+            law = aiming.aims(trial, ONE_TINY.scene)
+            return law or aiming.shares(trial, probe.scene, probe.exact, usual)
+        return usual
 
     def _about_aiming(self, trial: Trial, seen: Measured) -> Law | None:
         laws = [Law(name, hint) for k, name, hint in FACTORS if seen.near(k * ONE_TINY.exact)]

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from rtedu import tracers
-from rtedu.checks import Args, Cases, Exercise, Pictures, rounded, slips
+from rtedu.checks import Args, Cases, Exercise, Mistake, Pictures, rounded, slips
 from rtedu.engine.language import later
 from rtedu.geometry import OFFSET, Material, Ray, Sphere
 from rtedu.optics import reflect
@@ -40,6 +40,17 @@ REFLECT_SLIPS = {
         "`*` between vectors works per component. It is not the dot product."
     ),
 }
+NO_DOT_PRODUCT = [
+    Mistake(
+        "no-dot-product",
+        later(
+            "Every ray is pushed along the normal by the same amount. How far it must be pushed "
+            "depends on its slant: which product measures that?"
+        ),
+        partial(lambda push, direction, normal: direction + push * normal, push),
+    )
+    for push in (2, -2, 1, -1)
+]
 
 
 def mirror(
@@ -160,7 +171,7 @@ EXERCISES = [
                     ],
                     later("any surface"): lambda rng: [arrival(rng) for _ in range(30)],
                 },
-                slips(bounce, REFLECT_SLIPS),
+                [*slips(bounce, REFLECT_SLIPS), *NO_DOT_PRODUCT],
             ),
         ],
     ),

@@ -62,7 +62,8 @@ def span(ray: Ray, low: Vec3, high: Vec3, slips: Collection[str] = ()) -> tuple[
 def hits_box(ray: Ray, low: Vec3, high: Vec3, slips: Collection[str] = ()) -> bool:
     enter, leave = span(ray, low, high, slips)
     ahead = "box-behind-counts" in slips or (enter if "inside-missed" in slips else leave) > 0
-    return (enter <= leave and ahead) != ("answer-inverted" in slips)
+    overlap = enter < leave if "flat-boxes-lost" in slips else enter <= leave
+    return (overlap and ahead) != ("answer-inverted" in slips)
 
 
 def each_slab_alone(ray: Ray, low: Vec3, high: Vec3) -> bool:
@@ -78,6 +79,9 @@ BOX_SLIPS = {
     ),
     "box-behind-counts": later("It finds boxes that lie behind the ray. A ray has only t > 0."),
     "inside-missed": later("A ray that starts inside the box is in it, though it never enters."),
+    "flat-boxes-lost": later(
+        "Boxes of no thickness vanish. A ray enters and leaves such a box at the same t."
+    ),
     "sign-dropped": later("Without its signs, the direction is that of another ray."),
     "two-axes": later("The z axis plays no part."),
     "last-axis": later("Only the last axis counts. The ray must be in all three slabs at once."),
@@ -113,6 +117,18 @@ def boxes(
         clear = min(abs(leave - enter), abs(leave), abs(enter)) > 0.01  # right answers all agree
         if clear and wanted(min(direction) > 0, enter > 0):
             cases.append(args)
+    return cases
+
+
+def flat_boxes(rng: np.random.Generator) -> list[Args]:
+    """Rays through and past boxes that have no thickness along one axis."""
+    cases: list[Args] = []
+    for place in range(30):
+        flat = Vec3(*np.roll([0, 1, 1], place))
+        center, half = point(rng), flat * Vec3(*rng.uniform(0.3, 2, 3))
+        direction = normalize(Vec3(*rng.uniform(0.3, 1, 3) * rng.choice([-1, 1], 3)))
+        target = center + half * (point(rng, 0.9) if place % 5 else Vec3(1.2, -1.2, 1.2))
+        cases.append((Ray(target - 6 * direction, direction), center - half, center + half))
     return cases
 
 
@@ -186,7 +202,8 @@ EXERCISES = [
         tests=[
             Cases(
                 hits_box,
-                {name: partial(boxes, wanted) for name, wanted in BOX_PARTS.items()},
+                {name: partial(boxes, wanted) for name, wanted in BOX_PARTS.items()}
+                | {later("flat boxes"): flat_boxes},
                 BOX_MISTAKES,
             ),
         ],

@@ -18,6 +18,7 @@ from rtedu.vector import Vec3
 
 from . import maps_and_noise as maps
 from .inputs import Y
+from .sky_cells import SkyCases
 
 
 def lookup(pixels: np.ndarray, u: float, v: float, slips: Collection[str] = ()) -> Vec3:
@@ -366,7 +367,7 @@ EXERCISES = [
         library=[Environment.pdf],
         required=["on the horizon"],
         tests=[
-            Cases(
+            SkyCases(
                 density,
                 {
                     later("on the horizon"): partial(skies, 0, 0, False),

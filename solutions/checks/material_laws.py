@@ -20,6 +20,7 @@ from rtedu.rng import Rng
 from rtedu.sampling import direction_about, orthonormal_basis
 from rtedu.vector import Vec3, normalize
 
+from . import pdf_faults
 from .inputs import AWAY
 
 WHITE, NORMAL = Vec3(1, 1, 1), normalize(Vec3(2, -3, 6))
@@ -65,6 +66,21 @@ def results(trial: Trial, method: Callable[..., Any], calls: list[Any], like: An
     return values
 
 
+class Given(Rng):
+    """Gives these numbers first, and then ordinary random ones."""
+
+    def __init__(self, first: list[float], seed: int) -> None:
+        self.first, self.seed = first[::-1], seed
+
+    def random(self) -> float:
+        if self.first:
+            return self.first.pop()
+        if self.seed >= 0:  # most samples never get this far, and seeding is slow
+            super().__init__(self.seed)
+            self.seed = -1
+        return super().random()
+
+
 @dataclass
 class Survey:
     """One material, seen from one angle. Each array has its own samples, then the known ones."""
@@ -74,15 +90,24 @@ class Survey:
     degrees: float
     count: int
     color: Vec3 = WHITE
+    even: bool = False  # whether its random numbers are scrambled Sobol points
 
     def __post_init__(self) -> None:
         self.hit, self.rng = hit_with(NORMAL, self.color), Rng(self.trial.new_seed())
         self.outgoing = direction_about(NORMAL, math.cos(math.radians(self.degrees)), 1)
         self.mirror = reflect(-self.outgoing, NORMAL)
-        calls = [(self.hit, self.outgoing, self.rng)] * self.count
+        rngs, (u, turn, coin) = [self.rng] * self.count, self.trial.rng.random((3, self.count))
+        if self.even:
+            from scipy.stats import qmc  # slow to load, and every check loads this file
+
+            own, known = (qmc.Sobol(n, seed=self.trial.new_seed()) for n in (6, 3))
+            rngs = [
+                Given(point, self.trial.new_seed()) for point in own.random(self.count).tolist()
+            ]
+            coin, u, turn = known.random(self.count).T
+        calls = [(self.hit, self.outgoing, rng) for rng in rngs]
         self.own = results(self.trial, self.material.sample, calls, NORMAL)
-        u, turn = self.trial.rng.random((2, self.count))
-        in_lobe = self.trial.rng.random(self.count) < 0.5
+        in_lobe = coin < 0.5
         heights = np.where(in_lobe, u ** (1 / (POWER + 1)), u)
         ring, phi = np.sqrt(1 - heights**2), math.tau * turn
         local = np.column_stack([ring * np.cos(phi), ring * np.sin(phi), heights])
@@ -110,7 +135,7 @@ class Survey:
 
     @property
     def place(self) -> str:
-        return "\n" + tr(
+        return "\n\n" + tr(
             "That is with the eye at {degrees:g}° from the normal.", degrees=self.degrees
         )
 
@@ -125,15 +150,24 @@ class Survey:
             rows += [sign * self.directions @ np.array(axis) > 0 for sign in (1, -1)]
         return np.array(rows) & self.above
 
+    def _halves(self, factor: float = 1) -> tuple[np.ndarray, np.ndarray]:
+        """With a true pdf, both estimate each region's integral of pdf × known / (pdf + known)."""
+        pdf = self.pdf.clip(0) / factor
+        share, regions = pdf / (pdf + self.known), self.regions
+        return (regions * (1 - share))[:, : self.count], (regions * share)[:, self.count :]
+
+    def gaps(self) -> np.ndarray:
+        own, known = self._halves()
+        return own.mean(axis=1) - known.mean(axis=1)
+
     def disagreement(self, factor: float = 1) -> float:
         """How many standard errors part `sample` from `pdf / factor`, in the worst region."""
-        pdf = self.pdf.clip(0) / factor
-        share = pdf / (pdf + self.known)
-        # If the pdf is true, both halves estimate the integral of pdf × known / (pdf + known).
-        regions = self.regions
-        own, known = (regions * (1 - share))[:, : self.count], (regions * share)[:, self.count :]
+        own, known = self._halves(factor)
         variance = self.count * (own.var(axis=1) + known.var(axis=1))
         return float(np.max(np.abs(own.sum(axis=1) - known.sum(axis=1)) / np.sqrt(variance + 4)))
+
+    def again(self, count: int) -> "Survey":
+        return Survey(self.trial, self.material, self.degrees, count, self.color, even=True)
 
     def albedo(self) -> tuple[float, float]:
         """That of the brightest channel, and its standard error."""
@@ -169,20 +203,7 @@ def _breaches(trial: Trial, seen: list[Survey]) -> Iterator[Wrong]:
             yield Wrong("negative-pdf", evidence, tr("Is a cosine used where it is below 0?"))
     worst = max(seen, key=Survey.disagreement)
     if worst.disagreement() > limit(trial):
-        evidence = tr("`sample` does not draw with the density that `pdf` gives.") + worst.place
-        factor = min(np.geomspace(1 / 16, 16, 113), key=worst.disagreement) if trial.explain else 1
-        if worst.disagreement(factor) < 3.5:
-            hint = tr(
-                "Overall, the pdf is about {factor:.2g} times the density that `sample` draws "
-                "with. Does it integrate to 1 over the incoming directions? If so, does `sample` "
-                "draw again when a direction falls below the surface?",
-                factor=factor,
-            )
-            yield Wrong("pdf-not-normalised", evidence, hint)
-        hint = tr(
-            "Do both use the same axis and power? If `sample` has two ways, does `pdf` add both?"
-        )
-        yield Wrong("pdf-disagrees", evidence, hint)
+        yield pdf_faults.explained(trial, worst, gross=True)
     for survey in seen:
         light = survey.brdf.max(axis=1) * survey.cosines / (survey.pdf + survey.known)
         if (unreached := light[survey.pdf == 0].sum() / survey.count) > 0.005:
@@ -192,6 +213,8 @@ def _breaches(trial: Trial, seen: list[Survey]) -> Iterator[Wrong]:
             )
             hint = tr("`sample` must be able to draw every direction in which the BRDF is above 0.")
             yield Wrong("unreached", evidence, hint)
+    if slightly_off := pdf_faults.slight(trial, seen[:3]):
+        yield pdf_faults.explained(trial, slightly_off, gross=False)
 
 
 def _off_unit(length: float) -> float:

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from rtedu.checks import Args, Trial, Wrong, same, slips, table
+from rtedu.checks import Args, Mistake, Trial, Wrong, same, slips, table
 from rtedu.engine.language import later, tr
 from rtedu.geometry import Ray, barycentric
 from rtedu.vector import Vec3, cross, dot, normalize
@@ -35,6 +35,8 @@ def crossing(ray: Ray, a: Vec3, b: Vec3, c: Vec3, slips: Collection[str] = ()) -
         return math.inf
     if "small-triangles-lost" in slips and dot(normal, normal) < 1e-6:
         return math.inf
+    if "tiny-triangles-lost" in slips and dot(normal, normal) < 1e-16:
+        return math.inf
     t = dot(a - ray.origin, normal) / approach
     weights = barycentric(ray.at(t), a, b, c)
     inside = min(weights) >= 0
@@ -47,6 +49,10 @@ def crossing(ray: Ray, a: Vec3, b: Vec3, c: Vec3, slips: Collection[str] = ()) -
     return t if inside and (t > 0 or "behind-origin" in slips) else math.inf
 
 
+SMALL_LOST = later(
+    "Small triangles vanish. Is a ray taken for parallel when some number is merely "
+    "small? That number may shrink with the triangle's area."
+)
 MISTAKES = slips(
     crossing,
     {
@@ -62,12 +68,12 @@ MISTAKES = slips(
         ),
         "edge-not-tested": later("Nothing stops a point beyond the edge from b to c."),
         "whole-plane": later("Every point of the triangle's plane counts as a hit."),
-        "small-triangles-lost": later(
-            "Small triangles vanish. Is a ray taken for parallel when some number is merely "
-            "small? That number may shrink with the triangle's area."
-        ),
+        "small-triangles-lost": SMALL_LOST,
     },
 )
+MISTAKES += [
+    Mistake("small-triangles-lost", SMALL_LOST, partial(crossing, slips=["tiny-triangles-lost"]))
+]
 
 
 def aimed(side: int, ahead: int, size: float, rng: np.random.Generator) -> list[Args]:
@@ -82,7 +88,8 @@ def aimed(side: int, ahead: int, size: float, rng: np.random.Generator) -> list[
     return cases
 
 
-# For the small ones, direction · (b - a) × (c - a) is from 1e-5 to about 1e-4.
+# For the small ones, direction · (b - a) × (c - a) is from 1e-5 to about 1e-4, and then from 5e-12
+# to 6e-11. Much below that, rounding would fail right methods that subtract large products.
 PARTS = {
     later("hits and misses"): partial(aimed, 1, 1, 1),
     later("from the other side"): partial(aimed, -1, 1, 1),
@@ -91,7 +98,7 @@ PARTS = {
         *aimed(-1, -1, 1, rng),
         (Ray(Vec3(0.25, 0.25, 0), Z), 0 * X, X, Y),  # it starts on the triangle, so t is 0
     ],
-    later("small triangles"): partial(aimed, 1, 1, 0.007),
+    later("small triangles"): lambda rng: aimed(1, 1, 0.007, rng) + aimed(1, 1, 5e-6, rng),
     later("parallel rays"): [
         (Ray(0.25 * v - u + height * w, u), 0 * u, u, v)
         for u, v, w in [(X, Y, Z), (Y, Z, X), (Z, X, Y)]

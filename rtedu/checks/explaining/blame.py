@@ -142,5 +142,6 @@ def _charged(marks: Result, own: Result, names: list[str]) -> Result:
         score=marks.score,
         diagnoses=("wrong-helper", *own.diagnoses),
         evidence="\n".join(causes),
+        hints_first=False,
         figure=None if own.passed else own.figure,
     )

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -93,6 +93,7 @@ class Cases:
         except Wrong as ending:
             ended = ending
         failures = [self._failures(seen) for seen in parts]
+        trial.tally.update(failed=sum(map(len, failures)), seen=sum(map(len, parts)))
         cause = None
         if any(failures) and not ended and trial.explain:
             cause = self.diagnose(trial, sum(failures, []), sum(parts, []))
@@ -185,17 +186,18 @@ class Cases:
         def answer(*args: Any) -> Any:
             return self.read(trial.value(*args))
 
-        confirms = partial(rays.same_rays, answer, inputs=traced)
+        def still_wrong() -> int:
+            with trial.timed():
+                again = [(c, self.read(trial.call(*fresh(c.args)))) for c, _ in failed[:REPAIRED]]
+            return sum(not same(got, c.expected, self.tolerance) for c, got in again)
+
+        makes_rays = cache(partial(repairs.makes_rays, still_wrong))
+        confirms = partial(rays.same_rays, answer, inputs=traced, makes_rays=makes_rays)
         mistake = best_fit(self.mistakes, ordered, probed, self.tolerance, allowed, confirms)
         if mistake or any(isinstance(got, BaseException) for _, got in failed):
             return mistake
         if law := rays.broken(answer, self.reference, trial.exercise.solution, traced):
             return law
-
-        def still_wrong() -> int:
-            with trial.timed():
-                again = [(c, self.read(trial.call(*fresh(c.args)))) for c, _ in failed[:REPAIRED]]
-            return sum(not same(got, c.expected, self.tolerance) for c, got in again)
 
         wrong = dict(failed)
         if 2 * len(failed) > len(seen):  # so that what is said of every input can be true
@@ -226,18 +228,12 @@ class Cases:
     def report(self, trial: Trial, seen: Seen, failed: Seen) -> Wrong:
         """What was seen, with no guess at the cause."""
         case, got = failed[0]
-        tally = tr(
-            "It is wrong for {failed} of the {seen} inputs in one part, such as:",
-            failed=len(failed),
-            seen=len(seen),
-        )
-        wrong = Wrong("mismatch", tally if len(seen) > 1 else tr("It is wrong for this input:"))
+        wrong = Wrong("mismatch", "")
+        wrong.tallied = True
         if isinstance(got, BaseException):
             wrong = trial.blame(got)
         elif got is not None or all(outcome is None for _, outcome in seen) or not self._optional:
             wrong = malformed(got, case.expected) or wrong
-        if wrong.diagnosis != "mismatch":
-            wrong.evidence += "\n" + tr("That is for this input:")
         wrong.evidence += evidence.comparison(named(trial, case.args), case.expected, got)
         wrong.repeat = partial(trial.answer, *fresh(case.args))
         return wrong

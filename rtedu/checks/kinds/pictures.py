@@ -106,16 +106,12 @@ class Pictures(Cases):
         if wrong.diagnosis == "mismatch":
             case, got = failed[len(failed) // 2]
             y, x = divmod([c for c, _ in seen].index(case), width)
+            rows = {tr("pixel"): (x, y), "ray": case.args[1], tr("expected"): case.expected}
+            wrong.tallied = False
             wrong.evidence = tr(
-                "{failed} of {seen} pixels are wrong, such as ({x}, {y}):",
-                failed=len(failed),
-                seen=len(seen),
-                x=x,
-                y=y,
-            )
-            wrong.evidence += table(
-                {"ray": case.args[1], tr("expected"): case.expected, tr("yours"): got}
-            )
+                "{share:.0%} of the pixels in this picture are wrong.",
+                share=max(len(failed) / len(seen), 0.01),
+            ) + table(rows | {tr("yours"): got})
         wrong.figure = partial(
             figures.comparison, *np.reshape([yours, expected], (2, height, width, 3))
         )

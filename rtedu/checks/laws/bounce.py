@@ -11,7 +11,8 @@ from rtedu.checks.exercise import Law, Mistake
 from rtedu.checks.explaining import figures
 from rtedu.checks.laws import roulette, spread
 from rtedu.checks.laws.paths import ALBEDO, Path, colors, constant, differs
-from rtedu.checks.laws.rays import NEAR, NO_OFFSET, OFFSET_INWARDS, Departure, wrong_start
+from rtedu.checks.laws.rays import NO_OFFSET, OFFSET_INWARDS, wrong_start
+from rtedu.checks.laws.trails import NEAR, Departure
 from rtedu.checks.values import multiple
 from rtedu.engine.language import tr
 from rtedu.sampling import orthonormal_basis
@@ -77,6 +78,8 @@ class Bounces:
 
     def broken(self, mistakes: Sequence[Mistake]) -> Law | None:
         """Each mistake's model is a `Weighting`."""
+        if not any(path.trail for path in self.paths):  # it finds its hits in a way of its own
+            return None
         if all(len(path.trail) <= 1 for path in self.paths):
             return Law("no-bounce", tr("No new ray leaves a diffuse surface."))
         if self.leaving and not self.weights.any():

@@ -38,7 +38,7 @@ REPAIRS = [(_normalise, Law("not-unit", NOT_UNIT)), (_nudge, Law("no-offset", NO
 class Repairing:
     """In its block, each ray that the answer makes is repaired, and counted."""
 
-    def __init__(self, repair: Callable[[Any], None]) -> None:
+    def __init__(self, repair: Callable[[Any], Any]) -> None:
         self.repair, self.count = repair, 0
 
     def __enter__(self) -> None:
@@ -55,6 +55,14 @@ class Repairing:
                 with suppress(Exception):  # it is no ray
                     self.repair(made)
                     self.count += 1
+
+
+def makes_rays(run: Callable[[], Any]) -> bool:
+    """Whether the answer makes any ray during `run()`."""
+    counting = beside.link.run(Repairing, id) if beside.link else Repairing(id)
+    with counting:
+        run()
+    return bool(counting.count)
 
 
 def by_repair(error: Callable[[], float], least: float = 0) -> Law | None:

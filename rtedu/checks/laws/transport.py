@@ -97,7 +97,7 @@ class Transport:
         """The first bounce is right. What of those after it?"""
         lengths = roulette.path_lengths(trial, scene, 256, LONG_ENOUGH + 1)
         longest = max(lengths)
-        if longest < LONG_ENOUGH and lengths[longest] >= 20:
+        if 0 < longest < LONG_ENOUGH and lengths[longest] >= 20:
             if longest <= 2:
                 hint = tr(
                     "Light reaches a surface only straight from the sky, never by way of another."
@@ -165,7 +165,7 @@ def _of_sky(paths: list[Path], sky: Vec3, plays: bool) -> Law | None:
 
 def _of_mirror(paths: list[Path], sky: Vec3, weighed: bool) -> Law | None:
     pairs = [(path, path.departure) for path in paths if path.departure]
-    if all(len(path.trail) <= 1 for path in paths):
+    if any(path.trail for path in paths) and all(len(path.trail) <= 1 for path in paths):
         return Law("black-mirror", tr("No new ray leaves a mirror."))
     if len(pairs) < 20:
         return None
