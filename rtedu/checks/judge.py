@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from rtedu.cells.guard import require_run
 from rtedu.checks.exercise import Exercise
 from rtedu.checks.explaining.blame import Blame
 from rtedu.checks.explaining.wording import READ
@@ -87,19 +88,20 @@ def _marked(result: Result, places: list[Place], jointly: bool = False) -> Resul
 def check(exercise: str | Exercise, answer: Any) -> None:
     """Show the verdict on `answer`, and raise an AssertionError unless it passes."""
     __tracebackhide__ = True
+    code = require_run(_find(exercise).id, EXERCISES)
     result = evaluate(exercise, answer, search=False)
-    note_check(result.exercise, result.passed, result.attempted)
+    note_check(result.exercise, result.passed, result.attempted, code)
     ipython = sys.modules.get("IPython")
     if ipython and ipython.get_ipython():
         from IPython.display import display
 
         # The verdict does not wait for the search, which adds to it in place.
         shown = display(_bundle(result), raw=True, display_id=not result.passed or None)
-        if (result := find_lines(exercise, answer, result)).lines and shown:
+        if not result.lines and (result := find_lines(exercise, answer, result)).lines and shown:
             shown.update(_bundle(result), raw=True)
     else:
         say(result.message)
-        if (result := find_lines(exercise, answer, result)).lines:
+        if not result.lines and (result := find_lines(exercise, answer, result)).lines:
             say(result.marked_source)
     if not result.passed:
         raise CheckFailed(result.message)

@@ -24,6 +24,7 @@ from rtedu.checks import borrowing
 from rtedu.checks.exercise import Drawing, Exercise, Wrong
 from rtedu.checks.explaining import errors
 from rtedu.checks.handout.portable import is_installed
+from rtedu.checks.registry import EXERCISES
 from rtedu.checks.remote import beside
 from rtedu.checks.remote.beside import is_remote, stopwatch
 from rtedu.checks.remote.changes import can_change
@@ -185,7 +186,9 @@ class Trial:
         """The verdict on an answer that raised `error`, with the learner's own line."""
         if not self.explain:
             return Wrong("exception", "")
+        # To import the library's answer to an exercise would earn nothing, here or there.
         barred = {function.__name__ for function in self.exercise.library}
+        barred |= {each.id for each in EXERCISES.values() if each.lesson == self.exercise.lesson}
         if self.link and (is_remote(error) or isinstance(error, TimeoutError)):
             late = error if is_remote(error) else TimeoutError()
             told = self.link.run(
