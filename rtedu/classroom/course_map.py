@@ -7,8 +7,8 @@ from html import escape
 from pathlib import Path
 from urllib.parse import quote
 
+from rtedu.checks.explaining.wording import GREEN, GREY, ORANGE
 from rtedu.checks.registry import EXERCISES, by_lesson
-from rtedu.checks.result import GREEN, GREY, ORANGE
 from rtedu.classroom.saved_work import CHANGED, saved_work
 from rtedu.classroom.standing import States, Step, next_step
 from rtedu.classroom.withheld import has_private_parts

@@ -59,9 +59,13 @@ def prepare(
             else tr("Made a new workspace, {root}", root=root)
         )
         if renewed:
-            names = ", ".join(renewed) if len(renewed) <= MOST_NAMED else len(renewed)
             say(
-                tr("Files that you had not changed, now in their new version: {names}", names=names)
+                tr_n(
+                    "Renewed {count} file that you had not changed.",
+                    "Renewed {count} files that you had not changed.",
+                    len(renewed),
+                ),
+                *(f"  {place}" for place in renewed if len(renewed) <= MOST_NAMED),
             )
         if Workspace(root / USUAL).exists():
             say(

@@ -1,7 +1,6 @@
 """Untidy habits in a notebook, and what a check makes of them."""
 
 import sys
-from types import SimpleNamespace
 
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
@@ -51,9 +50,7 @@ def notebook(monkeypatch, tmp_path):
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # a shell replaces it
     shell = InteractiveShell(config=config, ipython_dir=str(tmp_path))
     shell.shown, shell.showtraceback = [], lambda *_, **__: None
-    shell.display_pub = SimpleNamespace(
-        publish=lambda *shown: shell.shown.append(shown), clear_output=lambda wait: None
-    )
+    shell.display_pub.publish = lambda *shown: shell.shown.append(shown)
     shell.user_ns["check"] = lambda name, answer: guard.require_run(name)
     monkeypatch.setattr(history, "kernel_shell", lambda: shell)
     monkeypatch.setattr(history, "_stops", {})

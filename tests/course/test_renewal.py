@@ -95,7 +95,7 @@ def test_any_change_keeps_a_notebook_and_to_run_it_is_none(versions, how, tmp_pa
     assert LESSON in run("init", root).stdout
     assert "Wednesday" in (root / LESSON).read_text("utf-8")
     assert (root / EXERCISES).read_bytes() == before
-    assert "new version" not in run("init", root).stdout
+    assert "Renewed" not in run("init", root).stdout
 
 
 def test_a_students_copy_knows_its_own_notebooks_with_no_list(tmp_path):

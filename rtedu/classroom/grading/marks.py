@@ -150,5 +150,5 @@ def _result(name: str, diagnoses: Sequence[str], evidence: str, **fields: Any) -
     words = {key: str(fields.get(key, "")) for key in ("exception", "lesson", "section")}
     listing = tuple(SourceLine(*line) for line in fields.get("listing", ()))
     more: dict[str, Any] = rest | words | {"listing": listing, "figure": figure}
-    more["jointly"] = bool(fields.get("jointly"))
+    more |= {key: bool(fields.get(key)) for key in ("jointly", "hints_first")}
     return Result(name, parts, score, tuple(diagnoses), evidence=evidence, **more)
