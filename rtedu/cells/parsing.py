@@ -91,7 +91,9 @@ def statement_of(node: ast.stmt) -> Statement:
 
 
 def _named(code: CodeType, *operations: str) -> set[str]:
-    return {step.argval for step in dis.get_instructions(code) if step.opname in operations}
+    """Python's own names, such as `__annotations__`, are left out."""
+    steps = (step for step in dis.get_instructions(code) if step.opname in operations)
+    return {step.argval for step in steps if not step.argval.startswith("__")}
 
 
 def _nested(code: CodeType) -> Iterator[CodeType]:

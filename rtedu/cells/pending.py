@@ -1,5 +1,6 @@
 """Find the cells to run before the kernel's answer is the one that the learner sees."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
@@ -126,7 +127,8 @@ class Kernel:
         above = list(enumerate(self.screen.cells[: self.screen.place]))
         if statement is None and name in self.defined:
             return None
-        if broken := [p for p, cell in above if cell.is_broken and name in cell.source]:
+        misspelt = re.compile(rf"(?m)^(\w+ +)?{name}\b")  # as in `deff f(x):`
+        if broken := [p for p, cell in above if cell.is_broken and misspelt.search(cell.source)]:
             return Pending(name, Reason.BROKEN, (broken[-1],))
         if vague := [place for place, cell in above if cell.defines(ANYTHING)]:
             cells = self.screen.cells

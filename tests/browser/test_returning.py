@@ -95,12 +95,12 @@ def test_a_check_waits_for_the_code_on_the_screen(lab):
         student.type(finish, f"# Average first.\n\n{FINISH}  # then gamma")
         assert "passed" in student.check("finish_pixel") and record.read_text() == passed
 
+        assert not student.errors
         student.reload()  # the kernel lives on
         assert "passed" in student.check("finish_pixel")
         work = saved_work(Workspace(root))
         assert work.states["finish_pixel"] == "passed"
         assert work.homes["04"] == "exercises/week 4 (mine).ipynb"
-        assert not student.errors
 
 
 def test_a_class_that_is_run_again_names_the_cell_that_holds_its_old_objects(lab):

@@ -117,8 +117,8 @@ def test_of_two_answers_the_lower_counts_as_in_grading(notebook):
 
 
 def test_a_slip_is_not_taken_for_a_cell_that_has_not_run(notebook):
-    mine = notebook("def f(x): return rng.random() + misspelt", CHECK, "rng = 1")
-    mine.run(0)
+    mine = notebook("print(typo", "def f(x): return rng.random() + typo", CHECK, "rng = 1")
+    mine.run(1)
     assert mine.check() is None
 
 

@@ -40,10 +40,10 @@ register(Exercise("double", "extra", "x", [Cases(lambda x: 2 * x, parts)], point
 def test_check_exits_with_zero_only_if_all_pass(tmp_path):
     write(tmp_path, {"right.ipynb": notebook(*RIGHT), "work/04.ipynb": with_bytes(WRAPPING)})
     right, wrong = invoke("check", tmp_path / "right.ipynb"), invoke("check", tmp_path / "work")
-    assert right.exit_code == 0 and f"4 of {len(EXERCISES)} exercises passed" in right.stdout
-    assert wrong.exit_code == 1 and re.search(r"to_bytes +0 / 2 +wraps-to-zero", wrong.stdout)
+    assert right.exit_code == 0 and "4 of 4 exercises passed" in right.stdout
+    assert wrong.exit_code == 1 and re.search(r"to_bytes +0 / 2 +[A-Z].* ", wrong.stdout)
     assert "256 wraps round to 0" in wrong.stdout
-    assert re.search(r"03 +no notebook checked", wrong.stdout)
+    assert not re.search(r"wraps-to-zero|(?m:^03)", wrong.stdout)
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,7 @@ function showFolder({ title, context }) {
 export async function plugins(shared) {
   const { IDocumentManager } = await shared("@jupyterlab/docmanager");
   const { NotebookActions } = await shared("@jupyterlab/notebook");
+  const { MessageLoop } = await shared("@lumino/messaging");
   const sheet = { rel: "stylesheet", href: new URL("students.css", import.meta.url).href };
   document.head.append(Object.assign(document.createElement("link"), sheet));
 
@@ -28,7 +29,7 @@ export async function plugins(shared) {
       }
       answerButtons(panel, NotebookActions);
       decodeFragments(panel);
-      keepProgress(panel, contents);
+      keepProgress(panel, contents, MessageLoop);
       showFolder(panel);
     }
     docRegistry.addWidgetExtension("Notebook", { createNew });

@@ -8,11 +8,11 @@ path = sys.path[:]
 sys.path[:] = [folder for folder in path if folder not in ("", ".")]
 try:
     from rtedu.classroom.course_map import show_unasked
+    show_unasked()
 finally:
-    sys.path[:] = path
-show_unasked()`;
+    sys.path[:] = path`;
 
-export async function keepProgress(panel, contents) {
+export async function keepProgress(panel, contents, MessageLoop) {
   const { content, context, sessionContext } = panel;
   await context.ready;
   const isProgress = ({ model }) =>
@@ -36,14 +36,16 @@ export async function keepProgress(panel, contents) {
     };
   }
 
-  const inView = new IntersectionObserver(refresh);
-  inView.observe(panel.node);
+  refresh();
+  MessageLoop.installMessageHook(panel, (_, { type }) => {
+    if (type === "after-show") setTimeout(refresh);
+    return true;
+  });
   sessionContext.kernelChanged.connect(refresh);
   const onSave = (_, { type, newValue }) => type === "save" && newValue.path !== context.path && refresh();
   contents.fileChanged.connect(onSave);
   addEventListener("focus", refresh);
   panel.disposed.connect(() => {
-    inView.disconnect();
     contents.fileChanged.disconnect(onSave);
     removeEventListener("focus", refresh);
   });
