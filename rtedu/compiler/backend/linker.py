@@ -1,16 +1,11 @@
 """Put a program's functions together as one module of LLVM text, with the loop over samples."""
 
 import re
-from collections import Counter
 from string import Template
 
+from rtedu.compiler.backend.inlining import Inlining
 from rtedu.compiler.ir import context
-from rtedu.compiler.ir.builder import MOST_COPIES, OUT_OF_LINE
 from rtedu.compiler.ir.program import INVARIANT, Program, Unit
-
-# A function is written out at each of its calls while that adds no more lines than this.
-INLINED_LINES = 4000
-TINY = 100  # lines in a function that is inlined however many calls it has
 
 
 def _filled(text: str) -> str:
@@ -169,31 +164,17 @@ def link(program: Program, units: list[Unit]) -> tuple[str, int]:
 
     `units` has callees before their callers, except in a cycle, and the root last.
     """
-    calls = Counter(callee for unit in units for callee in unit.callees)
-    sizes: dict[Unit, int] = {}  # with what is inlined into it; 0 if it is not itself inlined
-    recursive, apart, lines_in_all = set(), set(), 0
-    for unit in units:
-        recursive |= {callee for callee in unit.callees if callee not in sizes}
-        size = len(unit.lines) + sum(sizes.get(callee, 0) for callee in unit.callees)
-        added = size * (calls[unit] - 1)
-        if unit.source.code in OUT_OF_LINE or (calls[unit] > MOST_COPIES and size > TINY):
-            apart.add(unit)
-        small = size < INLINED_LINES // 8 or added < INLINED_LINES
-        sizes[unit] = size if small and unit not in recursive and unit not in apart else 0
-        lines_in_all += 0 if sizes[unit] and unit is not units[-1] else size
-
-    lines = []
+    plan, lines = Inlining(units), []
     for unit in units:
         arguments = ", ".join(["ptr %context, i64 %depth, ptr %result", *unit.arguments])
-        how = "alwaysinline" if sizes[unit] else '"no-stack-arg-probe"'
-        how += " noinline" * (unit in apart)
+        how = plan.attributes(unit)
         lines.append(f'define internal fastcc i64 @"{unit.name}"({arguments}) {how} {{')
-        lines += ["entry:", *unit.variables, _GUARD if unit in recursive else ""]
-        lines += ["%deeper = add i64 %depth, 1", "br label %b0", *unit.lines, "}"]
+        lines += ["entry:", *unit.variables, _GUARD if unit in plan.recursive else ""]
+        lines += ["%deeper = add i64 %depth, 1", "br label %b0", *plan.body(unit), "}"]
     text = re.sub(r"«(\d+)»", lambda mark: str(program.deferred[int(mark[1])]()), "\n".join(lines))
 
     channels = [part.format(c=c, k=k) for part in (_PHI, _ADD) for k, c in enumerate("rgb")]
     frame = _FRAME.replace("CHANNELS", "\n".join(channels))
     frame = frame.replace("ROOT", units[-1].name)
     declared = (line for line in program.declarations if line not in _FRAME)
-    return "\n".join([text, frame, *declared]), lines_in_all
+    return "\n".join([text, frame, *declared]), plan.lines
