@@ -84,6 +84,7 @@ def scaling() -> None:
         "branches": ("", "if k == #: return Vec3(#, x, 1)\n", ""),
         "loops": ("", "for _ in range(k): x += y * #\n", "return x"),
         "array operations": ("v = np.ones(3)\n", "v = v * x + #\n", "return v"),
+        "comprehensions": ("", "x += sum([y * j for j in range(k + #)])\n", "return x"),
         "random numbers": ("", "x += random.random() * #\n", "return x"),
     }
     with tempfile.TemporaryDirectory() as os.environ["RTEDU_CACHE"]:

@@ -1,5 +1,7 @@
 """How the cost of a ray grows with the scene: python benchmarks/hierarchy.py"""
 
+import os
+import tempfile
 import time
 import timeit
 from dataclasses import replace
@@ -43,4 +45,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as os.environ["RTEDU_CACHE"]:  # so that trees are built
+        main()

@@ -4,6 +4,7 @@ Each row runs in a process of its own, so that its peak of memory is its own.
 """
 
 import multiprocessing
+import os
 import sys
 import tempfile
 import time
@@ -77,6 +78,7 @@ if __name__ == "__main__":
         print("|---|---|---|---|---|---|")
         for detail, suffix in (22, "obj"), (71, "obj"), (224, "obj"), (224, "ply"), (224, "stl"):
             apart(write, detail, path := Path(folder, f"knot.{suffix}"))
+            os.environ["RTEDU_CACHE"] = tempfile.mkdtemp(dir=folder)  # so that the tree is built
             print(apart(load_and_trace, path), flush=True)
         print(f"\n| Saving {SIDE}×{SIDE} | Peak before, MB | Peak after, MB |\n|---|---|---|")
         for suffix in sorted(set(FORMATS) - {".jpeg"}):

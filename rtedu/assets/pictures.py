@@ -1,10 +1,12 @@
 """Textures that repeat with no seam, and skies to give to `Environment`."""
 
 import math
+import operator
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from rtedu.engine.store import stored
 from rtedu.image import Image
 
 SUN_RADIUS = 1.5  # degrees: some times the real one, so that a small picture can hold it
@@ -24,7 +26,9 @@ def _clouds(size: int, seed: int, roughness: float = 1.8, stretch: float = 1) ->
 
 
 def _blend(a: ArrayLike, b: ArrayLike, share: np.ndarray) -> np.ndarray:
-    return np.add(a, np.subtract(b, a) * share.clip(0, 1)[..., None])
+    a, b, share = np.asarray(a), np.asarray(b), share.clip(0, 1)
+    # NumPy is slow along an axis of three, so each channel is blended by itself.
+    return np.stack([a[..., k] + (b[..., k] - a[..., k]) * share for k in range(3)], axis=-1)
 
 
 def uv_grid(size: int = 256) -> Image:
@@ -65,6 +69,11 @@ def marble(
 
 def tiles(size: int = 1024, count: int = 8) -> Image:
     """A chessboard of pale and dark marble, with `count` tiles along each side."""
+    return Image(*_tiles(operator.index(size), float(count)))
+
+
+@stored
+def _tiles(size: int, count: float) -> list[np.ndarray]:
     x, y = (count * share for share in texel_centers(size, size))
     pale, dark = (
         marble(size).pixels,
@@ -72,7 +81,7 @@ def tiles(size: int = 1024, count: int = 8) -> Image:
     )
     colors = _blend(pale, dark, (np.floor(x) + np.floor(y)) % 2)
     edge = 0.5 - np.maximum(abs(x % 1 - 0.5), abs(y % 1 - 0.5))
-    return Image(_blend((0.12, 0.1, 0.08), colors, 120 * edge - 0.5))
+    return [_blend((0.12, 0.1, 0.08), colors, 120 * edge - 0.5)]
 
 
 def _directions(width: int) -> np.ndarray:
@@ -86,6 +95,11 @@ def sky(elevation: float = 35, clouds: float = 0.4, sun: float = 1, width: int =
 
     `clouds` is about the share that is covered, and `sun` scales the sun's own light.
     """
+    return Image(*_sky(float(elevation), float(clouds), float(sun), operator.index(width)))
+
+
+@stored
+def _sky(elevation: float, clouds: float, sun: float, width: int) -> list[np.ndarray]:
     directions = _directions(width)
     height = directions[..., 1].clip(0, 1)
     rise = math.radians(elevation)
@@ -112,7 +126,7 @@ def sky(elevation: float = 35, clouds: float = 0.4, sun: float = 1, width: int =
     texel = 2 * np.pi / width
     disc = ((max(math.radians(SUN_RADIUS), texel) - angle) / texel + 0.5).clip(0, 1)
     solid_angle = (disc * np.sqrt(1 - directions[..., 1] ** 2)).sum() * texel**2
-    return Image(colors + 4 * sun / solid_angle * disc[..., None] * sunlight)
+    return [colors + 4 * sun / solid_angle * disc[..., None] * sunlight]
 
 
 def studio(width: int = 256) -> Image:

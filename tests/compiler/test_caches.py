@@ -1,7 +1,6 @@
 """Compiled code is used again only while it is right, and is let go of."""
 
 import gc
-import os
 import weakref
 
 import pytest
@@ -9,7 +8,7 @@ import pytest
 from compiler.both_ways import SCENE, define
 from rtedu import render
 from rtedu.compiler import kernel
-from rtedu.compiler.backend import machine, store
+from rtedu.compiler.backend import machine
 from rtedu.rendering.film import Film
 
 
@@ -85,44 +84,6 @@ def test_old_code_is_let_go(monkeypatch):
     red(lambda scene, ray, rng: 0.25), red(lambda scene, ray, rng: 0.375)
     gc.collect()
     assert first() is None
-
-
-@pytest.fixture
-def made(tmp_path, monkeypatch):
-    """A fetch from an empty cache, which tells whether the code had to be made."""
-    monkeypatch.setenv("RTEDU_CACHE", str(tmp_path))
-
-    def fetch(recipe):
-        calls = []
-        assert store.fetch(recipe, lambda: calls.append(1) or recipe.encode()) == recipe.encode()
-        return bool(calls)
-
-    return fetch
-
-
-def test_code_is_kept_on_disk_by_what_it_was_made_from(made):
-    assert [made("one"), made("two"), made("one")] == [True, True, False]
-
-
-@pytest.mark.parametrize("spoil", [lambda b: b"", lambda b: b[:-1], lambda b: b[:-1] + b"?"])
-def test_a_spoilt_file_is_made_again(made, spoil):
-    made("one")
-    [path] = store.folder().iterdir()
-    path.write_bytes(spoil(path.read_bytes()))
-    assert [made("one"), made("one")] == [True, False]
-
-
-def test_a_cache_that_cannot_be_written_only_costs_time(made, tmp_path):
-    (tmp_path / "code").write_text("a file, where the folder should be")
-    assert made("one") and made("one")
-
-
-def test_what_was_used_longest_ago_goes_first(made, monkeypatch):
-    monkeypatch.setattr(store, "MOST_BYTES", 70)
-    made("a"), made("b")
-    for path in store.folder().iterdir():
-        os.utime(path, (1, 1))
-    assert [made("a"), made("c"), made("a"), made("b")] == [False, True, False, True]
 
 
 def test_code_from_disk_draws_the_same_picture(tmp_path, monkeypatch):

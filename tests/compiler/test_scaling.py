@@ -6,11 +6,12 @@ import sys
 import threading
 
 import pytest
+from llvmlite import binding as llvm
 
-from compiler.both_ways import SCENE, define
+from compiler.both_ways import SCENE, compare, define
 from rtedu import render
 from rtedu.compiler import kernel
-from rtedu.compiler.backend import machine
+from rtedu.compiler.backend import inlining, machine
 from rtedu.compiler.fallback import Watch
 from rtedu.rendering.film import Film
 from rtedu.rendering.settings import RenderSettings
@@ -51,6 +52,44 @@ def test_ten_times_the_code_gives_at_most_ten_times_the_lines(start, item, end, 
         for n in (30, 300)
     )
     assert many < 10 * few
+
+
+@pytest.mark.parametrize("count", [100, 300])
+def test_no_long_function_is_optimised(count, monkeypatch):
+    """LLVM's passes take quadratic time, so this is what keeps the whole in proportion."""
+
+    def stop(text, lines, watch):
+        raise Linked(text)
+
+    body = "".join(f"x += sum([y * j for j in range(k + {n})])\n" for n in range(count))
+    monkeypatch.setattr(kernel, "machine_code", stop)
+    with pytest.raises(Linked) as linked:
+        kernel.Kernel(RenderSettings(SCENE, define(f"---\n{body}return x")["tracer"], 8, 6))
+    with machine._target() as target, llvm.create_context() as context:
+        module, passes = (
+            machine._parse(*linked.value.args, target, context),
+            llvm.ModulePassManager(),
+        )
+        passes.add_always_inliner_pass()
+        with llvm.create_pass_builder(target, llvm.PipelineTuningOptions()) as builder:
+            machine._run(passes, module, builder)
+        optimised = [str(f) for f in module.functions if "optnone" not in str(f)]
+        module.close()
+    assert max(text.count(" = ") for text in optimised) < inlining.LONGEST
+
+
+@pytest.mark.parametrize("limit", ["LONGEST", "LONGEST_OPTIMISED"])
+def test_a_function_that_is_too_long_means_the_same(limit, monkeypatch):
+    monkeypatch.setattr(inlining, limit, 60)
+    monkeypatch.setattr(kernel, "_kept", [])
+    source = """
+        def depth(n):
+            return 1 + depth(n - 1) if n > 0 else 0
+        ---
+        hit, h = scene.intersect(ray), (k * 0x9E3779B97F4A7C15) & 0xFFFFFFFFFFFFFFFF
+        items = [np.ones(3) * j for j in range(abs(k) + 1)]
+        return Vec3(hit.t if hit else 0, items[-1].sum() + h % 7, depth(k) + rng.random())"""
+    assert compare(define(source)["tracer"]) == 0
 
 
 @pytest.fixture

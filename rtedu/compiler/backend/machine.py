@@ -16,10 +16,10 @@ from weakref import WeakValueDictionary
 import llvmlite
 from llvmlite import binding as llvm
 
-from rtedu.compiler.backend import store
 from rtedu.compiler.backend.linker import ALLOCATOR
 from rtedu.compiler.fallback import Watch
 from rtedu.compiler.library.mathematics import C_LIBRARY
+from rtedu.engine import store
 
 MANY_LINES = 50_000  # LLVM takes some seconds over these.
 

@@ -7,6 +7,7 @@ then folded into one with eight children to a node.
 import numpy as np
 
 from rtedu.engine.arrays import aligned
+from rtedu.engine.store import stored
 
 WIDE = 8
 # Boxes have 32-bit numbers, of which a processor takes twice as many at once. They are made larger
@@ -14,6 +15,7 @@ WIDE = 8
 PADDING = 5e-7
 SAMPLE = 2**16  # the heuristic looks at about this many of the items on each level
 HEURISTIC_LEVELS = 40  # below these, items are cut in equal halves, which bounds the depth
+MANY = 1000  # A tree of more items than this is kept on disk.
 DEEPEST = HEURISTIC_LEVELS + 24
 
 
@@ -32,22 +34,29 @@ def build(
     else:
         # With the high corner negated, the box round several boxes is their minimum.
         walls = np.ascontiguousarray(np.hstack([low, -high]), np.float32)
-        order, starts, sizes, lefts, levels = _split(walls, leaf_size)
-        leaves = np.flatnonzero(lefts < 0)
-        leaves = leaves[np.argsort(starts[leaves])]
-        places = starts[leaves, None] + np.arange(leaf_size)
-        filled = np.arange(leaf_size) < sizes[leaves, None]
-        # In their first order, so that the first of two equal shapes is the one that is hit.
-        members = np.sort(np.where(filled, order[places.clip(max=count - 1)], count), axis=1)
-        members[~filled] = -1
-
-        bounds = np.empty((len(lefts), 6), np.float32)
-        bounds[leaves] = np.minimum.reduceat(walls.take(order, axis=0), starts[leaves])
-        for inner in reversed(levels):
-            bounds[inner] = np.minimum(bounds[lefts[inner]], bounds[lefts[inner] + 1])
-        shares = _share_out(_half_area(bounds), lefts, levels)
-        boxes, children = _widen(bounds, lefts, leaves, shares)
+        make = stored(_hierarchy) if count > MANY else _hierarchy
+        boxes, children, members = make(walls, leaf_size)
     return aligned(boxes, np.float32), aligned(children, np.int32), aligned(members, np.int32)
+
+
+def _hierarchy(walls: np.ndarray, leaf_size: int) -> list[np.ndarray]:
+    count = len(walls)
+    order, starts, sizes, lefts, levels = _split(walls, leaf_size)
+    leaves = np.flatnonzero(lefts < 0)
+    leaves = leaves[np.argsort(starts[leaves])]
+    places = starts[leaves, None] + np.arange(leaf_size)
+    filled = np.arange(leaf_size) < sizes[leaves, None]
+    # In their first order, so that the first of two equal shapes is the one that is hit.
+    members = np.sort(np.where(filled, order[places.clip(max=count - 1)], count), axis=1)
+    members[~filled] = -1
+
+    bounds = np.empty((len(lefts), 6), np.float32)
+    bounds[leaves] = np.minimum.reduceat(walls.take(order, axis=0), starts[leaves])
+    for inner in reversed(levels):
+        bounds[inner] = np.minimum(bounds[lefts[inner]], bounds[lefts[inner] + 1])
+    shares = _share_out(_half_area(bounds), lefts, levels)
+    boxes, children = _widen(bounds, lefts, leaves, shares)
+    return [boxes.astype(np.float32), children.astype(np.int32), members.astype(np.int32)]
 
 
 def _half_area(walls: np.ndarray) -> np.ndarray:

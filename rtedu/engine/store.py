@@ -1,0 +1,81 @@
+"""Machine code and arrays that are slow to make, kept on disk.
+
+A file's name is a hash of all that went into it, so none is stale.
+"""
+
+import hashlib
+import inspect
+import io
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from functools import wraps
+from pathlib import Path
+from typing import Any, ParamSpec
+
+import numpy as np
+from platformdirs import user_cache_path
+
+from rtedu.engine.writing import write_whole
+
+MOST_BYTES = 256 * 2**20  # beyond this, what was used longest ago is deleted
+
+P = ParamSpec("P")
+
+
+def folder() -> Path:
+    return Path(os.environ.get("RTEDU_CACHE") or user_cache_path("rtedu", appauthor=False)) / "code"
+
+
+def fetch(recipe: str, make: Callable[[], bytes]) -> bytes:
+    """What `make` gives for this `recipe`. A file that is spoilt, or cannot be kept, costs time."""
+    name = hashlib.sha256(recipe.encode(errors="backslashreplace")).hexdigest()
+    path = folder() / f"{name}.bin"
+
+    def seal(made: bytes) -> bytes:
+        digest = hashlib.sha256(name.encode())
+        digest.update(made)
+        return digest.digest()
+
+    with suppress(OSError), path.open("rb", buffering=0) as file:
+        if file.read(32) == seal(made := file.read()):
+            with suppress(OSError):
+                os.utime(path)
+            return made
+    made = make()
+    if len(made) <= MOST_BYTES // 4:  # One large file must not push out all the others.
+        with suppress(OSError):
+            path.parent.mkdir(0o700, parents=True, exist_ok=True)
+            write_whole(path, seal(made), made)
+            _trim(path.parent)
+    return made
+
+
+def stored(function: Callable[P, list[np.ndarray]]) -> Callable[P, list[np.ndarray]]:
+    """Keep the results of a pure function of numbers and arrays, whose code is in one file."""
+
+    @wraps(function)
+    def recall(*args: P.args, **keywords: P.kwargs) -> list[np.ndarray]:
+        def make() -> bytes:
+            np.savez(file := io.BytesIO(), *function(*args, **keywords))
+            return file.getvalue()
+
+        source = Path(inspect.getfile(function)).read_bytes()
+        given = [_digest(each) for each in (source, *args, *keywords.values())]
+        recipe = repr((function.__name__, np.__version__, list(keywords), given))
+        return list(np.load(io.BytesIO(fetch(recipe, make))).values())
+
+    return recall
+
+
+def _digest(thing: Any) -> tuple[str, tuple[int, ...], str]:
+    array = np.asarray(thing)
+    return array.dtype.str, array.shape, hashlib.sha256(array.tobytes()).hexdigest()
+
+
+def _trim(directory: Path) -> None:
+    room = MOST_BYTES
+    files = [(path.stat(), path) for path in directory.glob("*.bin")]
+    for status, path in sorted(files, key=lambda file: -file[0].st_mtime):
+        if (room := room - status.st_size) < 0:
+            path.unlink(missing_ok=True)
