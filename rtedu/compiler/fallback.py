@@ -42,7 +42,7 @@ class Need(Enum):
     NEW_KEYS = "dicts of this shape gain keys"
     ANY_KEYS = "dicts of this shape gain keys that are not constants"
     BIG_INTS = "ints overflow a word in this function"
-    SCRATCH = "samples store into this variable"
+    SCRATCH = "samples store into this variable, or into the list of this id"
     PLAIN_SCRATCH = "this variable is not just a counter"
     FRAME = "each sample has state of its own"
 

@@ -175,7 +175,7 @@ def _compiling(settings: Picture, watch: Watch) -> Iterator[None]:
     sys.setrecursionlimit(limit + 20_000)  # each call of the learner's takes some tens of ours
     _picture.append(settings)
     was_collecting = gc.isenabled()
-    gc.disable()  # Collections would take a fifth of the time, and find next to nothing.
+    gc.disable()  # Collections would take time here, and find next to nothing.
     try:
         yield
     finally:

@@ -185,9 +185,38 @@ def test_a_notice_names_the_learners_line_and_the_real_cause(source, culprit, ca
 
 
 def test_a_counter_that_does_not_compile_counts_each_sample_once(capsys):
-    cells = define("RAYS = [0]\n---\nRAYS[0] += 1\nreturn x")
+    cells = define("RAYS = np.zeros(1)\n---\nRAYS[0] += 1\nreturn x")
     render(SCENE, cells["tracer"], **SIZE)
     assert cells["RAYS"] == [8 * 6 * 2] and "It changes" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "start, body, compiles",
+    [
+        ("[0]", "L[0] += 1", True),
+        ("[0, 0, 0]", "L[-1] += 2\nL[0] = L[0] + 1", True),
+        ("[0] * 10", "L[abs(k)] += 1\nL[abs(k) // 2] += 1", True),
+        ("[0.0, 0.0]", "L[0], L[1] = x, y\nx = sum(L)", True),
+        ("[0, 5]\nSAME = L", "SAME[0] += 1\nL[0] += 1", True),
+        ("[0]", "L[0] += 1\nx = L[0]", False),
+        ("[0, 0]", "L[0] += 1\nx = sum(L)", False),
+        ("[0, 0]", "L[0] += 1\nx = list(L)[0]", False),
+        ("[0, 0]", "L[0] += 1\nx = np.array(L)[0]", False),
+        ("[0, 0]", "L[0] += 1\nx = copy.copy(L)[0]", False),
+        ("[0, 1]", "L[0], L[1] = L[1], L[0] + 1", False),
+        ("[0] * 40", "L[abs(k)] += 1", False),
+        ("type('Own', (list,), {})([0])", "L[0] += 1", False),
+        ("dict.fromkeys([*range(19), range], 0)", "L[abs(k)] += 1", False),
+    ],
+)
+def test_a_lists_items_as_counters_end_as_in_python(start, body, compiles, capsys):
+    source = f"L = {start}\n---\n{body}\nreturn Vec3(x, y, 0)"
+    ours, theirs = define(source), define(source)
+    for _ in range(2):
+        picture = render(SCENE, ours["tracer"], **SIZE)
+        np.testing.assert_allclose(picture.pixels, plainly(theirs["tracer"]), 1e-12)
+        assert ours["L"] == theirs["L"]
+    assert (capsys.readouterr().err == "") == compiles
 
 
 @pytest.mark.parametrize("use", ["THING[0]", "len(THING)", "0 in THING"])

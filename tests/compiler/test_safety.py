@@ -84,7 +84,7 @@ def with_a_growing_dict(scene, ray, rng):
 
 
 def with_a_counter(scene, ray, rng):
-    CALLS[0] += 1  # culprit
+    CALLS.append(1)  # culprit
     return ray.direction
 
 

@@ -66,10 +66,8 @@ def test_no_long_function_is_optimised(count, monkeypatch):
     with pytest.raises(Linked) as linked:
         kernel.Kernel(RenderSettings(SCENE, define(f"---\n{body}return x")["tracer"], 8, 6))
     with machine._target() as target, llvm.create_context() as context:
-        module, passes = (
-            machine._parse(*linked.value.args, target, context),
-            llvm.ModulePassManager(),
-        )
+        module = machine._parse(*linked.value.args, target, context)
+        passes = llvm.create_new_module_pass_manager()
         passes.add_always_inliner_pass()
         with llvm.create_pass_builder(target, llvm.PipelineTuningOptions()) as builder:
             machine._run(passes, module, builder)

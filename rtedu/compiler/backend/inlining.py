@@ -13,9 +13,7 @@ from rtedu.compiler.ir.program import Unit
 MOST_ADDED = 4000  # A function is written out at each of its calls while that adds no more.
 TINY = 100  # A function of this size is inlined however many calls it has.
 LONGEST = 10_000  # A function takes in its callees, smallest first, up to this size.
-LONGEST_OPTIMISED = (
-    6000  # This is some 500 lines of Python, with nothing inlined.
-)
+LONGEST_OPTIMISED = 6000  # This is some 500 lines of Python, with nothing inlined.
 
 
 class Inlining:

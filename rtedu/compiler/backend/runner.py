@@ -25,12 +25,12 @@ class Runner:
         self._arenas: list[np.ndarray] = []  # those that no thread is using
         self._stack_bytes = stacks.SMALLEST
         self._context = np.concatenate([np.zeros(context.ROOTS, np.int64), snapshot.roots])
-        self._context[context.CHANGED : context.ADDED] = -1
+        self._context[context.STORED : context.ADDED] = -1
         # The interpreter decides on what goes deeper, as it may or may not have room.
         self._context[context.DEEPEST] = min(sys.getrecursionlimit() - 100, DEEPEST)
         # What the samples have done to the scratch space.
         self._recording = threading.Lock()
-        self._read, self._changed = 0, np.full(context.MOST_SCRATCH, -1)
+        self._read, self._changed, self._stored = 0, 0, np.full(context.MOST_SCRATCH, -1)
         self._added: Counter[tuple[Variable, int]] = Counter()  # by the address of its owner
 
     def run(
@@ -90,19 +90,21 @@ class Runner:
         """Note the use of scratch space. Gives the change, if Python could have done otherwise."""
         with self._recording:
             self._read |= int(words[context.READ])
-            changed = np.maximum(self._changed, words[context.CHANGED : context.ADDED])
+            changed = self._changed | int(words[context.CHANGED])
             for number, (variable, change) in enumerate(self._program.scratch.items()):
-                if unfinished or (self._read >> number & 1 and changed[number] >= 0):
+                if unfinished or (self._read & changed) >> number & 1:
                     return change
                 if not trial and (added := int(words[context.ADDED + number])):
                     self._added[variable, int(words[context.OWNER + number])] += added
-            self._changed = self._changed if trial else changed
+            if not trial:
+                self._changed = changed
+                self._stored = np.maximum(self._stored, words[context.STORED : context.ADDED])
         return None
 
     def last_changes(self) -> list[tuple[int, int]]:
         """The samples that Python must take again, to leave the scratch space as it would have."""
-        places = sorted(set(self._changed[self._changed >= 0].tolist()))
-        return [divmod(place, 1 << SAMPLE_BITS) for place in places]
+        places = {int(last) for n, last in enumerate(self._stored) if self._changed >> n & 1}
+        return [divmod(place, 1 << SAMPLE_BITS) for place in sorted(places)]
 
     def counts(self) -> list[tuple[Variable, int, int]]:
         """Each counter, with its value now and what compiled code has added since the last call."""

@@ -10,11 +10,12 @@ DEEPEST = 4  # how deeply calls may be nested
 STACK_FLOOR = 5  # the lowest address at which a recursive call may start
 FRAME = 6  # the address of what this sample keeps to itself
 
-# Scratch space. READ has a bit for each place, and the others have a word for each.
-MOST_SCRATCH = 16
+# Scratch space. READ and CHANGED have a bit for each place, and the others have a word for each.
+MOST_SCRATCH = 32
 READ = 7  # whether a sample read the place before storing there
-CHANGED = READ + 1  # the last sample to leave it changed, or -1
-ADDED = CHANGED + MOST_SCRATCH  # how much the samples have added, if it is a counter
+CHANGED = 8  # whether a sample left it changed
+STORED = 9  # the last sample to store there, or -1
+ADDED = STORED + MOST_SCRATCH  # how much the samples have added, if it is a counter
 OWNER = ADDED + MOST_SCRATCH  # the address of the object that has that counter
 
 ROOTS = OWNER + MOST_SCRATCH  # From here on are the globals and other values from outside.

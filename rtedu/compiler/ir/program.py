@@ -46,17 +46,19 @@ class Variable:
 
     def __str__(self) -> str:
         owner = self.holder.cls if isinstance(self.holder, Type) else self.holder
-        if owner is dict:
+        if owner in (dict, list):
             return f"[{self.name!r}]"
         return self.name if isinstance(owner, dict) else f"{owner.__name__}.{self.name}"
 
     def look(self) -> Any:
         if isinstance(self.holder, dict):
             return self.holder.get(self.name, vars(builtins).get(self.name, Unset))
+        if isinstance(self.name, int):
+            return self.holder[self.name]
         return getattr(self.holder, self.name, Unset)
 
     def assign(self, value: Any) -> None:
-        if isinstance(self.holder, dict):
+        if isinstance(self.holder, dict) or isinstance(self.name, int):
             self.holder[self.name] = value
         else:
             (type if isinstance(self.holder, type) else object).__setattr__(

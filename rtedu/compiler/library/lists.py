@@ -1,8 +1,9 @@
 """The methods that change a list, and sorting."""
 
+from functools import partial
 from typing import Any
 
-from rtedu.compiler.fallback import Cause, Need, Restart
+from rtedu.compiler.fallback import Cause, Mark, Need, Restart
 from rtedu.compiler.ir import memory
 from rtedu.compiler.ir.builder import (
     MOST_COPIES,
@@ -12,8 +13,10 @@ from rtedu.compiler.ir.builder import (
     out_of_line,
     stands_for,
 )
+from rtedu.compiler.objects import scratch
 from rtedu.compiler.objects.numbers import as_word
-from rtedu.compiler.objects.sequences import collected, length, position, span
+from rtedu.compiler.objects.sequences import at, collected, length, position, span
+from rtedu.compiler.types.heap import may_be_scratch
 from rtedu.compiler.types.lattice import INT, Record
 from rtedu.compiler.types.layouts import LENGTH
 from rtedu.compiler.types.values import (
@@ -51,6 +54,13 @@ def _push(items: Any, item: Any) -> None:
 def _setitem(ir: Builder, items: Value, index: Value, item: Value, /) -> Value:
     if index.type.cls is slice:
         return ir.apply(_assign_slice, items, index, item)
+    if items.shape.tag is Need.SCRATCH:
+        return at(ir, items, index, lambda place: scratch.set_field(ir, items, place, item))
+    if getattr(items.type, "sequence", False) and len(items.layout.instances) == 1:
+        [original] = items.layout.instances.values()
+        if may_be_scratch(original, items.shape.tag):  # as in rays[0] += 1
+            fail = partial(ir.fail, Cause.CHANGE, "list", remedy=Mark(Need.SCRATCH, id(original)))
+            ir.choose(memory.is_shared(ir, items), fail, lambda: NOTHING)
     memory.set_item(ir, _own(ir, items), position(ir, index, length(ir, items).part), item)
     return NOTHING
 

@@ -1,9 +1,9 @@
-"""Globals, fields and dict items that a tracer uses as scratch space, or as counters.
+"""Globals, fields and items that a tracer uses as scratch space, or as counters.
 
 Each sample keeps what it stores there to itself, as in `self.rng = rng`. That means the same as in
 Python so long as no sample reads what another left behind. So each place records whether a sample
-read it before storing, and which was the last to leave it changed. If both happen, the
-interpreter takes over.
+read it before storing, and whether one left it changed. If both happen, the
+interpreter takes over. Otherwise it takes again the last sample that stored there.
 
 An int is first taken for a counter: reading it gives a `Count`, which can only be added to and
 stored back. The sums reach the real object after the picture.
@@ -165,8 +165,10 @@ def _record(
 
     if _is_counter(ir, variable, owner):
         return ir.split(value, count)
-    same, place = ir.split(_original(ir, variable, owner), restored).part, context.CHANGED + number
-    _word(ir, place, ir.select(same, "i64", _word(ir, place), sample))
+    same = ir.split(_original(ir, variable, owner), restored).part
+    bit = ir.select(same, "i64", "0", str(1 << number))
+    _word(ir, context.CHANGED, ir.let(f"or i64 {_word(ir, context.CHANGED)}, {bit}"))
+    _word(ir, context.STORED + number, sample)
     return NOTHING
 
 

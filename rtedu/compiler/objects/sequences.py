@@ -1,7 +1,7 @@
 """Tuples and lists. One whose length is fixed is a record, until something changes it."""
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -14,6 +14,7 @@ from rtedu.compiler.ir.builder import (
     intrinsic_for,
     stands_for,
 )
+from rtedu.compiler.objects import scratch
 from rtedu.compiler.objects.numbers import as_word, is_number
 from rtedu.compiler.types import classes
 from rtedu.compiler.types.heap import MOST_ITEMS
@@ -57,7 +58,12 @@ def static_items(ir: Builder, value: Value) -> Sequence[Value] | None:
         return [ir.apply(operator.getitem, value, index) for index in range(3)]
     if not is_sequence(value) or getattr(typ, "sequence", False):
         return None
-    return [memory.get_field(ir, value, index) for index in value.shape.names]
+    return [_item(ir, value, index) for index in value.shape.names]
+
+
+def _item(ir: Builder, items: Value, index: int) -> Value:
+    get = scratch.get_field if items.shape.tag is Need.SCRATCH else memory.get_field
+    return get(ir, items, index)
 
 
 def all_items(ir: Builder, value: Value) -> Sequence[Value]:
@@ -105,18 +111,19 @@ def _getitem(ir: Builder, items: Value, index: Value, /) -> Value:
             return _slice(ir, items, index)
         if getattr(items.type, "sequence", False):
             return memory.get_item(ir, items, position(ir, index, length(ir, items).part))
-        names = items.shape.names
-        if type(index.known) is int:
-            inside = -len(names) <= index.known < len(names)
-            return (
-                memory.get_field(ir, items, names[index.known])
-                if inside
-                else ir.fail(raises=IndexError)
-            )
-        cases = {name: partial(memory.get_field, ir, items, name) for name in names}
-        return ir.switch(position(ir, index, str(len(names))), dict(cases))
+        return at(ir, items, index, partial(_item, ir, items))
 
     return ir.split(index, one)
+
+
+def at(ir: Builder, items: Value, index: Value, action: Callable[[int], Value]) -> Value:
+    """`action` for one place in a sequence whose length is known now."""
+    names = items.shape.names
+    if type(index.known) is int:
+        inside = -len(names) <= index.known < len(names)
+        return action(names[index.known]) if inside else ir.fail(raises=IndexError)
+    cases = {name: partial(action, name) for name in names}
+    return ir.switch(position(ir, index, str(len(names))), dict(cases))
 
 
 def _base(value: Value) -> type:

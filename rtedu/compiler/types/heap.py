@@ -207,6 +207,8 @@ class Heap:
                 return Opaque(cls)
             numbers = all(type(item) in SCALAR_TYPES for item in tuple.__iter__(items))
             return shape if numbers else self.layout(shape)
+        if self.needs(Need.SCRATCH, id(items)) and may_be_scratch(items, place):
+            return self.layout(shape._replace(tag=Need.SCRATCH))  # each item is a variable
         if place[1] >= 0 and self._is_triple(items):
             return shape
         if len(items) <= MOST_ITEMS and len(set(sorts := tuple(map(self._sort, items)))) > 1:
@@ -224,6 +226,12 @@ class Heap:
         if cls in (str, list, tuple, np.ndarray, type(None)):
             return cls.__name__
         return "vector" if hasattr(cls, "__mul__") and not issubclass(cls, tuple) else "object"
+
+
+def may_be_scratch(items: Any, place: Place) -> bool:
+    """Whether it is a short list, and not a copy that stands for some other container's items."""
+    is_copy = isinstance(place[0], tuple) and place[0][1] in (classes.LIST, *tables.FIELDS)
+    return type(items) is list and len(items) <= MOST_ITEMS and not is_copy
 
 
 def is_key(key: Any) -> bool:
