@@ -12,6 +12,7 @@ from rtedu.compiler import kernel
 from rtedu.compiler.ir import builder
 from rtedu.renderer import pixel_loop
 from rtedu.rendering import vetting
+from rtedu.rendering.film import Film
 
 SIZE = {"width": 8, "height": 6, "samples": 2}
 
@@ -161,6 +162,24 @@ def test_counters_that_are_only_added_to_compile_and_count_as_in_python(capsys):
         render(SCENE, ours["tracer"], **SIZE), plainly(theirs["tracer"])
         assert ours["counts"]() == theirs["counts"]()
     assert capsys.readouterr().err == ""
+
+
+@pytest.mark.parametrize("cache", ["cache", "lru_cache(500)", "lru_cache(500, typed=True)"])
+@pytest.mark.parametrize("call", ["f(k)", "f(k, 2)", "f(k, by=y > 0)", "f(n=k, by=3)"])
+def test_what_a_cache_holds_from_before_a_change_is_used(cache, call):
+    start = f"SCALE = 1\n@functools.{cache}\ndef f(n, by=1): return Vec3(n * SCALE, by, 0)"
+    cells = define(f"{start}\n---\nreturn {call}")
+    plainly(cells["tracer"])
+    assert Film(SCENE, cells["tracer"], 8, 6).compiled
+    cells["SCALE"] = 2
+    assert not Film(SCENE, cells["tracer"], 8, 6).compiled
+    cells["f"].cache_clear()
+    assert Film(SCENE, cells["tracer"], 8, 6).compiled
+
+
+def test_a_counter_does_not_turn_a_magenta_pixel_into_an_error():
+    cells = define("N = 0\n---\nglobal N\nN += 1\nreturn math.sqrt(x + 0.3)")
+    assert 0 < np.isnan(render(SCENE, cells["tracer"], **SIZE).pixels).mean() < 0.5
 
 
 SINGLE = "def f(v): return v @ v\n---\nv = np.ones(3, np.float32)\n"

@@ -19,6 +19,11 @@ COMPILED = {
     "default_rng": """G = np.random.default_rng()
 ---
 return sum(G.normal(0, 2) for _ in range(4000)), G.uniform(2, 3), G.random(2)[1]""",
+    "NumPy's integers": """G = np.random.default_rng()
+---
+a = np.random.randint(-5, 10**9) + np.random.choice([x, y, 1]) + np.random.choice(1)
+b = sum(G.integers(1500000000) for _ in range(9)) + G.random() + G.choice(7) + G.choice((x, 2))
+return a, b, np.random.choice(5) + G.integers(-3, 3)""",
     "generators in fields": """class Dice:
     def __init__(self):
         self.own = random.Random()

@@ -6,6 +6,7 @@ import math
 import re
 import threading
 import traceback
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -211,9 +212,8 @@ def test_a_bug_is_an_ordinary_exception_at_the_learners_line(tracer, kind, capsy
         render(SCENE, tracer, **SMALL)
     frames = [f for f in traceback.extract_tb(caught.tb) if f.filename == __file__]
     assert "# culprit" in frames[-1].line
-    assert not any(
-        "compiler" in f.filename for f in traceback.extract_tb(caught.tb) if f not in frames
-    )
+    others = [Path(f.filename) for f in traceback.extract_tb(caught.tb) if f not in frames]
+    assert not any("compiler" in path.parts for path in others)
     assert capsys.readouterr().err == ""
 
 

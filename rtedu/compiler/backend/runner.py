@@ -81,7 +81,7 @@ class Runner:
             if report[1] == samples.stop:
                 report[0], report[1] = report[0] + 1, samples.start
         self._arenas.append(arena)
-        if self._program.scratch and (clash := self._record(words, bool(left or report[2]), trial)):
+        if self._program.scratch and (clash := self._record(words, bool(left), trial)):
             mendable = [each for each in left if each[2].remedy or not each[2].cause.is_local]
             left, finished = [*mendable, (pixels.start, samples.start, clash)][:1], False
         return Outcome(report[2], (report[3], report[4]) if report[2] else None, left, finished)

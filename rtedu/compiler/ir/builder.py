@@ -202,7 +202,7 @@ class Builder:
     ) -> int:
         if cause is Cause.OVERFLOW:
             remedy = Mark(Need.BIG_INTS, self.unit.source.code)
-        failure = Failure(cause, subject, remedy=remedy)
+        failure = Failure(cause, self.callee if cause is Cause.RAISES else subject, remedy=remedy)
         if cause is not Cause.NAN:  # NaN needs no line, and without one LLVM can merge its exits.
             if self.is_learners:
                 failure = failure._replace(code=self.blame.code, line=self.blame.line)

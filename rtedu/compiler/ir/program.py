@@ -120,6 +120,7 @@ class Program:
         self.scratch_places = Fact()
         self.uses_generators = False  # whether it draws from `random` or the like
         self.cached: dict[Unit, Failure] = {}  # those under a cache, which is left out
+        self.caches: dict[Any, Failure] = {}  # those caches themselves
         self.steps = 0  # how many have been translated
         self.lasting: Lasting | None = None
         self._assumed: dict[Hashable, tuple[Callable[[], Any], Any]] = {}
@@ -192,7 +193,8 @@ class Program:
         caller = failures[line - 1]
         if caller.subject and failure.cause in (Cause.CALL, Cause.OBJECT, Cause.STATEMENT):
             return caller  # The learner knows the library's function, and not what is inside it.
-        return failure._replace(code=caller.code, line=caller.line)
+        subject = caller.subject if failure.cause is Cause.RAISES else failure.subject
+        return failure._replace(code=caller.code, line=caller.line, subject=subject)
 
     def later(self, text: Callable[[], Any]) -> str:
         self.deferred.append(text)

@@ -147,10 +147,11 @@ for _name, _method in vars(random.Random).items():
 
 
 class _Arrays(_Generator):
-    """What NumPy's two kinds of generator make of their `_double` and their `_normal`."""
+    """What NumPy's two kinds of generator make of `_double`, `_normal` and `_below`."""
 
     _double: Any
     _normal: Any
+    _below: Any
 
     def random(self, size: Any = None) -> Any:
         return _many(self._double, size)
@@ -168,6 +169,15 @@ class _Arrays(_Generator):
             raise ValueError
         return float(loc) + float(scale) * self.standard_normal(size)
 
+    def choice(self, a: Any) -> Any:
+        return self._integer(a) if isinstance(a, int) else np.array(a)[self._integer(len(a))]
+
+    def _integer(self, low: int, high: int | None = None) -> int:
+        low, high = (0, low) if high is None else (low, high)
+        if not 0 < (count := operator.index(high) - operator.index(low)) < 2**31:
+            raise ValueError
+        return operator.index(low) + (self._below(count) if count > 1 else 0)
+
 
 def _many(draw: Any, size: Any) -> Any:
     if size is None:
@@ -179,7 +189,7 @@ def _many(draw: Any, size: Any) -> Any:
 
 
 class _RandomState(_Twister, _Arrays):
-    stands_for, random_sample = np.random.RandomState, _Arrays.random
+    stands_for, random_sample, randint = np.random.RandomState, _Arrays.random, _Arrays._integer
 
     def __init__(self, seed: Any) -> None:
         self.seed(seed)
@@ -198,6 +208,11 @@ class _RandomState(_Twister, _Arrays):
                 scale = math.sqrt(-2 * math.log(square) / square)
                 spare, self.gauss_next = scale * y, scale * x
         return spare
+
+    def _below(self, count: int) -> int:
+        while (bits := self._word() & (1 << (count - 1).bit_length()) - 1) >= count:
+            pass
+        return bits
 
     def rand(self, *shape: int) -> Any:
         return self.random(shape or None)
@@ -225,7 +240,19 @@ class _Pcg(_Arrays):
     stands_for = np.random.Generator
 
     def _start(self, key: int) -> None:
-        self._state = key + 2**64
+        self._state, self._spare = key + 2**64, -1
+
+    def integers(self, low: int, high: int | None = None) -> Any:
+        return np.int64(self._integer(low, high))
+
+    def _below(self, count: int) -> int:
+        """Lemire's method, on one half of a word at a time."""
+        while True:
+            bits, self._spare = self._spare, -1
+            if bits < 0:
+                bits, self._spare = (word := self._word()) & _MASK, word >> 32 & _MASK
+            if bits * count & _MASK >= 2**32 % count:
+                return bits * count >> 32
 
     def _word(self) -> int:
         state = self._state * 0x2360ED051FC65DA44385DF649FCCF645 + splitmix.STEP & 2**128 - 1

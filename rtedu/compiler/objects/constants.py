@@ -1,5 +1,6 @@
 """Calls whose result depends only on their arguments: pure functions, and cached ones."""
 
+import gc
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
@@ -10,9 +11,11 @@ import numpy as np
 from rtedu.compiler.fallback import Cause
 from rtedu.compiler.ir import memory
 from rtedu.compiler.ir.builder import Builder
+from rtedu.compiler.types import classes
 from rtedu.compiler.types.lattice import SCALAR_TYPES, Array, Record, Type, Unset
 from rtedu.compiler.types.layouts import Layout
 from rtedu.compiler.types.values import UNKNOWN, Value
+from rtedu.usercode import ownership
 from rtedu.usercode.deadline import time_limit
 
 _PURE = bin, chr, hash, hex, oct, ord, np.arange
@@ -84,8 +87,40 @@ def call_cached(
         ir.split(value, key)
     result = ir.apply(cache.__wrapped__, *args, **keywords)
     if ir.unit.callees:
-        ir.program.cached[ir.unit.callees[-1]] = ir.blame._replace(cause=Cause.CACHE, subject=name)
+        failure = ir.blame._replace(cause=Cause.CACHE, subject=name)
+        ir.program.cached[ir.unit.callees[-1]] = ir.program.caches[cache] = failure
     return ir.split(result, frozen)
+
+
+def is_stale(cache: Any) -> bool:
+    """Whether it holds a result that its function no longer gives, as when a global has changed."""
+    size, typed = cache.cache_info().currsize, cache.cache_parameters()["typed"]
+    tables = (each for each in gc.get_referents(cache) if type(each) is dict)
+    keys = [key for each in tables if each is not vars(cache) and len(each) == size for key in each]
+    for key in keys:
+        call = _arguments(key if type(key) is tuple else (key,), typed)
+        if not _alike(_attempt(cache, *call), _attempt(cache.__wrapped__, *call)):
+            return True
+    return len(keys) != size
+
+
+def _arguments(key: tuple[Any, ...], typed: bool) -> tuple[tuple[Any, ...], dict[str, Any]]:
+    """A key has the arguments; then a marker, and names with values; then each value's type."""
+    marker = next((place for place, part in enumerate(key) if type(part) is object), None)
+    if marker is None:
+        return key[: len(key) // (1 + typed)], {}
+    count = (len(key) - 1 - marker * (1 + typed)) // (2 + typed)
+    return key[:marker], {key[marker + 1 + 2 * n]: key[marker + 2 + 2 * n] for n in range(count)}
+
+
+def _alike(a: Any, b: Any) -> bool:
+    if a is b or type(a) is not type(b):
+        return a is b
+    if isinstance(a, tuple):
+        return len(a) == len(b) and all(map(_alike, a, b))
+    if classes.is_plain(type(a)):
+        return _alike(*(tuple(ownership.fields(each).items()) for each in (a, b)))
+    return a.tobytes() == b.tobytes() if isinstance(a, np.ndarray) else repr(a) == repr(b)
 
 
 def _may_change(typ: Type) -> bool:
