@@ -3,6 +3,7 @@
 The imports that seem unused register the compiled forms of what those modules cover.
 """
 
+import gc
 import sys
 import threading
 from collections.abc import Hashable, Iterable, Iterator, Set
@@ -38,7 +39,7 @@ from rtedu.compiler.library import (  # noqa: F401
 )
 from rtedu.compiler.library.bvh import leaves, traversal  # noqa: F401
 from rtedu.compiler.library.ndarray import indexing, linear, numerical  # noqa: F401
-from rtedu.compiler.objects import attributes, operators, scratch  # noqa: F401
+from rtedu.compiler.objects import attributes, constants, operators, scratch  # noqa: F401
 from rtedu.compiler.objects.steps import translate
 from rtedu.compiler.types.heap import EXAMPLES
 from rtedu.compiler.types.lattice import FLOAT, INT, Record, Source
@@ -173,9 +174,13 @@ def _compiling(settings: Picture, watch: Watch) -> Iterator[None]:
     limit = sys.getrecursionlimit()
     sys.setrecursionlimit(limit + 20_000)  # each call of the learner's takes some tens of ours
     _picture.append(settings)
+    was_collecting = gc.isenabled()
+    gc.disable()  # Collections would take time here, and find next to nothing.
     try:
         yield
     finally:
+        if was_collecting:
+            gc.enable()
         _picture.clear()
         sys.setrecursionlimit(limit)
         _lock.release()
@@ -189,6 +194,9 @@ class Kernel(Runner):
     ) -> None:
         with _compiling(settings, watch := watch or Watch()):
             self.compiled, snapshot = _find(settings, remedies, watch)
+        for cache, failure in self.compiled.program.caches.items():
+            if constants.is_stale(cache):
+                raise Uncompilable(failure)
         super().__init__(self.compiled.program, self.compiled.code, snapshot, settings.width)
         self.uses_generators = self.compiled.program.uses_generators
 
