@@ -70,11 +70,10 @@ def saved_work(workspace: Workspace) -> Work:
     notebooks, record = list(_notebooks(workspace)), noted(workspace)
     states, homes = {}, {}
     for lesson, names in by_lesson().items():
-        own = [each for each in notebooks if each.verdicts.keys() & names]
         given = f"exercises/{current_course().lessons.get(lesson, lesson)}.ipynb"
-        own += [each for each in notebooks if each.place == given and each not in own]
-        if own:
-            homes[lesson] = own[0].place
+        own = [each for each in notebooks if each.place == given or each.verdicts.keys() & names]
+        used = (each for each in own if each.place == given or any(map(each.has_begun, names)))
+        homes[lesson] = next((each.place for each in used), given)
         for name in names:
             if state := _state(name, record.get(name), own):
                 states[name] = state

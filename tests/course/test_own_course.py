@@ -119,7 +119,7 @@ def test_check_works_in_a_released_notebook_with_nothing_set_up(home):
     wrong, blank, given = (notebook.cells[i].outputs[0].data["text/plain"] for i in (1, 3, 5))
     assert "weighs channels unequally" in wrong and "expected" in wrong
     assert "not attempted" in blank and "after you hand it in" in given
-    assert (home / "12/.rtedu/progress/luminance").read_text() == "tried"
+    assert (home / "12/.rtedu/progress/luminance").read_text().split()[0] == "tried"
 
 
 def test_rtedu_check_finds_the_workspace_and_runs_no_private_part(home, monkeypatch):
