@@ -1,6 +1,6 @@
 """How often a wrong answer is told its line or its cause, and how often something false.
 
-    python benchmarks/explanations.py [--develop] [--every N] [--show] [EXERCISE ...]
+    python benchmarks/explanations.py [--develop [NAME]] [--every N] [--show] [EXERCISE ...]
 
 The answers are in slips/. A slip's line is known. Whether a stated cause is true is a judgement,
 kept for the held-out set in slips/labels.toml. A cause that has no label there is listed, and
@@ -25,7 +25,7 @@ FOLDER = Path(__file__).with_name("slips")
 PRELUDE = "import math, rtedu, numpy as np\nfrom scipy import integrate, stats\nfrom rtedu import *"
 # These say what happened, and claim no cause.
 NO_CAUSE = {"mismatch", "exception", "wrong-type", "nan", "timeout", "endless-recursion"}
-LESSONS = {"All": range(20), "Lessons 00-13": range(14), "Lessons 14-19": range(14, 20)}
+LESSONS = {"All": range(21), "Lessons 00-13": range(14), "Lessons 14-20": range(14, 21)}
 
 
 class Wrong(NamedTuple):
@@ -37,12 +37,13 @@ class Wrong(NamedTuple):
 
 
 class Told(NamedTuple):
-    """What a wrong answer was told, and how long its search took."""
+    """What a wrong answer was told, and how long that took."""
 
     wrong: Wrong
     cause: str
     lines: tuple[int, ...]
-    seconds: float
+    seconds: float  # of processor time, for the verdict and the search
+    first: float  # until the first line was on show
 
     def true_line(self, labels: dict[str, Any]) -> bool:
         if self.wrong.line:
@@ -94,17 +95,20 @@ def is_random(wrong: Wrong) -> bool:
 def tell(answers: list[Wrong], labels: dict[str, Any], show: bool) -> Iterator[Told]:
     for wrong in answers:
         answer = define(wrong)
+        began, shown = time.process_time(), list[float]()
         result = evaluate(wrong.exercise, answer, search=False)
         if result.passed:
             print(f"passes, and is left out: {wrong.key}: {wrong.what}")
             continue
-        began = time.process_time()
-        result = find_lines(wrong.exercise, answer, result)
-        yield (told := Told(wrong, claimed(result), result.lines, time.process_time() - began))
+        result = find_lines(
+            wrong.exercise, answer, result, early=lambda _, s=shown: s.append(time.process_time())
+        )
+        times = [moment - began for moment in (time.process_time(), *shown)]
+        yield (told := Told(wrong, claimed(result), result.lines, times[0], min(times)))
         if show or told.misled(labels) or not told.helped(labels):
             print(f'"{wrong.key}" = "{told.cause}"  # {wrong.what}')
-            marked = f"    line {wrong.line}, marked {told.lines}, {told.seconds:.1f} s"
-            print(marked, *result.hints, flush=True)
+            marked = f"    line {wrong.line}, marked {told.lines}, {told.first:.1f} s"
+            print(marked, f"of {told.seconds:.1f} s:", result.cause, flush=True)
 
 
 def share(flags: list[bool]) -> str:
@@ -123,22 +127,26 @@ def report(every: list[Told], labels: dict[str, Any]) -> None:
     drawn = [each for each, its in zip(every, random, strict=True) if its and each.wrong.line]
     print(f"Random slips whose line is marked: {share([t.helped(labels) for t in drawn])}")
     for kind in False, True:
-        if times := [each.seconds for each, its in zip(every, random, strict=True) if its == kind]:
+        told = [each for each, its in zip(every, random, strict=True) if its == kind]
+        if firsts := [each.first for each in told if each.lines]:
             print(
-                f"Search, {'random' if kind else 'deterministic'}: median "
-                f"{statistics.median(times):.1f}, longest {max(times):.1f} CPU seconds"
+                f"{'Random' if kind else 'Deterministic'} answers, in CPU seconds: the first line "
+                f"after a median of {statistics.median(firsts):.1f} and at most {max(firsts):.1f}; "
+                f"the longest check {max(each.seconds for each in told):.1f}"
             )
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("exercises", nargs="*", metavar="EXERCISE")
-    parser.add_argument("--develop", action="store_true", help="take the development set")
+    parser.add_argument("--develop", nargs="?", const="*", help="take the development set")
     parser.add_argument("--every", type=int, default=1, help="take only every nth answer")
     parser.add_argument("--show", action="store_true", help="list the helped answers too")
     options = parser.parse_args()
     lines.STARVED = 100  # so that a busy machine gives the figures of an idle one
-    files = sorted(FOLDER.glob("develop/*.toml" if options.develop else "held_out.toml"))
+    files = sorted(
+        FOLDER.glob(f"develop/{options.develop}.toml" if options.develop else "held_out.toml")
+    )
     wanted = options.exercises or EXERCISES
     chosen = [wrong for file in files for wrong in wrong_answers(file) if wrong.exercise in wanted]
     labels = {} if options.develop else tomllib.loads((FOLDER / "labels.toml").read_text("utf-8"))

@@ -2,9 +2,9 @@
 
 import difflib
 import sys
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from rtedu.cells.guard import require_run
@@ -51,17 +51,28 @@ def evaluate(
 
 
 def find_lines(
-    exercise: str | Exercise, answer: Any, result: Result, *, seed: int | None = None
+    exercise: str | Exercise,
+    answer: Any,
+    result: Result,
+    *,
+    seed: int | None = None,
+    early: Callable[[Result], Any] = bool,
 ) -> Result:
-    """`result`, with the lines at which a small edit makes `answer` pass, if there are any."""
+    """`result`, with the lines at which a small edit makes `answer` pass, if there are any.
+
+    The search goes on after its first find. Meanwhile `early` is given the result so far.
+    """
     exercise, seed = _find(exercise), _seed(seed)
     if result.passed or result.diagnosis in NO_CREDIT or exercise.is_prediction:
         return result
     blame, failed = Blame(EXERCISES, seed, PATIENCE), result
     if READ.intersection(result.diagnoses):  # these come with their lines, except in grading
-        mistyped = {"exception", "never-called"} <= set(result.diagnoses)
-        read = findings(answer, mistyped, partial(blame.sound, exercise, answer))
-        return result if result.lines else _marked(result, [place for *_, place in read])
+        if result.lines:
+            return result
+        raises = "exception" in result.diagnoses
+        error = verdict(exercise, answer, seed, PATIENCE).evidence if raises else ""
+        read = findings(answer, error, partial(blame.sound, exercise, answer))
+        return _marked(result, [place for *_, place in read])
     if result.diagnoses == ("wrong-helper",):
         if len(result.blamed) > 1:  # no one edit fixes two helpers
             return result
@@ -77,7 +88,8 @@ def find_lines(
         return result
     with sealed(seed):
         sound = partial(blame.sound, exercise, answer)
-        return _marked(result, *Search(exercise, answer, failed, seed, sound).places())
+        search = Search(exercise, answer, failed, seed, sound, lambda p: early(_marked(result, p)))
+        return _marked(result, *search.places())
 
 
 def _marked(result: Result, places: list[Place], jointly: bool = False) -> Result:
@@ -95,10 +107,17 @@ def check(exercise: str | Exercise, answer: Any) -> None:
     if ipython and ipython.get_ipython():
         from IPython.display import display
 
-        # The verdict does not wait for the search, which adds to it in place.
+        # The verdict does not wait for the search, which adds each line to it in place.
+        result = replace(result, figure=result.figure and cache(result.figure))
         shown = display(_bundle(result), raw=True, display_id=not result.passed or None)
-        if not result.lines and (result := find_lines(exercise, answer, result)).lines and shown:
-            shown.update(_bundle(result), raw=True)
+
+        def update(marked: Result) -> None:
+            nonlocal result
+            if marked.listing != result.listing and shown:
+                shown.update(_bundle(marked), raw=True)
+            result = marked
+
+        update(find_lines(exercise, answer, result, early=update))
     else:
         say(result.message)
         if not result.lines and (result := find_lines(exercise, answer, result)).lines:

@@ -167,7 +167,7 @@ def describe(value: Any) -> str:
         return " ".join(text.split())
     if type(value) in (list, tuple) and not any(item is value for item in value):
         items = ", ".join([*map(describe, value[:6]), *["..."] * (len(value) > 6)])
-        return f"[{items}]" if isinstance(value, list) else f"({items})"
+        return f"[{items}]" if isinstance(value, list) else f"({items}{',' * (len(value) == 1)})"
     if callable(value) and hasattr(value, "__name__"):
         return getattr(value, "formula", tr("the function {name}", name=value.__name__))
     try:

@@ -95,6 +95,16 @@ def aims(trial: Trial, scene: Scene) -> Law | None:
     return None
 
 
+def one_lamp(trial: Trial, scene: Scene) -> Law | None:
+    """The scene has two lamps, which are too small to meet by chance, on either side along x."""
+    trail: Trail = []
+    _light(trial, watched(scene, trail))
+    sides = [ray.direction.x > 0 for ray, hit in trail if hit and max(hit.shape.emission) > 0]
+    if len(sides) > PATHS / 2 and len(set(sides)) == 1:
+        return Law("lamp-left-out", tr("Of two lamps, only one is ever aimed at."))
+    return None
+
+
 def shares(trial: Trial, scene: Scene, exact: Vec3, otherwise: Law) -> Law:
     """What each of the two strategies brings. A scene that blocks every shadow ray parts them."""
     asked: list[Ray] = []

@@ -310,10 +310,13 @@ class Lamplight:
                 return law
         if probe is ONE_TINY:
             return self._about_aiming(trial, seen)
+        if probe.darker is CHOICE and (law := aiming.one_lamp(trial, probe.scene)):
+            return law
         usual = probe.darker if darker else probe.brighter
+        if any(probe.exact) and not probe.rare_hits and (law := aiming.aims(trial, ONE_TINY.scene)):
+            return law
         if probe is ONE_WIDE and usual:
-            law = aiming.aims(trial, ONE_TINY.scene)
-            return law or aiming.shares(trial, probe.scene, probe.exact, usual)
+            return aiming.shares(trial, probe.scene, probe.exact, usual)
         return usual
 
     def _about_aiming(self, trial: Trial, seen: Measured) -> Law | None:

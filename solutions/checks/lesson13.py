@@ -87,15 +87,17 @@ BOX_SLIPS = {
     "last-axis": later("Only the last axis counts. The ray must be in all three slabs at once."),
     "answer-inverted": later("True and False have changed places."),
 }
+SLABS_APART = later("Each slab is tested alone. The ray must be in all three at the same t.")
 # Some pairs of slips come to the same, so a constant answer is named first, and for what it is.
 BOX_MISTAKES = [
     Mistake("always-true", later("It says True for every box."), lambda *args: True),
     Mistake("always-false", later("It says False for every box."), lambda *args: False),
     *slips(hits_box, BOX_SLIPS),
+    Mistake("slabs-apart", SLABS_APART, each_slab_alone),
     Mistake(
-        "slabs-apart",
-        later("Each slab is tested alone. The ray must be in all three at the same t."),
-        each_slab_alone,
+        "slabs-apart+flat-boxes-lost",
+        f"{SLABS_APART}\n{BOX_SLIPS['flat-boxes-lost']}",
+        lambda ray, low, high: min(high - low) > 0 and each_slab_alone(ray, low, high),
     ),
 ]
 

@@ -101,6 +101,8 @@ def calculator(Vector: Any) -> Callable[..., Any]:
 def afterwards(Vector: Any) -> Callable[..., Any]:
     def operands_after(expression: str, a: Vec3, b: Vec3, k: float) -> Any:
         own = Vector(*a), Vector(*b)
+        if not same(list(map(components, own)), [a, b], 1e-5):  # that fails another part
+            return [a, b]
         with suppress(Exception):  # an operation that is missing or broken fails its own part
             EXPRESSIONS[expression](*own, k)
         return list(map(components, own))
@@ -113,7 +115,7 @@ def unchanged(after: Any, expression: str, a: Vec3, b: Vec3, k: float) -> Wrong 
         return None
     return Wrong(
         "changes-operand",
-        tr("An operation changes a vector that it is given. Here are `a` and `b` after it:"),
+        tr("`{expression}` changes a vector that it is given.", expression=str(expression)),
         tr("Whatever else holds that vector changes too. Return a new one."),
     )
 

@@ -64,10 +64,12 @@ def explained(trial: Trial, survey: Any, gross: bool) -> Wrong:
             total=claimed[0],
         )
         return Wrong("pdf-not-normalised", evidence + survey.place, hint)
-    hint = tr(
+    lobes = tr(
         "If `sample` picks between lobes, does `pdf` add them all, each times the very chance with "
-        "which it is picked? Do both use the same axis and power?"
+        "which it is picked?"
     )
+    axes = tr("Do both use the same axis and power?")
+    hint = f"{axes} {lobes}" if gross else f"{lobes} {axes}"
     near = survey.nearness > math.cos(math.radians(30))
     shares = (near & survey.above)[own].mean(), (near * ratios)[survey.count :].mean()
     if gross and ratios.max() < SPIKE and abs(claimed[0] - drawn[0]) > 0.03:

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from rtedu.checks import Args, Mistake, Trial, Wrong, same, slips, table
+from rtedu.checks import Args, Trial, Wrong, same, slips, table
 from rtedu.engine.language import later, tr
 from rtedu.geometry import Ray, barycentric
 from rtedu.vector import Vec3, cross, dot, normalize
@@ -26,16 +26,16 @@ OUTSIDE = [
 ]
 
 
-def crossing(ray: Ray, a: Vec3, b: Vec3, c: Vec3, slips: Collection[str] = ()) -> float:
+def crossing(
+    ray: Ray, a: Vec3, b: Vec3, c: Vec3, slips: Collection[str] = (), least: float = 1e-6
+) -> float:
     normal = cross(b - a, c - a)
     approach = dot(ray.direction, normal)
     if approach == 0 and "parallel-ray" not in slips:
         return math.inf
     if ("one-sided" in slips and approach > 0) or ("back-only" in slips and approach < 0):
         return math.inf
-    if "small-triangles-lost" in slips and dot(normal, normal) < 1e-6:
-        return math.inf
-    if "tiny-triangles-lost" in slips and dot(normal, normal) < 1e-16:
+    if "small-triangles-lost" in slips and dot(normal, normal) < least:
         return math.inf
     t = dot(a - ray.origin, normal) / approach
     weights = barycentric(ray.at(t), a, b, c)
@@ -49,30 +49,26 @@ def crossing(ray: Ray, a: Vec3, b: Vec3, c: Vec3, slips: Collection[str] = ()) -
     return t if inside and (t > 0 or "behind-origin" in slips) else math.inf
 
 
-SMALL_LOST = later(
-    "Small triangles vanish. Is a ray taken for parallel when some number is merely "
-    "small? That number may shrink with the triangle's area."
-)
-MISTAKES = slips(
-    crossing,
-    {
-        "parallel-ray": later("A ray that runs parallel to the plane makes it divide by zero."),
-        "behind-origin": later(
-            "A triangle behind the ray's origin counts as a hit, with a negative t."
-        ),
-        "one-sided": later("Only the front of a triangle is hit. A ray may come from either side."),
-        "back-only": later("Only the back of a triangle is hit. A ray may come from either side."),
-        "parallelogram": later(
-            "It hits the whole parallelogram on the edges from a. What must hold for the "
-            "third weight?"
-        ),
-        "edge-not-tested": later("Nothing stops a point beyond the edge from b to c."),
-        "whole-plane": later("Every point of the triangle's plane counts as a hit."),
-        "small-triangles-lost": SMALL_LOST,
-    },
-)
-MISTAKES += [
-    Mistake("small-triangles-lost", SMALL_LOST, partial(crossing, slips=["tiny-triangles-lost"]))
+HINTS = {
+    "parallel-ray": later("A ray that runs parallel to the plane makes it divide by zero."),
+    "behind-origin": later(
+        "A triangle behind the ray's origin counts as a hit, with a negative t."
+    ),
+    "one-sided": later("Only the front of a triangle is hit. A ray may come from either side."),
+    "back-only": later("Only the back of a triangle is hit. A ray may come from either side."),
+    "parallelogram": later(
+        "It hits the whole parallelogram on the edges from a. What must hold for the third weight?"
+    ),
+    "edge-not-tested": later("Nothing stops a point beyond the edge from b to c."),
+    "whole-plane": later("Every point of the triangle's plane counts as a hit."),
+    "small-triangles-lost": later(
+        "Small triangles vanish. Is a ray taken for parallel when some number is merely "
+        "small? That number may shrink with the triangle's area."
+    ),
+}
+# A threshold may lose both sizes of small triangle, or only the smaller.
+MISTAKES = slips(crossing, HINTS) + [
+    each for each in slips(partial(crossing, least=1e-16), HINTS) if "small" in each.name
 ]
 
 

@@ -235,3 +235,19 @@ def test_a_call_whose_result_is_not_used_is_not_a_missing_return():
 def test_a_result_of_mixed_parts_is_no_array_of_rows():
     calls = [outputs.Call((1.0,), (1.0, (0, 1, 0)), (2.0, (0, 1, 0)), True)]
     assert outputs.of_rows(calls, abs, abs, 1e-5) is None
+
+
+def test_a_ray_that_has_a_use_of_its_own_is_not_said_to_go_the_wrong_way():
+    result = judged("mirror_color", "reflect(ray.direction, hit.normal)", "LIGHT")
+    assert result.diagnoses == ("wrong-ray",)
+    assert "towards the light, where a reflected ray is needed" in result.cause
+
+
+def test_nothing_is_said_of_the_rays_of_a_tracer_that_finds_its_own_hits():
+    unseen = "scene.intersect(ray)", "Scene.intersect(scene, ray)"
+    assert judged("path_color", *unseen, "* 2 * dot", "* 1.3 * dot").diagnoses == ("mismatch",)
+
+
+def test_a_ray_that_is_asked_about_twice_is_not_taken_for_a_new_one():
+    twice = "hit = scene.intersect(ray)", "hit = scene.intersect(ray) and scene.intersect(ray)"
+    assert judged("path_color", *twice, "* 2 * dot", "* 1.3 * dot").diagnoses == ("wrong-weight",)

@@ -231,3 +231,23 @@ def test_the_manuals_own_exercise_works_as_it_says(monkeypatch):
     result = evaluate("luminance", lambda c: sum(c) / 3)
     assert (result.diagnosis, result.score) == ("plain-average", 0.5)
     assert result.message in section
+
+
+def test_a_verdict_has_the_cause_then_the_line_then_the_picture_and_folds_its_numbers(ample_time):
+    result = rtedu.evaluate("diffuse_color", find("diffuse_color", "offset-inwards").answer())
+    page = result._repr_html_()
+    order = ["start under the surface", "marked line", "<img", "<details>", "Ray(origin"]
+    assert [page.index(each) for each in order] == sorted(page.index(each) for each in order)
+    assert "Vec3" not in result.cause
+
+
+def test_wrong_inputs_are_counted_over_all_parts():
+    parts = {"easy": [(0,), (1,)], "hard": [(n,) for n in range(2, 10)]}
+    exercise = Exercise("square", "00", "x", [Cases(lambda x: x * x, parts)])
+    assert evaluate(exercise, lambda x: 2**x - 1).cause == "It is wrong for 8 of 10 inputs."
+    assert "every input" in evaluate(exercise, lambda x: -(2**x)).cause
+
+
+def test_every_notebook_of_exercises_imports_math():
+    notebooks = list((Path(__file__).parents[2] / "exercises").glob("*.ipynb"))
+    assert notebooks and all('"import math\\n"' in each.read_text("utf-8") for each in notebooks)

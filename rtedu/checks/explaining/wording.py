@@ -22,7 +22,7 @@ WORDS = {True: later("passed"), False: later("FAILED"), None: later("not tried")
 # Slips that are read off the source. Their hints name their lines, and promise no pass.
 READ = {
     "never-called", "result-dropped", "loop-runs-once", "never-runs", "always-the-same",
-    "not-a-power", "sign-after-equals",
+    "not-a-power", "sign-after-equals", "last-turn-only", "stray-comma", "misnamed", "no-self",
 }  # fmt: skip
 
 

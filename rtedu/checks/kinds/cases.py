@@ -193,7 +193,10 @@ class Cases:
 
         makes_rays = cache(partial(repairs.makes_rays, still_wrong))
         confirms = partial(rays.same_rays, answer, inputs=traced, makes_rays=makes_rays)
-        mistake = best_fit(self.mistakes, ordered, probed, self.tolerance, allowed, confirms)
+        # Two mistakes can cancel all that a function does, as can countless others.
+        flat = all(same(got, seen[0][1], 1e-12) for _, got in seen)
+        known = [each for each in self.mistakes if not (flat and "+" in each.name)]
+        mistake = best_fit(known, ordered, probed, self.tolerance, allowed, confirms)
         if mistake or any(isinstance(got, BaseException) for _, got in failed):
             return mistake
         if law := rays.broken(answer, self.reference, trial.exercise.solution, traced):

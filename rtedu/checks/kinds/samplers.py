@@ -166,7 +166,7 @@ def draw(
         samples = sampling.take(trial, scene, tracer, (8, 3), 1 / (len(NORMALS) - place))
     except Wrong as wrong:
         if wrong.diagnosis in ("nan", "exception", "fails-near-axis"):
-            wrong.evidence += "\n" + tr("That is for {subject}.", subject=translated(subject))
+            wrong.evidence += "\n\n" + tr("That is for {subject}.", subject=translated(subject))
         raise
     return Directions(normal, samples.reshape(-1, 3), trial.alpha / len(NORMALS))
 

@@ -25,11 +25,7 @@ def broken(drawn: Sequence[Directions], densities: Sequence[Density]) -> Law | N
         return Law("fixed-axis", tr("Your directions are the same whatever the normal is."))
     for each, density in zip(drawn, densities, strict=True):
         if law := together([_height(each, density), _azimuth(each)]) or _tied(each):
-            return law._replace(
-                hint=tr(
-                    "Measured round the axis {normal}:\n{hint}", normal=each.normal, hint=law.hint
-                )
-            )
+            return law
     return None
 
 

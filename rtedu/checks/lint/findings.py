@@ -1,14 +1,16 @@
 """Put the slips of an answer's source at the head of its verdict."""
 
-import re
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from rtedu.checks.explaining.wording import READ
+from rtedu.checks.lint.classes import of_method
+from rtedu.checks.lint.expressions import of_expressions
+from rtedu.checks.lint.flow import of_flow
 from rtedu.checks.lint.meanings import Meanings
-from rtedu.checks.lint.rules import slips
 from rtedu.checks.marking import NO_CREDIT, SLIPS_OF_PYTHON
 from rtedu.checks.remote.beside import beside, is_remote
 from rtedu.checks.remote.handles import Escaped
@@ -17,16 +19,15 @@ from rtedu.checks.search.source import Place, definition, listing
 from rtedu.usercode.copies import Copy
 
 MOST = 3
-MISUSED = re.compile(r"TypeError: .*'(method|function|builtin_function_or_method)'")
 Finding = tuple[str, str, Place]  # a diagnosis, a hint, and where
 
 
-def findings(answer: Any, mistyped: bool, sound: Callable[[], Collection[str]]) -> list[Finding]:
-    """The first few, outside the helpers that `sound` names. The answer's own come first."""
+def findings(answer: Any, error: str, sound: Callable[[], Collection[str]]) -> list[Finding]:
+    """The first few, outside the helpers that `sound` names. `error` is as for `Meanings`."""
     found: list[Finding] = []
     # In grading the rows come from the learner's process, and no fault there may cost a mark.
     with suppress(Exception, Escaped):
-        for name, hint, file, function, line, first, last in beside(_rows, answer, mistyped)[:20]:
+        for name, hint, file, function, line, first, last in beside(_rows, answer, error)[:20]:
             span = range(int(first), int(last) + 1)
             if name in READ:
                 place = Place(str(file), str(function), int(line), span)
@@ -38,13 +39,14 @@ def findings(answer: Any, mistyped: bool, sound: Callable[[], Collection[str]]) 
     return found[:MOST]
 
 
-def _rows(answer: Any, mistyped: bool) -> list[tuple[Any, ...]]:
+def _rows(answer: Any, error: str) -> list[tuple[Any, ...]]:
     rows = []
     for function in {id(f.__code__): f for f in Copy(answer).functions}.values():
         code = function.__code__
         if tree := definition(code):
             where = code.co_filename, code.co_qualname.rpartition("<locals>.")[2]
-            found = slips(Meanings(function, tree, mistyped))
+            names = Meanings(function, tree, error)
+            found = chain(of_flow(tree), of_expressions(names), of_method(names))
             by_line = {line: (name, hint) for name, line, hint in found}
             span = tree.lineno, tree.end_lineno
             rows += [(*by_line[line], *where, line, *span) for line in sorted(by_line)]
@@ -58,7 +60,7 @@ def linted(result: Result, answer: Any, sound: Callable[[], Collection[str]]) ->
     """
     if result.passed or result.diagnosis in {*NO_CREDIT, "wrong-helper"} or not callable(answer):
         return result
-    if not (found := findings(answer, bool(MISUSED.search(result.evidence)), sound)):
+    if not (found := findings(answer, result.evidence if result.exception else "", sound)):
         return result
     names, hints, places = zip(*found, strict=True)
     if is_remote(answer):  # the judge opens no file that a learner names, so the explainer lists it

@@ -3,6 +3,7 @@
 import ast
 import builtins
 import inspect
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -41,6 +42,9 @@ DATA = {
     for name in (*dir(kind), *getattr(kind, "__dataclass_fields__", ()))
     if not callable(getattr(kind, name, None))
 }
+MISUSED = re.compile(r"Error: .*'(method|function|builtin_function_or_method)'")
+
+Slip = tuple[str, int, str]  # a diagnosis, a line and a hint
 
 
 def walk(node: ast.AST) -> Iterator[tuple[ast.AST, ast.AST]]:
@@ -51,10 +55,11 @@ def walk(node: ast.AST) -> Iterator[tuple[ast.AST, ast.AST]]:
 
 
 class Meanings:
-    """`tree` is the source of `function`. `mistyped` says that it was seen to misuse a function."""
+    """`tree` is the source of `function`. `error` has any exception that the answer raised."""
 
-    def __init__(self, function: FunctionType, tree: Definition, mistyped: bool = False) -> None:
-        self.function, self.tree, self.mistyped = function, tree, mistyped
+    def __init__(self, function: FunctionType, tree: Definition, error: str = "") -> None:
+        self.function, self.tree, self.error = function, tree, error
+        self.mistyped = bool(MISUSED.search(error))  # a function was taken for its result
         nodes = list(ast.walk(tree))
         self.variables = {node.arg for node in nodes if isinstance(node, ast.arg)}
         self.variables |= {n.id for n in nodes if isinstance(n, ast.Name) and _is_stored(n)}
@@ -87,31 +92,48 @@ class Meanings:
         return [vars(cls)[name] for cls in self._classes if name in vars(cls)]
 
     @cached_property
-    def _data(self) -> set[str]:
+    def owner(self) -> type | None:
+        """The class that has this function as a method."""
+        return next(
+            (c for c in self._classes if vars(c).get(self.function.__name__) is self.function), None
+        )
+
+    @cached_property
+    def _attributes(self) -> list[ast.Attribute]:
+        members = (member for cls in self._classes for member in vars(cls).values())
+        trees = (definition(each.__code__) for each in members if isinstance(each, FunctionType))
+        nodes = (node for tree in trees if tree for node in ast.walk(tree))
+        return [node for node in nodes if isinstance(node, ast.Attribute)]
+
+    @cached_property
+    def data(self) -> set[str]:
         """The attributes that the learner's classes declare or assign."""
-        names = set[str]()
+        names = {node.attr for node in self._attributes if _is_stored(node)}
         for cls in self._classes:
             with suppress(Exception):
                 names |= set(inspect.get_annotations(cls))
-            for member in vars(cls).values():
-                tree = definition(member.__code__) if isinstance(member, FunctionType) else None
-                parts = ast.walk(tree) if tree else ()
-                names |= {n.attr for n in parts if isinstance(n, ast.Attribute) and _is_stored(n)}
         return names
+
+    @cached_property
+    def asked(self) -> list[str]:
+        """Those that they read, as often as they do."""
+        return [node.attr for node in self._attributes if not _is_stored(node)]
 
     def is_function(self, node: ast.AST) -> bool:
         if isinstance(node, ast.Name) and node.id in self.inner:
             return node.id not in self.variables
         if (value := self.value(node)) is not None:
             return inspect.isroutine(value) or isinstance(value, np.ufunc)
-        if not isinstance(node, ast.Attribute) or _is_stored(node) or node.attr in self._data:
+        if not isinstance(node, ast.Attribute) or _is_stored(node):
             return False
         if members := self._members(node.attr):
             own = getattr(node.value, "id", "") == "self" or node.attr not in DATA
-            return own and all(isinstance(member, FunctionType) for member in members)
+            methods = all(isinstance(member, FunctionType) for member in members)
+            return own and methods and node.attr not in self.data
         if node.attr == "all":  # `scene.lamps.all` is a tuple
             return isinstance(node.value, ast.Compare)
-        return node.attr in METHODS or (self.mistyped and node.attr in LIKELY_METHODS)
+        known = node.attr in METHODS or (self.mistyped and node.attr in LIKELY_METHODS)
+        return known and node.attr not in self.data
 
     def is_pure(self, call: ast.Call, within: frozenset[int] = frozenset()) -> bool:
         """Whether the call is sure to do nothing but give a result."""

@@ -1,6 +1,7 @@
 """Every small edit of a function or of a constant, each on one line."""
 
 import ast
+import difflib
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -109,10 +110,20 @@ def _of_expression(
             made = changed(node, elts=swapped(node.elts, *pair))
             yield Edit(1.3, line, holder, field, position, _given(made), ran)
     elif isinstance(node, ast.Name):
+        unread = node.id in scope.around.unread  # it was likely meant for a variable that is read
         for name in sorted(scope.around.written - {node.id}):
-            if name.isidentifier() and name not in scope.around.names:
+            if name.isidentifier() and (name in scope.variables or name not in scope.around.names):
                 made = changed(node, id=name)
-                yield Edit(2.3, line, holder, field, position, _given(made), ran)
+                akin = name in node.id or difflib.get_close_matches(name, [node.id])
+                yield Edit(
+                    2.3 - unread * (1.4 if akin else 0.9),
+                    line,
+                    holder,
+                    field,
+                    position,
+                    _given(made),
+                    ran,
+                )
     yield from edits(node, scope.around, scope)
 
 
@@ -194,10 +205,12 @@ def _of_block(holder: ast.AST, field: str) -> Iterator[Edit]:
         nests = isinstance(statement, ast.For | ast.While | ast.If) and not statement.orelse
         body = [inner for inner in statement.body if not is_guard(inner)] if nests else []
         if len(body) > 1:
-            shorter = statement.body[: statement.body.index(body[-1])]
-            yield edit(2, body[-1], place, place, changed(statement, body=shorter), body[-1])
+            rest = statement.body[: statement.body.index(body[-1])]
+            yield edit(2, body[-1], place, place, changed(statement, body=rest), body[-1])
             later = [inner for inner in statement.body if inner is not body[0]]
             yield edit(2.6, body[0], place, place, body[0], changed(statement, body=later))
+        if shorter := _dedented(statement):
+            yield edit(1.9, shorter[1], place, place, *shorter)
         match statement:
             case ast.If(orelse=[ast.If() as other]):
                 yield edit(1.8, other, place, place, changed(statement, orelse=[]), other)
@@ -211,11 +224,35 @@ def _of_block(holder: ast.AST, field: str) -> Iterator[Edit]:
         if nests:
             longer = changed(statement, body=[*statement.body, following])
             yield edit(2.2, following, place, after, longer)
+        elif isinstance(statement, ast.If):
+            yield edit(2.2, following, place, after, _indented(statement, following))
         if isinstance(following, ast.For | ast.While):
             inside = changed(following, body=[following.body[0], statement, *following.body[1:]])
             yield edit(2.6, statement, place, after, inside)
         if not _is_remark(statement):
             yield edit(2.8, statement, place, after, following, statement)
+
+
+def _dedented(node: ast.stmt) -> tuple[ast.stmt, ast.stmt] | None:
+    """An `if` without the last line of its last `else` or `elif`, and that line."""
+    match node:
+        case ast.If(orelse=[ast.If(body=[*body, last], orelse=[]) as inner]) if body:
+            return changed(node, orelse=[changed(inner, body=body)]), last
+        case ast.If(orelse=[inner]) if found := _dedented(inner):
+            return changed(node, orelse=[found[0]]), found[1]
+        case ast.If(orelse=[*body, last]) if body:
+            return changed(node, orelse=body), last
+    return None
+
+
+def _indented(node: ast.If, following: ast.stmt) -> ast.If:
+    """An `if` with one more line in its last branch."""
+    match node.orelse:
+        case []:
+            return changed(node, body=[*node.body, following])
+        case [ast.If() as inner]:
+            return changed(node, orelse=[_indented(inner, following)])
+    return changed(node, orelse=[*node.orelse, following])
 
 
 def _resets(assignment: ast.stmt, name: str, rest: list[ast.stmt]) -> Iterator[Edit]:

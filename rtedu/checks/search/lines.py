@@ -24,7 +24,10 @@ PUT_OFF = 1.5  # the added cost of an edit whose first outcome was unsure
 
 
 class Search:
-    """`failed` is the verdict on `answer`. `sound` names its helpers that pass their own checks."""
+    """`failed` is the verdict on `answer`. `sound` names its helpers that pass their own checks.
+
+    `on_find` is given the lines so far, each time that there is one more.
+    """
 
     def __init__(
         self,
@@ -33,9 +36,10 @@ class Search:
         failed: Result,
         seed: int,
         sound: Callable[[], Collection[str]],
+        on_find: Callable[[list[Place]], Any] = len,
     ) -> None:
         self.exercise, self.answer, self.failed = exercise, answer, failed
-        self.seed, self.sound = seed, sound
+        self.seed, self.sound, self.on_find = seed, sound, on_find
         self.seconds = SECONDS
         self._used = stopwatch(STARVED)
         self.found: list[Place] = []
@@ -94,6 +98,8 @@ class Search:
             outcome = self._try(tryouts, candidate, again)
             if outcome is Outcome.PASSES:
                 (self.found if len(places) == 1 else self.alike).extend(places)
+                if len(places) == 1 and self._left() > GRACE:  # so that no alarm interrupts it
+                    self.on_find(self.found)
                 highest = min(highest, candidate.cost + MARGIN)
             elif outcome is Outcome.UNSURE and not again:
                 put_off.append(candidate._replace(cost=candidate.cost + PUT_OFF))

@@ -105,7 +105,7 @@ class Tryouts:
             return self._seconds[id(test), level] / (1 + self._stopped[id(test), level])
 
         for test in sorted(self.tests, key=slowness):
-            key, began = (id(test), level), time.perf_counter()
+            key, began = (id(test), level), time.thread_time()
             self._stopped[key] += 1
             usual = self._usual_steps[id(test)]
             leeway = (20 if again else 1, 20, MOST_STEPS)[level]
@@ -114,7 +114,7 @@ class Tryouts:
                 if not self._screened(trial, level, test):
                     return Outcome.FAILS
             finally:
-                self._seconds[key] += time.perf_counter() - began
+                self._seconds[key] += time.thread_time() - began
             if not again and self._unedited.get(key) and alike(trial.outcomes, self._unedited[key]):
                 return Outcome.UNSURE
             self._stopped[key] -= 1

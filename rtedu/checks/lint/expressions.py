@@ -1,21 +1,16 @@
-"""The slips. Each is something that no working program has a use for."""
+"""The slips of an expression. Each is something that no working program has a use for."""
 
 import ast
 import linecache
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import Any
 
-from rtedu.checks.lint.meanings import Meanings, walk
+from rtedu.checks.lint.meanings import Meanings, Slip, walk
 from rtedu.engine.language import tr
 from rtedu.materials import Material
 
-Slip = tuple[str, int, str]  # a diagnosis, a line and a hint
-JUMPS = ast.Return, ast.Break, ast.Continue, ast.Raise
 
-
-def slips(names: Meanings) -> Iterator[Slip]:
-    """Those of one function."""
+def of_expressions(names: Meanings) -> Iterator[Slip]:
     pairs = list(walk(names.tree))
     tried = {id(each) for _, node in pairs if isinstance(node, ast.Try) for each in node.body}
     for parent, node in pairs:
@@ -25,11 +20,6 @@ def slips(names: Meanings) -> Iterator[Slip]:
         if isinstance(node, ast.Expr) and id(node) not in tried:  # that may be to see if it raises
             yield from _dropped(node, names)
         yield from _mistyped(node, names)
-        yield from _one_turn(node)
-    for holder in names.tree, *(node for _, node in pairs):
-        for field in "body", "orelse":
-            if isinstance(block := getattr(holder, field, None), list):
-                yield from _after_a_jump(block)
     read = {node.id for _, node in pairs if isinstance(node, ast.Name)}
     for name in sorted(names.inner.keys() - read):
         hint = tr("`{name}` is defined, but nothing calls it.", name=name)
@@ -156,6 +146,18 @@ def _mistyped(node: ast.AST, names: Meanings) -> Iterator[Slip]:
         case ast.BinOp(_, ast.BitXor(), right) if _is_exponent(right):
             hint = tr("`^` on line {line} is not a power in Python. Write `**`.", line=right.lineno)
             yield "not-a-power", right.lineno, hint
+        case ast.Call(ast.Name("int"), [ast.Call(ast.Attribute(_, "random"), [])]):
+            hint = tr(
+                "`{part}` on line {line} is always 0. Where should its bracket close?",
+                part=ast.unparse(node),
+                line=node.lineno,
+            )
+            yield "always-the-same", node.lineno, hint
+        case ast.Assign([ast.Name() | ast.Attribute()], ast.Tuple([item]) as value) | ast.Return(
+            ast.Tuple([item]) as value
+        ) if value.col_offset == item.col_offset and not isinstance(item, ast.Starred):
+            hint = tr("The comma at the end of line {line} makes a tuple.", line=value.end_lineno)
+            yield "stray-comma", value.end_lineno or value.lineno, hint
         case ast.Assign(_, value):
             text = linecache.getline(names.function.__code__.co_filename, value.lineno).encode()
             around = text[max(value.col_offset - 2, 0) : value.col_offset + 2]
@@ -177,43 +179,3 @@ def _is_exponent(node: ast.expr) -> bool:
         node = node.left
     number: Any = getattr(node, "value", None)
     return type(number) is float or (type(number) is int and 2 <= number <= 5)
-
-
-def _one_turn(loop: ast.AST) -> Iterator[Slip]:
-    if isinstance(loop, ast.For | ast.While) and (last := _ending(loop.body)):
-        if not any(isinstance(node, ast.Continue) for node in ast.walk(loop)):
-            hint = tr(
-                "The loop on line {loop} never gets to a second turn, because line {line} ends it. "
-                "Should that line come after the loop?",
-                loop=loop.lineno,
-                line=last.lineno,
-            )
-            yield "loop-runs-once", last.lineno, hint
-
-
-def _ending(block: list[ast.stmt]) -> ast.stmt | None:
-    """The last `return` or `break`, if every way through `block` meets one."""
-    for statement in block:
-        if isinstance(statement, ast.Return | ast.Break):
-            return statement
-        if isinstance(statement, ast.If) and _ending(statement.body):
-            if last := _ending(statement.orelse):
-                return last
-    return None
-
-
-def _after_a_jump(block: list[ast.stmt]) -> Iterator[Slip]:
-    """Not what ends in a jump itself: that is the stub's `raise`, or an earlier attempt."""
-    for jump, following in pairwise(block):
-        idle = isinstance(following, ast.Pass) or isinstance(
-            getattr(following, "value", None), ast.Constant | ast.UnaryOp
-        )
-        if isinstance(jump, JUMPS) and not isinstance(block[-1], JUMPS):
-            if not idle or isinstance(following, ast.Assign | ast.AugAssign):
-                hint = tr(
-                    "Line {line} never runs, because line {jump} leaves before it.",
-                    line=following.lineno,
-                    jump=jump.lineno,
-                )
-                yield "never-runs", following.lineno, hint
-            return
