@@ -13,6 +13,7 @@ from rtedu.geometry import Ray, Sphere, hit_sphere
 from rtedu.scene import Scene
 from rtedu.vector import Vec3, dot, length, normalize
 
+from . import misconceptions
 from .inputs import X, Z, point, unit
 
 ORIGIN = Vec3(0, 0, 0)
@@ -200,7 +201,7 @@ EXERCISES = [
                     later("wide and tall pictures"): pixels(8, 4, 90) + pixels(3, 5, 90),
                     later("any field of view"): any_pixels,
                 },
-                slips(pixel_direction, CAMERA_SLIPS, most=3),
+                slips(pixel_direction, CAMERA_SLIPS, most=3) + misconceptions.CAMERA,
             ),
         ],
     ),
@@ -241,6 +242,7 @@ EXERCISES = [
                 },
                 [
                     *slips(sphere_distance, SPHERE_SLIPS),
+                    *misconceptions.SPHERE,
                     *(
                         Mistake(
                             "miss-not-inf",
@@ -279,7 +281,7 @@ EXERCISES = [
                         *shuffled(rng),
                     ],
                 },
-                slips(nearest_sphere, NEAREST_SLIPS),
+                slips(nearest_sphere, NEAREST_SLIPS) + misconceptions.NEAREST,
             ),
         ],
     ),

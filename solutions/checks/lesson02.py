@@ -27,6 +27,7 @@ from rtedu.rng import Rng
 from rtedu.scene import LIGHT, Scene
 from rtedu.vector import Vec3, dot, normalize
 
+from . import misconceptions
 from .inputs import BLACK, BLUE, TRACER, WHITE, Y, balls, point, unit
 from .lesson01 import MATTE_HUDDLES, SKY_SLIPS, sky
 
@@ -176,7 +177,7 @@ EXERCISES = [
                     later("finds what blocks the light"): partial(shadow_cases, 0),
                     later("is not fooled by rounding"): partial(shadow_cases, 1),
                 },
-                slips(in_shadow, IN_SHADOW_SLIPS),
+                slips(in_shadow, IN_SHADOW_SLIPS) + misconceptions.SHADOW,
                 also_right=[partial(in_shadow, offset=o) for o in OFFSETS],
                 # In an empty scene, even a ray that starts under the surface finds nothing.
                 probes=[(Scene(), balls().intersect(Ray(9 * Y, -Y)), Y)],

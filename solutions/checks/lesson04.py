@@ -22,7 +22,7 @@ def encode(pixels: np.ndarray, slips: Collection[str] = ()) -> np.ndarray:
     low = -np.inf if {"no-clamp", "no-lower-clamp"} & set(slips) else 0
     high = np.inf if {"no-clamp", "no-upper-clamp"} & set(slips) else 1
     power = next((POWERS[name] for name in slips if name in POWERS), 1 / 2.2)
-    display = np.clip(pixels, low, high) ** power
+    display = np.clip(abs(pixels) if "sign-dropped" in slips else pixels, low, high) ** power
     return display / 2.2 if "precedence" in slips else display
 
 
@@ -40,6 +40,7 @@ GAMMA_SLIPS = {
     "no-upper-clamp": later(
         "Values above 1 are let through, and a screen has nothing brighter than 1."
     ),
+    "sign-dropped": later("Negative values come out bright. They should be black."),
     "no-lower-clamp": later("Negative values are not clamped before the power is taken."),
 }
 
@@ -47,6 +48,10 @@ GAMMA_SLIPS = {
 def finish(samples: np.ndarray, slips: Collection[str] = ()) -> np.ndarray:
     if "gamma-before-averaging" in slips:
         return encode(samples, slips).mean(axis=0)
+    if "gamma-before-dividing" in slips:
+        return (samples.sum(axis=0).clip(0) ** (1 / 2.2) / len(samples)).clip(0, 1)
+    if "decoded-first" in slips:
+        samples = samples.clip(0) ** 2.2
     if "clamp-before-averaging" in slips:
         samples = samples.clip(0, 1)
     return encode(samples.sum(axis=0) if "sum-not-mean" in slips else samples.mean(axis=0), slips)
@@ -59,6 +64,8 @@ FINISH_SLIPS = {
     "clamp-before-averaging": later(
         "Bright samples are cut down before they are averaged, so their light is lost."
     ),
+    "gamma-before-dividing": later("Gamma is applied to the sum. It belongs after the division."),
+    "decoded-first": later("The samples are linear light already, and need no decoding."),
     "sum-not-mean": later("The samples are added up, so more of them make the pixel brighter."),
     **GAMMA_SLIPS,
 }

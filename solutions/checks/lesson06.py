@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -21,9 +22,17 @@ def radiance(albedo: float, incoming: Callable[..., Any], slips: Collection[str]
     turn = math.pi if "half-the-azimuths" in slips else 2 * math.pi
     last, turn = (turn, last) if "limits-swapped" in slips else (last, turn)
     theta, phi = np.meshgrid((NODES + 1) * last / 2, (NODES + 1) * turn / 2)
+    if "one-azimuth" in slips:
+        phi = 0 * phi
+    if "mirrored-half" in slips:
+        phi = phi / 2
     light = incoming(phi, theta) if "angles-swapped" in slips else incoming(theta, phi)
     light = light * (1 if "no-cosine" in slips else np.cos(theta))
     light = light * (1 if "no-sine" in slips else np.sin(theta))
+    if "plain-mean" in slips:  # an average that keeps whatever weights are left
+        weights = (1 if "no-cosine" in slips else np.cos(theta)) + 0 * theta
+        weights *= 1 if "no-sine" in slips else np.sin(theta)
+        return float(albedo * (WEIGHTS @ light @ WEIGHTS) / (WEIGHTS @ weights @ WEIGHTS))
     brdf = (1 if "color-lost" in slips else albedo) / (1 if "no-pi" in slips else math.pi)
     return float(brdf * WEIGHTS @ light @ WEIGHTS * last * turn / 4)
 
@@ -40,7 +49,18 @@ RADIANCE_SLIPS = {
         "function's first, and its limits come last."
     ),
     "color-lost": later("The albedo plays no part."),
+    "one-azimuth": later("Only φ = 0 is looked at, and a sky may differ from side to side."),
+    "mirrored-half": later("Half of the sky is counted twice, and the other half may differ."),
 }
+# These are right under an even sky.
+AVERAGES = [
+    Mistake(
+        "+".join(names),
+        "\n".join(RADIANCE_SLIPS[name] for name in names),
+        partial(radiance, slips=[*names, "plain-mean"]),
+    )
+    for names in (["no-cosine"], ["no-sine"], ["no-cosine", "no-sine"])
+]
 
 
 def sky(even: float, overhead: float = 0, sideways: float = 0) -> Callable[..., Any]:
@@ -109,6 +129,11 @@ EXERCISES = [
                         later("That is a flat disc, which will do only for a tiny cap."),
                         lambda a: math.pi * a**2,
                     ),
+                    Mistake(
+                        "share-of-the-angle",
+                        later("The cap does not grow in step with the angle. Its rings widen."),
+                        lambda a: 4 * a,
+                    ),
                     Mistake("no-sine", RADIANCE_SLIPS["no-sine"], lambda a: 2 * math.pi * a),
                 ],
                 tolerance=1e-4,
@@ -163,7 +188,7 @@ EXERCISES = [
                     later("a sky that is brighter overhead"): [(0.5, sky(2, 12))],
                     later("a sky that is brighter on one side"): uneven,
                 },
-                slips(radiance, RADIANCE_SLIPS),
+                slips(radiance, RADIANCE_SLIPS) + AVERAGES,
                 tolerance=1e-3,
             ),
         ],

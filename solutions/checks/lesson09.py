@@ -15,7 +15,7 @@ from rtedu.scene import Scene
 from rtedu.tracers.whitted_tracer import fresnel_mix, sees_light
 from rtedu.vector import Vec3, dot
 
-from . import traps
+from . import misconceptions, traps
 from .inputs import BLACK, TRACER, WHITE, Y, arrival, point, unit
 
 
@@ -132,7 +132,7 @@ EXERCISES = [
                         refractions(1.5, 0.05, 0.7, rng) + refractions(1.1, 0.5, 0.6, rng)
                     ),
                 },
-                slips(traps.bend, traps.REFRACT_SLIPS),
+                slips(traps.bend, traps.REFRACT_SLIPS) + misconceptions.REFRACTION,
             ),
         ],
     ),
@@ -169,7 +169,7 @@ EXERCISES = [
                         lamps, [1.4, 3, -0.5, 0.5]
                     ),
                 },
-                slips(traps.clear_view, SIGHT_SLIPS, most=1),
+                slips(traps.clear_view, SIGHT_SLIPS, most=1) + misconceptions.SIGHT,
                 # Many mistakes never see the lamp, but few do so when it is alone.
                 probes=[(Scene([Sphere(5 * Y, 1, emission=WHITE)]), -Y, 0)],
             ),

@@ -8,6 +8,7 @@ import numpy as np
 from rtedu.checks import Args, Cases, Exercise, Mistake, Prediction, slips
 from rtedu.engine.language import later
 
+from . import misconceptions
 from .strata import Strata
 
 
@@ -115,6 +116,7 @@ EXERCISES = [
                         lambda index, _: radical_inverse(index, 10),
                     ),
                     *slips(radical_inverse, DIGIT_SLIPS),
+                    *misconceptions.DIGITS,
                 ],
                 tolerance=1e-9,
             ),

@@ -40,6 +40,9 @@ def lookup(pixels: np.ndarray, u: float, v: float, slips: Collection[str] = ()) 
     if "shares-reversed" in slips:
         across, down = 1 - across, 1 - down
 
+    if "seam" in slips:  # u and v wrap, and then the neighbours are clamped
+        return lookup(pixels, u % 1, v % 1, [*{*slips} - {"seam"}, "clamped"])
+
     def texel(row: int, column: int) -> Vec3:
         if "clamped" in slips:
             row, column = min(max(row, 0), rows - 1), min(max(column, 0), columns - 1)
@@ -73,6 +76,7 @@ LOOKUP_SLIPS = {
     "clamped": later(
         "Beyond its edge the picture should start again, but its last texel is stretched."
     ),
+    "seam": later("The picture repeats, but its last texel is not blended with its first."),
     "no-wrap": later("A row or column beyond the edge must wrap around to the other side."),
 }
 WRAPPED_TO_CENTRES = Mistake(
@@ -103,6 +107,16 @@ def first_above(sums: list[float], u: float) -> int:
     return bisect_right(sums, u)
 
 
+def _until_equal(after: int, end: int, sums: list[float], u: float) -> int:
+    """The textbook's search for a value, in which `high` is the last place or one past it."""
+    low, high = 0, len(sums) - 1 + end
+    while low < high + 1 - end:
+        if sums[middle := (low + high) // 2] == u:
+            return middle + after
+        low, high = (middle + 1, high) if sums[middle] < u else (low, middle - 1 + end)
+    return low
+
+
 PICK_MISTAKES = [
     Mistake(
         "boundary",
@@ -118,6 +132,18 @@ PICK_MISTAKES = [
             lambda sums, u: bisect_right(sums, u) - 1,
             lambda sums, u: max(bisect_right(sums, u) - 1, 0),
         )
+    ),
+    *(
+        Mistake(
+            "stops-at-equal",
+            later(
+                "It stops at a sum that equals `u`. Sums can repeat, and the cell that owns `u` is "
+                "the first whose sum is above it."
+            ),
+            partial(_until_equal, after, end),
+        )
+        for after in (0, 1)
+        for end in (0, 1)
     ),
     Mistake(
         "first-cell-lost",

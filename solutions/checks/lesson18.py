@@ -22,6 +22,8 @@ def developed(pixels: np.ndarray, stops: float, slips: Collection[str] = ()) -> 
     power = 1 if "no-gamma" in slips else 1 / 2.2
     x = pixels * (1 if "exposed-late" in slips else gain)
     x = np.minimum(x, 1) if "clamped-first" in slips else x
+    if "by-luminance" in slips:
+        return (x / (1 + x @ np.array([[0.2126], [0.7152], [0.0722]]))) ** power
     if "gamma-first" in slips:
         return x**power / (1 + x**power)
     return (x / (1 + x) * (gain if "exposed-late" in slips else 1)) ** power
@@ -35,6 +37,7 @@ DEVELOP_SLIPS = {
         "The curve gets display values. It is made for light, and gamma comes last."
     ),
     "stops-squared": later("The base and the power are swapped in the exposure."),
+    "by-luminance": later("The curve is applied to the luminance. Here each channel gets its own."),
     "no-gamma": later("The result is still linear light."),
     "exposed-late": later(
         "The results are those of exposing after the curve, which can push values above 1 again. "
@@ -44,11 +47,10 @@ DEVELOP_SLIPS = {
         "A clamp before the curve throws away the highlights that it is there for."
     ),
 }
-LATE_AND_CLIPPED = Mistake(
-    "exposed-late",
-    DEVELOP_SLIPS["exposed-late"],
-    lambda pixels, stops: developed(pixels, stops, ["exposed-late"]).clip(0, 1),
-)
+CLIPPED = [
+    Mistake(name, DEVELOP_SLIPS[name], lambda *args, n=name: developed(*args, [n]).clip(0, 1))
+    for name in ("exposed-late", "by-luminance")
+]
 
 
 def exposures(stops: list[float], rng: np.random.Generator) -> list[Args]:
@@ -189,7 +191,7 @@ EXERCISES = [
                     later("one or two stops up"): partial(exposures, [1.0, 2.0]),
                     later("any exposure"): partial(exposures, [3.0, 0.0, 0.5, 5.0, -2.0]),
                 },
-                [*slips(developed, DEVELOP_SLIPS), LATE_AND_CLIPPED],
+                [*slips(developed, DEVELOP_SLIPS), *CLIPPED],
                 keeps_input=True,
             ),
         ],

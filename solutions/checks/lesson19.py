@@ -52,6 +52,11 @@ def welch(yours: Sequence[float], theirs: Sequence[float], slips: Collection[str
     counts = counts ** (0 if "spread-of-one" in slips else 2 if "count-squared" in slips else 1)
     variances = np.array([np.var(yours, ddof=1), np.var(theirs, ddof=1)]) / counts
     error = np.sqrt(variances).sum() if "errors-added" in slips else np.sqrt(variances.sum())
+    if "pooled" in slips:
+        spread = (variances * counts * (counts - 1)).sum() / (counts.sum() - 2)
+        error = np.sqrt(spread * (1 / counts).sum())
+    if "theirs-exact" in slips:
+        error = np.sqrt(variances[0])
     difference = np.mean(yours) - np.mean(theirs)
     return float((difference if "signed" in slips else abs(difference)) / error)
 
@@ -63,6 +68,8 @@ WELCH_SLIPS = {
         "Both variances are divided by the length of `yours`. The lists may differ."
     ),
     "errors-added": later("The two standard errors are added. It is their squares that add up."),
+    "pooled": later("The two variances are pooled, as if both tracers were equally noisy."),
+    "theirs-exact": later("Only your own noise counts. The other mean has an error too."),
     "count-squared": later("The error of a mean falls as 1/√N, and not as 1/N."),
 }
 

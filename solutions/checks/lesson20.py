@@ -60,6 +60,9 @@ def hinges(stretched: bool, rng: np.random.Generator) -> list[Args]:
 
 def ellipsoid(ray: Ray, matrix: np.ndarray, slips: Collection[str] = ()) -> float:
     inverse = matrix if "not-inverted" in slips else np.linalg.inv(matrix)
+    if "transposed" in slips:
+        inverse = np.eye(4)
+        inverse[:3] = matrix[:3, :3].T @ translation(-Vec3(*matrix[:3, 3]))[:3]
     origin = times(inverse, ray.origin, 0 if "origin-not-moved" in slips else 1)
     direction = times(inverse, ray.direction, 1 if "direction-moved" in slips else 0)
     direction = ray.direction if "direction-kept" in slips else direction
@@ -81,6 +84,7 @@ ELLIPSOID_SLIPS = {
     ),
     "not-unit": later("The moved direction is not of length 1, but your quadratic takes it to be."),
     "not-inverted": later("The matrix carries the shape out to the world. The ray must go back."),
+    "transposed": later("A transpose undoes only a pure turn. A stretch needs the inverse."),
     "direction-moved": later("The direction is moved like a point. Its fourth number is 0."),
     "origin-not-moved": later("The ray's origin is a point, so its fourth number is 1."),
     "direction-kept": later("Only the origin is carried into object space, and not the direction."),

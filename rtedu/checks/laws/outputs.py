@@ -43,6 +43,8 @@ def of_results(calls: Sequence[Call], tolerance: float) -> Law | None:
         return Law("none-too-often", hint)
     if all(call.expected is None for call in failed):
         hint = tr("It is wrong only where the result should be None, and gives a value there.")
+        if all(same(call.got, failed[0].got, 0) for call in failed):
+            hint = tr("Where the result should be None, it is {got}.", got=describe(failed[0].got))
         return Law("none-too-seldom", hint)
     if any(numbers(c.expected) is None or malformed(c.got, c.expected) for c in failed):
         return None
@@ -76,6 +78,15 @@ def _of_numbers(failed: list[Call], tolerance: float) -> Iterator[Law]:
         yield Law("infinite-too-often", hint)
     if not np.isfinite([yours, right]).all() or len(np.unique(right.round(6))) < FEWEST:
         return
+    off = ~np.isclose(yours, right, tolerance, tolerance)
+    if off.sum() >= FEWEST and np.ptp(yours[off]) == 0 and len(np.unique(right[off])) >= FEWEST:
+        limit = yours[off][0]
+        if limit in (0, 1) and ((right[off] > limit).all() if limit else (right[off] < 0).all()):
+            hint = tr(
+                "It stops at {limit:g}, where the right result goes beyond that. Is it clamped?",
+                limit=limit + 0,
+            )
+            yield Law("clamped", hint)
 
     def fits(values: Any, target: Any = yours) -> bool:
         return bool(np.allclose(values, target, tolerance, tolerance * np.median(np.abs(target))))
