@@ -88,7 +88,7 @@ EXERCISES = [
             Renders(
                 tracers.first_path,
                 paths.views(WHITE, gain=0.5),
-                laws=Transport(0.5, FIRST_PATH_MISTAKES),
+                laws=Transport(0.5, FIRST_PATH_MISTAKES, kept=True),
             ),
             paths.Trapped(),
         ],

@@ -170,7 +170,9 @@ EXERCISES = [
         points=4,
         library=[tracers.uniform_path, tracers.path],
         tests=[
-            Renders(tracers.path, paths.views(SKY, gain=1), laws=Transport(1, PATH_MISTAKES)),
+            Renders(
+                tracers.path, paths.views(SKY, gain=1), laws=Transport(1, PATH_MISTAKES, kept=True)
+            ),
             paths.Trapped(),
         ],
     ),

@@ -60,7 +60,9 @@ EXERCISES = [
         required=roulette.EndsByChance.names,
         tests=[
             roulette.EndsByChance(),
-            Renders(tracers.path, roulette.views(), laws=Transport(1, roulette.MISTAKES)),
+            Renders(
+                tracers.path, roulette.views(), laws=Transport(1, roulette.MISTAKES, kept=True)
+            ),
             roulette.FairWhereItStarts(),
         ],
     ),

@@ -251,3 +251,9 @@ def test_nothing_is_said_of_the_rays_of_a_tracer_that_finds_its_own_hits():
 def test_a_ray_that_is_asked_about_twice_is_not_taken_for_a_new_one():
     twice = "hit = scene.intersect(ray)", "hit = scene.intersect(ray) and scene.intersect(ray)"
     assert judged("path_color", *twice, "* 2 * dot", "* 1.3 * dot").diagnoses == ("wrong-weight",)
+
+
+@pytest.mark.parametrize("exercise", ["first_path_color", "path_color", "roulette_color"])
+def test_a_reference_that_is_said_to_keep_the_laws_does(exercise):
+    test = EXERCISES[exercise].tests[0]
+    assert test.laws.kept and test._is_lawful()

@@ -32,10 +32,10 @@ def _attribute(owner: object, name: str) -> str:
     """The same name one step further in, as in `sphere.center`, or else a name like it."""
     inner = {key: value for key, value in fields(owner).items() if value is not None}
     if hasattr(type(owner), "sphere") and "shape" in inner:  # the early lessons' name for it
-        inner["sphere"] = inner.pop("shape")
+        inner = {"sphere": inner.pop("shape")} | inner
     close = _closest(name, [*dir(owner)], 0.8)
     within = [f"{key}.{name}" for key, value in inner.items() if name in dir(value)]
-    return close or (within[0] if len(within) == 1 else _closest(name, dir(owner), 0.62))
+    return close or (within[0] if within else _closest(name, dir(owner), 0.62))
 
 
 def _closest(name: str, known: Iterable[str], least: float) -> str:

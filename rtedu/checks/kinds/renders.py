@@ -167,7 +167,7 @@ class Renders:
 
     def _law(self, trial: Trial) -> Law | None:
         law = self._broken(trial)
-        if law is None or not self._is_lawful():
+        if law is None or not ((self.laws and self.laws.kept) or self._is_lawful()):
             return None
         trial.confirmations.clear()  # the interpreter has just seen it go wrong
         return law

@@ -37,10 +37,12 @@ class Transport:
     """The laws for a tracer whose diffuse bounces weigh `gain` times what physics says.
 
     Each mistake's model is a `Weighting`, and it is named only if the tracer has exactly that.
+    `kept` vouches that the reference keeps these laws, which saves measuring that in each kernel.
     """
 
     gain: float = 1.0
     mistakes: Sequence[Mistake] = ()
+    kept: bool = False
 
     def broken(self, trial: Trial, scenes: Sequence[Scene]) -> Law | None:
         """Only what `scenes` have is asked of the tracer: a coloured sky, mirrors, or lamps."""

@@ -20,6 +20,7 @@ SECONDS, RANDOM_SECONDS = 2.8, 9.5  # of processor time
 GRACE = 0.15  # after which an edit that is still running is interrupted
 STARVED = 4  # the search ends anyway when the clock shows this many times as much
 MARGIN = 1.3  # once an edit has passed, others may cost this much more
+AFTERWARDS = 0.25  # the share of a random answer's time that is left for them, at most
 PUT_OFF = 1.5  # the added cost of an edit whose first outcome was unsure
 
 
@@ -100,6 +101,8 @@ class Search:
                 (self.found if len(places) == 1 else self.alike).extend(places)
                 if len(places) == 1 and self._left() > GRACE:  # so that no alarm interrupts it
                     self.on_find(self.found)
+                if tryouts.random and highest == math.inf:
+                    self.seconds = min(self.seconds, self._used() + AFTERWARDS * self.seconds)
                 highest = min(highest, candidate.cost + MARGIN)
             elif outcome is Outcome.UNSURE and not again:
                 put_off.append(candidate._replace(cost=candidate.cost + PUT_OFF))

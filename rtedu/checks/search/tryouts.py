@@ -104,6 +104,10 @@ class Tryouts:
                 return 0.005
             return self._seconds[id(test), level] / (1 + self._stopped[id(test), level])
 
+        # An edit seems idle only if no failing test sees a change. One of them may be blind to it.
+        before = {id(test): self._unedited.get((id(test), level)) for test in self.failing}
+        telling = {key for key, outcomes in before.items() if outcomes}
+        may_idle = not again and None not in before.values()
         for test in sorted(self.tests, key=slowness):
             key, began = (id(test), level), time.thread_time()
             self._stopped[key] += 1
@@ -115,8 +119,11 @@ class Tryouts:
                     return Outcome.FAILS
             finally:
                 self._seconds[key] += time.thread_time() - began
-            if not again and self._unedited.get(key) and alike(trial.outcomes, self._unedited[key]):
-                return Outcome.UNSURE
+            if may_idle and id(test) in telling:
+                telling.remove(id(test))
+                may_idle = alike(trial.outcomes, self._unedited[key])
+                if may_idle and not telling:
+                    return Outcome.UNSURE
             self._stopped[key] -= 1
         return None
 
