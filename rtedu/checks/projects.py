@@ -9,7 +9,7 @@ from rtedu import tracers
 from rtedu.engine.language import tr
 from rtedu.scene import Scene
 
-PICTURE_FORMATS = "PNG", "JPEG", "GIF", "WEBP", "PPM"
+PICTURE_FORMATS = "PNG", "JPEG", "GIF", "WEBP", "PPM", "BMP", "TIFF"
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,6 @@ from rtedu.checks.exercise import Drawing
 from rtedu.checks.explaining import wording
 from rtedu.engine.language import later, tr
 
-GREEN, ORANGE, GREY = wording.GREEN, wording.ORANGE, wording.GREY
 ONLY_ANSWERED = later("an answer is given")  # the one part of a private exercise, for students
 
 

@@ -89,6 +89,12 @@ ELLIPSOID_SLIPS = {
     "origin-not-moved": later("The ray's origin is a point, so its fourth number is 1."),
     "direction-kept": later("Only the origin is carried into object space, and not the direction."),
 }
+# The transpose of all four rows loses the move as well.
+WHOLE_TRANSPOSED = Mistake(
+    "transposed",
+    ELLIPSOID_SLIPS["transposed"],
+    partial(ellipsoid, slips=("transposed", "origin-not-moved")),
+)
 
 
 def shots(stretch: str, rng: np.random.Generator) -> list[Args]:
@@ -225,7 +231,7 @@ EXERCISES = [
                     later("scaled evenly"): partial(shots, "even"),
                     later("stretched"): partial(shots, "uneven"),
                 },
-                slips(ellipsoid, ELLIPSOID_SLIPS),
+                [WHOLE_TRANSPOSED, *slips(ellipsoid, ELLIPSOID_SLIPS)],
                 keeps_input=True,
             ),
         ],

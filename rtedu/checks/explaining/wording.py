@@ -1,19 +1,18 @@
 """A verdict as text or HTML: the cause, the marked line, the picture, and the numbers last."""
 
-from __future__ import annotations
-
 import html
 import re
 import textwrap
 from collections.abc import Iterator
 from itertools import groupby
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypeAlias
 
 from rtedu.engine.console import columns
 from rtedu.engine.language import later, tr, translated
 
-if TYPE_CHECKING:
-    from rtedu.checks.result import Part, Result
+# These are the classes of result.py, which imports this module to show them.
+Result: TypeAlias = Any
+Part: TypeAlias = Any
 
 # Mid-tones, which read on a light page and on a dark one. The marks say the same without colour.
 GREEN, ORANGE, GREY = "#1a9e74", "#d9661f", "#8a8a8a"
