@@ -152,11 +152,6 @@ SIGHT = [
         ),
     ),
     *known(
-        "distance-squared",
-        later("A distance is compared with the square of the lamp's distance."),
-        _sees(lambda ray, s, far: hit_sphere(ray, s.center, s.radius) < far**2),
-    ),
-    *known(
         "blocker-behind",
         later("A sphere behind the point blocks the lamp, though the ray never goes there."),
         _sees(_on_the_line),

@@ -255,5 +255,5 @@ def test_a_ray_that_is_asked_about_twice_is_not_taken_for_a_new_one():
 
 @pytest.mark.parametrize("exercise", ["first_path_color", "path_color", "roulette_color"])
 def test_a_reference_that_is_said_to_keep_the_laws_does(exercise):
-    test = EXERCISES[exercise].tests[0]
+    [test] = (each for each in EXERCISES[exercise].tests if isinstance(each, Renders))
     assert test.laws.kept and test._is_lawful()
