@@ -31,8 +31,8 @@ def meant(error: BaseException) -> str:
 def _attribute(owner: object, name: str) -> str:
     """The same name one step further in, as in `sphere.center`, or else a name like it."""
     inner = {key: value for key, value in fields(owner).items() if value is not None}
-    if hasattr(type(owner), "sphere") and "shape" in inner:  # the early lessons' name for it
-        inner = {"sphere": inner.pop("shape")} | inner
+    if hasattr(type(owner), "sphere") and "surface" in inner:  # the early lessons' name for it
+        inner = {"sphere": inner.pop("surface")} | inner
     close = _closest(name, [*dir(owner)], 0.8)
     within = [f"{key}.{name}" for key, value in inner.items() if name in dir(value)]
     return close or (within[0] if within else _closest(name, dir(owner), 0.62))
