@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rtedu.checks import Law, Trail, Trial, grey, numbers, watched
+from rtedu.checks import Law, Trail, Trial, grey, malformed, watched
 from rtedu.engine.language import tr
 from rtedu.geometry import Ray
 from rtedu.rng import Rng
@@ -21,7 +21,10 @@ def _light(trial: Trial, scene: Scene, count: int = PATHS) -> np.ndarray:
     """The same paths each time, with all channels added up."""
     ray = scene.camera.ray(0, 0, 1, 1)
     colors = [trial.value(scene, ray, Rng(1, 0, index, sobol=True)) for index in range(count)]
-    return np.array([np.sum(numbers(grey(color)), dtype=float) for color in colors])  # type: ignore[arg-type]
+    for color in colors:
+        if wrong := malformed(grey(color), Vec3(0, 0, 0)):
+            raise wrong
+    return np.array([tuple(grey(color)) for color in colors], dtype=float).sum(axis=1)
 
 
 def _with_blocked(scene: Scene, blocked: Any) -> Scene:
@@ -71,7 +74,7 @@ def aims(trial: Trial, scene: Scene) -> Law | None:
     """Where the rays go that are meant for the one lamp, which is too small to meet by chance."""
     trail: Trail = []
     _light(trial, watched(scene, trail), 2 * PATHS)
-    lamp: Any = scene.lamps.all[0].shape
+    lamp: Any = next(shape for shape in scene.shapes if max(shape.emission) > 0)
     spots = []
     for ray, _ in trail:
         if isinstance(ray, Ray) and abs(np.dot(ray.direction, lamp.normal)) > 0.3:

@@ -48,7 +48,7 @@ DEVELOP_SLIPS = {
     ),
 }
 CLIPPED = [
-    Mistake(name, DEVELOP_SLIPS[name], lambda *args, n=name: developed(*args, [n]).clip(0, 1))
+    Mistake(name, DEVELOP_SLIPS[name], lambda x, stops, n=name: developed(x, stops, [n]).clip(0, 1))
     for name in ("exposed-late", "by-luminance")
 ]
 
