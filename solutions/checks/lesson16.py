@@ -295,7 +295,7 @@ EXERCISES = [
                     later("at the edges"): partial(places, "edges"),
                     later("repeating"): partial(places, "repeats"),
                 },
-                [*slips(lookup, LOOKUP_SLIPS), WRAPPED_TO_CENTRES],
+                [WRAPPED_TO_CENTRES, *slips(lookup, LOOKUP_SLIPS)],
                 keeps_input=True,
             ),
         ],
