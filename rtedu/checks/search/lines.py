@@ -20,11 +20,15 @@ SECONDS, RANDOM_SECONDS = 2.8, 9.5  # of processor time
 GRACE = 0.15  # after which an edit that is still running is interrupted
 STARVED = 4  # the search ends anyway when the clock shows this many times as much
 MARGIN = 1.3  # once an edit has passed, others may cost this much more
+AFTERWARDS = 0.25  # the share of a random answer's time that is left for them, at most
 PUT_OFF = 1.5  # the added cost of an edit whose first outcome was unsure
 
 
 class Search:
-    """`failed` is the verdict on `answer`. `sound` names its helpers that pass their own checks."""
+    """`failed` is the verdict on `answer`. `sound` names its helpers that pass their own checks.
+
+    `on_find` is given the lines so far, each time that there is one more.
+    """
 
     def __init__(
         self,
@@ -33,9 +37,10 @@ class Search:
         failed: Result,
         seed: int,
         sound: Callable[[], Collection[str]],
+        on_find: Callable[[list[Place]], Any] = len,
     ) -> None:
         self.exercise, self.answer, self.failed = exercise, answer, failed
-        self.seed, self.sound = seed, sound
+        self.seed, self.sound, self.on_find = seed, sound, on_find
         self.seconds = SECONDS
         self._used = stopwatch(STARVED)
         self.found: list[Place] = []
@@ -94,6 +99,10 @@ class Search:
             outcome = self._try(tryouts, candidate, again)
             if outcome is Outcome.PASSES:
                 (self.found if len(places) == 1 else self.alike).extend(places)
+                if len(places) == 1 and self._left() > GRACE:  # so that no alarm interrupts it
+                    self.on_find(self.found)
+                if tryouts.random and highest == math.inf:
+                    self.seconds = min(self.seconds, self._used() + AFTERWARDS * self.seconds)
                 highest = min(highest, candidate.cost + MARGIN)
             elif outcome is Outcome.UNSURE and not again:
                 put_off.append(candidate._replace(cost=candidate.cost + PUT_OFF))
