@@ -108,6 +108,8 @@ class Kernel:
         ]
         if sources and (not places or sources[-1] >= places[0]):
             return None
+        if not statement and name in self.defined and places and places[0] > self.screen.place:
+            return None  # it is built in or came from `import *`, until that lower cell runs
         if statement and statement.is_import and places:
             if (shown := cells[places[0]].setting(name)) and shown.is_import:
                 return None

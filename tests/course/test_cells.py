@@ -128,6 +128,8 @@ def test_a_star_import_may_bring_a_name(notebook):
     mine.waits("`sqrt` has not been run", [0])
     mine.run(0)
     assert mine.check() is None
+    mine.cells.append("def sqrt(x): return x**0.5")
+    assert mine.check() is None
 
 
 def test_values_made_from_what_was_defined_again(notebook):
