@@ -230,7 +230,7 @@ def test_grading_with_the_wrong_course_or_a_misspelt_one_stops(home, tmp_path):
 @pytest.mark.skipif(os.name != "posix", reason="Gradescope runs shell scripts")
 def test_the_gradescope_autograder_runs_from_its_zip_alone(home, tmp_path):
     result = run("export", "gradescope", tmp_path / "made", "--course", home / "course")
-    assert result.exit_code == 0 and "20 points" in result.stdout and "3,000 MB" in result.stdout
+    assert result.exit_code == 0 and "20 points" in result.stdout and "2,000 MB" in result.stdout
     root = tmp_path / "autograder"
     zipfile.ZipFile(tmp_path / "made/autograder.zip").extractall(root / "source")
     subprocess.run(["bash", "-n", root / "source/setup.sh"], check=True)

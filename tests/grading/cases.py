@@ -8,6 +8,7 @@ import json
 from typing import NamedTuple
 
 from grading.handins import (
+    BLANK,
     BYTES,
     FINISH,
     FULL,
@@ -249,21 +250,21 @@ HABITS = {
 }  # fmt: skip
 
 UNGRADABLE = {
-    "empty": Case(b"", NOTHING, "the file is empty", "not graded"),
-    "no_cells": Case(notebook(), NOTHING, "it is empty", "not graded"),
-    "cut_off": Case(SOLUTION[:900], NOTHING, "cut off", "not graded"),
-    "not_a_notebook": Case(b"%PDF-1.7\xff", NOTHING, "not a notebook", "not graded"),
-    "other_json": Case(b"[1, 2]", NOTHING, "not a notebook", "not graded"),
-    "only_a_pdf": Case({"gamma.pdf": b"%PDF"}, NOTHING, "gamma.pdf: it is not a", "not graded"),
-    "broken_zip": Case({"work.zip": b"PK"}, NOTHING, "work.zip", "not graded"),
-    "the_lesson": Case(shipped("lessons", "04").read_bytes(), NOTHING, "is a lesson", "not graded"),
+    "empty": Case(b"", BLANK, "the file is empty", "not graded"),
+    "no_cells": Case(notebook(), BLANK, "it is empty", "not graded"),
+    "cut_off": Case(SOLUTION[:900], BLANK, "cut off", "not graded"),
+    "not_a_notebook": Case(b"%PDF-1.7\xff", BLANK, "not a notebook", "not graded"),
+    "other_json": Case(b"[1, 2]", BLANK, "not a notebook", "not graded"),
+    "only_a_pdf": Case({"gamma.pdf": b"%PDF"}, BLANK, "gamma.pdf: it is not a", "not graded"),
+    "broken_zip": Case({"work.zip": b"PK"}, BLANK, "work.zip", "not graded"),
+    "the_lesson": Case(shipped("lessons", "04").read_bytes(), BLANK, "is a lesson", "not graded"),
     "another_lesson": Case(
         {"03.ipynb": shipped("solutions", "03").read_bytes()},
-        NOTHING, "no notebook for lesson 04", "not graded",
+        BLANK, "no notebook for lesson 04", "not graded",
     ),
     "two_candidates": Case(
         {"04_gamma.ipynb": with_bytes(WRAPPING), "04_gamma (1).ipynb": SOLUTION},
-        NOTHING, "2 candidates for lesson 04", "not graded",
+        BLANK, "2 candidates for lesson 04", "not graded",
     ),
 }  # fmt: skip
 

@@ -28,7 +28,7 @@ BYTES = "def to_bytes(display):\n    return np.round(display * 255).astype(np.ui
 FINISH = "def finish_pixel(samples):\n    return gamma_correct(samples.mean(axis=0))"
 WRAPPING = "def to_bytes(display):\n    return np.floor(256 * display).astype(int).astype(np.uint8)"
 RIGHT = [IMPORTS, QUARTER, GAMMA, BYTES, FINISH]
-FULL, NO_BYTES, NOTHING = [1, 2, 2, 2], [1, 2, 0, 2], [0, 0, 0, 0]
+FULL, NO_BYTES, NOTHING, BLANK = [1, 2, 2, 2], [1, 2, 0, 2], [0, 0, 0, 0], [None] * 4
 
 
 def notebook(*cells, **metadata):
@@ -90,7 +90,7 @@ class Graded:
             return {row["student"]: row for row in csv.DictReader(file)}
 
     def points(self, student, ids=IDS):
-        return [float(self.rows[student][name]) for name in ids]
+        return [float(cell) if (cell := self.rows[student][name]) else None for name in ids]
 
     def page(self, student):
         return (self.folder / "feedback" / f"{student}.html").read_text("utf-8")

@@ -8,7 +8,18 @@ import re
 import pytest
 
 from grading.cases import CASES, Case
-from grading.handins import FULL, IDS, RIGHT, Graded, notebook, rtedu, survivors, with_bytes, write
+from grading.handins import (
+    BLANK,
+    FULL,
+    IDS,
+    RIGHT,
+    Graded,
+    notebook,
+    rtedu,
+    survivors,
+    with_bytes,
+    write,
+)
 
 pytestmark = pytest.mark.xdist_group("grading-class")
 
@@ -46,7 +57,7 @@ def graded(tmp_path_factory):
 def test_a_submission_gets_its_marks_and_its_reasons(graded, student):
     case, row, text = CASES[student], graded.rows[student], graded.text(student)
     assert graded.points(student) == case.points, text
-    assert float(row["total"]) == sum(case.points)
+    assert row["total"] == ("" if case.points == BLANK else f"{sum(case.points):g}")
     assert case.attention in row["attention"] if case.attention else not row["attention"]
     assert case.feedback in text if case.feedback else "first error" not in text
 
@@ -110,7 +121,8 @@ def test_the_seed_is_recorded_and_is_not_the_notebooks(graded):
 
 
 def test_a_log_gets_the_count_and_neither_a_progress_bar_nor_students_output(graded):
-    assert f"Graded {len(graded.rows)} of {len(graded.rows)}" in graded.run.stdout
+    ungraded = 1 + sum(case.points == BLANK for case in CASES.values())
+    assert f"Graded {len(graded.rows) - ungraded} of {len(graded.rows)}" in graded.run.stdout
     assert "%|" not in graded.run.stderr
     assert "xxx" not in graded.run.stdout + graded.run.stderr
     assert "Traceback" not in graded.run.stderr

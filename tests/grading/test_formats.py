@@ -149,6 +149,20 @@ def test_shift_jis_names_need_their_encoding(tmp_path):
     assert list(match(own, by_lesson()).chosen) == ["04"] and "--zip-encoding" in own.remarks[0]
 
 
+@pytest.mark.slow
+def test_a_mark_waits_if_a_file_may_be_missing_only_because_its_name_is_garbled(tmp_path):
+    needs = notebook("from rtedu import load_image\nload_image('木目.ppm')", *RIGHT[:2])
+    filler, name = "X" * 4, "木目".encode("cp932")
+    for student, work in {"needs": needs, "spares": WORK}.items():
+        own = zipped({"04.ipynb": work, f"{filler}.ppm": b"P3 1 1 255 0 0 0\n"})
+        write(tmp_path / "in", {f"{student}/a.zip": own.replace(filler.encode(), name)})
+    graded = Graded(tmp_path / "out")
+    for options, total in ([], ""), (["--zip-encoding=cp932"], "1"):
+        grade(tmp_path / "in", graded.folder, *options)
+        assert [row["total"] for row in graded.rows.values()] == [total, "7"]
+        assert ("--zip-encoding" in graded.rows["needs"]["attention"]) == (not options)
+
+
 @pytest.mark.parametrize("given", ["utf-8", "cp932"])
 def test_names_in_a_students_own_zip_are_utf_8_or_in_the_encoding_that_is_given(given, tmp_path):
     files = {"mac/a.zip": unmarked("木目 表", "utf-8"), "own/a.zip": unmarked("木目 表", given)}

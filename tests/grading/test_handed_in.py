@@ -13,12 +13,14 @@ from grading.handins import Graded, invoke, notebook, write
 pytestmark = pytest.mark.usefixtures("no_kernels")
 
 
-def png(pixels):
-    PIL.Image.fromarray(pixels).save(file := io.BytesIO(), "png")
+def png(pixels, kind="png", **options):
+    PIL.Image.fromarray(pixels).save(file := io.BytesIO(), kind, **options)
     return file.getvalue()
 
 
-MEANT, OTHER = (png(np.full((2, 3, 3), level, np.uint8)) for level in (128, 9))
+GREY = np.full((2, 3, 3), 128, np.uint8)
+MEANT, OTHER = png(GREY), png(GREY // 9)
+PAGES = png(GREY, "tiff", save_all=True, append_images=[PIL.Image.new("RGB", (9, 9))])
 
 
 def project(picture, more=""):
@@ -56,6 +58,12 @@ CASES = {
         "final.png is not in the gallery",
     ),
     "16-bit grey": (project("a.png") | {"a.png": png(np.full((2, 3), 128 * 257, np.uint16))}, ""),
+    "BMP": (project("a.bmp") | {"a.bmp": png(GREY, "bmp")}, ""),
+    "TIFF of two pages": (project("a.TIF") | {"a.TIF": PAGES}, ""),
+    "TIFF of floats": (
+        project("a.tiff") | {"a.tiff": png(np.full((2, 3), 0.22, np.float32), "tiff")},
+        "",
+    ),
     "half transparent": (
         project("a.png") | {"a.png": png(np.full((2, 3, 4), (0, 0, 0, 127), np.uint8))},
         "",
@@ -67,7 +75,9 @@ CASES = {
 def test_the_picture_that_was_meant_is_shown(files, attention, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write(Path("in/a"), files)
-    assert invoke("grade", "in", "-o", "out", "--lesson=19").exit_code == 0
+    with monkeypatch.context() as grader:
+        grader.delattr(PIL.Image, "open")  # only a confined process may decode a student's file
+        assert invoke("grade", "in", "-o", "out", "--lesson=19").exit_code == 0
     [file] = re.findall('src="(.*?)"', Path("out/gallery.html").read_text("utf-8"))
     assert (np.asarray(PIL.Image.open(Path("out", file))) == 128).all()
     said = Graded(Path("out")).rows["a"]["attention"]

@@ -1,6 +1,7 @@
 """What a lecturer types into grades.csv is kept, or refused with the way to say it."""
 
 import json
+import os
 import random
 import shutil
 from contextlib import nullcontext
@@ -108,10 +109,38 @@ def test_two_marks_for_lessons_that_are_now_graded_together_are_not_silently_one
     assert row("a")["manual_points"] == "2"
 
 
-def test_marks_saved_under_another_name_are_pointed_out():
+def test_marks_saved_under_another_name_stop_the_run_until_they_are_in_the_table():
     grade({"a": FIVE, "b": FIVE})
     write(Path("out"), {"grades.xlsx": b"PK"})
+    os.utime(GRADES, (2, 2))
+    assert "grades.xlsx is newer" in grade({"a": FIVE, "b": FIVE}).stderr
+    assert not Path("out/earlier-1").exists()
+    os.utime("out/grades.xlsx", (1, 1))
     assert "Marks in grades.xlsx do not count" in grade({"a": FIVE, "b": FIVE}).stdout
+
+
+@pytest.mark.parametrize("has_ledger", [True, False])
+def test_work_that_was_not_graded_has_no_points_until_some_are_typed_if_only_0(has_ledger):
+    work = {"a": FIVE, "b": FIVE[:40], "c": FIVE[:40]}
+    said = grade(work).stdout
+    assert "Graded 1 of 3" in said and "Type its points there" in said
+    type_in("b", to_bytes="0")
+    if not has_ledger:
+        Path("out/ledger.json").unlink()
+    for _ in range(2):
+        assert "Graded 2 of 3" in grade(work).stdout
+        cells = [(each["to_bytes"], each["total"]) for each in rows()]
+        assert cells == [("0", "5"), ("0", "0"), ("", "")]
+
+
+def test_grading_again_meets_the_same_test_cases_unless_another_seed_is_given():
+    def seed(*options, lesson="04"):
+        said = grade({"a": FIVE, "b": FIVE}, *options, lessons=[lesson]).stdout
+        return said.partition("with seed ")[2].partition(".")[0]
+
+    first = seed()
+    assert seed(lesson="03") != first
+    assert [seed(), seed("--seed=5"), seed()] == [first, "5", "5"]
 
 
 def test_namesakes_that_nothing_tells_apart_are_refused():

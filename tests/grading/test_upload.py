@@ -119,6 +119,16 @@ def test_canvas_gets_one_column_filled_and_feedback_for_each_upload(delimiter, m
     assert listed(result, "Late") == "twob"
 
 
+def test_members_of_canvas_groups_are_not_said_to_have_handed_in_nothing():
+    """Canvas's import gives a mark to the whole group, so a 0 for one of them would cost all."""
+    sheet = canvas_sheet({1: "Lee, Ann", 2: "Wu, Bo", 3: "Po, Cy", 4: "Ma, Di"})
+    files = {"owls_1_91_x.ipynb": SEVEN, "larks_3_93_x.ipynb": FIVE}
+    result = grade(files, sheet, "--assignment=Gamma")
+    assert canvas_import(UPLOAD) == {1: 10, 3: 7.14} and "nothing was" not in result.stdout
+    assert listed(result, "their group's mark") == "Wu, Bo (2); Ma, Di (4)"
+    assert "<b>0</b> handed in nothing" in Path("out/class.html").read_text("utf-8")
+
+
 def test_a_mark_that_canvas_has_already_is_not_wiped():
     sheet = canvas_sheet({1: "A", 2: "B"}).replace(b"s2,A,3,", b"s2,A,3,EX")
     grade({"a_1_9_x.ipynb": SEVEN}, sheet, "--assignment=Gamma (77)")

@@ -105,9 +105,10 @@ def grade(
         settings = commands.make_settings(seed, timeout, memory, extras or [])
         settings = workers.proven(settings, scheduler, trust_submissions)
         arguments = source, output, lesson or [], settings, zip_encoding, jobs, scheduler
-        raise typer.Exit(
-            commands.grade(*arguments, layout=layout, sheet=sheet, manual_points=manual_points)
+        status = commands.grade(
+            *arguments, layout=layout, sheet=sheet, manual_points=manual_points, seed=seed
         )
+        raise typer.Exit(status)
 
 
 @courses.command(

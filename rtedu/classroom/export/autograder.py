@@ -3,12 +3,13 @@
 import json
 import sys
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from rtedu.checks.registry import EXERCISES
-from rtedu.classroom.export.gradescope import SETTINGS, ZIP
+from rtedu.classroom.export.gradescope import GRADER_MB, SETTINGS, ZIP
 from rtedu.classroom.grading import commands
 from rtedu.classroom.grading.confinement import probe
 from rtedu.classroom.grading.job import Settings
@@ -20,6 +21,8 @@ from rtedu.engine.language import tr, translated, using_language
 from rtedu.engine.writing import write_whole
 
 NO_POINTS = {"score": 0, "max_score": 0}
+# Where a container finds its limit in bytes, under the second and the first version of cgroups.
+MEMORY_LIMITS = "/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"
 
 
 def results(root: Path) -> dict[str, Any]:
@@ -28,7 +31,8 @@ def results(root: Path) -> dict[str, Any]:
     course = Course.load(source / "course") if is_course(source / "course") else Course.built_in()
     with using_course(course), using_language(job["language"]):
         extras = [source / "extras" / name for name in job["extras"]]
-        settings = commands.make_settings(None, job["timeout"], job["memory"], extras, False)
+        memory = notebook_memory(job["memory"])
+        settings = commands.make_settings(None, job["timeout"], memory, extras, False)
         settings = _confined(settings, root, job.get("trust_submissions", False))
         [marks] = commands.check_work([root / "submission"], settings, job["lessons"])
         tests = [
@@ -55,6 +59,15 @@ def results(root: Path) -> dict[str, Any]:
             "tests": tests,
             "extra_data": {"confinement": settings.confinement},
         }
+
+
+def notebook_memory(asked: int) -> int:
+    """In MB. An answer that hoards memory must be stopped before the whole container is."""
+    for file in MEMORY_LIMITS:
+        with suppress(OSError, ValueError):  # there is no such file, or it says "max"
+            limit = int(Path(file).read_text()) // 10**6
+            asked = min(asked, max(limit - GRADER_MB, GRADER_MB))
+    return asked
 
 
 def _confined(settings: Settings, root: Path, trusted: bool) -> Settings:

@@ -22,7 +22,7 @@ from rtedu.engine.language import current_language, tr
 from rtedu.engine.writing import write_whole
 
 ZIP, SETTINGS = "autograder.zip", "rtedu.json"
-GRADER_MB = 1000  # of memory for the grader itself, and for a notebook that overshoots its limit
+GRADER_MB = 300  # of a container's memory, which the grader keeps for itself and its judge
 
 # Gradescope unpacks the zip in /autograder/source, and runs this once to build its image.
 SETUP = """\
@@ -99,9 +99,9 @@ def export(
             points=sum(e.points for e in exercises),
         ),
         tr(
-            "In its autograder's settings, raise the container's memory from 768 MB to at least "
-            "{memory:,} MB. With less, one answer that hoards memory ends the whole run.",
-            memory=memory + GRADER_MB,
+            "A notebook gets up to {memory:,} MB, or else the container's memory less {own} MB.",
+            memory=memory,
+            own=GRADER_MB,
         ),
         tr("It holds the solutions, so keep it from the students."),
     ]

@@ -1,5 +1,6 @@
 """The course laid out for nbgrader, with an assignment for each lesson."""
 
+import re
 from pathlib import Path
 
 from rtedu.checks.registry import EXERCISES
@@ -69,13 +70,21 @@ def export_nbgrader(directory: Path) -> list[Path]:
         # It tells a student's kernel. With no checks beside it, it makes no course of the folder.
         beside.setdefault(DESCRIPTION, f"language = {toml_string(code)}\n".encode())
     for name, path in course.files().items():
-        if name.startswith("exercises/") and path.suffix != ".ipynb":
-            beside[name.removeprefix("exercises/")] = path.read_bytes()
+        if name.startswith("data/"):
+            beside[name] = path.read_bytes()
+        elif name.startswith("exercises/") and path.suffix != ".ipynb":
+            contents, is_code = path.read_bytes(), path.suffix in (".py", ".toml")
+            beside[name.removeprefix("exercises/")] = _moved(contents) if is_code else contents
     files = {"nbgrader_config.py": f"{INCLUDE}\n".encode(), "rtedu_config.py": config.encode()}
     for path in course.notebooks("solutions"):
-        own = beside | {path.name: _assignment(handouts.read(path)).encode()}
+        own = beside | {path.name: _moved(_assignment(handouts.read(path)).encode())}
         files |= {f"source/{path.stem}/{name}": contents for name, contents in own.items()}
     return write_missing(directory, files)
+
+
+def _moved(text: bytes) -> bytes:
+    """An assignment is one folder, so the course's data is inside it, and not beside it."""
+    return re.sub(rb"""\.\./(?=data[/'"\\])""", b"", text)
 
 
 def _assignment(notebook: handouts.Notebook) -> str:

@@ -5,6 +5,7 @@ import signal
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from types import FrameType
 
@@ -18,7 +19,8 @@ from rtedu.classroom.grading.job import Settings, load_extras
 from rtedu.classroom.grading.layouts import Layout
 from rtedu.classroom.grading.marks import Marks
 from rtedu.classroom.grading.packing import pack
-from rtedu.classroom.grading.roster import enrol
+from rtedu.classroom.grading.recovery import earlier_seed
+from rtedu.classroom.grading.roster import absentees, enrol
 from rtedu.classroom.grading.summary import summarise
 from rtedu.classroom.grading.upload import write_upload
 from rtedu.classroom.grading.workers import workers
@@ -71,8 +73,12 @@ def grade(
     layout: Layout | None = None,
     sheet: Worksheet | None = None,
     manual_points: float | None = None,
+    seed: int | None = None,
 ) -> int:
-    """Write the reports on a class, and with a `sheet` the files to upload."""
+    """Write the reports on a class, and with a `sheet` the files to upload.
+
+    With no `seed` it repeats the folder's last one, so that typing one mark changes no other.
+    """
     if output.resolve().is_relative_to(source.resolve()):
         raise ValueError(tr("{output}: the reports must go outside the submissions", output=output))
     if any(source.resolve().is_relative_to(output.resolve() / name) for name in reports.FILES):
@@ -88,6 +94,7 @@ def grade(
     entries = [(s, found, lessons) for s, found in zip(students, matches, strict=True)]
     names = [name for lesson in lessons for name in exercises[lesson]]
     ledger, notices = carry_over(output, names, students, manual_points)
+    settings = replace(settings, seed=seed or earlier_seed(output, names) or settings.seed)
     if unasked := ", ".join(belonging.unasked(students, matches, lessons)):
         notices.append(tr("No notebook has {names}. Is this the right --course?", names=unasked))
     where = tr("built in") if course.is_built_in else course.root
@@ -124,7 +131,7 @@ def grade(
             possible = written.possible, written.manual_possible
             upload = write_upload(output, sheet, roster, written.rows, *possible)
         absent = [student.name for student in students if student.handed_in_nothing]
-        written.finish(absent + [row.name for row, work in roster.items() if not work], upload)
+        written.finish(absent + [row.name for row in absentees(sheet, roster)], upload)
     with suppress(OSError):  # after a hang-up there is no terminal
         summarise(written, upload, notices)
         if not complete:

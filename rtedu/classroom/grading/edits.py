@@ -25,10 +25,24 @@ def take_in(ledger: Ledger, folder: Path, names: Sequence[str]) -> list[str]:
         ledger.entries += table.entries
         ledger.seen[path.name] = table.rows
         notices += table.notices
-    if unread := sorted(p.name for p in folder.glob("grades*.*") if p not in paths):
-        files = ", ".join(unread)
+    if unread := sorted(p for p in folder.glob("grades*.*") if p not in paths and p.is_file()):
+        for other in unread:
+            if paths and not any(_supersedes(path, other) for path in paths):
+                raise ValueError(
+                    tr(
+                        "{file} is newer than grades.csv, and its marks would not count. Save it "
+                        'over grades.csv as "CSV UTF-8", or move it out of that folder',
+                        file=other,
+                    )
+                )
+        files = ", ".join(path.name for path in unread)
         notices.append(tr("Only grades.csv is read. Marks in {files} do not count.", files=files))
     return notices
+
+
+def _supersedes(table: Path, other: Path) -> bool:
+    is_later = table.stat().st_mtime_ns >= other.stat().st_mtime_ns
+    return is_later or table.read_bytes() == other.read_bytes()
 
 
 class Edits:

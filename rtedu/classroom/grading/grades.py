@@ -37,6 +37,7 @@ class Row(NamedTuple):
     manual: Manual
     attention: list[str]
     graded: bool  # False if work was handed in that got no verdict, or none was
+    blank: Collection[str] = ()  # the exercises that this leaves without points
 
     @property
     def points(self) -> dict[str, float]:
@@ -53,11 +54,17 @@ class Row(NamedTuple):
         return bool(self.manual.overrides) or (points is not None and points >= 0)
 
     @property
+    def has_mark(self) -> bool:
+        return self.graded or self.is_typed
+
+    @property
     def cells(self) -> Cells:
+        """What was not graded is left empty, so that a 0 there is one that the lecturer typed."""
+        points = {name: each for name, each in self.checked.items() if name not in self.blank}
         return self.manual.others | {
             "student": self.student.name,
-            **{name: f"{points:g}" for name, points in self.points.items()},
-            "total": f"{self.total:g}",
+            **{name: f"{each:g}" for name, each in (points | self.manual.overrides).items()},
+            "total": f"{self.total:g}" if self.has_mark else "",
             "attention": "; ".join(self.attention),
             "platform_id": self.student.platform_id,
             "late": self.student.late,

@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 from rtedu.engine.errors import summary
 from rtedu.engine.language import current_language
 
-PICTURE_SUFFIXES = ".png", ".jpg", ".jpeg", ".gif", ".webp", ".ppm"
+PICTURE_SUFFIXES = ".png", ".jpg", ".jpeg", ".gif", ".webp", ".ppm", ".bmp", ".tif", ".tiff"
 FOLDERS_ABOVE = 3  # the notebook's own, in which there may be files for it
 MOST_NOTES = 5  # of each kind, that are kept of what a kernel says
 EARLIER_STATES = 3  # of an answer's globals, that are tried if the last state fails

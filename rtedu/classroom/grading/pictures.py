@@ -16,13 +16,13 @@ from rtedu.classroom.grading.job import PICTURE_SUFFIXES, Portrait
 from rtedu.classroom.grading.listings import Parts, Read, parts_of
 from rtedu.classroom.grading.marks import Marks
 from rtedu.classroom.grading.submissions import Student
-from rtedu.classroom.grading.thumbnails import encoded, opened
+from rtedu.classroom.grading.thumbnails import encoded_apart
 from rtedu.courses.course import Course
 from rtedu.courses.workspace import current_course
 from rtedu.engine.language import tr
 
 # These too are pictures, though the gallery cannot show them.
-_OTHER_SUFFIXES = ".exr", ".hdr", ".bmp", ".tif", ".tiff", ".heic", ".avif", ".svg", ".mp4", ".mov"
+_OTHER_SUFFIXES = ".exr", ".hdr", ".heic", ".avif", ".svg", ".mp4", ".mov"
 _NAMING = ".py", ".toml", ".mtl", ".gltf"  # files that may name a texture
 _NAMED = r"""\bpicture\s*=\s*(?:\w+\()?[rR]?["']([^"'\n]+)["']"""
 _WRITTEN = r"(?:save\w*|imwrite)\(.*|(?m:^[ \t]*#.*)"
@@ -72,12 +72,12 @@ def show_handed_in(marks: Marks, notebooks: Mapping[str, Parts | None]) -> None:
 def _portrait(marks: Marks, parts: Parts, made: Portrait | None) -> Portrait | None:
     """The file at `parts`, with the words of the portrait that the notebook has `made`."""
     try:
-        shown = encoded(opened(marks.student.files[parts]()))
-    except Exception:  # Pillow and zipfile have a different one for each kind of damage
+        shown = encoded_apart(marks.student.files[parts]())
+    except Exception:  # zipfile has a different one for each kind of damage
         marks.attention.append(
             tr(
-                "{file} is not in the gallery: it must be a whole PNG, JPEG, GIF, WebP or PPM of "
-                "at most 8192 pixels on a side",
+                "{file} is not in the gallery: it must be a whole PNG, JPEG, GIF, WebP, PPM, "
+                "BMP or TIFF of at most 8192 pixels on a side",
                 file="/".join(parts),
             )
         )

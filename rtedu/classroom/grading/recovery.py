@@ -45,6 +45,14 @@ def recover(folder: Path, names: Sequence[str], students: Sequence[Student]) -> 
     return ledger
 
 
+def earlier_seed(folder: Path, names: Sequence[str]) -> int | None:
+    """That of the folder's latest run on any of these exercises."""
+    for record in map(_record, [folder, *earlier_runs(folder)[::-1]]):
+        if set(record.get("exercises", ())) & set(names) and type(record.get("seed")) is int:
+            return record["seed"]
+    return None
+
+
 def _record(run: Path) -> dict[str, Any]:
     try:
         return dict(json.loads((run / "run.json").read_bytes()))
@@ -74,12 +82,11 @@ def _pages(run: Path) -> Iterator[Line]:
         place = -1 if '<html lang="ja">' in page else 0  # Japanese has the total after the most
         if head := re.search(_HEAD, page):
             name, platform_id = html.unescape(head[1]), head[2] or ""
-            points = {
-                exercise: float(checked or _numbers(text)[0])
-                for exercise, checked, text in re.findall(_EXERCISE, page)
-            }
+            found = re.findall(_EXERCISE, page)
+            points = {each: float(_numbers(checked or text)[0]) for each, checked, text in found}
             cells = {"student": name, "platform_id": platform_id, "total": _numbers(head[3])[place]}
             cells |= {exercise: f"{each:g}" for exercise, each in points.items()}
+            cells |= {exercise: "" for exercise, checked, _ in found if checked == "none"}
             yield Line(name, platform_id, cells, {e: by_mark(each) for e, each in points.items()})
 
 

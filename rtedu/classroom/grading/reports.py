@@ -105,7 +105,8 @@ class Reports:
         manual, remarks = self.ledger.manual(student, checked, work)
         attention = marks.attention + marks.confidential + remarks
         graded = marks.whole and bool(marks.results)
-        row = Row(student, self.pages[student.key], checked, manual, attention, graded)
+        blank = () if graded else checked.keys() - marks.results.keys()
+        row = Row(student, self.pages[student.key], checked, manual, attention, graded, blank)
         attention += self._cautions(row)
         self.ledger.note(row, work)
         self._write_page("feedback.html", f"feedback/{row.page}", marks=marks, row=row)

@@ -44,6 +44,23 @@ def enrol(sheet: Worksheet, students: Sequence[Student]) -> Roster:
     return roster
 
 
+def absentees(sheet: Worksheet | None, roster: Roster) -> list[Participant]:
+    """Those who are known to have handed in nothing.
+
+    Canvas puts a group's files under the group's name and one member's id, and does not say who
+    the others are. So if most files are not in their owners' names, nobody is known to be absent.
+    """
+    own = [_letters(row.name) == _letters(each.name) for row in roster for each in roster[row]]
+    if sheet and sheet.system is Layout.CANVAS and 2 * sum(own) < len(own):
+        return []
+    return [participant for participant, work in roster.items() if not work]
+
+
+def _letters(name: str) -> list[str]:
+    """In any order, since the family name may come first or last."""
+    return sorted(filter(str.isalnum, unicodedata.normalize("NFKD", name).casefold()))
+
+
 def _group_column(sheet: Worksheet, students: Sequence[Student]) -> int | None:
     """Known by holding the submissions' names, so that its header may be in any language."""
     if sheet.system is not Layout.MOODLE:

@@ -14,7 +14,7 @@ def summarise(written: Reports, upload: Upload | None, notices: Sequence[str]) -
     say(
         tr(
             "Graded {rows} of {students} students with seed {seed}.",
-            rows=len(written.rows),
+            rows=sum(row.has_mark for row in written.rows),
             students=len(students),
             seed=written.seed,
         )
@@ -30,6 +30,14 @@ def summarise(written: Reports, upload: Upload | None, notices: Sequence[str]) -
     for heading, names in (lists | (upload.omissions if upload else {})).items():
         if names:
             say(f"{heading} ({len(names)}): {'; '.join(names)}")
+    if any(not row.has_mark and not row.student.handed_in_nothing for row in written.rows):
+        say(
+            tr(
+                "Work that could not be graded has empty cells in {file}. Type its points there, "
+                "and run this command again.",
+                file=written.grades_path,
+            )
+        )
     for notice in dict.fromkeys(notices):
         say(notice)
     if written.grades_path.stem != "grades":

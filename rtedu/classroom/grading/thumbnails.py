@@ -2,7 +2,11 @@
 
 import base64
 import io
+import json
 import math
+import sys
+from pathlib import Path
+from subprocess import DEVNULL, PIPE
 from typing import Any
 
 import numpy as np
@@ -10,16 +14,44 @@ import PIL.Image
 import PIL.ImageOps
 import PIL.ImageSequence
 
-from rtedu.checks.projects import PICTURE_FORMATS
+from rtedu.classroom.grading.confinement import probe, starting
+from rtedu.classroom.grading.confinement.entering import confine
 from rtedu.rendering.settings import MAX_SIDE
 
+FORMATS = "PNG", "JPEG", "GIF", "WEBP", "PPM", "BMP", "TIFF"
 PREVIEW, THUMBNAIL = 1024, 400  # the longer side, in pixels
 MAX_ANIMATION = 10**8  # pixels in all frames; of a longer one, the first frame is shown
 
 
+def encoded_apart(contents: bytes) -> tuple[bool, str, str, str]:
+    """`encoded`, for a file that was handed in. Raises an error unless the gallery can show it.
+
+    The decoders are C libraries, so each file gets a process that is confined as a notebook is.
+    """
+    main = "serve" if probe.findings().failure else "serve_confined"
+    with (
+        starting.own_folder() as folder,
+        starting.running(f"{__name__}:{main}", folder, stdout=PIPE, stderr=DEVNULL) as process,
+    ):
+        said, _ = process.communicate(contents, probe.PATIENCE)
+    is_jpeg, full, preview, thumbnail = json.loads(said)
+    for picture in full, preview, thumbnail:
+        base64.b64decode(picture, validate=True)
+    return is_jpeg is True, full, preview, thumbnail
+
+
+def serve_confined() -> None:
+    confine(Path.cwd())
+    serve()
+
+
+def serve() -> None:
+    json.dump(encoded(opened(sys.stdin.buffer.read())), sys.stdout)
+
+
 def opened(contents: bytes) -> PIL.Image.Image:
     """Raises an error unless this is a whole picture that the gallery can show."""
-    picture = PIL.Image.open(io.BytesIO(contents), formats=PICTURE_FORMATS)
+    picture = PIL.Image.open(io.BytesIO(contents), formats=FORMATS)
     if max(picture.size) > MAX_SIDE:
         raise ValueError(picture.size)
     picture.load()
@@ -29,7 +61,8 @@ def opened(contents: bytes) -> PIL.Image.Image:
 def encoded(picture: PIL.Image.Image) -> tuple[bool, str, str, str]:
     """The last fields of a `Portrait`. Only pixels are kept, since metadata may name the author."""
     still, is_jpeg = _pixels(picture), picture.format in ("JPEG", "MPO")
-    count = getattr(picture, "n_frames", 1)
+    # The later pages of a TIFF are layers or thumbnails, and no animation.
+    count = 1 if picture.format == "TIFF" else getattr(picture, "n_frames", 1)
     if is_jpeg:
         full = _base64(still, "jpeg", quality=95)
     elif 1 < count <= MAX_ANIMATION / math.prod(picture.size):
@@ -50,6 +83,9 @@ def _pixels(picture: PIL.Image.Image) -> PIL.Image.Image:
     upright = PIL.ImageOps.exif_transpose(picture) or picture
     if upright.mode.startswith("I"):  # Pillow would clip 16-bit grey to 255, and not scale it
         upright = PIL.Image.fromarray(np.rint(np.asarray(upright) / 257).astype(np.uint8))
+    elif upright.mode == "F":  # a TIFF of floats holds linear light
+        light = np.nan_to_num(np.asarray(upright)).clip(0, 1)
+        upright = PIL.Image.fromarray(np.rint(255 * light ** (1 / 2.2)).astype(np.uint8))
     page, upright = PIL.Image.new("RGB", upright.size, "white"), upright.convert("RGBA")
     page.paste(upright, mask=upright)
     return page

@@ -9,7 +9,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from rtedu.classroom.grading.grades import Row
 from rtedu.classroom.grading.layouts import NOTEBOOK, Layout
-from rtedu.classroom.grading.roster import Roster
+from rtedu.classroom.grading.roster import Roster, absentees
 from rtedu.classroom.grading.submissions import Student
 from rtedu.classroom.grading.tables import TableFile
 from rtedu.classroom.grading.worksheets import Participant, Worksheet
@@ -20,6 +20,10 @@ from rtedu.engine.writing import replacing
 # Why a row of the worksheet got no mark, or a submission did not get through.
 REASONS = {
     "absent": later("Left blank, because nothing was handed in"),
+    "member": later(
+        "In no file's name, so Canvas gives them their group's mark, if it handed in. Leave "
+        "them blank, since a mark for one member replaces the whole group's"
+    ),
     "ungraded": later("Left blank, because the work could not be graded"),
     "manual": later("Left blank until you fill in manual_points in grades.csv and grade again"),
     "twice": later("Left blank, because there are several submissions for this person"),
@@ -51,7 +55,7 @@ class Upload:
         if self.system is Layout.CANVAS:
             return tr(
                 "In Canvas, import the marks into the gradebook, and give feedback.zip to "
-                "Re-Upload Submissions. All members of a group get its feedback."
+                "Re-Upload Submissions. All members of a group get its mark and its feedback."
             )
         return tr(
             "In Moodle, upload the marks first, and feedback.zip after them. Moodle skips a mark "
@@ -79,9 +83,11 @@ def write_upload(
     """Only the new marks go back. Any other cell would undo what has changed since the download."""
     upload, graded = Upload(folder / "upload.csv", sheet.system), {r.student.key: r for r in rows}
     pages, marked = dict[str, Path](), []
+    absent = set(absentees(sheet, roster))
     for participant, students in roster.items():
         row = graded.get(students[0].key) if students else None
-        if reason := _obstacle(students, row, manual_possible):
+        is_member = not students and participant not in absent
+        if reason := "member" if is_member else _obstacle(students, row, manual_possible):
             upload.leave_out(reason, participant.name, participant.platform_id)
         elif row:
             marked.append(cells := list(participant.cells))
@@ -111,7 +117,7 @@ def write_upload(
 def _obstacle(students: Sequence[Student], row: Row | None, manual_possible: float) -> str:
     if len(students) > 1:
         return "twice"
-    if row and (row.graded or row.is_typed):
+    if row and row.has_mark:
         return "manual" if manual_possible and row.manual.points is None else ""
     if not students or students[0].handed_in_nothing:
         return "absent"

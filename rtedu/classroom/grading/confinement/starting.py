@@ -74,6 +74,8 @@ def running(main: str, folder: Path, threads: int = 1, **streams: Any) -> Iterat
         start_new_session=True,
         **streams,
     )
+    with suppress(OSError):  # if Linux runs out of memory, it is to end this and not the grader
+        Path(f"/proc/{process.pid}/oom_score_adj").write_text("1000")
     with process:
         try:
             yield process
