@@ -2,9 +2,21 @@
 
 from matplotlib.patches import Circle, Rectangle
 
-from rtedu.display.showing import Picture, picture
+from rtedu.display.showing import Picture
 from rtedu.engine.language import tr
-from rtedu.figures.sketch import BLUE, GREEN, GREY, INK, ORANGE, PALE, RED, Sketch, panels, unit
+from rtedu.figures.sketch import (
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    ORANGE,
+    PALE,
+    RED,
+    Sketch,
+    diagram,
+    panels,
+    unit,
+)
 
 SHAPE, MATERIAL, RECORD = "#CFE6F5", "#FBE7BC", PALE
 
@@ -26,7 +38,7 @@ def two_names() -> Picture:
         python.arrow(x + 0.95j, x / 4 - 0.22j, BLUE)
         cpp.text(x + 0.1j, name)
         _box(cpp, x - 0.6j, "Vec{1, 0, 0}", RECORD, 2.3 + 0.7j)
-    return picture(
+    return diagram(
         figure, tr("In Python two names point at one box. In C++ each name is its own box.")
     )
 
@@ -50,7 +62,7 @@ def hit_and_shape() -> Picture:
     sketch.text(6.3 + 0.2j, ".shape", BLUE, "left")
     sketch.arrow(7.2 - 0.9j, 9 - 0.9j, BLUE)
     sketch.text(8.1 - 0.6j, ".material", BLUE)
-    return picture(figure, tr("A hit points to its sphere, and the sphere points to its material"))
+    return diagram(figure, tr("A hit points to its sphere, and the sphere points to its material"))
 
 
 def number_or_class() -> Picture:
@@ -74,7 +86,7 @@ def number_or_class() -> Picture:
     alt = tr(
         "A table of materials and jobs. Adding glass changes three functions, or adds one class."
     )
-    return picture(figure, alt)
+    return diagram(figure, alt)
 
 
 def groups_in_groups() -> Picture:
@@ -95,4 +107,4 @@ def groups_in_groups() -> Picture:
     sketch.arrow(4.4 - 0.3j, 1.66 + 0.12j, RED)
     sketch.text(3.4 + 0.55j, tr("opens only the\ngroups in its way"), RED)
     sketch.text(2.2 - 1.1j, tr("a group's reach"), BLUE, "left")
-    return picture(figure, tr("Dashed circles enclose a branching ball and each of its branches"))
+    return diagram(figure, tr("Dashed circles enclose a branching ball and each of its branches"))

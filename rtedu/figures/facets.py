@@ -6,9 +6,21 @@ from itertools import pairwise
 
 import numpy as np
 
-from rtedu.display.showing import Picture, picture
+from rtedu.display.showing import Picture
 from rtedu.engine.language import tr
-from rtedu.figures.sketch import BLUE, GREEN, GREY, INK, ORANGE, PALE, RED, Sketch, panels, unit
+from rtedu.figures.sketch import (
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    ORANGE,
+    PALE,
+    RED,
+    Sketch,
+    diagram,
+    panels,
+    unit,
+)
 
 TILTS = [25, -35, 40, -15, 10, -45, 30, 5, -15, -40, 45, -25, 20, -15, 35, -30]  # in degrees
 
@@ -37,7 +49,7 @@ def microfacets() -> Picture:
         sketch.text(at + 1.7 * direction + 0.15j + 0.4 * (color == ORANGE), label, color)
     sketch.arrow(-3.6 + 0.7j, -3.6 + 1.7j, GREY)
     sketch.text(-3.6 + 1.9j, r"$\mathbf{n}$", INK)
-    return picture(figure, tr("A jagged surface. Three facets face halfway between eye and lamp"))
+    return diagram(figure, tr("A jagged surface. Three facets face halfway between eye and lamp"))
 
 
 def masking() -> Picture:
@@ -51,7 +63,7 @@ def masking() -> Picture:
         sketch.axes.plot(points.real, np.where(seen, points.imag, np.nan), color=BLUE, lw=4)
         for x in 1.3, 2.5, 3.7:
             sketch.arrow(complex(x, 0.6) + 0.9 * towards_eye, complex(x, 0.6), BLUE, 1.5)
-    return picture(figure, tr("From above every facet is seen. From low down, only the peaks are"))
+    return diagram(figure, tr("From above every facet is seen. From low down, only the peaks are"))
 
 
 def plastic_and_metal() -> Picture:
@@ -73,4 +85,4 @@ def plastic_and_metal() -> Picture:
         plastic.arrow(1.15, 1.15 + 0.6 * unit(degrees), RED)
     plastic.text(1.25 + 0.8j, tr("diffuse, $1 - F$"), RED)
     alt = tr("Plastic reflects a little light, and colours the rest inside. Metal only reflects")
-    return picture(figure, alt)
+    return diagram(figure, alt)

@@ -3,9 +3,9 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from rtedu.display.showing import Picture, picture
+from rtedu.display.showing import Picture
 from rtedu.engine.language import tr
-from rtedu.figures.sketch import BLUE, INK, RED
+from rtedu.figures.sketch import BLUE, INK, RED, diagram
 
 
 def ring_field() -> Picture:
@@ -17,6 +17,6 @@ def ring_field() -> Picture:
     lines = axes.contour(x, y, distance, levels, colors=colors, linewidths=[1, 3, 1, 1, 1])
     axes.clabel(lines, fontsize=10)
     axes.set(xlabel="x", ylabel="y", aspect="equal", title=tr("radius 2, thickness 0.75, at z = 0"))
-    return picture(
+    return diagram(
         figure, tr("The target: two sets of circles, where the cut passes through the ring")
     )

@@ -7,9 +7,9 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from rtedu import Vec3
-from rtedu.display.showing import Picture, picture
+from rtedu.display.showing import Picture
 from rtedu.engine.language import tr
-from rtedu.figures.sketch import BLUE, GREEN, GREY, ORANGE, PALE, RED, SKY, panels, unit
+from rtedu.figures.sketch import BLUE, GREEN, GREY, ORANGE, PALE, RED, SKY, diagram, panels, unit
 
 
 def equal_slices() -> Picture:
@@ -31,7 +31,7 @@ def equal_slices() -> Picture:
     one.text(tip.real / 2 - 0.13j, r"$\sqrt{1-u^2}$")
     one.line(0, tip.real, color=ORANGE, lw=4)
     one.angle(0, 40, 90, r"$\theta$", 0.25)
-    return picture(
+    return diagram(
         figure, tr("A dome cut into slices of equal height, and a direction at height u")
     )
 
@@ -50,7 +50,7 @@ def basis() -> Picture:
     s.text(0.95 - 0.25j, r"$-(\mathbf{a}\cdot\mathbf{n})\,\mathbf{n}$", ha="left")
     s.arrow(0, rest, RED)
     s.text(0.35 - 0.45j, tr("what is left"), RED, "right")
-    return picture(figure, tr("Taking from the x axis its part along the normal leaves a tangent"))
+    return diagram(figure, tr("Taking from the x axis its part along the normal leaves a tangent"))
 
 
 def solid_angle() -> Picture:
@@ -75,7 +75,7 @@ def solid_angle() -> Picture:
         s.text(1.13 + 1j * middle.imag, label, ha="left")
     s.text(1.07j, r"$\theta=0$")
     s.text(1.13 - 0.12j, tr("each cell: $\\sin\\theta\\,d\\theta\\,d\\varphi$"), ha="left")
-    return picture(
+    return diagram(
         figure, tr("A dome ruled in equal steps of angle has smaller cells near its pole")
     )
 
@@ -89,6 +89,6 @@ def directions(sets: Mapping[str, Sequence[Vec3]]) -> Picture:
         axes.scatter(x, y, s=60 / math.sqrt(len(x)) + 1, color=BLUE, lw=0)
         axes.set(title=title, xlim=(-1.1, 1.1), ylim=(-1.1, 1.1), xlabel="x", aspect="equal")
     row[0].set_ylabel("y")
-    return picture(
+    return diagram(
         figure, tr("Directions as points on the unit sphere: {sets}", sets="; ".join(sets))
     )

@@ -6,9 +6,9 @@ import numpy as np
 from matplotlib.patches import Circle, Ellipse
 from numpy.typing import ArrayLike
 
-from rtedu.display.showing import Picture, picture
+from rtedu.display.showing import Picture
 from rtedu.engine.language import tr
-from rtedu.figures.sketch import BLUE, GREEN, GREY, INK, PALE, RED, SKY, panels, unit
+from rtedu.figures.sketch import BLUE, GREEN, GREY, INK, PALE, RED, SKY, diagram, panels, unit
 
 
 def thin_lens() -> Picture:
@@ -30,7 +30,7 @@ def thin_lens() -> Picture:
     sketch.text(-0.6 + 0.5j, "$a$")
     sketch.line(-1.15j, sharp.real - 1.15j, marker="|")
     sketch.text(sharp.real / 2 - 1.35j, "$s$")
-    return picture(
+    return diagram(
         figure, tr("Rays from all over a lens meet on the plane of focus, and part again")
     )
 
@@ -48,7 +48,7 @@ def discs(sets: Mapping[str, ArrayLike]) -> Picture:
         sketch.ball(0, 1, "white")
         sketch.axes.scatter(*xy, 7, BLUE, lw=0)
         sketch.axes.add_patch(Circle((0, 0), 0.5, fill=False, ec=RED, lw=2, linestyle="--"))
-    return picture(
+    return diagram(
         figure,
         tr("Points on a disc, and a circle of half its radius: {sets}", sets="; ".join(sets)),
     )
@@ -70,6 +70,6 @@ def fog_paths() -> Picture:
     sketch.line(-1.2 - 1.05j, 2.9 - 1.05j, color=RED, lw=2)
     sketch.dot(2.9 - 1.05j, RED)
     sketch.text(3.1 - 1.05j, tr("absorbed"), RED, "left")
-    return picture(
+    return diagram(
         figure, tr("Three rays enter fog: one crosses, one zigzags, and one is absorbed")
     )

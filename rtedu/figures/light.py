@@ -6,9 +6,9 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from rtedu import Vec3
-from rtedu.display.showing import Picture, picture
+from rtedu.display.showing import Picture
 from rtedu.engine.language import tr
-from rtedu.figures.sketch import BLUE, GREEN, GREY, INK, ORANGE, RED, SKY, panels, unit
+from rtedu.figures.sketch import BLUE, GREEN, GREY, INK, ORANGE, RED, SKY, diagram, panels, unit
 
 
 def color_filter(light: Vec3, surface: Vec3) -> Picture:
@@ -25,7 +25,7 @@ def color_filter(light: Vec3, surface: Vec3) -> Picture:
         axes.set(title=title, ylim=(0, 1.15))
         axes.spines[["top", "right"]].set_visible(False)
     row[0].set_ylabel(tr("amount"))
-    return picture(
+    return diagram(
         figure,
         tr("Bars of red, green and blue: {light} times {surface}", light=light, surface=surface),
     )
@@ -46,7 +46,7 @@ def lambert() -> Picture:
             s.arrow(0, towards)
             s.text(1.15 * towards, r"$\mathbf{l}$")
             s.angle(0, 90 - theta, 90, r"$\theta$")
-    return picture(
+    return diagram(
         figure, tr("The same beam covers more of the surface when it arrives at a slant")
     )
 
@@ -74,7 +74,7 @@ def shadow_ray() -> Picture:
     alt = tr(
         "One shadow ray is blocked and one is not; up close, an offset lifts a ray off its surface"
     )
-    return picture(figure, alt)
+    return diagram(figure, alt)
 
 
 def reflection() -> Picture:
@@ -96,7 +96,7 @@ def reflection() -> Picture:
     s.text(1j, r"$\mathbf{n}$", GREEN)
     s.angle(0, 40, 90, r"$\theta$", 0.3)
     s.angle(0, 90, 140, r"$\theta$", 0.3)
-    return picture(figure, tr("Carry d on through the mirror, then lift it along n twice to get r"))
+    return diagram(figure, tr("Carry d on through the mirror, then lift it along n twice to get r"))
 
 
 def random_paths() -> Picture:
@@ -114,7 +114,7 @@ def random_paths() -> Picture:
         for start, end in zip([point, *stops], stops, strict=False):
             s.arrow(start, end, color, 1.6)
     s.dot(point)
-    return picture(
+    return diagram(
         figure, tr("Three paths from one floor point reach the sky, two by way of a ball")
     )
 
@@ -135,7 +135,7 @@ def reflection_terms() -> Picture:
     s.text(1.13 * unit(12), r"$\Omega$", GREY)
     s.angle(0, 48, 90, r"$\theta$", 0.3)
     s.dot(0)
-    return picture(
+    return diagram(
         figure, tr("Light arrives through a small wedge of the hemisphere, and some leaves")
     )
 
@@ -161,7 +161,7 @@ def refraction() -> Picture:
     alt = tr(
         "A ray bends towards the normal entering glass, away leaving it, or is wholly reflected"
     )
-    return picture(figure, alt)
+    return diagram(figure, alt)
 
 
 def lamp_cone() -> Picture:
@@ -179,6 +179,6 @@ def lamp_cone() -> Picture:
     s.text((center + edges[1]) / 2 + 0.15 + 0.1j, "$r$")
     s.arrow(0, 1j, GREEN)
     s.text(1.17j, r"$\mathbf{n}$", GREEN)
-    return picture(
+    return diagram(
         figure, tr("A lamp of radius r at a distance D fills a cone of half angle alpha")
     )

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from rtedu.display.showing import Picture, picture
+from rtedu.display.showing import Picture
 from rtedu.engine.language import tr
-from rtedu.figures.sketch import BLUE, INK, PALE, panels
+from rtedu.figures.sketch import BLUE, INK, PALE, diagram, panels
 
 
 def bumps_and_normals() -> Picture:
@@ -18,4 +18,4 @@ def bumps_and_normals() -> Picture:
         sketch.axes.plot(x, surface, color=INK)
         for foot, normal in zip((x + 1j * surface)[12:-5:10], normals[12:-5:10], strict=True):
             sketch.arrow(foot, foot + 0.5 * normal / abs(normal), BLUE, 1.3)
-    return picture(figure, tr("A wavy surface with its normals, and a flat one with the same ones"))
+    return diagram(figure, tr("A wavy surface with its normals, and a flat one with the same ones"))

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rtedu.display.showing import Picture, picture
+from rtedu.display.showing import Picture
 from rtedu.engine.language import tr
-from rtedu.figures.sketch import BLUE, GREEN, GREY, INK, PALE, RED, SKY, Sketch, panels
+from rtedu.figures.sketch import BLUE, GREEN, GREY, INK, PALE, RED, SKY, Sketch, diagram, panels
 
 # The letter F has no symmetry, so every turn and flip of it shows.
 LETTER = np.array([0, 2, 2 + 4j, 5 + 4j, 5 + 6j, 2 + 6j, 2 + 8j, 7 + 8j, 7 + 10j, 10j]) / 10
@@ -45,7 +45,7 @@ def matrix_columns(matrices: Mapping[str, ArrayLike]) -> Picture:
         origin, x, y = moved(matrix, [0, 1, 1j])
         sketch.arrow(origin, x, RED, 3)
         sketch.arrow(origin, y, GREEN, 3)
-    return picture(
+    return diagram(
         figure, tr("The letter F and two axes, after each of: {names}", names="; ".join(matrices))
     )
 
@@ -62,4 +62,4 @@ def two_spaces() -> Picture:
         sketch.dot(start + 0.6j, BLUE)
         sketch.arrow(start + 0.6j, end + 0.6j, BLUE)
         sketch.text((start + end) / 2 + 1j, f"$t = {end - start:.1f}$", INK)
-    return picture(figure, tr("A ray meets a stretched ball, and a shorter one meets a round ball"))
+    return diagram(figure, tr("A ray meets a stretched ball, and a shorter one meets a round ball"))

@@ -6,9 +6,9 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from rtedu.assets.noises import blend_weight
-from rtedu.display.showing import Picture, picture
+from rtedu.display.showing import Picture
 from rtedu.engine.language import tr
-from rtedu.figures.sketch import BLUE, RED
+from rtedu.figures.sketch import BLUE, RED, diagram
 
 
 def two_noises(table: Sequence[float]) -> Picture:
@@ -28,4 +28,4 @@ def two_noises(table: Sequence[float]) -> Picture:
         axes.grid(alpha=0.3)
     values.set_ylabel(tr("noise"))
     alt = tr("A curve through random heights, and one that crosses zero at random slopes")
-    return picture(figure, alt)
+    return diagram(figure, alt)

@@ -8,9 +8,9 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from rtedu.display.showing import Picture, picture
+from rtedu.display.showing import Picture
 from rtedu.engine.language import tr
-from rtedu.figures.sketch import BLUE, GREEN, INK, ORANGE, RED, SKY
+from rtedu.figures.sketch import BLUE, GREEN, INK, ORANGE, RED, SKY, diagram
 
 
 def curves(x: ArrayLike, lines: Mapping[str, ArrayLike], alt: str, **settings: Any) -> Picture:
@@ -24,7 +24,7 @@ def curves(x: ArrayLike, lines: Mapping[str, ArrayLike], alt: str, **settings: A
     axes.grid(alpha=0.3)
     axes.tick_params(which="both", labelsize=12)
     axes.legend()
-    return picture(figure, alt)
+    return diagram(figure, alt)
 
 
 def riemann_and_random(f: Callable[[np.ndarray], np.ndarray], points: np.ndarray) -> Picture:
@@ -40,7 +40,7 @@ def riemann_and_random(f: Callable[[np.ndarray], np.ndarray], points: np.ndarray
         axes.plot(x, f(x), "o", color=BLUE)
         axes.set(title=f"{name}: {f(x).mean():.3f}", xlabel="x", xlim=(0, 1))
     grid.set_ylabel("f(x)")
-    return picture(figure, tr("One curve, with evenly spaced samples and with random samples"))
+    return diagram(figure, tr("One curve, with evenly spaced samples and with random samples"))
 
 
 def convergence(estimator: Callable[[int, np.random.Generator], float], exact: float) -> Picture:
@@ -53,7 +53,7 @@ def convergence(estimator: Callable[[int, np.random.Generator], float], exact: f
     axes.axhline(exact, color=RED, label=tr("exact, {exact:.5g}", exact=exact))
     axes.set(xscale="log", xlabel=tr("samples, n"), ylabel=tr("estimate"))
     axes.legend()
-    return picture(
+    return diagram(
         figure, tr("Repeated estimates against the number of samples, and the exact value")
     )
 
@@ -71,4 +71,4 @@ def points(sets: Mapping[str, ArrayLike], cells: int = 1) -> Picture:
             axis.set_ticks(np.linspace(0, 1, cells + 1), minor=True)
         axes.grid(which="minor", alpha=0.5)
     row[0].set_ylabel("y")
-    return picture(figure, tr("Points in the unit square: {sets}", sets="; ".join(sets)))
+    return diagram(figure, tr("Points in the unit square: {sets}", sets="; ".join(sets)))

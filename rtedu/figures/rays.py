@@ -2,9 +2,21 @@
 
 import math
 
-from rtedu.display.showing import Picture, picture
+from rtedu.display.showing import Picture
 from rtedu.engine.language import tr
-from rtedu.figures.sketch import BLUE, GREEN, GREY, INK, ORANGE, RED, SKY, Sketch, panels, unit
+from rtedu.figures.sketch import (
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    ORANGE,
+    RED,
+    SKY,
+    Sketch,
+    diagram,
+    panels,
+    unit,
+)
 
 
 def camera() -> Picture:
@@ -24,7 +36,7 @@ def camera() -> Picture:
     s.text(0.98 + 0.55j, tr("image plane, $z=-1$"), ha="right")
     s.arrow(1.12, 1.12 - 1j * half, GREEN, 1.5)
     s.text(1.17 - 0.5j * half, "tan(fov/2)", GREEN, "left")
-    return picture(
+    return diagram(
         figure, tr("From the side: the eye, a plane of six rows one unit away, and a ray")
     )
 
@@ -47,7 +59,7 @@ def ray_and_sphere() -> Picture:
             first = next((x for x in roots if x > origin.real), None)
             for x in roots:
                 s.dot(x + 1j * origin.imag, RED if x == first else GREY, ms=10 if x == first else 5)
-    return picture(figure, tr("Four rays: passing a sphere, entering it, inside it, and beyond it"))
+    return diagram(figure, tr("Four rays: passing a sphere, entering it, inside it, and beyond it"))
 
 
 def nearest_hit() -> Picture:
@@ -66,7 +78,7 @@ def nearest_hit() -> Picture:
     s.text(2.2 + 1.15j, "hit.position", RED)
     s.text(3.1 - 0.45j, "hit.sphere")
     s.text(6.2 - 0.35j, tr("hidden"))
-    return picture(
+    return diagram(
         figure, tr("A ray stops at the nearer of two spheres, and the hit records where")
     )
 
@@ -105,6 +117,6 @@ def boxes() -> Picture:
         s.dot(x + 0.6j * x, RED if 2 < x < 4.5 else GREY)
     s.text(3.3 + 1.25j, tr("last in"), RED)
     s.text(3.6 + 3.1j, tr("first out"), RED)
-    return picture(
+    return diagram(
         figure, tr("Eight spheres in nested boxes, and a ray that crosses a box's two slabs")
     )

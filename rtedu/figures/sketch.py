@@ -2,15 +2,26 @@
 
 import cmath
 import math
+from dataclasses import replace
 from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Arc, Circle
 
+from rtedu.display.showing import Picture, picture
+
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 BLUE, ORANGE, GREEN, RED, SKY = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#56B4E9"
 INK, GREY, PALE = "#222222", "#808080", "#E8E8E8"
+
+
+def diagram(figure: Figure, alt: str) -> Picture:
+    """A figure that a dark theme shows light on dark, unless it holds an image."""
+    drawn = picture(figure, alt)
+    if any(axes.images for axes in figure.axes):
+        return drawn
+    return replace(drawn, markup=f'<div class="rtedu-line-art">{drawn.markup}</div>')
 
 
 def unit(degrees: float) -> complex:

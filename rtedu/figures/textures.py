@@ -4,9 +4,9 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from rtedu.display.showing import Picture, picture
+from rtedu.display.showing import Picture
 from rtedu.engine.language import tr
-from rtedu.figures.sketch import BLUE, GREY, INK, ORANGE, RED, SKY
+from rtedu.figures.sketch import BLUE, GREY, INK, ORANGE, RED, SKY, diagram
 
 
 def four_texels(values: ArrayLike, x: float, y: float) -> Picture:
@@ -25,7 +25,7 @@ def four_texels(values: ArrayLike, x: float, y: float) -> Picture:
     axes.plot(x, y, "*", color=RED, markersize=17, markeredgecolor="white")
     axes.set(xticks=range(columns + 1), yticks=range(rows + 1))
     axes.set(xlabel=tr("x, in texels from the left"), ylabel=tr("y, in texels from the top"))
-    return picture(figure, tr("A grid of texels, with a star between the centres of four of them"))
+    return diagram(figure, tr("A grid of texels, with a star between the centres of four of them"))
 
 
 def sky_map() -> Picture:
@@ -56,7 +56,7 @@ def sky_map() -> Picture:
         theta = top + 30 * np.concatenate([0 * steps, steps, 1 + 0 * steps, 1 - steps])
         flat.fill(phi, theta, color=color)
         globe.fill(*seen(phi, theta), color=color)
-    return picture(
+    return diagram(
         figure, tr("Two equal cells of a picture. On a globe, the one at the pole is small")
     )
 
@@ -79,6 +79,6 @@ def running_sums(weights: ArrayLike, u: float) -> Picture:
     stacked.set(
         title=tr("each on top of the last"), xlabel=tr("cell"), xlim=(-0.6, len(cells) - 0.4)
     )
-    return picture(
+    return diagram(
         figure, tr("Bars stacked like stairs. A level line at u meets exactly one of them")
     )

@@ -3,9 +3,21 @@
 import numpy as np
 from matplotlib.patches import Polygon, Rectangle
 
-from rtedu.display.showing import Picture, picture
+from rtedu.display.showing import Picture
 from rtedu.engine.language import tr
-from rtedu.figures.sketch import BLUE, GREEN, GREY, INK, ORANGE, PALE, RED, Sketch, panels, unit
+from rtedu.figures.sketch import (
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    ORANGE,
+    PALE,
+    RED,
+    Sketch,
+    diagram,
+    panels,
+    unit,
+)
 
 
 def _fill(s: Sketch, corners: list[complex], color: str = PALE, alpha: float = 1) -> None:
@@ -40,7 +52,7 @@ def plane_and_quad() -> Picture:
     top.text(corner - 0.3j, r"$\mathbf{q}$")
     top.text(corner + u - 0.3j, r"$\mathbf{u}$", BLUE)
     top.text(corner + v - 0.3, r"$\mathbf{v}$", RED)
-    return picture(
+    return diagram(
         figure, tr("A ray meets a plane, and two edges measure where in a quad it lands")
     )
 
@@ -59,7 +71,7 @@ def blended_normals() -> Picture:
     for normal in normals:
         smooth.arrow(2 * normal, 3 * normal, RED)
         smooth.dot(2 * normal, RED)
-    return picture(figure, tr("Flat normals jump at a corner, and blended ones turn gradually"))
+    return diagram(figure, tr("Flat normals jump at a corner, and blended ones turn gradually"))
 
 
 def lamp_patch() -> Picture:
@@ -81,7 +93,7 @@ def lamp_patch() -> Picture:
     s.text(target + 1.1 * normal + 0.15, tr("the lamp's normal"), GREEN, "left")
     s.text(-0.15 + 1j, tr("normal"), GREEN, "right")
     s.dot(0)
-    return picture(
+    return diagram(
         figure, tr("A patch of a slanted lamp, and the thin wedge that it fills from afar")
     )
 
@@ -102,6 +114,6 @@ def splits() -> Picture:
             box = Rectangle((x.min(), y.min()), np.ptp(x), np.ptp(y), fill=False, lw=2)
             box.set(edgecolor=color, linestyle=dashes)
             s.axes.add_patch(box)
-    return picture(
+    return diagram(
         figure, tr("Sixteen triangles halved in three ways, with a box around each half")
     )

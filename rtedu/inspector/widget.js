@@ -132,6 +132,7 @@ function fillTable(table, { headings, rays }) {
   const [head, body] = [table.tHead.rows[0], table.tBodies[0]];
   head.replaceChildren();
   body.replaceChildren();
+  table.style.setProperty("--rows", rays.length + 1);
   for (const heading of headings) add(head, "th", { scope: "col" }, heading);
   for (const { cells, kind, stroke, swatch } of rays) {
     const row = add(body, "tr");

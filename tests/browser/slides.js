@@ -2,15 +2,13 @@
 // slide was laid out: it reads the boxes of the text and of the pictures.
 () => {
   const faults = new Set();
-  const cells = [...document.querySelectorAll(".jp-Deck .jp-deck-mod-onscreen")];
+  const cells = [...document.querySelectorAll(".rtedu-show :is(.rtedu-slide > header, .rtedu-cell)")];
   const least = 0.02 * innerHeight;
   const describe = (node) => (node.alt || node.ariaLabel || node.textContent).trim().slice(0, 40);
-  const isFolded = (element) => element.closest(".jp-Cell-inputWrapper")?.offsetHeight === 0;
   const isBroken = (part) => [...part.getClientRects()].some((box, _, [first]) => box.top > first.bottom - 2);
 
-  // "hidden" for code that is folded away and for rows that a list scrolls to, else "cut" or "whole".
+  // "hidden" for rows that a list scrolls to, else "cut" or "whole".
   function visibility(box, element) {
-    if (isFolded(element)) return "hidden";
     const inside = (outer) =>
       box.left >= outer.left - 2 && box.right <= outer.right + 2 &&
       box.top >= outer.top - 3 && box.bottom <= outer.bottom + 3;
@@ -28,7 +26,7 @@
 
   const boxes = { text: [], picture: [] };
   function check(kind, box, element, size, name) {
-    if (!box.width || !element.checkVisibility({ visibilityProperty: true })) return;
+    if (!box.width || !element.checkVisibility({ visibilityProperty: true, opacityProperty: true })) return;
     const seen = visibility(box, element);
     if (seen === "hidden") return;
     if (seen === "cut") faults.add(`cut off: ${name}`);
@@ -49,7 +47,7 @@
       for (const word of node.data.matchAll(/\w+/g)) {
         range.setStart(node, word.index);
         range.setEnd(node, word.index + word[0].length);
-        if (isBroken(range) && !isFolded(element)) faults.add(`a broken word: ${word[0]}`);
+        if (isBroken(range)) faults.add(`a broken word: ${word[0]}`);
       }
     }
     for (const element of cell.querySelectorAll("mjx-c, input:not([type=color], [type=checkbox]), select")) {
@@ -74,6 +72,9 @@
         faults.add(`punctuation starts a line: ${describe(formula)}`);
       }
     }
+    for (const caption of cell.querySelectorAll("figcaption, option, .widget-label, .rtedu-status")) {
+      if (/[a-z]{2}_[a-z]|\^|\*\*/.test(caption.textContent)) faults.add(`code in a caption: ${describe(caption)}`);
+    }
     for (const error of cell.querySelectorAll("mjx-merror, .rtedu-failed")) {
       faults.add(`an error: ${describe(error)}`);
     }
@@ -81,7 +82,8 @@
 
   const area = ({ box }) => box.width * box.height;
   const total = (parts) => parts.reduce((sum, part) => sum + area(part), 0);
-  if (boxes.picture.length && total(boxes.picture) < total(boxes.text)) {
+  const prose = boxes.text.filter(({ element }) => !element.closest(".rtedu-answer"));
+  if (boxes.picture.length && total(boxes.picture) < total(prose)) {
     faults.add("the text is larger than the picture");
   }
   const overlap = (a, b) =>

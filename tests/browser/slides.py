@@ -1,9 +1,10 @@
 """Walk through lessons as slides, and report what is cut off or too small to read.
 
-python tests/browser/slides.py [--pictures FOLDER] [LESSON ...]
+python tests/browser/slides.py [--pictures FOLDER] [--dark] [LESSON ...]
 """
 
 import argparse
+import base64
 import io
 import sys
 import tempfile
@@ -14,16 +15,17 @@ import PIL.Image
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from browser.lab import PANEL, start_lab  # noqa: E402
+from browser.lab import start_lab  # noqa: E402
 from rtedu.courses.course import Course  # noqa: E402
 
 LESSONS = Course.built_in().handout / "lessons"  # in the language of RTEDU_LANGUAGE
-SCREENS = (1280, 720), (1920, 1080)
+# A projector's width and height, and the scaling that the computer applies to it.
+SCREENS = (1280, 720, 1), (1920, 1080, 1), (1280, 720, 1.5), (1920, 1080, 1.5)
 FAULTS = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
 READY = """async () => {
     await document.fonts.ready;
-    const slide = ".jp-deck-mod-onscreen";
-    const unready = `[data-rtedu-layout][aria-busy=true], ${slide} .jp-mod-placeholder,
+    const slide = ".rtedu-stage";
+    const unready = `${slide}[aria-busy=true],
         ${slide} .rtedu-canvas:not([data-frames]),
         ${slide} .rtedu-panel:not(:has(canvas)),
         ${slide} .jp-OutputArea-output.lm-Panel:not(.lm-mod-hidden, :empty, :has(*))`;
@@ -33,7 +35,8 @@ READY = """async () => {
     }
     return !!document.querySelector("[data-rtedu-layout]");
 }"""
-FIRST_CELL = f"{PANEL}.content.widgets.findIndex(cell => cell.hasClass('jp-deck-mod-onscreen'))"
+NUMBER = "parseInt(document.querySelector('.rtedu-show > footer > :last-child').textContent)"
+WAITING = ".rtedu-stage :is([data-from][inert], [data-answer][hidden], [data-opens]:not([open]))"
 
 
 def slide_starts(path):
@@ -56,42 +59,77 @@ def faults(page):
     return ["the slide never settled"]
 
 
-def start_show(notebook):
-    notebook.page.evaluate(f"{PANEL}.content.activeCellIndex = 0")
+def set_theme(notebook, shade):
+    theme = f"JupyterLab {shade}"
+    notebook.command("apputils:change-theme", theme=theme)
+    notebook.page.wait_for_selector(f"body[data-jp-theme-name='{theme}']", state="attached")
+    notebook.page.wait_for_selector("#jupyterlab-splash", state="detached")
+
+
+def start_show(notebook, number=1):
     notebook.command("deck:start")
+    go_to(notebook.page, number)
 
 
-def go_to(page, cell):
-    """Press a clicker's keys until the slide with this cell is on the screen."""
-    shown = f"{PANEL}.content.widgets[{cell}].hasClass('jp-deck-mod-onscreen')"
-    for _ in range(100):
-        if page.evaluate(shown):
-            return
-        page.keyboard.press("PageDown" if page.evaluate(FIRST_CELL) < cell else "PageUp")
-    raise AssertionError(f"the keys do not lead to cell {cell}")
+def go_to(page, number):
+    """Type a slide's number."""
+    page.evaluate("document.querySelector('.rtedu-show').focus()")
+    page.keyboard.type(f"{number}\n")
+    assert page.evaluate(NUMBER) == number
 
 
-def walk(notebook, path, pictures=None):
-    """The faults of every slide of a notebook that has been run, on each size of screen."""
+def cell(page, index):
+    """What the slide shows of the notebook's cell with this index."""
+    return page.locator(f".rtedu-show .rtedu-cell[data-index='{index}']")
+
+
+def reveal_picture(page):
+    while page.locator(".rtedu-stage [data-from][inert]").count():
+        page.keyboard.press("PageDown")
+
+
+def views(page, count):
+    """Press PageDown through a show. Yield each slide's number, and again at each answer."""
+    go_to(page, 1)
+    for number in range(1, count + 1):
+        reveal_picture(page)  # which had its room already
+        assert page.evaluate(NUMBER) == number
+        yield number
+        while page.locator(WAITING).count():
+            page.keyboard.press("PageDown")
+            yield number
+        page.keyboard.press("PageDown")
+
+
+def walk(notebook, path, pictures=None, screens=SCREENS):
+    """The faults of every slide of a notebook that has been run, on each screen."""
     page, found = notebook.page, [f"{path.stem}: {error}" for error in notebook.tracebacks()]
+    browser = page.context.new_cdp_session(page)  # Playwright cannot change a page's scaling
+
+    def use(width, height, scaling):
+        size = {"width": round(width / scaling), "height": round(height / scaling)}
+        metrics = {**size, "deviceScaleFactor": scaling, "mobile": False}
+        browser.send("Emulation.setDeviceMetricsOverride", metrics)
+        assert page.evaluate("[innerHeight, devicePixelRatio]") == [size["height"], scaling]
+
     start_show(notebook)
-    for width, height in SCREENS:
-        page.set_viewport_size({"width": width, "height": height})
-        shots = []
-        for cell in slide_starts(path):
-            go_to(page, cell)
-            found += [f"{path.stem}, cell {cell}, {width}×{height}: {f}" for f in faults(page)]
+    for width, height, scaling in screens:
+        use(width, height, scaling)
+        name, shots = f"{path.stem}-{height}-{100 * scaling:.0f}", []
+        for number in views(page, len(slide_starts(path))):
+            found += [f"{name}, slide {number}: {fault}" for fault in faults(page)]
             if pictures:
-                shots.append(page.screenshot())
-                (pictures / f"{path.stem}-{height}-{cell:02}.png").write_bytes(shots[-1])
+                shot = browser.send("Page.captureScreenshot", {"format": "jpeg"})["data"]
+                shots.append(base64.b64decode(shot))
+                (pictures / f"{name}-{number:02}-{len(shots):02}.jpg").write_bytes(shots[-1])
         if pictures:
-            contact_sheet(shots).save(pictures / f"{path.stem}-{height}.png")
+            contact_sheet(shots).save(pictures / f"{name}.png")
     notebook.command("deck:stop")
-    page.set_viewport_size(dict(zip(("width", "height"), SCREENS[0], strict=True)))
+    use(*SCREENS[0])
     return found
 
 
-def contact_sheet(shots, columns=3, width=640, height=360):
+def contact_sheet(shots, columns=4, width=480, height=270):
     sheet = PIL.Image.new("RGB", (columns * (width + 6), -(-len(shots) // columns) * (height + 6)))
     for place, shot in enumerate(shots):
         row, column = divmod(place, columns)
@@ -104,6 +142,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("lessons", nargs="*", help="a name's start, as in 08, or a path; else all")
     parser.add_argument("--pictures", type=Path, help="save screenshots and contact sheets here")
+    parser.add_argument("--dark", action="store_true", help="use JupyterLab's dark theme")
     options = parser.parse_args()
     paths = [] if options.lessons else decks()
     for name in options.lessons:
@@ -115,6 +154,7 @@ def main():
     with tempfile.TemporaryDirectory() as home, start_lab(Path(home)) as lab:
         for path in paths:
             with lab.open(path) as notebook:
+                set_theme(notebook, "Dark" if options.dark else "Light")
                 notebook.run_all()
                 found = walk(notebook, path, options.pictures)
             failed |= bool(found)

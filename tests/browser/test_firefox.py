@@ -28,7 +28,7 @@ CELLS = [
     slide("## A diagram"),
     "demos.pixel_ray()",
 ]
-AT_REST = "document.querySelector('.rtedu-canvas[aria-busy=false] canvas')?.toDataURL()"
+AT_REST = "document.querySelector('dialog .rtedu-canvas[aria-busy=false] canvas')?.toDataURL()"
 TITLE = "document.querySelector('.rtedu-inspector .title').textContent"
 
 
@@ -51,10 +51,10 @@ def test_the_widgets_work_on_slides(lab, firefox):
     firefox.evaluate("jupyterapp.commands.execute('deck:start')")
     assert faults() == []
 
-    slider = firefox.find(".rtedu-panel [role=slider]")
+    slider = firefox.find(".rtedu-show .rtedu-panel [role=slider]")
     lighter = picture_after(lambda: slider.send_keys(Keys.ARROW_RIGHT))
     assert (lighter[0, 0] == 51).all()
-    assert (picture_after(lambda: firefox.drag(".rtedu-canvas canvas", 80)) != lighter).any()
+    assert (picture_after(lambda: firefox.drag(".rtedu-show canvas", 80)) != lighter).any()
 
     firefox.press(Keys.PAGE_DOWN)
     assert faults() == []
@@ -64,7 +64,7 @@ def test_the_widgets_work_on_slides(lab, firefox):
     firefox.until(f"{TITLE}.startsWith('Pixel (7, ')")
 
     firefox.press(Keys.PAGE_DOWN)
-    assert faults() == [] and firefox.evaluate(slides.FIRST_CELL) == 4
+    assert faults() == [] and firefox.evaluate(slides.NUMBER) == 3
     firefox.evaluate(f"{PANEL}.sessionContext.shutdown()")
     firefox.evaluate(f"{PANEL}.context.save().then(() => null)")
 

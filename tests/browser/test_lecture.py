@@ -8,7 +8,6 @@ import pytest
 from playwright.sync_api import expect
 
 from browser import slides
-from browser.lab import PANEL, until
 from browser.watching import Shown
 
 pytestmark = pytest.mark.xdist_group("browser")
@@ -21,6 +20,15 @@ def place_of(call):
     return next(
         i for i, cell in enumerate(cells) if cell.cell_type == "code" and call in cell.source
     )
+
+
+def present(lesson, call):
+    """Start the show at the slide with this call, and reveal it. Returns its cell on the slide."""
+    place = place_of(call)
+    slides.start_show(lesson, sum(start <= place for start in slides.slide_starts(LESSON)))
+    slides.reveal_picture(lesson.page)
+    assert slides.faults(lesson.page) == []
+    return slides.cell(lesson.page, place)
 
 
 @pytest.fixture(scope="module")
@@ -44,16 +52,15 @@ def test_a_lesson_runs_and_its_live_picture_changes(lesson):
     assert fetched and all(url.startswith((home, f"blob:{home}", "data:")) for url in fetched)
 
 
-def test_every_slide_is_whole_and_legible_on_both_screens(lesson):
-    assert slides.walk(lesson, LESSON) == []
+def test_every_slide_is_whole_and_legible_on_the_smallest_and_largest_screens(lesson):
+    assert slides.walk(lesson, LESSON, screens=slides.SCREENS[1:3]) == []
 
 
 def test_a_long_path_in_the_inspector_moves_nothing_off_the_slide(lesson):
-    place = place_of("inspect_rays(")
-    slides.start_show(lesson)
-    slides.go_to(lesson.page, place)
-    assert slides.faults(lesson.page) == []
-    widget = lesson.cell(place)
+    widget = present(lesson, "inspect_rays(")
+    tree, stage = (lesson.page.locator(part).bounding_box() for part in (".tree", ".rtedu-stage"))
+    assert tree["y"] + tree["height"] > stage["y"] + 0.95 * stage["height"]
+    assert tree["height"] > 0.35 * 720
     before = widget.locator("canvas").bounding_box()
     spot = {"x": before["width"] * 169.5 / 480, "y": before["height"] * 263.5 / 360}
     widget.locator("canvas").click(position=spot)
@@ -63,42 +70,29 @@ def test_a_long_path_in_the_inspector_moves_nothing_off_the_slide(lesson):
     expect(widget.locator(".title")).to_contain_text("Pixel (169, 263)")
     assert slides.faults(lesson.page) == []
     assert widget.locator("canvas").bounding_box() == before
-    lesson.page.keyboard.press("PageDown")
-    widget.wait_for(state="hidden")
     lesson.command("deck:stop")
 
 
 def test_a_lesson_presents_as_slides_with_a_working_widget(lesson):
-    page, place = lesson.page, place_of("two_estimators(")
-    lesson.cell(0).locator(".jp-InputPrompt").click()
-    lesson.command("deck:start")
-    lesson.cell(place).wait_for(state="hidden")
-    for _ in range(2 * place):
-        if page.evaluate(f"{PANEL}.content.activeCellIndex") == place:
-            break
-        page.keyboard.press("Space")
-        page.wait_for_timeout(100)
-    assert lesson.cell(place).is_visible() and lesson.cell(0).is_hidden()
-
-    widget = Shown(lesson.cell(place))
-    box = widget.panel.bounding_box()
-    assert box["y"] >= 0 and box["y"] + box["height"] <= 720 and box["x"] + box["width"] <= 1280
+    page = lesson.page
+    widget = Shown(present(lesson, "two_estimators("))
+    here, choice = page.evaluate(slides.NUMBER), widget.panel.get_by_label("Scene", exact=True)
     # The floor fills the bottom of the first scene, and the furnace has only white sky there.
     assert widget.pixels()[-1].mean() < 240
-    widget.panel.get_by_label("Scene", exact=True).press("ArrowDown")
+    choice.press("End")
+    chosen = choice.input_value()
     widget.wait(lambda: (widget.pixels()[-1] > 250).all(), "the furnace")
     widget.canvas.press("ArrowRight")  # turns the view, and not the page
-    assert page.evaluate(f"{PANEL}.content.activeCellIndex") == place
+    assert page.evaluate(slides.NUMBER) == here
 
-    # One press of a clicker is one slide, whatever has the focus, and it changes no control.
-    starts, choice = slides.slide_starts(LESSON), widget.panel.get_by_label("Scene", exact=True)
-    here = starts.index(place - 1)
+    # A clicker leaves the slide whatever has the focus, and it changes no control.
     for control in widget.canvas, choice:
-        for key, step in ("PageUp", -1), ("PageDown", 1):
-            slides.go_to(page, place)
-            control.focus()
-            page.keyboard.press(key)
-            until(lambda at=starts[here + step]: page.evaluate(slides.FIRST_CELL) == at, page, key)
-    assert choice.input_value() == "furnace"
-    assert lesson.tracebacks() == [] and lesson.errors == []
+        control.focus()
+        for _ in range(1 + page.locator(slides.WAITING).count()):
+            page.keyboard.press("PageDown")
+        assert page.evaluate(slides.NUMBER) == here + 1
+        page.keyboard.press("PageUp")
+    assert choice.input_value() == chosen
     lesson.command("deck:stop")
+    assert lesson.cell(place_of("two_estimators(")).locator("canvas").count() == 2
+    assert lesson.tracebacks() == [] and lesson.errors == []

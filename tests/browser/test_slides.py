@@ -1,15 +1,16 @@
 """Slides of a lecturer's own, which use nothing of the course's but the extension."""
 
-import nbformat
+import io
+
+import numpy as np
+import PIL.Image
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from browser import slides
-from browser.lab import PANEL, Notebook, until
 
 pytestmark = pytest.mark.xdist_group("browser")
 
-PRESENTING = "document.body.dataset.jpDeckMode === 'presenting'"
 SQUARE = "PIL.Image.new('RGB', (90, 90), 'teal')"
 
 
@@ -27,6 +28,10 @@ CELLS = [
     slide(f"```\n{'a_long_name ' * 7}\n```\n\n" + "So $a + b = c + d = e + f$. " * 9),
     slide(f"<p style='word-break: break-all'>{'Unbreakable ' * 30}</p>"),
     slide("<p style='width: 1em'>$a + b$.</p>"),
+    slide("## Diagrams"),
+    new_code_cell("from rtedu import figures\nfigures.lambert()"),
+    new_code_cell("figures.four_texels([[0, 1], [1, 0]], 1, 1)"),
+    slide("<figure><figcaption>three_spheres</figcaption></figure>"),
 ]
 
 
@@ -34,63 +39,60 @@ CELLS = [
 def talk(lab):
     with lab.open(CELLS) as notebook:
         notebook.run_all()
+        slides.start_show(notebook)
         yield notebook
 
 
+def faults_of(talk, number):
+    slides.go_to(talk.page, number)
+    return slides.faults(talk.page)
+
+
 def test_pictures_fill_their_slides_and_code_shows_only_when_asked(talk):
-    def height(index, part):
-        slides.go_to(talk.page, index)
-        assert slides.faults(talk.page) == []
-        return talk.cell(index).locator(part).bounding_box()["height"]
-
-    slides.start_show(talk)
-    assert height(1, "img") > 570 and height(1, ".jp-Cell-inputWrapper") == 0
-    assert height(3, "img") > 570 and height(3, ".jp-Cell-inputWrapper") > 0
+    for number, index, shows_code in (1, 1, False), (2, 3, True):
+        assert faults_of(talk, number) == []
+        cell = slides.cell(talk.page, index)
+        assert cell.locator("img").bounding_box()["height"] > 570
+        assert cell.locator(".rtedu-code").is_visible() == shows_code
 
 
-def test_a_show_that_starts_as_another_stops_goes_on(talk):
-    talk.page.evaluate(
-        "jupyterapp.commands.execute('deck:stop')"
-        ".then(() => jupyterapp.commands.execute('deck:start'))"
-    )
-    talk.page.wait_for_timeout(1500)
-    assert talk.page.evaluate(PRESENTING)
+def test_titles_keep_their_place_and_a_slide_without_one_keeps_the_last(talk):
+    title, boxes, texts = talk.page.locator(".rtedu-slide h1"), [], []
+    for number in range(1, 5):
+        faults_of(talk, number)
+        boxes.append(title.bounding_box())
+        texts.append(title.inner_text())
+    assert boxes == 4 * boxes[:1]
+    assert texts[1:] == ["Much to say", "Far too much", "Far too much"]
 
 
 def test_no_formula_and_no_line_of_code_is_broken(talk):
-    slides.go_to(talk.page, 6)
-    assert slides.faults(talk.page) == []
+    assert faults_of(talk, 4) == []
 
 
 def test_a_formula_keeps_its_full_stop(talk):
-    slides.go_to(talk.page, 8)
-    assert slides.faults(talk.page) == []
+    assert faults_of(talk, 6) == []
 
 
-def test_the_walk_finds_text_that_is_broken_cut_off_or_small(talk):
-    slides.go_to(talk.page, 7)
-    assert slides.faults(talk.page) == ["a broken word: Unbreakable"]
-    slides.go_to(talk.page, 5)
-    found = "\n".join(slides.faults(talk.page))
+def test_the_walk_finds_text_that_is_broken_cut_off_small_or_code(talk):
+    assert faults_of(talk, 5) == ["a broken word: Unbreakable"]
+    assert faults_of(talk, 8) == ["code in a caption: three_spheres"]
+    found = "\n".join(faults_of(talk, 3))
     assert "cut off: Word after word" in found and "%: Tiny" in found
-    talk.command("deck:stop")
 
 
-def test_a_show_ends_with_its_tab_in_the_browser_and_in_jupyterlab(talk, lab):
-    nbformat.write(nbformat.v4.new_notebook(cells=CELLS), lab.folder / "next.ipynb")
-    slides.start_show(talk)
-    talk.page.wait_for_timeout(500)
-    with lab.browser.new_context() as context:  # as after a tab that was closed during the show
-        other = Notebook(context.new_page(), lab.address(CELLS))
-        assert not other.page.evaluate(PRESENTING)
-        talk.command("deck:stop")
+def test_diagrams_and_arrows_suit_the_dark_theme_and_an_image_keeps_its_shades(talk):
+    def greys(part):
+        return np.asarray(PIL.Image.open(io.BytesIO(part.screenshot())).convert("L"))
 
-        first = other.page.evaluate(f"{PANEL}.context.path")
-        other.command("docmanager:open", path="next.ipynb", factory="Editor")
-        other.command("docmanager:open", path=first)
-        other.page.evaluate(f"{PANEL}.context.save()")
-        slides.start_show(other)
-        assert slides.faults(other.page) == []
-        other.command("application:close")
-        until(lambda: not other.page.evaluate(PRESENTING), other.page, "the show to end")
-        assert other.page.locator("#jp-top-panel").is_visible()
+    page = talk.page
+    slides.set_theme(talk, "Dark")
+    try:
+        faults_of(talk, 7)
+        diagram, image = (greys(slides.cell(page, index).locator("img")) for index in (10, 11))
+        arrow = greys(page.get_by_role("button", name="Forward"))
+    finally:
+        slides.set_theme(talk, "Light")
+    assert np.median(diagram) == pytest.approx(np.median(arrow), abs=2) and np.median(arrow) < 30
+    assert diagram.max() > 200 and arrow.max() > 100
+    assert image[2, 2] == 255

@@ -2,7 +2,7 @@
 // slides.css does the layout. This tries values for its variables, and measures.
 
 const TEXT_SIZES = [3.4, 3.0, 2.7]; // in vh. At the last, a subscript is still over 2 vh
-const ROOMY_TEXT = 4; // for a slide with no picture
+const ROOMY_TEXT = [4.4, 4]; // for a slide with no picture
 const COLUMNS = [0.3, 0.4, 0.55]; // shares of the width that text may take, beside the picture
 const GOOD_SHARE = 0.4; // of the slide. For a smaller picture, smaller text is worth a try
 const WORTHWHILE = 1.15; // how much more picture a less plain layout has to give
@@ -12,24 +12,23 @@ const PICTURES = ".jp-OutputArea :is(img, canvas)";
 const WIDGETS = ".rtedu-panel, .rtedu-inspector";
 const BLOCKS = ".jp-RenderedMarkdown, .jp-OutputArea-output, .cm-scroller, mjx-container[display], pre";
 
-const within = (nodes, selector) => nodes.flatMap((node) => [...node.querySelectorAll(selector)]);
-const isFolded = (node) => node.closest(".jp-Cell-inputWrapper")?.offsetHeight === 0;
 const area = (node) => node.offsetWidth * node.offsetHeight;
 
 // The sizes of a slide's parts, as text that changes when the slide needs fitting again.
 export function measure(stage) {
-  const parts = stage.querySelectorAll(".jp-deck-mod-onscreen, .jp-deck-mod-onscreen .jp-OutputArea");
+  const parts = stage.querySelectorAll(".rtedu-cell, .jp-OutputArea");
   return [stage, ...parts].map((part) => `${part.offsetWidth}x${part.offsetHeight}`).join();
 }
 
-export function fit(stage, cells) {
+export function fit(stage) {
+  const all = (selector) => [...stage.querySelectorAll(selector)];
   const set = (name, value) => stage.style.setProperty(`--rtedu-${name}`, value);
-  const pictures = within(cells, PICTURES);
+  const pictures = all(PICTURES);
   for (const image of pictures.filter((picture) => picture.matches("img"))) {
     image.style.setProperty("--rtedu-width", image.getAttribute("width") ?? image.naturalWidth);
   }
-  const outputs = within(cells, ".jp-Cell-outputWrapper").filter((o) => o.querySelector(PICTURES));
-  const blocks = within(cells, BLOCKS).filter((block) => !isFolded(block));
+  const outputs = all(".rtedu-output").filter((o) => o.querySelector(PICTURES));
+  const blocks = all(BLOCKS);
 
   function apply({ text, column, zoom }) {
     stage.dataset.rteduLayout = column ? "beside" : "stacked";
@@ -60,9 +59,9 @@ export function fit(stage, cells) {
   }
 
   // A widget has its controls beside it already.
-  const columns = outputs.length === 1 && !within(cells, WIDGETS).length ? [0, ...COLUMNS] : [0];
+  const columns = outputs.length === 1 && !all(WIDGETS).length ? [0, ...COLUMNS] : [0];
   let best = null;
-  for (const text of pictures.length ? TEXT_SIZES : [ROOMY_TEXT, ...TEXT_SIZES]) {
+  for (const text of pictures.length ? TEXT_SIZES : [...ROOMY_TEXT, ...TEXT_SIZES]) {
     for (const layout of columns.map((column) => enlarged({ text, column }))) {
       if (layout && (!best || layout.share > WORTHWHILE * best.share)) best = layout;
     }

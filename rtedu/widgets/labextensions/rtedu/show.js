@@ -1,122 +1,203 @@
-// Additions to jupyterlab-slideshow: a clicker's keys, slides that fit, and shows that end.
+// A slide show. It is a modal dialog, so the browser makes all of JupyterLab inert behind it: no
+// key, click, menu, drag or paste can reach the notebook. Only code that was opened can be edited.
+import { takeKeys } from "./keys.js";
+import { outline } from "./outline.js";
+import { Presenter } from "./presenter.js";
+import { Stage } from "./stage.js";
+import { element, say } from "./words.js";
 
-import { fit, measure } from "./fit.js";
+const memory = (panel) => `rtedu:place:${panel.context.path}`;
 
-const DECK_SETTINGS = "jupyterlab-slideshow:plugin";
-const STEPS = {
-  PageDown: { direction: "down", alternate: "forward" },
-  PageUp: { direction: "up", alternate: "back" },
-};
+// Where this browser tab's last show of the notebook stood, as { slide, step }, or null.
+export const lastPlace = (panel) => JSON.parse(sessionStorage.getItem(memory(panel)));
 
-const presenting = () => document.body.dataset.jpDeckMode === "presenting";
-const cellsWith = (notebook, state) =>
-  notebook.widgets.filter((cell) => cell.hasClass(`jp-deck-mod-${state}`));
+export class Show {
+  slides = [];
+  place = { slide: 0, step: 0 };
+  #ended = new AbortController();
+  #typed = ""; // the digits of a slide's number
+  #list = element("nav", { hidden: true });
+  #number = this.#button("", "Go to a slide", "G", () => this.list());
+  #dialog = element("dialog", { className: "rtedu-show", tabIndex: -1 });
+  #commands;
+  #config;
+  #presenter;
 
-// The deck steps from cell to cell, even within a slide. Go on until the room sees a change.
-async function step(commands, notebook, way) {
-  const seen = () => cellsWith(notebook, "visible").map((cell) => cell.model.id).join();
-  const before = seen();
-  notebook.mode = "command"; // or the next slide's text would open for editing
-  for (let last; last !== notebook.activeCellIndex && seen() === before; ) {
-    last = notebook.activeCellIndex;
-    await commands.execute("deck:go", way);
-  }
-}
+  // It starts at `place`, or else at the slide of the selected cell.
+  constructor(panel, commands, lab, place) {
+    const notebook = panel.content;
+    [this.panel, this.stage, this.#commands] = [panel, new Stage(notebook), commands];
+    notebook.mode = "command";
+    // A notebook in this mode keeps only the cells in sight, and the show needs every output.
+    this.#config = notebook.notebookConfig.windowingMode === "full" && notebook.notebookConfig;
+    if (this.#config) notebook.notebookConfig = { ...this.#config, windowingMode: "none" };
 
-// Keep this notebook's slide fitted. Returns the function that undoes it all.
-function attend(panel) {
-  const notebook = panel.content;
-  const stage = notebook.viewportNode;
-  let [fitted, frame] = [null, null];
-
-  function refit() {
-    const cells = cellsWith(notebook, "onscreen");
-    const state = () => cells.map((cell) => cell.model.id).join() + measure(stage);
-    if (!cells.length || state() === fitted) return;
-    for (const { node, model } of cells) {
-      node.dataset.rteduTags = [model.getMetadata("tags") ?? []].flat().join(" ");
-      for (const part of [node, ...node.querySelectorAll(".jp-OutputArea")]) sizes.observe(part);
-    }
-    fit(stage, cells.map((cell) => cell.node));
-    fitted = state();
-  }
-  function soon() {
-    cancelAnimationFrame(frame);
-    stage.ariaBusy = true;
-    frame = requestAnimationFrame(() => {
-      refit();
-      stage.ariaBusy = false;
+    const bar = element("footer", {},
+      this.#button("×", "Stop Deck", "Esc", () => this.stop()),
+      this.#button(say("Notes"), "Presenter's window", "S", () => this.openPresenter()),
+      this.#button("‹", "Back", "PageUp", () => this.step(-1)),
+      this.#button("›", "Forward", "PageDown", () => this.step(1)),
+      this.#number,
+    );
+    const dialog = this.#dialog;
+    dialog.append(this.stage.screen, this.#list, bar);
+    dialog.onclose = () => this.stop();
+    dialog.onclick = ({ target }) => {
+      if (this.isBlank) this.blank(false);
+      else if (target.closest("a[data-commandlinker-command]")) this.stop(); // it opens a document
+    };
+    document.body.append(dialog);
+    document.body.dataset.rteduShow = "";
+    dialog.showModal();
+    dialog.focus();
+    takeKeys(this, dialog, this.#ended.signal);
+    panel.disposed.connect(this.stop, this);
+    notebook.model.cells.changed.connect(this.stop, this);
+    this.ready = this.#load(lab, place).catch((error) => {
+      this.stop();
+      throw error;
     });
   }
-  // Shift+Enter can land on a speaker's note, for which the deck shows an empty screen.
-  function moved() {
-    const isNote = notebook.activeCell?.model.getMetadata("slideshow")?.slide_type === "notes";
-    if (isNote) queueMicrotask(() => notebook.activeCellIndex++);
-    soon();
-  }
-  // When a control gets the focus its cell becomes the active one, and the deck focuses that.
-  function keepFocus({ target }) {
-    const index = notebook.widgets.findIndex((cell) => cell.outputArea?.node.contains(target));
-    if (index < 0 || index === notebook.activeCellIndex) return;
-    notebook.activeCellIndex = index;
-    target.focus({ preventScroll: true });
+
+  async #load(lab, place) {
+    const notebook = this.panel.content;
+    const slides = await outline(notebook, lab);
+    await Promise.all(notebook.widgets.map((cell) => cell.ready));
+    // Formulas are measured as they are typeset, so they must be on the page for it.
+    const parts = slides.flatMap(({ title, cells, notes }) => [title, ...cells, ...notes]);
+    const everything = element("div", { inert: true }, ...parts);
+    this.stage.node.append(everything);
+    await notebook.rendermime.latexTypesetter?.typeset(everything);
+    if (!slides.length || !this.isOn) return this.stop();
+
+    this.slides = slides;
+    const entry = ({ title }, slide) =>
+      element("button", { onclick: () => this.jump(slide) }, element("b", {}, slide + 1), ...title.cloneNode(true).childNodes);
+    this.#list.append(...slides.map(entry));
+    const selected = slides.findLastIndex(({ index }) => index <= notebook.activeCellIndex);
+    this.#go(place?.slide ?? selected, place?.step ?? 0);
   }
 
-  const sizes = new ResizeObserver(soon);
-  sizes.observe(stage);
-  notebook.activeCellChanged.connect(moved);
-  panel.node.addEventListener("focusin", keepFocus, true);
-  return () => {
-    cancelAnimationFrame(frame);
-    sizes.disconnect();
-    notebook.activeCellChanged.disconnect(moved);
-    panel.node.removeEventListener("focusin", keepFocus, true);
-    delete stage.dataset.rteduLayout;
-    stage.ariaBusy = null;
-    for (const name of ["pixel", "text", "column"]) stage.style.removeProperty(`--rtedu-${name}`);
-  };
-}
-
-// The deck stores "a show is on" among the user's settings, where it outlives the browser's tab.
-// Storing "off" is skipped too: the server's late answer would end a show that has begun since.
-async function forgetShows(app, registry) {
-  const store = registry.set.bind(registry);
-  registry.set = async (plugin, key, value) =>
-    plugin === DECK_SETTINGS && key === "active" ? undefined : store(plugin, key, value);
-  const settings = await registry.load(DECK_SETTINGS);
-  if (settings.get("active").user) {
-    await app.restored;
-    await settings.remove("active");
-    setTimeout(() => app.commands.execute("deck:stop")); // once the deck has acted on it
+  #button(text, words, key, act) {
+    const onmousedown = (event) => event.preventDefault(); // or it would keep the focus, and the space bar
+    const names = { ariaLabel: say(words), title: `${say(words)} (${key})` };
+    return element("button", { ...names, onmousedown, onclick: () => this.obey(act) }, text);
   }
-}
 
-export function improveShows(app, registry, MessageLoop) {
-  let [panel, leave] = [null, null];
+  get isOn() {
+    return !this.#ended.signal.aborted;
+  }
 
-  function endOnClose(_, message) {
-    if (message.type === "close-request") app.commands.execute("deck:stop");
-    return true;
+  get isBlank() {
+    return this.#dialog.classList.contains("rtedu-blank");
   }
-  function follow() {
-    const current = app.shell.currentWidget;
-    const shown = presenting() && current?.content?.viewportNode ? current : null;
-    if (shown === panel) return;
-    if (panel) MessageLoop.removeMessageHook(panel, endOnClose);
-    leave?.();
-    [panel, leave] = [shown, shown && attend(shown)];
-    if (panel) MessageLoop.installMessageHook(panel, endOnClose);
-  }
-  new MutationObserver(follow).observe(document.body, { attributeFilter: ["data-jp-deck-mode"] });
-  app.shell.currentChanged?.connect(follow);
 
-  // Before any slider, list or editor that has the focus can take the key for itself.
-  function onKey(event) {
-    if (!panel || !STEPS[event.key] || event.ctrlKey || event.metaKey || event.altKey) return;
-    event.preventDefault();
-    event.stopImmediatePropagation();
-    step(app.commands, panel.content, STEPS[event.key]);
+  get number() {
+    return `${this.#typed ? `${this.#typed}…` : this.place.slide + 1} / ${this.slides.length}`;
   }
-  window.addEventListener("keydown", onKey, true);
-  forgetShows(app, registry).catch(console.warn);
+
+  // Do what a key or a button asks. On a blank screen, it only brings the slide back.
+  obey(action) {
+    if (this.isBlank) this.blank(false);
+    else if (this.slides.length) action();
+    else this.ready.then(() => this.isOn && action());
+  }
+
+  #go(slide, step) {
+    slide = Math.max(0, Math.min(slide, this.slides.length - 1));
+    this.place = { slide, step: Math.min(step, this.slides[slide].steps) };
+    sessionStorage.setItem(memory(this.panel), JSON.stringify(this.place));
+    this.stage.show(this.slides[slide], this.place.step);
+    [...this.#list.children].forEach((entry, place) => (entry.ariaCurrent = place === slide));
+    this.#settle();
+  }
+
+  // Close the code, forget a half-typed number, and take the focus back from any control.
+  #settle() {
+    this.stage.closeCode();
+    this.#dialog.focus();
+    this.#typed = "";
+    this.type("");
+  }
+
+  // In the list of slides a step is a whole slide. Going back arrives at a slide's last step.
+  step(way) {
+    const { slide, step } = this.place;
+    if (!this.#list.hidden) this.#go(slide + way, 0);
+    else if (step + way >= 0 && step + way <= this.slides[slide].steps) this.#go(slide, step + way);
+    else if (this.slides[slide + way]) this.#go(slide + way, way > 0 ? 0 : Infinity);
+    else this.#settle();
+  }
+
+  jump(slide) {
+    this.#list.hidden = true;
+    this.#go(slide, 0);
+  }
+
+  type(digit) {
+    this.#typed = (this.#typed + digit).slice(-3);
+    this.#number.textContent = this.number;
+    this.#presenter?.update();
+  }
+
+  list() {
+    this.#list.hidden = !this.#list.hidden;
+    this.#settle();
+  }
+
+  blank(on = true) {
+    this.#dialog.classList.toggle("rtedu-blank", on);
+    this.#settle();
+  }
+
+  enter() {
+    if (this.#typed) this.jump(Number(this.#typed) - 1);
+    else if (!this.#list.hidden) this.list();
+    else this.stage.openCode();
+  }
+
+  escape() {
+    if (!this.#list.hidden) this.list();
+    else if (this.#typed || this.stage.openEditor) this.#settle();
+    else this.stop();
+  }
+
+  // Run the chosen code, and reveal its result if that was still held back.
+  run() {
+    const { chosen } = this.stage;
+    if (!chosen || chosen.node.inert) return;
+    this.#go(this.place.slide, Math.max(this.place.step, chosen.node.lastChild.dataset.from ?? 0));
+    this.#select(chosen.index);
+    this.#commands.execute("notebook:run-cell");
+  }
+
+  save() {
+    this.panel.context.save();
+  }
+
+  openPresenter() {
+    this.#presenter = Presenter.open(this, this.#presenter, this.#ended.signal);
+  }
+
+  #select(index) {
+    this.panel.content.deselectAll();
+    this.panel.content.activeCellIndex = index;
+  }
+
+  // The notebook does not get the focus back, since the next press of a clicker would edit it.
+  stop() {
+    if (!this.isOn) return;
+    this.#ended.abort();
+    this.stage.clear();
+    this.#dialog.remove();
+    delete document.body.dataset.rteduShow;
+    if (this.panel.isDisposed) return;
+    const notebook = this.panel.content;
+    this.panel.disposed.disconnect(this.stop, this);
+    notebook.model.cells.changed.disconnect(this.stop, this);
+    if (this.#config) notebook.notebookConfig = this.#config;
+    if (!this.slides.length) return;
+    this.#select(this.slides[this.place.slide].index);
+    notebook.scrollToItem(notebook.activeCellIndex, "start");
+  }
 }
