@@ -20,9 +20,7 @@ def gamma_split() -> Panel:
         picture = image.encode(gamma.value)
         picture[:, :column] = plain[:, :column]
         picture[:, max(column - 1, 0) : column + 1] = 255
-        status = tr(
-            "Left: linear, with no gamma. Right: linear^(1/{gamma:.1f}).", gamma=gamma.value
-        )
+        status = tr("Left: uncorrected. Right: corrected for gamma {gamma:.1f}.", gamma=gamma.value)
         return Frame({"": picture}, status)
 
     alt = tr("One picture, dark without gamma on the left and corrected on the right")

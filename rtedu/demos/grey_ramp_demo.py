@@ -3,7 +3,6 @@
 import numpy as np
 
 from rtedu.engine.language import tr
-from rtedu.image import GAMMA
 from rtedu.widgets.controls import slider
 from rtedu.widgets.frame import Frame
 from rtedu.widgets.panel import Panel
@@ -24,14 +23,7 @@ def grey_ramp() -> Panel:
         picture = np.dstack([picture.astype(np.uint8)] * 3)
         # An arrowhead under the ramp, at the chosen grey.
         picture[(2 * abs(columns - 2 * grey.value) <= rows - 288) & (rows < 312)] = (230, 100, 0)
-        status = tr(
-            "The squares give 50% of white's light.\nAt gamma {gamma}, byte {byte} "
-            "gives {light:.0%}.",
-            gamma=GAMMA,
-            byte=grey.value,
-            light=(grey.value / 255) ** GAMMA,
-        )
-        return Frame({"": picture}, status)
+        return Frame({"": picture}, tr("The squares give 50% of white's light."))
 
     alt = tr("A grey patch and a ramp of greys against a fine black and white checkerboard")
     # A browser that blended the squares would average their bytes, and show the wrong grey.

@@ -1,4 +1,4 @@
-"""Lesson 12: aiming finds a small lamp, bouncing finds a large one, and MIS gets both."""
+"""Lesson 12: light sampling finds a small lamp, BSDF sampling a large one, and MIS both."""
 
 from functools import partial
 
@@ -25,8 +25,8 @@ def _lit_by(radius: float) -> Scene:
 def lamp_size() -> Live:
     """Direct light by the three strategies, held at four samples in each pixel."""
     strategies: dict[str, tracers.Tracer] = {
-        tr("Bounce and hope"): partial(tracers.direct, aim=False),
-        tr("Aim at the lamp"): partial(tracers.direct, bounce=False),
+        tr("BSDF sampling"): partial(tracers.direct, aim=False),
+        tr("Light sampling"): partial(tracers.direct, bounce=False),
         tr("Both, with MIS"): tracers.direct,
     }
     radii = [0.05, 0.1, 0.2, 0.5, 1, 2, 5, 20, 100]

@@ -31,7 +31,7 @@ def matrix_order() -> Plot:
         return tr("The letter's foot ends at {left}, or at {right}.", left=feet[0], right=feet[1])
 
     controls = {
-        "angle": slider(tr("Turn about z (°)"), 30, 0, 180, 10),
+        "angle": slider(tr("Turn about z (°)"), 0, 0, 180, 10),
         "distance": slider(tr("Move along x"), 1.5, 0, 2, 0.25),
     }
     alt = tr("A letter that is turned and then moved, beside one that is moved and then turned")

@@ -1,4 +1,4 @@
-"""Lesson 13: in a hierarchy, ten times the spheres take only a few more tests."""
+"""Lesson 13: in a BVH, ten times the spheres take only a few more tests."""
 
 from functools import cache
 
@@ -6,6 +6,7 @@ import ipywidgets
 import numpy as np
 
 from rtedu import Camera, Ray, Rng, Scene, Sphere, Vec3, tracers
+from rtedu.demos.measured import Measured
 from rtedu.engine.language import tr
 from rtedu.widgets.live_view import Live
 
@@ -27,6 +28,14 @@ def _heat(scene: Scene, ray: Ray, rng: Rng, depth: int = 0) -> Vec3:
     return Vec3(min(heat, 1), min(max(heat - 1, 0), 1), min(max(heat - 2, 0), 1)) ** 2.2
 
 
+@cache
+def _mean_tests(count: int) -> float:
+    """The boxes and spheres that a camera ray is tested on, averaged over the picture."""
+    scene = _cloud(count)
+    rays = (scene.camera.ray(x, y, 24, 18) for x, y in np.ndindex(24, 18))
+    return float(np.mean([scene.hierarchy.search(ray)[2] for ray in rays]))
+
+
 def search_cost() -> Live:
     """A cloud of spheres beside a heat map of the boxes and spheres that each ray is tested on."""
     pair = {
@@ -34,8 +43,10 @@ def search_cost() -> Live:
         tr("Tests: black 0, white {hottest}", hottest=HOTTEST): _heat,
     }
     options = [(f"{count:,}", count) for count in (20, 200, 2000, 20_000)]
-    controls = {
-        "count": ipywidgets.SelectionSlider(options=options, value=200, description=tr("Spheres"))
-    }
+    count = ipywidgets.SelectionSlider(options=options, value=200, description=tr("Spheres"))
+
+    def cost() -> str:
+        return tr("A ray needs {tests:.0f} tests on average.", tests=_mean_tests(count.value))
+
     alt = tr("A ball made of small spheres, and a heat map that is brightest in the gaps")
-    return Live(_cloud, pair, controls, width=384, height=288, samples=16, alt=alt)
+    return Measured(cost, _cloud, pair, {"count": count}, 384, 288, samples=16, alt=alt)

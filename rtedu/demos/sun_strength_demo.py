@@ -1,4 +1,4 @@
-"""Lesson 16: a bounce copes with a cloudy sky, but only aiming finds the sun."""
+"""Lesson 16: BSDF sampling copes with a cloudy sky, but only light sampling finds the sun."""
 
 import ipywidgets
 
@@ -42,16 +42,14 @@ def _bouncing(scene: Scene, ray: Ray, rng: Rng, depth: int = 0) -> Vec3:
 
 
 def sun_strength() -> Live:
-    """Two balls under a sky, with and without aiming at it, held at 16 samples in each pixel."""
+    """Two balls under a sky, with and without light sampling, held at 16 samples in each pixel."""
     pair: dict[str, tracers.Tracer] = {
-        tr("Bounce and hope"): _bouncing,
-        tr("Aim as well"): tracers.path,
+        tr("BSDF sampling"): _bouncing,
+        tr("With light sampling"): tracers.path,
     }
     controls = {
-        "sun": ipywidgets.SelectionSlider(
-            options=[0, 0.1, 0.3, 1], value=0.3, description=tr("Sun")
-        ),
+        "sun": ipywidgets.SelectionSlider(options=[0, 0.1, 0.3, 1], description=tr("Sun")),
         "turn": slider(tr("Turn the sky (degrees)"), 105, 0, 360, 15),
     }
-    alt = tr("Two balls outdoors, twice: covered in white specks, and clean with sharp shadows")
+    alt = tr("Two balls outdoors, twice. In sunshine, only the first is covered in specks")
     return Live(_outdoors, pair, controls, 360, 270, samples=16, alt=alt)

@@ -1,4 +1,4 @@
-"""Lesson 17: bouncing wins where the lobe is narrower than the lamp, and aiming where it is not."""
+"""Lesson 17: BSDF sampling wins where the lobe is narrower than the lamp, and loses elsewhere."""
 
 from dataclasses import replace
 from functools import partial
@@ -12,11 +12,11 @@ from rtedu.rays import OFFSET
 from rtedu.tracers.path_tracer import emitted_light, sample_lights
 from rtedu.widgets.live_view import Live
 
-BOUNCE, AIM, BOTH = range(3)
+BSDF, LIGHT, BOTH = range(3)
 
 
-def _aimed(scene: Scene, hit: Hit, outgoing: Vec3, rng: Rng) -> Vec3:
-    """A sample of the lamps that takes all of the credit."""
+def _light_sample(scene: Scene, hit: Hit, outgoing: Vec3, rng: Rng) -> Vec3:
+    """A sample of the lamps, with no MIS weight."""
     if scene.lamps is None:
         return Vec3(0, 0, 0)
     point = hit.position + OFFSET * hit.normal
@@ -37,8 +37,8 @@ def lamplight(scene: Scene, ray: Ray, rng: Rng, depth: int = 0, strategy: int = 
     total, material, outgoing = hit.shape.emission, hit.shape.bsdf, -ray.direction
     if hasattr(material, "scatter"):
         return total
-    if strategy == AIM:
-        return total + _aimed(scene, hit, outgoing, rng)
+    if strategy == LIGHT:
+        return total + _light_sample(scene, hit, outgoing, rng)
     if strategy == BOTH:
         total += sample_lights(scene, hit, material, outgoing, rng)
     incoming, weight, pdf = bounce(material, hit, outgoing, rng)
@@ -57,8 +57,8 @@ def veach_plates() -> Live:
         return scene.with_shapes(replace(s, roughness=factor * s.roughness) for s in scene.shapes)
 
     strategies: dict[str, tracers.Tracer] = {
-        tr("Bounce"): partial(lamplight, strategy=BOUNCE),
-        tr("Aim"): partial(lamplight, strategy=AIM),
+        tr("BSDF sampling"): partial(lamplight, strategy=BSDF),
+        tr("Light sampling"): partial(lamplight, strategy=LIGHT),
         tr("Both, with MIS"): partial(lamplight, strategy=BOTH),
     }
     factors = [0.1, 0.25, 0.5, 1, 2, 4]
