@@ -79,8 +79,7 @@ def test_a_lesson_presents_as_slides_with_a_working_widget(lesson):
     here, choice = page.evaluate(slides.NUMBER), widget.panel.get_by_label("Scene", exact=True)
     # The floor fills the bottom of the first scene, and the furnace has only white sky there.
     assert widget.pixels()[-1].mean() < 240
-    choice.press("End")
-    chosen = choice.input_value()
+    choice.press("ArrowDown")
     widget.wait(lambda: (widget.pixels()[-1] > 250).all(), "the furnace")
     widget.canvas.press("ArrowRight")  # turns the view, and not the page
     assert page.evaluate(slides.NUMBER) == here
@@ -92,7 +91,7 @@ def test_a_lesson_presents_as_slides_with_a_working_widget(lesson):
             page.keyboard.press("PageDown")
         assert page.evaluate(slides.NUMBER) == here + 1
         page.keyboard.press("PageUp")
-    assert choice.input_value() == chosen
+    assert choice.input_value() == "Furnace"
     lesson.command("deck:stop")
     assert lesson.cell(place_of("two_estimators(")).locator("canvas").count() == 2
     assert lesson.tracebacks() == [] and lesson.errors == []

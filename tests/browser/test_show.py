@@ -88,13 +88,11 @@ def test_no_key_chord_click_drag_or_paste_edits_the_lesson(page):
     slides.cell(page, 1).locator("img").click()
     for keys in sorted(chords):
         press(page, *keys)
-    press(page, "Shift")
     page.keyboard.type(string.ascii_lowercase.replace("s", "") + "dd")
     if page.locator(".rtedu-blank").count():
         press(page, "b")
     slides.go_to(page, 3)
-    for index in 6, 7:
-        cell = slides.cell(page, index) if index == 7 else page.locator(".rtedu-slide h1")
+    for cell in page.locator(".rtedu-slide h1"), slides.cell(page, 7):
         cell.click(button="right")
         assert page.locator(".lm-Menu").count() == 0
         cell.drag_to(page.locator(".rtedu-stage"))

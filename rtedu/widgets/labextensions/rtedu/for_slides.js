@@ -3,6 +3,7 @@ import { hideNotes, NOTES_COMMAND } from "./notes.js";
 import { lastPlace, Show } from "./show.js";
 import { say } from "./words.js";
 
+const TOOLBAR_PLACE = 9; // after the buttons that run cells
 const CARDS = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24" width="16">
   <path class="jp-icon3" fill="#616161" fill-rule="evenodd" d="M6 4h16v12h-2V6H6zM2 8h16v12H2zm2 2v8h12v-8z"/>
 </svg>`;
@@ -30,8 +31,7 @@ export async function plugins(shared) {
     commands.addCommand("deck:stop", { label: () => say("Stop Deck"), execute: () => show?.stop() });
     app.docRegistry.addWidgetExtension("Notebook", {
       createNew({ toolbar }) {
-        const button = new lab.CommandToolbarButton({ commands, id: "deck:start", label: "" });
-        if (!toolbar.insertAfter("spacer", "deck", button)) toolbar.addItem("deck", button);
+        toolbar.insertItem(TOOLBAR_PLACE, "deck", new lab.CommandToolbarButton({ commands, id: "deck:start", label: "" }));
       },
     });
     hideNotes(app, notebooks);
