@@ -83,7 +83,8 @@
   const area = ({ box }) => box.width * box.height;
   const total = (parts) => parts.reduce((sum, part) => sum + area(part), 0);
   const prose = boxes.text.filter(({ element }) => !element.closest(".rtedu-answer"));
-  if (boxes.picture.length && total(boxes.picture) < total(prose)) {
+  const drawings = [...document.querySelectorAll(".rtedu-show svg[role=img]")].map((svg) => ({ box: svg.getBoundingClientRect() }));
+  if (boxes.picture.length && total([...boxes.picture, ...drawings]) < total(prose)) {
     faults.add("the text is larger than the picture");
   }
   const overlap = (a, b) =>

@@ -34,7 +34,7 @@ CELLS = [
     slide(fold("Unfolded."), "-"),
     slide(f"What else?\n\n{fold('Not for this slide.')}", "skip"),
     slide("## 日本語\n\nどうなるでしょうか。"),
-    new_code_cell("import ipywidgets\nipywidgets.Text(description='Name')"),
+    new_code_cell("from ipywidgets import *\nVBox([Text(description='Name'), IntSlider(50)])"),
     slide(f"And a second question?\n\n{fold('Not this answer.')}", "skip"),
 ]
 
@@ -174,6 +174,32 @@ def test_enter_opens_the_code_of_a_picture_and_a_widgets_field_takes_letters(pag
     assert page.get_by_label("Name").input_value() == "bags 1."
 
 
+def test_a_clicker_that_sends_arrows_does_not_move_a_slider_that_the_mouse_used(page):
+    press(page, "End", "PageDown")
+    assert slides.faults(page) == []
+    slider = page.locator(".rtedu-show [role=slider]")
+    slider.press("ArrowRight")
+    expect(slider).to_have_attribute("aria-valuenow", "51.0")
+    slider.click()
+    press(page, "ArrowLeft", "ArrowLeft")
+    assert page.evaluate(slides.NUMBER) == 3
+    slides.go_to(page, 4)
+    expect(slider).to_have_attribute("aria-valuenow", "51.0")
+
+
+def test_a_show_offers_to_run_the_cells_and_holds_back_a_picture_that_comes_late(page):
+    offer = page.locator(".rtedu-show").get_by_role("button", name="Run All Cells")
+    assert offer.count() == 0
+    page.evaluate(f"{NOTEBOOK}.widgets[4].model.clearExecution()")
+    press(page, "PageDown")
+    offer.click()
+    count = f"{NOTEBOOK}.widgets[%d].model.executionCount"
+    page.wait_for_function(f"{count % 4} && {count % 12} > {count % 4}")
+    assert slides.cell(page, 4).locator("img").count() == 1 and "img" not in seen(page)
+    press(page, "PageDown")
+    assert "img" in seen(page) and offer.count() == 0
+
+
 def test_the_number_opens_a_list_of_slides_and_a_show_starts_at_the_selected_cell(page, talk):
     number = page.get_by_role("button", name="Go to a slide")
     assert number.inner_text() == "1 / 4"
@@ -203,6 +229,13 @@ def test_a_second_window_has_the_notes_and_the_next_slide_and_takes_the_clicker(
     assert "back row" not in page.locator(".rtedu-show").text_content()
     with window.expect_event("close"):
         press(page, "Escape")
+
+
+def test_a_window_that_the_browser_forbids_is_explained(page):
+    page.evaluate("void ([window.realOpen, window.open] = [window.open, () => null])")
+    press(page, "s")
+    page.evaluate("void (window.open = realOpen)")
+    expect(page.locator(".rtedu-show > footer")).to_contain_text("Allow pop-up windows")
 
 
 def test_a_student_sees_no_notes_and_a_lecturer_can_ask_for_them(talk):

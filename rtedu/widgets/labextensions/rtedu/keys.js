@@ -66,6 +66,17 @@ export function takeKeys(show, root, signal) {
   }
   root.ownerDocument.defaultView.addEventListener("keydown", first, { capture: true, signal });
   root.addEventListener("keydown", (event) => obey(leftOver(event), event), { signal });
+  // Some clickers send arrows, so a control that the mouse has used does not keep the keys.
+  let isByMouse = false;
+  function release({ type }) {
+    const used = root.ownerDocument.activeElement;
+    const isDone = type === "change" || !used.matches("select, [type=color]");
+    if (isByMouse && isDone && used.matches(CONTROLS) && !used.matches(TEXT)) root.focus();
+  }
+  for (const type of ["pointerdown", "keydown"]) {
+    root.addEventListener(type, () => (isByMouse = type === "pointerdown"), { capture: true, signal });
+  }
+  for (const type of ["pointerup", "change"]) root.addEventListener(type, release, { signal });
   // JupyterLab listens on the document for its shortcuts and for its context menu.
   for (const type of ["keydown", "keyup", "contextmenu"]) {
     root.addEventListener(type, (event) => event.stopPropagation(), { signal });

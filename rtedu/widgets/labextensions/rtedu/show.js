@@ -6,6 +6,9 @@ import { Presenter } from "./presenter.js";
 import { Stage } from "./stage.js";
 import { element, say } from "./words.js";
 
+const PATIENCE = 5000; // milliseconds until a number that was typed without Enter is forgotten
+const RUN_ALL = "notebook:run-all-cells";
+
 const memory = (panel) => `rtedu:place:${panel.context.path}`;
 
 // Where this browser tab's last show of the notebook stood, as { slide, step }, or null.
@@ -16,6 +19,8 @@ export class Show {
   place = { slide: 0, step: 0 };
   #ended = new AbortController();
   #typed = ""; // the digits of a slide's number
+  #forgetting;
+  #hint = element("span", { role: "status" });
   #list = element("nav", { hidden: true });
   #number = this.#button("", "Go to a slide", "G", () => this.list());
   #dialog = element("dialog", { className: "rtedu-show", tabIndex: -1 });
@@ -33,6 +38,7 @@ export class Show {
     if (this.#config) notebook.notebookConfig = { ...this.#config, windowingMode: "none" };
 
     const bar = element("footer", {},
+      this.#hint,
       this.#button("×", "Stop Deck", "Esc", () => this.stop()),
       this.#button(say("Notes"), "Presenter's window", "S", () => this.openPresenter()),
       this.#button("‹", "Back", "PageUp", () => this.step(-1)),
@@ -110,13 +116,22 @@ export class Show {
     this.stage.show(this.slides[slide], this.place.step);
     [...this.#list.children].forEach((entry, place) => (entry.ariaCurrent = place === slide));
     this.#settle();
+    this.#hint.replaceChildren(...(this.stage.needsRun ? [this.#runAllButton()] : []));
+  }
+
+  #runAllButton() {
+    const onclick = () => {
+      this.#hint.replaceChildren();
+      this.#settle();
+      this.#commands.execute(RUN_ALL);
+    };
+    return element("button", { onclick }, `▶ ${this.#commands.label(RUN_ALL)}`);
   }
 
   // Close the code, forget a half-typed number, and take the focus back from any control.
   #settle() {
     this.stage.closeCode();
     this.#dialog.focus();
-    this.#typed = "";
     this.type("");
   }
 
@@ -135,7 +150,9 @@ export class Show {
   }
 
   type(digit) {
-    this.#typed = (this.#typed + digit).slice(-3);
+    clearTimeout(this.#forgetting);
+    if (digit) this.#forgetting = setTimeout(() => this.type(""), PATIENCE);
+    this.#typed = digit && (this.#typed + digit).slice(-3);
     this.#number.textContent = this.number;
     this.#presenter?.update();
   }
@@ -168,6 +185,7 @@ export class Show {
     if (!chosen || chosen.node.inert) return;
     this.#go(this.place.slide, Math.max(this.place.step, chosen.node.lastChild.dataset.from ?? 0));
     this.#select(chosen.index);
+    this.#hint.replaceChildren();
     this.#commands.execute("notebook:run-cell");
   }
 
@@ -177,6 +195,7 @@ export class Show {
 
   openPresenter() {
     this.#presenter = Presenter.open(this, this.#presenter, this.#ended.signal);
+    this.#hint.textContent = this.#presenter ? "" : say("Allow pop-up windows for this page, and press S again");
   }
 
   #select(index) {

@@ -66,6 +66,12 @@ export class Stage {
     return this.#chosen;
   }
 
+  // Whether the slide has code that has not run, and is not waiting to run.
+  get needsRun() {
+    const isUnrun = ({ model }) => model.executionCount === null && model.executionState !== "running" && model.sharedModel.getSource();
+    return this.#code.some(({ index }) => isUnrun(this.#notebook.widgets[index]));
+  }
+
   get openEditor() {
     return this.#code.find(({ editor }) => !editor.host.inert)?.editor;
   }

@@ -5,6 +5,7 @@ const JAPANESE = {
   "Start Deck": "スライドショーを開始 (Start Deck)",
   "Stop Deck": "スライドショーを終了",
   "Show Speaker Notes": "発表者ノートを表示",
+  "Allow pop-up windows for this page, and press S again": "このページのポップアップを許可して、もう一度 S を押してください",
   "Back": "戻る",
   "Forward": "進む",
   "Go to a slide": "スライドを選ぶ",
