@@ -23,7 +23,11 @@ class Page:
 
     def __init__(self, view):
         self.view, self.frames, self.loop = view, [], asyncio.new_event_loop()
-        view.canvas.send = lambda frame, files: self.frames.append(frame | {"files": files})
+        self.waits = []
+        view.canvas.send = self.receive
+
+    def receive(self, frame, files=()):
+        (self.waits if "waiting" in frame else self.frames).append(frame | {"files": files})
 
     def pull(self, id, *events, view=0, urgent=False):
         pull = {"view": view, "id": id, "events": events, "urgent": urgent or bool(events)}
@@ -167,3 +171,19 @@ def test_an_interrupt_during_a_step_is_answered_and_loses_no_samples(open_page, 
     while view.canvas.advance().next_in is not None:
         pass
     assert np.array_equal(view.image().pixels, render(scene, samples=8, **SMALL).pixels)
+
+
+def test_a_slow_step_says_that_it_is_working(dimmer, monkeypatch):
+    slider, page = dimmer
+    add_samples = progressive._add_samples
+
+    def slow(*arguments):
+        for _ in range(3000):
+            threading.Event().wait(0 if page.waits else 0.01)
+        add_samples(*arguments)
+
+    page.waits.clear()
+    monkeypatch.setattr(canvas, "PATIENCE", 0.01)
+    monkeypatch.setattr(progressive, "_add_samples", slow)
+    slider.value = 101
+    assert page.next_frame()["ids"] == [3] and page.waits[0]["waiting"].startswith("Working")

@@ -76,6 +76,48 @@ def test_a_redefinition_changes_the_picture_and_keeps_the_camera(run, once, agai
     assert colors(view, inspector) == {GREEN} and view.scene.camera == camera != Scene().camera
 
 
+GREY = "Vec3(1, 1, 1) * "
+
+
+@pytest.mark.parametrize(
+    ("cell", "knob"),
+    [
+        (f"k = Knob(0.0)\n{READS}{GREY}k.value", "k"),
+        (f"def t(scene, ray, rng, k=Knob(0.0)): return {GREY}k.value", "t.__defaults__[0]"),
+        (f"_k = {{'a': [Knob(0.0)]}}\n{READS}{GREY}_k['a'][0].value", "_k['a'][0]"),
+        (f"class C: k = Knob(0.0)\n{READS}{GREY}C.k.value", "C.k"),
+        (f"def m(k): return lambda scene, ray, rng: {GREY}k.value\nt = m(k := Knob(0.0))", "k"),
+        (
+            "class T:\n    def __init__(self): self.k = Knob(0.0)\n"
+            f"    def __call__(self, scene, ray, rng): return {GREY}self.k.value\nt = T()",
+            "t.k",
+        ),
+    ],
+)
+def test_a_slider_keeps_its_value_and_drives_the_knob_of_a_cell_that_is_run_again(run, cell, knob):
+    run(cell)
+    slider = run(f"import ipywidgets\nc = {{{knob}: (s := ipywidgets.FloatSlider(3))}}\ns")
+    opening = "live(Scene(), t, controls=c, width=4, height=3, samples=2)"
+    view = run(opening)
+    for _ in range(2):
+        run(cell)
+        assert (view.image().pixels == slider.value).all()
+        slider.value += 1
+        assert (view.image().pixels == slider.value).all() and not settle(view).notice
+    view.close()
+    run(cell)
+    assert (run(opening).image().pixels == 5).all()  # though `c` still has the first knob
+
+
+def test_a_slider_finds_its_knob_when_it_is_read_and_says_when_it_is_not(run):
+    run(f"import ipywidgets\nk, other = Knob(0.0), Knob(7.0)\n{READS}Vec3{RED}")
+    view = run("live(Scene(), t, controls={k: ipywidgets.FloatSlider(3)}, width=4, height=3)")
+    for body, value in ("k.value", 3), ("other.value", 7), ("k.value", 3):
+        run(f"k = Knob(0.0)\n{READS}{GREY}{body}")
+        assert (view.image().pixels == value).all()
+        assert ("no longer reads" in settle(view).notice) == (value == 7)
+
+
 def test_a_tracer_is_followed_as_it_gains_and_loses_a_decorator(run):
     run(f"{WRAP}\n{READS}Vec3{RED}")
     view, inspector = opened(run, "t")

@@ -18,10 +18,10 @@ import PIL.Image
 import pytest
 from scipy import integrate, special
 
-from rtedu import Knob, Scene, Sphere, Vec3, demos, length, live, load_scene, render, show, tracers
+from rtedu import Knob, Scene, Vec3, demos, length, live, load_scene, render, show, tracers
 from rtedu.figures.desk_file import save_desk
 from rtedu.figures.desk_lamp import desk
-from rtedu.widgets import drafts, progressive, studio
+from rtedu.widgets import progressive
 from rtedu.widgets.picking import outline
 
 SMALL = {"width": 48, "height": 36}
@@ -156,7 +156,8 @@ def never_accepts(scene, ray, rng):
 )
 def test_a_tracers_trouble_is_told_in_the_widget(tracer, notice, failed, monkeypatch):
     if tracer is never_accepts:
-        monkeypatch.setattr(progressive, "STUCK", 0.3)
+        monkeypatch.setattr(progressive, "STUCK", 1000)  # so that only its silence can stop it
+        monkeypatch.setattr(progressive, "SILENT", 0.2)
     view = live(SCENE, tracer, samples=1, **SMALL)
     frame = settle(view)
     assert re.search(notice, frame.notice, re.DOTALL) and frame.failed == failed
@@ -267,102 +268,6 @@ def test_a_selected_spheres_outline_grazes_it():
             ray = camera.viewport(4, 3).ray(4 * x, 3 * y)
             miss = length(ray.direction.cross(sphere.center - ray.origin))
             assert miss == pytest.approx(sphere.radius, abs=0.005)
-
-
-@pytest.mark.parametrize("scene", [SCENE, load_scene("five_spheres"), Scene()])
-def test_a_new_sphere_appears_in_view(scene, tmp_path):
-    made = studio(scene, tmp_path / "new.toml")
-    made.add.click()
-    rays = (scene.camera.ray(x, y, **SMALL) for x in range(48) for y in range(36))
-    assert len(scene.spheres) in {hit.index for hit in map(made.scene.intersect, rays) if hit}
-
-
-def test_the_studio_carries_on_from_its_file(tmp_path):
-    path = tmp_path / "mine.toml"
-    Scene([Sphere(Vec3(0.123456, 0, -3), 1)]).save(path)
-    made = studio(path=path)
-    for radius in 0.5, 0.25:
-        made.fields["radius"].value = radius
-        made.saver.button.click()
-        assert load_scene(path) == Scene([Sphere(Vec3(0.123456, 0, -3), radius)])
-
-
-@pytest.mark.parametrize("loaded", [False, True])
-def test_the_studio_asks_before_it_replaces_other_work(tmp_path, loaded):
-    path = tmp_path / "mine.toml"
-    SCENE.save(path)
-    made = studio(None if loaded else SCENE, path)
-    for work in "# an evening's work", "# and more, while the question was open":
-        path.write_text(work)
-        made.saver.button.click()
-        assert path.read_text() == work and made.saver.confirm.layout.display != "none"
-    made.saver.button.click()  # as in a double click
-    assert path.read_text() == work
-    made.saver.confirm.click()
-    assert load_scene(path) == SCENE
-
-
-def test_undo_takes_back_a_whole_drag_at_once_and_redo_brings_it_again(tmp_path):
-    made, states = studio(SCENE, tmp_path / "mine.toml"), [SCENE]
-    for radius in 0.9, 0.8, 0.7:
-        made.fields["radius"].value = radius
-    for step in made.remove.click, made.add.click, lambda: setattr(made.sky, "value", "red"):
-        states.append(made.scene)
-        step()
-    last = made.scene
-    for state in reversed(states):
-        made.undo.click()
-        assert made.scene == state
-    assert made.undo.disabled and made.saver.message.value == "" and made.sky.value == "#ffffff"
-    for _ in states:
-        made.redo.click()
-    assert made.scene == last and made.redo.disabled
-
-
-@pytest.mark.parametrize("new_kernel", [False, True])
-def test_unsaved_edits_and_the_camera_come_back_until_they_are_saved(tmp_path, new_kernel):
-    path = tmp_path / "mine.toml"
-    SCENE.save(path)
-    first = studio(path=path, tracer=tracers.flat)
-    first.remove.click()
-    settle(first, {"type": "drag", "dx": 0.1, "dy": 0})
-    if new_kernel:
-        drafts._drafts.clear()
-    second = studio(path=path)
-    assert second.scene == first.scene != load_scene(path)
-    second.saver.button.click()
-    assert load_scene(path) == first.scene and list(tmp_path.iterdir()) == [path]
-    assert second.saver.message.value.startswith("Saved")
-    second.canvas.advance({"type": "zoom", "steps": 1})
-    assert second.saver.message.value == "Not saved yet"
-
-
-def test_edits_of_a_given_scene_outlive_the_kernel(tmp_path):
-    first = studio(SCENE, tmp_path / "mine.toml")
-    first.remove.click()
-    first.close()
-    drafts._drafts.clear()
-    assert studio(load_scene("three_spheres"), tmp_path / "mine.toml").scene == first.scene != SCENE
-
-
-@pytest.mark.parametrize("new_kernel", [False, True])
-def test_opening_another_scene_leaves_the_unsaved_one_an_undo_away(tmp_path, new_kernel):
-    first = studio(SCENE, tmp_path / "mine.toml")
-    first.remove.click()
-    first.close()
-    if new_kernel:
-        drafts._drafts.clear()
-    second = studio(load_scene("furnace"), tmp_path / "mine.toml")
-    assert second.scene == load_scene("furnace") and "Undo" in second.saver.message.value
-    second.undo.click()
-    assert second.scene == first.scene
-
-
-@pytest.mark.parametrize("name", ["lesson.ipynb", "no/such/folder.toml"])
-def test_the_studio_says_why_it_cannot_save(tmp_path, name):
-    made = studio(SCENE, tmp_path / name)
-    made.saver.button.click()
-    assert made.saver.message.value.startswith("Not saved: ") and not any(tmp_path.iterdir())
 
 
 def test_the_manuals_examples_run(tmp_path, monkeypatch):

@@ -1,27 +1,21 @@
 """Write a scene as the TOML that `scene_reader` reads."""
 
-import hashlib
 import json
-import os
 from collections.abc import Callable, Mapping
 from dataclasses import fields
 from enum import Enum
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-import PIL.Image
-
 from rtedu.engine.assembly import Assembly
 from rtedu.engine.language import tr
 from rtedu.engine.surfaces import LOOKS
-from rtedu.engine.writing import ensure_writable, replacing, write_whole
+from rtedu.engine.writing import ensure_writable, write_whole
 from rtedu.files.model_reader import SUFFIXES
-from rtedu.files.picture_writer import save_exr
-from rtedu.files.reading import SceneError
-from rtedu.files.texels import Levels, Texels, levels_from
-from rtedu.files.triangles import Triangles, triangles_from
+from rtedu.files.stored import Stored, file_for
+from rtedu.files.triangles import Triangles
 from rtedu.vector import Vec3
 
 VERSION = 3
@@ -29,7 +23,6 @@ VERSION = 3
 NEW_KEYS = {"aperture", "focus", "texture", "roughness", "density"}
 _OF_VERSION_1 = {"[camera]", "[[sphere]]"}
 _OF_VERSION_2 = _OF_VERSION_1 | {"[environment]", "[[quad]]", "[[mesh]]"}
-Stored = Triangles | Texels | Levels | Assembly  # what a scene file names a file for
 
 
 class Kinds(NamedTuple):
@@ -43,7 +36,7 @@ class Kinds(NamedTuple):
     environment: type
 
 
-def save_scene(scene: Any, path: str | PathLike[str], kinds: Kinds) -> None:
+def save_scene(scene: Any, path: str | PathLike[str], kinds: Kinds, comment: str = "") -> None:
     """Write `scene` so that it loads back equal, in the oldest version that can hold it.
 
     Meshes and pictures that have no file yet are written to a folder beside the scene.
@@ -52,6 +45,14 @@ def save_scene(scene: Any, path: str | PathLike[str], kinds: Kinds) -> None:
         raise ValueError(
             tr("{path}: a scene is saved as TOML, so end its name in .toml", path=path)
         )
+    ensure_writable(path)
+    file = Path(path).expanduser()
+    name_of = partial(file_for, home=file.parent, folder=file.with_name(f"{file.stem}_files"))
+    write_whole(path, scene_text(scene, kinds, name_of), comment and f"\n# {comment}\n")
+
+
+def scene_text(scene: Any, kinds: Kinds, name_of: Callable[[Stored], str]) -> str:
+    """The TOML. `name_of` is asked once about each mesh, picture and model, if all can be held."""
     headings = {kind: f"[[{name}]]" for name, kind in reversed([*kinds.shapes.items()])}
     always = "position", "look_at", "fov", "up"
     tables = [("[camera]", _keys(scene.camera, kinds, always=always))]
@@ -69,20 +70,19 @@ def save_scene(scene: Any, path: str | PathLike[str], kinds: Kinds) -> None:
             ]
     version = max(2 if scene.fog else 1, *(_version(*table) for table in tables))
 
-    ensure_writable(path)
     lines = [f"version = {version}"]
     names: dict[int, str] = {}
 
-    def name_of(data: Stored) -> str:
+    def named(data: Stored) -> str:
         if id(data) not in names:
-            names[id(data)] = _file_for(data, Path(path).expanduser())
+            names[id(data)] = name_of(data)
         return names[id(data)]
 
     if scene.environment is None:
-        lines.append(f"sky = {_toml(scene.sky, name_of)}")
+        lines.append(f"sky = {_toml(scene.sky, named)}")
     for heading, keys in tables:
-        lines += ["", heading, *(f"{key} = {_toml(value, name_of)}" for key, value in keys.items())]
-    write_whole(path, "\n".join(lines) + "\n")
+        lines += ["", heading, *(f"{key} = {_toml(value, named)}" for key, value in keys.items())]
+    return "\n".join(lines) + "\n"
 
 
 def _version(heading: str, keys: dict[str, Any]) -> int:
@@ -134,58 +134,6 @@ def _only_in_python(thing: Any) -> ValueError:
             kind=type(thing).__name__,
         )
     )
-
-
-def _file_for(data: Stored, scene_path: Path) -> str:
-    """The name of a file that holds `data`, as seen from the scene file."""
-    path = data.path
-    if isinstance(data, Assembly):
-        if path is None or not path.is_file():
-            raise SceneError(tr("the model {path} is no longer there: put it back", path=path))
-        path = path.parent.resolve() / path.name
-    elif path is None or not _holds(path, data):
-        folder = scene_path.with_name(f"{scene_path.stem}_files")
-        folder.mkdir(exist_ok=True)
-        path = _write(data, folder).resolve()
-    else:
-        path = path.resolve()
-    home = scene_path.parent.resolve()
-    return Path(os.path.relpath(path, home) if path.anchor == home.anchor else path).as_posix()
-
-
-def _write(data: Triangles | Texels | Levels, folder: Path) -> Path:
-    """Named after its contents, the file can never replace one that another scene needs."""
-    if isinstance(data, Triangles):
-        arrays = [data.corners, data.uvs, data.normals]
-    elif isinstance(data, Levels):
-        is_unused = data.levels.shape[2] in (2, 4) and not data.has_alpha
-        arrays = [data.levels[..., :-1] if is_unused else data.levels]
-    else:
-        arrays = [data.pixels if data.alpha is None else np.dstack([data.pixels, data.alpha])]
-    digest = hashlib.sha256(repr([array.shape for array in arrays]).encode())
-    for array in arrays:
-        digest.update(array.tobytes())
-    name, pixels = digest.hexdigest()[:10], arrays[0]
-    if isinstance(data, Triangles):
-        data.save(path := folder / f"mesh-{name}.obj")
-    elif pixels.dtype.kind == "f" and pixels.shape[2] == 3:
-        save_exr(path := folder / f"picture-{name}.exr", pixels)
-    elif pixels.dtype == np.uint8 and pixels.shape[2] > 2:
-        with replacing(path := folder / f"picture-{name}.png") as file:
-            PIL.Image.fromarray(pixels).save(file, "png")
-    else:
-        with replacing(path := folder / f"picture-{name}.npy") as file:
-            np.save(file, pixels)
-    return path
-
-
-def _holds(path: Path, data: Triangles | Texels | Levels) -> bool:
-    """The file may have been changed or removed since it was read."""
-    readers: dict[type, Any] = {Triangles: triangles_from, Levels: levels_from}
-    try:
-        return data == readers.get(type(data), Texels)(path)
-    except SceneError:
-        return False
 
 
 def _toml(value: Any, name_of: Callable[[Stored], str]) -> str:

@@ -115,6 +115,7 @@ function build(model, el, emit) {
   for (let place = 0; place < model.get("count"); place++) addFigure();
   resize();
   return function show(frame, bitmaps) {
+    if (frame.waiting) return update(status, { textContent: frame.waiting });
     bitmaps.forEach((bitmap, place) => {
       const figure = row.children[place];
       const canvas = figure.querySelector("canvas");
@@ -133,6 +134,7 @@ function build(model, el, emit) {
     update(notice, { textContent: frame.notice });
     if (buttons.pause) update(buttons.pause, { textContent: frame.paused ? text.resume : text.pause });
     el.classList.toggle("rtedu-failed", frame.failed);
+    el.still = frame; // which stills.js saves with the notebook
     el.dataset.frames = Number(el.dataset.frames ?? 0) + 1;
   };
 }
@@ -142,10 +144,28 @@ function mendControls(panel) {
   for (const handle of panel.querySelectorAll("[role=slider]:not([aria-label])")) {
     handle.ariaLabel = handle.closest(".widget-slider")?.querySelector("label")?.textContent;
   }
+  for (const box of panel.querySelectorAll(".rtedu-number input:not([aria-label])")) {
+    box.ariaLabel = box.closest(".widget-hbox").querySelector("label")?.textContent;
+  }
   panel.onkeydown = (event) => {
     const kept = event.target.matches("button") ? /^( |Enter)$/ : /^(Arrow|Home|End|Enter)/;
     if (kept.test(event.key) && !event.shiftKey) event.stopPropagation();
   };
+}
+
+// Tell the kernel where one use of the panel ends and the next begins, until `signal` says to stop.
+function reportGestures(model, el, signal) {
+  let held = false;
+  function report({ type, target, repeat }) {
+    const ends = type === "pointerup" || type === "pointercancel";
+    const begins = !ends && !repeat && Boolean(el.closest(".rtedu-panel")?.contains(target));
+    if (!begins && !(ends && held)) return;
+    if (type !== "focusout") held = type === "pointerdown" && !!target.closest(".noUi-target, canvas");
+    model.send({ begins, held });
+  }
+  for (const type of ["pointerdown", "pointerup", "pointercancel", "keydown", "focusout"]) {
+    window.addEventListener(type, report, { capture: true, signal });
+  }
 }
 
 function render({ model, el }) {
@@ -177,6 +197,7 @@ function render({ model, el }) {
 
   // Every view of a widget shows every frame, but only those that asked go on to the next.
   async function receive(frame, files) {
+    if (frame.waiting) show(frame);
     if (frame.pictures) {
       const decode = (file) => createImageBitmap(new Blob([file]));
       show(frame, await Promise.all(files.slice(0, frame.pictures.length).map(decode)));
@@ -204,14 +225,16 @@ function render({ model, el }) {
   });
   watcher.observe(el);
   model.on("msg:custom", onMessage);
-  document.addEventListener("visibilitychange", onSight);
+  const life = new AbortController();
+  document.addEventListener("visibilitychange", onSight, { signal: life.signal });
+  if (model.get("listens").includes("gesture")) reportGestures(model, el, life.signal);
   return () => {
     inSight = false;
     awaited = null;
     clearTimeout(lost);
     watcher.disconnect();
     model.off("msg:custom", onMessage);
-    document.removeEventListener("visibilitychange", onSight);
+    life.abort();
   };
 }
 

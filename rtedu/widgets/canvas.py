@@ -7,12 +7,16 @@ Only a move may follow a frame that has not been shown yet, if that frame merely
 
     browser -> kernel    pull: the view, an id (none takes its pull back), the mouse and button
                          events since the last pull, and whether it is `urgent` even with no news
+                         gesture: whether one `begins` in the panel, and a drag is `held`
     kernel -> browser    frame: with the ids of the pulls that it answers
+                         waiting: a line of status, for a step that is slow
 """
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import copy_context
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -33,6 +37,7 @@ Event = dict[str, Any]
 SETTLE = 0.15  # seconds without a move before a hasty picture is made sharp
 INTERVAL = 0.1  # between the frames of a picture that is only gathering samples
 BREATH = 0.002  # between its steps, in which others can take the lock
+PATIENCE = 1.0  # after which a step that is still running says so
 MOVES = "drag", "zoom", "reset"  # the events that make the picture in hand worthless
 
 # Samples gather on a thread of their own, and JupyterLab may deliver messages on yet another.
@@ -108,6 +113,8 @@ class Canvas(anywidget.AnyWidget):
             return self.frame
 
     def _pulled(self, _: Any, pull: dict[str, Any], buffers: Any) -> None:
+        if "view" not in pull:
+            return
         if any(event["type"] in MOVES for event in pull.get("events", ())):
             self.give_way()
         with PAINTING:
@@ -135,7 +142,9 @@ class Canvas(anywidget.AnyWidget):
             if not (awaited and (urgent or self._has_more())):
                 return
             self._alarm.cancel()
-            before, frame = self.frame, self.advance(*events)
+            before = self.frame
+            with self._telling_if_slow():
+                frame = self.advance(*events)
             if moving and frame.next_in is None and not self.exact:
                 frame = replace(frame, next_in=SETTLE)  # a quick JPEG now, and the PNG at rest
             due = frame is not before and time.monotonic() > self._sent_at + INTERVAL
@@ -144,6 +153,22 @@ class Canvas(anywidget.AnyWidget):
                 self._answer(frame, asker if {"type": "save"} in events else None)
             else:
                 self._alarm.set(BREATH, aside=True)
+
+    @contextmanager
+    def _telling_if_slow(self) -> Iterator[None]:
+        message = {"ids": [], "waiting": tr("Working on the next picture…")}
+        timer = threading.Timer(PATIENCE, copy_context().run, [self.send, message])
+        timer.start()
+        try:
+            yield
+        finally:
+            timer.cancel()
+            timer.join()  # or its message might follow the frame
+
+    def catch_up(self, paint: Callable[[], Frame]) -> None:
+        """If no view is waiting for a frame, send them all this one unasked."""
+        if not self._pulls:
+            self._answer(paint(), None)
 
     def _answer(self, frame: Frame, save_for: float | None) -> None:
         reply: dict[str, Any] = {"ids": list(self._pulls.values())}

@@ -1,5 +1,10 @@
-"""The studio's work in progress, which outlives its widget and its kernel, and can be undone."""
+"""The studio's work in progress, which outlives its widget and its kernel, and can be undone.
 
+The rule: whatever differs from the scene that was last opened or saved is that scene's draft. It
+comes back whenever that scene is opened, and ends only when it is saved, undone or discarded.
+"""
+
+import re
 import zlib
 from collections.abc import Hashable
 from contextlib import suppress
@@ -8,15 +13,22 @@ from pathlib import Path
 
 from rtedu import Camera, Scene, load_scene
 from rtedu.engine.language import tr
+from rtedu.files.scene_writer import save_scene
+from rtedu.scene import KINDS
 from rtedu.widgets.orbit import seen_from
+from rtedu.widgets.shelf import Shelf, contents, load_draft
 
 MOST_STEPS = 200  # that can be undone
 
-_drafts: dict[Path, list["Draft"]] = {}  # by the file that they are for, the latest last
+# A saved file's last line has the keys of the scenes that it was made from, and now stands for.
+MARK, MOST_ORIGINS = "Made in the studio from", 8
+
+_latest: dict[tuple[Path, str], "Draft"] = {}  # by file and key, for the sake of their histories
 
 
-def contents(path: Path) -> bytes | None:
-    return path.read_bytes() if path.is_file() else None
+def _origins(saved: bytes | None) -> list[str]:
+    line = re.search(rf"# {MARK} ([0-9a-f ]+)".encode(), saved or b"")
+    return line[1].decode().split() if line else []
 
 
 @dataclass(eq=False)
@@ -24,33 +36,31 @@ class Draft:
     """A scene with its history. `camera` is where the viewer has taken the scene's own."""
 
     path: Path
-    origin: Scene  # what the studio was opened with
+    shelf: Shelf
+    origin: str  # the key of the scene that the studio was called with
+    key: str  # that of `base`
+    base: Scene  # what was last opened or saved
     scene: Scene
-    saved: Scene  # what it would be no loss to go back to
     camera: Camera | None = None
-    known: dict[Path, bytes | None] = field(default_factory=dict)  # files, as loaded or written
+    files: dict[Path, tuple[bytes | None, Scene]] = field(default_factory=dict)  # read or written
     past: tuple[Scene, ...] = ()
     future: tuple[Scene, ...] = ()
     gesture: Hashable = None
-    backed_up: Scene | None = None
+    kept: Scene | None = None  # on the shelf
+    version: object = None  # the shelf's of `kept`
 
     @property
     def viewed(self) -> Scene:
         return seen_from(self.scene, self.camera or self.scene.camera)
 
-    @property
-    def unsaved(self) -> bool:
-        return self.viewed != self.saved
+    def is_saved_in(self, path: Path) -> bool:
+        written, scene = self.files.get(path, (None, None))
+        return scene == self.viewed and written == contents(path)
 
-    @property
-    def backup(self) -> Path:
-        return self.path.with_name(f".{self.path.stem}.draft.toml")
-
-    @property
-    def mark(self) -> str:
-        """The backup's last line, by which a new kernel knows the scene that it started from."""
-        described = repr((self.origin, self.origin.shapes[:100]))
-        return f"\n# Edited from {zlib.crc32(described.encode()):08x}\n"
+    def others(self) -> set[str]:
+        """The keys of the file's other drafts."""
+        is_own = self.shelf.version(self.key) == self.version
+        return self.shelf.keys() - ({self.key} if is_own else set())
 
     def change(self, scene: Scene, gesture: Hashable = None) -> None:
         """Changes in a row with one `gesture`, as from a slider's drag, are undone together."""
@@ -68,45 +78,105 @@ class Draft:
             self.past, self.scene = (*self.past, self.scene), self.future[-1]
             self.future, self.gesture = self.future[:-1], None
 
-    def back_up(self) -> None:
-        """Keep unsaved work on disk too. Raises OSError or ValueError if that cannot be done."""
-        if not self.unsaved:
-            if self.backed_up is not None:
-                self.backup.unlink(missing_ok=True)
-            self.backed_up = None
-        elif self.viewed != self.backed_up:
-            self.backed_up = self.viewed
-            self.backed_up.save(self.backup)
-            with self.backup.open("a", encoding="utf-8") as file:
-                file.write(self.mark)
+    def keep(self) -> None:
+        """Bring the shelf up to date. Raises OSError or ValueError if the disk lacks the draft."""
+        unsaved = None if self.viewed == self.base else self.viewed
+        if unsaved == self.kept and (unsaved is None or self.shelf.is_written(self.key)):
+            return
+        if self.shelf.version(self.key) != self.version:  # another studio has written there
+            self.shelf.move(self.key)
+        try:
+            self.shelf.drop(self.key) if unsaved is None else self.shelf.put(self.key, unsaved)
+        finally:
+            self.kept, self.version = unsaved, self.shelf.version(self.key)
+
+    def swap(self, other: str) -> None:
+        """Go on with another of the file's drafts. The present one becomes one of the others."""
+        scene = self.shelf.get(other)
+        with suppress(OSError, ValueError):  # it is held in memory then
+            self.keep()
+        if other != self.key:
+            self.shelf.move(self.key)
+            self.shelf.move(other, self.key)
+        self.scene, self.kept, self.version = scene, scene, self.shelf.version(self.key)
+        self.camera, self.past, self.future, self.gesture = None, (), (), None
+
+    def would_replace(self, path: Path) -> bool:
+        """Whether `path` holds anything that this studio did not read or write."""
+        there = contents(path)
+        return bool(there) and there != self.files.get(path, (None,))[0]
+
+    def save(self, path: Path) -> None:
+        """Under another name than the studio's own this writes a copy, and the draft goes on."""
+        earlier = [] if self.would_replace(path) else _origins(contents(path))
+        origins = [*dict.fromkeys([self.origin, *earlier])][:MOST_ORIGINS]
+        scene = self.viewed
+        path.parent.mkdir(parents=True, exist_ok=True)
+        save_scene(scene, path, KINDS, " ".join([MARK, *origins]))
+        self.files[path] = contents(path), scene
+        if path == self.path:
+            key = self.shelf.key_of(load_scene(path))
+            if self.shelf.version(self.key) == self.version:
+                self.shelf.drop(self.key)
+            self.shelf.move(key)  # an old draft of this very scene must not come back in its place
+            _latest.pop((path, self.key), None)
+            self.key, self.base, self.kept, self.version = key, scene, None, None
+            self.gesture, _latest[path, key] = None, self
 
 
-def open_draft(scene: Scene | None, path: Path) -> tuple[Draft, str]:
+def open_draft(given: Scene | None, path: Path) -> tuple[Draft, str]:
     """The draft to go on with, and what to say about it."""
-    path = path.resolve()
-    drafts, there = _drafts.setdefault(path, []), contents(path)
-    resumed = tr("These are your unsaved edits from before. Undo takes them back.")
-    for old in reversed(drafts):
-        if old.origin == scene or (scene is None and old.known.get(path) == there):
-            drafts.remove(old)
-            drafts.append(draft := replace(old, known=dict(old.known), gesture=None))
-            return draft, resumed if draft.unsaved else ""
+    shelf, there, note = Shelf(path), contents(path), ""
+    scene = load_scene(path if there else "three_spheres") if given is None else given
+    origin = shelf.key_of(scene)
+    draft = Draft(path, shelf, origin, origin, scene, scene)
+    if given is not None and origin in _origins(there):
+        if (saved := load_scene(path)) != given:
+            draft.change(saved)
+            note = tr(
+                "This is {name}, which you saved from this scene. Undo goes back to the scene.",
+                name=path.name,
+            )
+        draft.base, draft.key = draft.scene, shelf.key_of(saved)
+        draft.files[path] = there, draft.base
+    elif there:
+        with suppress(ValueError):
+            if given is None or load_scene(path) == given:
+                draft.files[path] = there, scene
+    try:
+        _migrate(draft, scene, is_files=given is None)
+    except (OSError, ValueError) as error:
+        note = tr("A draft cannot be opened: {error}", error=error)
 
-    origin = load_scene("three_spheres" if there is None else path) if scene is None else scene
-    draft = Draft(path, origin, origin, origin, known={path: there} if scene is None else {})
-    earlier = next((old.viewed for old in reversed(drafts) if old.unsaved), None)
-    drafts.append(draft)
-    if earlier is None and draft.backup.is_file():
-        with suppress(OSError, ValueError):
-            earlier = load_scene(draft.backup)
-            newer = there is None or draft.backup.stat().st_mtime >= path.stat().st_mtime
-            if newer and (scene is None or draft.backup.read_text("utf-8").endswith(draft.mark)):
-                draft.change(earlier)
-                draft.backed_up = earlier
-                return draft, resumed
-    if earlier is None or earlier == origin:
-        return draft, ""
-    draft.past = (earlier,)
-    return draft, tr(
-        "You have unsaved edits of another scene for this file. Undo brings them back."
-    )
+    version, old = shelf.version(draft.key), _latest.get((path, draft.key))
+    if old and (old.key, old.base, old.version) == (draft.key, draft.base, version):
+        draft = replace(old, origin=origin, files=old.files | draft.files, gesture=None)
+        note = ""
+    elif version is not None:
+        try:
+            draft.change(shelf.get(draft.key))
+            draft.kept, draft.version = draft.scene, version
+        except ValueError as error:  # so it is listed among the others, until it can be opened
+            note = tr("A draft cannot be opened: {error}", error=error)
+    if draft.viewed != draft.base:
+        note = tr("These are your unsaved edits from before.")
+    elif draft.others() and not note:
+        note = tr("This file has other unsaved work, which is under Drafts.")
+    _latest[path, draft.key] = draft
+    return draft, note
+
+
+def _migrate(draft: Draft, scene: Scene, is_files: bool) -> None:
+    """Move the one draft that version 0.1 kept for a file onto the shelf.
+
+    Its folder of meshes stays, because scenes that 0.1 saved may name the files in it.
+    """
+    path, shelf = draft.path, draft.shelf
+    if (file := path.with_name(f".{path.stem}.draft.toml")).is_file():
+        crc = zlib.crc32(repr((scene, scene.shapes[:100])).encode())
+        is_newer = not path.is_file() or file.stat().st_mtime >= path.stat().st_mtime
+        is_of_scene = f"# Edited from {crc:08x}".encode() in file.read_bytes()
+        is_own = (is_of_scene or (is_files and is_newer)) and shelf.version(draft.key) is None
+        edited = load_draft(file, file.with_name(f"{file.stem}_files"))
+        shelf.put(draft.key if is_own else f"{shelf.key_of(edited)}-old", edited)
+        file.unlink()

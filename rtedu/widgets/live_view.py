@@ -1,29 +1,25 @@
 """`live`: a picture that converges while you watch, and that you can walk round."""
 
-import inspect
 import math
 import os
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any
 
-import ipywidgets
-
-from rtedu import Camera, Image, Knob, Scene, tracers
+from rtedu import Camera, Image, Scene, tracers
 from rtedu.engine import validation
 from rtedu.engine.language import later, tr, tr_n, translated
 from rtedu.image import GAMMA
 from rtedu.rendering.settings import MAX_SAMPLES, RenderSettings
 from rtedu.tracers import Tracer
+from rtedu.widgets.bindings import Bindings, Controls
 from rtedu.widgets.canvas import PAINTING, SETTLE, Event
-from rtedu.widgets.controls import value_of
 from rtedu.widgets.frame import Frame
 from rtedu.widgets.orbit import aimed, carried_over, orbit, seen_from
 from rtedu.widgets.panel import Panel
 from rtedu.widgets.progressive import Abandoned, ProgressiveRender
 from rtedu.widgets.redefinition import Follower
-
-Controls = Mapping[Any, Any]  # a Knob, or the name of an argument -> an ipywidgets control
 
 MAX_SIDE = 2048
 # A still gets its samples within this much processor time, which a busy machine does not eat into.
@@ -56,37 +52,6 @@ def live(
     return view
 
 
-def _check_controls(scene: Any, controls: Controls) -> None:
-    if not isinstance(controls, Mapping):
-        raise TypeError(tr('controls must be a dict, like {knob: slider} or {"radius": slider}'))
-    for key, control in controls.items():
-        if not isinstance(key, Knob | str):
-            raise TypeError(
-                tr("a key of controls must be a Knob or a name, not {key!r:.60}", key=key)
-            )
-        if not (isinstance(control, ipywidgets.Widget) and control.has_trait("value")):
-            raise TypeError(
-                tr(
-                    "controls[{key!r}] must be an ipywidgets control, not {control!r:.60}",
-                    key=key,
-                    control=control,
-                )
-            )
-    names = {key: None for key in controls if isinstance(key, str)}
-    if callable(scene):
-        try:
-            inspect.signature(scene).bind(**names)
-        except TypeError as error:
-            raise TypeError(
-                tr("the controls do not fit the scene's function: {error}", error=error)
-            ) from None
-    elif names:
-        name = next(iter(names))
-        raise TypeError(
-            tr("to control {name!r}, give a function of `{name}` that returns a Scene", name=name)
-        )
-
-
 class Live(Panel):
     """The widget that `live` returns. Unlike `live`, it closes its controls when it is closed."""
 
@@ -114,7 +79,7 @@ class Live(Panel):
             RenderSettings(
                 Scene() if callable(scene) else scene, each, width, height, seed, sampler=sampler
             )
-        _check_controls(scene, controls)
+        self._bindings = Bindings(scene, controls)
         samples = validation.whole("samples", samples, 1, MAX_SAMPLES)
         gamma = validation.positive("gamma", gamma)
 
@@ -122,17 +87,16 @@ class Live(Panel):
             named, width, height, samples, gamma, seed=seed, sampler=sampler
         )
         self.paused = False
-        self._source, self._bound = scene, dict(controls)
+        self._source = scene
         self._home: Camera | None = None  # the scene's own camera
         self._moved: Camera | None = None  # where the viewer has taken it
         self._built: Scene | None = None  # by the scene's function
         self._viewed: tuple[Scene, Scene] | None = None  # as it was given, and as it is shown
         self._fallback: Frame | None = None  # from before a redefinition, until the new one works
         self._outdated = True
-        self._set_knobs()
-        for key, control in controls.items():
-            if isinstance(key, str) and getattr(control, "description", None) == "":
-                control.description = key
+        with PAINTING:
+            self._bindings.follow(self._watched())
+            self._bindings.set_knobs()
         listens = ["drag", "zoom", "pause", "reset", "save"]
         super().__init__(
             self.paint, dict.fromkeys(controls.values()), self.handle,
@@ -150,9 +114,12 @@ class Live(Panel):
     def _redefined(self, watched: tuple[Any, Mapping[str, Tracer]]) -> None:
         with PAINTING:
             self._source, self.render.tracers = watched
+            self._bindings.follow(watched)
             self._fallback = self._fallback or self.canvas.frame
             self.render.cost = math.inf  # the new code may be far slower
             self.changed()
+            if self.canvas.frame.failed:  # or a view that is out of sight would keep its error
+                self.canvas.catch_up(self.snapshot)
 
     @property
     def scene(self) -> Scene:
@@ -160,8 +127,7 @@ class Live(Panel):
         scene = self._source
         if callable(scene):
             # Building it may load a mesh, so a drag of the camera must not.
-            named = {k: value_of(v) for k, v in self._bound.items() if isinstance(k, str)}
-            scene = self._built = self._built or scene(**named)
+            scene = self._built = self._built or scene(**self._bindings.arguments())
         if not isinstance(scene, Scene):
             raise TypeError(
                 tr("the scene's function must return a Scene, not {scene!r:.60}", scene=scene)
@@ -187,16 +153,8 @@ class Live(Panel):
         with PAINTING:
             self._outdated, self._built = True, None
             self.canvas.refresh()
-            try:
-                self._set_knobs()
-            except TypeError:
-                pass  # painting sets them again, and shows the error
-
-    def _set_knobs(self) -> None:
-        with PAINTING:
-            for key, control in self._bound.items():
-                if isinstance(key, Knob):
-                    key.value = value_of(control)
+            with suppress(TypeError):  # painting sets them again, and shows the error
+                self._bindings.set_knobs()
 
     def handle(self, event: Event) -> None:
         if event["type"] == "pause":
@@ -216,7 +174,7 @@ class Live(Panel):
     def paint(self) -> Frame:
         render, fresh = self.render, self._outdated
         self._outdated = True  # until the step is safely over: an error spoils the films
-        self._set_knobs()  # again, as another widget may share them
+        self._bindings.set_knobs()  # again, as another widget may share them
         try:
             if fresh:
                 render.restart(self.scene)
@@ -233,7 +191,7 @@ class Live(Panel):
         return Frame(
             render.pictures,
             self._status(),
-            "\n\n".join(render.notices()),
+            "\n\n".join([*render.notices(), *self._bindings.notices]),
             next_in=None if self._resting() else SETTLE if fresh else 0,
             paused=self.paused,
         )
@@ -248,13 +206,15 @@ class Live(Panel):
         }
         return ", ".join(part for part, applies in parts.items() if applies)
 
-    def snapshot(self) -> Frame:
+    def snapshot(self, early: Callable[[Frame], Any] = lambda frame: None) -> Frame:
         frame = self.canvas.advance()  # which compiles, so the clock starts after it
-        deadline = time.process_time() + STILL_SECONDS
+        deadline, told = time.process_time() + STILL_SECONDS, None
         while frame.next_in is not None and (
             not self.render.sharp
             or (self.render.samples < STILL_SAMPLES and time.process_time() < deadline)
         ):
+            if self.render.sharp and not told:
+                early(told := frame)
             frame = self.canvas.advance()
         if frame.next_in is not None:
             self.changed()  # a browser starts afresh, so that the noise is seen to fade

@@ -69,4 +69,4 @@ def free_spot(scene: Scene, radius: float) -> Vec3:
                 break
     else:
         center = ray.at(min(reach, 0.7 * hit.t) if hit else reach)
-    return Vec3(*(round(part, 2) for part in center))
+    return center

@@ -49,6 +49,8 @@ class Plot(Panel):
             for artist in added():
                 artist.remove()
             status = draw(**{name: value_of(control) for name, control in controls.items()})
+            if not any(axes.images for axes in figure.axes):  # which the dark theme may invert
+                self.add_class("rtedu-line-art")
             paper.restore_region(background)
             for artist in added():
                 figure.draw_artist(artist)

@@ -11,6 +11,7 @@ from rtedu import Image, Scene
 from rtedu.engine.language import tr
 from rtedu.rendering.film import Film
 from rtedu.tracers import Tracer
+from rtedu.usercode.deadline import stopwatch
 from rtedu.workers import cores
 
 SCALES = (1, 2, 3, 4, 6, 8, 12, 24)  # how many times coarser than full size a picture may be
@@ -21,6 +22,7 @@ GLANCE = 0.012  # the first step otherwise
 STEP = 0.02  # a later step, if a whole sample of each pixel fits
 LONGEST = 1.5  # a tracer that needs longer for one sample of each pixel stays coarse
 STUCK = 8.0  # a step that takes this long is taken to be an endless loop
+SILENT = 1.5  # and so is compiled code that finishes none of a step's many jobs in this time
 
 # Converged: doubling the samples moved the screen's bytes by less than this, root mean square.
 UNSEEN = 0.75
@@ -127,14 +129,25 @@ def _encoded(film: Film, gamma: float) -> np.ndarray:
 
 
 def _add_samples(film: Film, samples: int, progress: Callable[[int], None]) -> None:
+    silence, ticks = stopwatch(), 0
+
+    def listen(count: int) -> None:
+        """Compiled code reports a count of 0 for each tenth of a second in which no job ends."""
+        nonlocal silence, ticks
+        progress(count)
+        silence, ticks = (stopwatch(), 0) if count else (silence, ticks + 1)
+        # The clock alone would count the time of compiling again, and the ticks a busy machine's.
+        if min(silence(), ticks / 10) > SILENT:
+            raise TimeoutError(tr("no pixel was finished in {seconds:g} s", seconds=SILENT))
+
     try:
-        film.add(samples, timeout=STUCK, progress=progress)
+        film.add(samples, timeout=STUCK, progress=listen)
     except TimeoutError as error:
         stuck = TimeoutError(tr("{error}. Is there a loop that never ends?", error=error))
         if film.compiled:  # which cannot say where it was, but the interpreter can
             try:
                 Film(film.settings.scene, film.settings.tracer, 8, 6, interpret=True).add(
-                    1, timeout=1
+                    1, timeout=0.5
                 )
             except TimeoutError as again:
                 raise stuck.with_traceback(again.__traceback__) from None

@@ -1,14 +1,13 @@
 """Notice that a cell has changed the code or the data that a picture was made from."""
 
 import dataclasses
-import gc
 import zlib
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
+from itertools import islice
 from numbers import Number
-from types import CellType, FunctionType, MethodType, ModuleType, SimpleNamespace
+from types import FunctionType, MethodType
 from typing import Any
 
 import numpy as np
@@ -16,8 +15,8 @@ from IPython.core.getipython import get_ipython
 
 from rtedu import Knob, Material, Quad, Scene, Shape, Sphere
 from rtedu.usercode.copies import Copy
-from rtedu.usercode.ownership import fields, is_learners
-from rtedu.usercode.reach import look_up, mentions
+from rtedu.usercode.ownership import is_learners
+from rtedu.usercode.walk import Parts, held, read, walk
 
 MOST_VALUES = 100_000  # that are compared before and after a cell
 
@@ -31,41 +30,22 @@ def _is_plain(shape: Any) -> bool:
     )
 
 
-def _parts(value: Any) -> Iterator[Any]:
+def _parts(value: Any) -> Parts:
     """What `value` holds or reads. The library's objects do not change, except for a Knob."""
+    yield from (*held(value), *read(value))
     if isinstance(value, FunctionType):
-        yield getattr(value, "__wrapped__", None)
-        if is_learners(value):
-            yield from (value.__code__, value.__defaults__, value.__kwdefaults__)
-            for (name, *attributes), _ in mentions(value.__code__):
-                with suppress(NameError, AttributeError):
-                    named = look_up(value, name)
-                    while attributes and isinstance(named, ModuleType):
-                        named = getattr(named, attributes.pop(0))
-                    yield named
-    elif isinstance(value, MethodType):
-        yield from (value.__func__, value.__self__)
-    elif isinstance(value, partial):
-        yield from (value.func, value.args, value.keywords)
-    elif isinstance(value, property | staticmethod | classmethod):
-        yield value.fget if isinstance(value, property) else value.__func__
+        yield "__code__", value.__code__
     elif isinstance(value, Knob):
-        yield value.value
-    elif isinstance(value, type):
-        yield from (*value.__bases__, *vars(value).values()) if is_learners(value) else ()
-    else:
-        if isinstance(value, list | tuple | set | deque | dict):
-            yield from value.values() if isinstance(value, dict) else value
-        elif isinstance(value, SimpleNamespace):
-            yield from vars(value).values()
-        elif isinstance(value, Scene):
-            yield from (shape for shape in value.shapes if not _is_plain(shape))
-        elif isinstance(value, Shape):
-            yield from (value.material, value.texture)
-        elif hasattr(type(value), "cache_info"):
-            yield value.__wrapped__
-        if is_learners(type(value)):
-            yield from (type(value), *fields(value).values())
+        yield "value", value.value
+    elif isinstance(value, Scene):
+        yield from (pair for pair in enumerate(value.shapes) if not _is_plain(pair[1]))
+    elif isinstance(value, Shape):
+        yield from (("material", value.material), ("texture", value.texture))
+
+
+def reached(root: Any) -> Iterator[tuple[Hashable, Any]]:
+    """Values with their routes. The nearest come first, so that a long list hides no helper."""
+    return ((route, value) for route, _, value in islice(walk(root, _parts), MOST_VALUES))
 
 
 def fingerprint(root: Any) -> tuple[list[Any], list[Any]]:
@@ -73,20 +53,16 @@ def fingerprint(root: Any) -> tuple[list[Any], list[Any]]:
 
     It tells objects apart by their ids, so keep the values for as long as the list.
     """
-    marks: list[Any] = []
-    seen: dict[int, Any] = {}
-    waiting = [root]
-    for value in waiting:  # breadth first, so that a long list cannot hide a helper
+
+    def mark(value: Any) -> Any:
+        if isinstance(value, np.ndarray):
+            return value.shape, zlib.crc32(np.ascontiguousarray(value).tobytes())
         if isinstance(value, Number | str | None):
-            marks.append(value if value == value else "nan")
-        elif isinstance(value, np.ndarray):
-            marks.append((value.shape, zlib.crc32(np.ascontiguousarray(value).tobytes())))
-        else:
-            marks.append(id(value))
-            if id(value) not in seen and len(waiting) < MOST_VALUES:
-                seen[id(value)] = value
-                waiting += _parts(value)
-    return marks, waiting
+            return value if value == value else "nan"
+        return id(value)
+
+    values = [value for _, value in reached(root)]
+    return [mark(value) for value in values], values
 
 
 def _kind(value: Any) -> str:
@@ -119,25 +95,13 @@ def successors(before: Mapping[str, Any], after: Mapping[str, Any]) -> Successor
     }
 
 
-def _holds(value: Any) -> Iterable[Any]:
+def _holds(value: Any) -> Parts:
     """What would have to be replaced in a copy of `value`. Python looks up globals by itself."""
-    kind = type(value)
-    if kind is FunctionType:
-        own = *(value.__closure__ or ()), value.__defaults__, value.__kwdefaults__
-        return own if is_learners(value) else ()
-    if kind is CellType:
-        return gc.get_referents(value)  # which is empty if the variable has no value yet
-    if kind is MethodType:
-        return [value.__self__]
-    if kind is partial:
-        return value.func, value.args, value.keywords
-    if kind is dict:
-        return value.values()
-    if isinstance(value, list | tuple):
-        return kind, *value
-    if is_learners(kind) and not isinstance(value, type):
-        return kind, *fields(value).values()
-    return _arguments(value).values() if not _is_plain(value) else ()
+    if isinstance(value, type) or (isinstance(value, FunctionType) and not is_learners(value)):
+        return ()
+    if isinstance(value, MethodType):
+        return [("__self__", value.__self__)]
+    return () if _is_plain(value) else [*held(value)] or _arguments(value).items()
 
 
 def _arguments(value: Any) -> dict[str, Any]:
@@ -155,12 +119,9 @@ class _Renewed(Copy):
     tolerated = ()
 
     def __init__(self, value: Any, new: Successors) -> None:
-        holders: dict[int, list[int]] = {id(value): []}
-        for each in (found := [value]):
-            for part in _holds(each) if id(each) not in new else ():
-                if id(part) not in holders:
-                    found.append(part)
-                holders.setdefault(id(part), []).append(id(each))
+        holders: dict[int, list[int]] = {}
+        for _, holder, part in walk(value, lambda each: () if id(each) in new else _holds(each)):
+            holders.setdefault(id(part), []).extend([] if holder is None else [id(holder)])
         self._new, self._affected = new, set(new)
         for key in (waiting := [*new]):
             waiting += (more := set(holders.get(key, ())) - self._affected)

@@ -1,9 +1,7 @@
 """`studio`: build a scene with the mouse and ordinary controls."""
 
 import colorsys
-import sys
 from collections.abc import Callable, Hashable
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from os import PathLike
@@ -17,7 +15,7 @@ from rtedu.engine.language import tr
 from rtedu.files.model_reader import SUFFIXES
 from rtedu.punctual import Punctual
 from rtedu.tracers import Tracer
-from rtedu.widgets.canvas import Event
+from rtedu.widgets.canvas import PAINTING, Event
 from rtedu.widgets.controls import discard, picker, value_of
 from rtedu.widgets.drafts import Draft, open_draft
 from rtedu.widgets.frame import Frame
@@ -26,7 +24,7 @@ from rtedu.widgets.names import shape_name
 from rtedu.widgets.orbit import aimed, seen_from
 from rtedu.widgets.picking import free_spot, outline
 from rtedu.widgets.saver import Saver
-from rtedu.widgets.sphere_form import STEP, edited, is_snap, sphere_form
+from rtedu.widgets.shape_form import ShapeForm, decimals
 
 NOTHING = -1  # in place of a selected shape's index
 
@@ -39,7 +37,7 @@ def studio(
 ) -> "Studio":
     """Edit `scene` and save it at `path`. With no scene, carry on from that file if it exists.
 
-    Unsaved edits are kept, and are there again when the cell is run again.
+    Running the cell again, even after a restart, shows what you left, whether it was saved or not.
     """
     if not isinstance(scene, Scene | None):
         raise TypeError(
@@ -49,9 +47,9 @@ def studio(
         model, path = path, Path(path).with_suffix(".toml")
         if scene is None and not path.expanduser().exists():
             scene = load_scene(model)
-    draft, message = open_draft(scene, Path(path).expanduser())
+    draft, message = open_draft(scene, Path(path).expanduser().resolve())
     made = Studio(draft, str(path), tracer)
-    made.saver.rest(message)
+    made.saver.keep(message)
     return made
 
 
@@ -62,10 +60,8 @@ class Studio(Live):
         self.draft, scene = draft, draft.scene
         alt = tr("The scene being edited. Click a shape to select it.")
         super().__init__(lambda: draft.scene, tracer, {}, alt=alt)
-        self._home, self._moved = scene.camera, draft.camera
-        self.canvas.listens = [*self.canvas.listens, "click"]
-        camera = aimed(scene)
-        self._reach = length(camera.look_at - camera.position)  # the scene's scale
+        self.canvas.listens = [*self.canvas.listens, "click", "gesture"]
+        self._gestures, self._is_held = 0, False
 
         self.choice = ipywidgets.Dropdown(description=tr("Shape") if scene.others else tr("Sphere"))
         self.add = ipywidgets.Button(description=tr("Add"))
@@ -73,7 +69,7 @@ class Studio(Live):
         self.undo = ipywidgets.Button(description=tr("Undo"))
         self.redo = ipywidgets.Button(description=tr("Redo"))
         self.fields: dict[str, Any] = {}
-        self.saver = Saver(draft, name)
+        self.saver = Saver(draft, name, self._opened)
         self._above = [ipywidgets.HBox([self.choice, self.add, self.remove])]
         self._below = [ipywidgets.HBox([self.undo, self.redo]), *self.saver.rows]
         self.children[1].add_class("rtedu-compact")
@@ -83,48 +79,72 @@ class Studio(Live):
         self.remove.on_click(self._remove)
         self.undo.on_click(lambda button: self._travel(draft.undo))
         self.redo.on_click(lambda button: self._travel(draft.redo))
+        self.canvas.on_msg(self._gesture)
+        self._opened()
+
+    def _opened(self) -> None:
+        scene = self.draft.scene
+        self._home, self._moved = scene.camera, self.draft.camera
+        camera = aimed(scene)
+        self._reach = length(camera.look_at - camera.position)  # the scene's scale
+        self.changed()
         self._list_shapes(len(scene.spheres) - 1)
 
+    def _gesture(self, _: Any, message: dict[str, Any], buffers: Any) -> None:
+        """A press begins a new step of Undo, and a drag's draft is written once it is let go."""
+        if "held" in message:
+            self._gestures += message["begins"]
+            was_held, self._is_held = self._is_held, message["held"]
+            if was_held and not self._is_held:
+                self.saver.keep()
+
     def _change(self, gesture: Hashable = None, **parts: Any) -> None:
-        self.draft.change(replace(self.draft.scene, **parts), gesture)
-        self._edited()
+        with PAINTING:
+            if (scene := replace(self.draft.scene, **parts)) != self.draft.scene:
+                self.draft.change(scene, gesture and (gesture, self._gestures))
+                self.changed()
+                self._note_change(is_drag=gesture is not None)
 
     def _travel(self, step: Callable[[], None]) -> None:
-        step()
-        self._edited()
+        with PAINTING:
+            step()
+            self.changed()
+            self._note_change(is_drag=False)
         self._list_shapes(min(self.choice.value, len(self.draft.scene.shapes) - 1))
 
-    def _edited(self) -> None:
-        self.changed()
-        self._note_camera()
-        self._offer_undo()
-
-    def _note_camera(self) -> None:
+    def _note_change(self, is_drag: bool) -> None:
         camera = self.scene.camera
         self.draft.camera = None if camera == self.draft.scene.camera else camera
-        self.saver.rest()
+        self.saver.tell() if is_drag and self._is_held else self.saver.keep()
+        self._offer_undo()
 
     def _offer_undo(self) -> None:
         self.undo.disabled, self.redo.disabled = not self.draft.past, not self.draft.future
 
-    def _edit(self, index: int, field: str, change: Any) -> None:
-        if index != NOTHING and not is_snap(change):
-            shapes = list(self.draft.scene.shapes)
-            try:
-                shapes[index] = edited(shapes[index], field, value_of(change.owner))
-            except ValueError as error:  # such as fog that glows
-                self._select()
-                self.saver.rest(tr("Not changed: {error}", error=error))
-            else:
-                self._change(change.owner.model_id, shapes=shapes)
+    def _edit(self, index: int, edited: Callable[[Any], Any], control: Any) -> bool:
+        if index == NOTHING:
+            return False
+        shapes = list(self.draft.scene.shapes)
+        try:
+            shapes[index] = edited(shapes[index])
+            self._change(control.model_id, shapes=shapes)
+        except ValueError as error:  # such as fog that glows
+            self.saver.tell(tr("Not changed: {error}", error=error))
+            return False
+        return True
+
+    def _edit_sky(self, change: Any) -> None:
+        """A picker has no colours above 1, so a brighter sky keeps its strength."""
+        self._change(self.sky.model_id, sky=self._sky_strength * value_of(self.sky))
 
     def _add(self, button: Any) -> None:
         count = sum(not isinstance(each, Punctual) for each in self.draft.scene.spheres)
-        radius = max(round(self._reach / 16, 2), STEP)
+        radius = round(self._reach / 16, digits := decimals(self._reach))
         hue = 0.618 * count % 1  # steps of the golden ratio keep the hues apart
         color = Vec3(*(round(part, 2) for part in colorsys.hsv_to_rgb(hue, 0.9, 0.85)))
         scene = self.scene
-        center = free_spot(seen_from(scene, aimed(scene)), radius)
+        spot = free_spot(seen_from(scene, aimed(scene)), radius)
+        center = Vec3(*(round(part, digits) for part in spot))
         self._change(spheres=[*scene.spheres, Sphere(center, radius, color)])
         self._list_shapes(count)
 
@@ -149,14 +169,13 @@ class Studio(Live):
         """Make new controls, so that a late message from the old ones cannot edit this sphere."""
         index, old = self.choice.value, self.children[1].children
         shape = None if index == NOTHING else self.draft.scene.shapes[index]
-        self.fields = sphere_form(shape, span=max(round(self._reach), 1))
-        self.remove.disabled = shape is None
-        for name, control in self.fields.items():
-            control.observe(partial(self._edit, index, name), "value")
-        self.sky = sky = picker(tr("Sky"), self.draft.scene.sky)
-        sky.disabled = self.draft.scene.environment is not None
-        sky.observe(lambda change: self._change(sky.model_id, sky=value_of(sky)), "value")
-        self.children[1].children = [*self._above, *self.fields.values(), sky, *self._below]
+        form = ShapeForm(shape, self._reach, partial(self._edit, index))
+        self.fields, self.remove.disabled = form.fields, shape is None
+        self._sky_strength = max(1, *self.draft.scene.sky)
+        self.sky = picker(tr("Sky"), self.draft.scene.sky / self._sky_strength)
+        self.sky.disabled = self.draft.scene.environment is not None
+        self.sky.observe(self._edit_sky, "value")
+        self.children[1].children = [*self._above, *form.rows, self.sky, *self._below]
         for control in old:
             discard(control, spare=[*self._above, *self._below])
         self._offer_undo()
@@ -166,7 +185,7 @@ class Studio(Live):
         if event["type"] != "click":
             super().handle(event)
             if event["type"] in ("drag", "zoom", "reset"):
-                self._note_camera()
+                self._note_change(is_drag=True)
             return
         scene, width, height = self.scene, self.canvas.width, self.canvas.height
         ray = scene.camera.viewport(width, height).ray(event["x"] * width, event["y"] * height)
@@ -176,18 +195,7 @@ class Studio(Live):
 
     def paint(self) -> Frame:
         frame, scene, index = super().paint(), self.render.scene, self.choice.value
-        if self.render.samples > 1 or frame.next_in is None:  # and so not in the midst of a drag
-            self._back_up()
         if index not in range(len(scene.shapes)):
             return frame
         aspect = self.canvas.width / self.canvas.height
         return replace(frame, outline=outline(scene.shapes[index], scene.camera, aspect))
-
-    def _back_up(self) -> None:
-        with suppress(OSError, ValueError, TypeError):  # Save says why a scene cannot be written
-            self.draft.back_up()
-
-    def close(self) -> None:
-        if self.comm is not None and not sys.is_finalizing():
-            self._back_up()
-        super().close()

@@ -26,7 +26,7 @@ def bundle(
     has no bundle of its own.
     """
     data, metadata = anywidget.AnyWidget._repr_mimebundle_(drawn_by) or ({}, {})
-    advice = tr("This is the widget's last picture. Run the cell again to use its controls.")
+    advice = tr("This widget is not running. Run the cell again to use it.")
     return {
         WIDGET: data[WIDGET] | {"model_id": widget.model_id},
         "text/html": (

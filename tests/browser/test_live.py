@@ -1,6 +1,7 @@
 """`live`, the demonstrations and the studio, as a lecturer uses them. They share one kernel."""
 
 import io
+import re
 
 import numpy as np
 import PIL.Image
@@ -267,6 +268,84 @@ def test_the_studio_loses_nothing_to_a_double_click_or_a_second_run(notebook, la
     widget.after(lambda: widget.press("Undo"))
 
 
+def typed(widget, label, text):
+    box = widget.panel.get_by_role("spinbutton", name=label, exact=True)
+    box.fill(text)
+    box.press("Enter")
+
+
+def test_the_studio_takes_each_drag_and_each_typed_number_as_one_edit(notebook, lab):
+    lamp = "Scene([Sphere((0, 0, -4), 1, emission=(8, 6, 2))])"
+    code = f"made = studio({lamp}, 'new/lamp.toml', tracer=tracers.flat); made.render.limit = 1"
+    widget = show(notebook, f"from rtedu import Sphere\n{code}\nmade")
+    mouse, glow = notebook.page.mouse, widget.panel.get_by_role("spinbutton", name="Glow")
+
+    def ball():
+        """As its draft has it, which is written once the slider is let go."""
+        notebook.ask("pass")
+        drafts = list((lab.folder / "new" / ".lamp.drafts").glob("[!.]*.toml"))
+        return load_scene(drafts[0]).shapes[0] if drafts else None
+
+    glows = [8.0]
+    for _ in range(2):
+        widget.slider("Glow").hover()
+        handle = widget.slider("Glow").bounding_box()
+        mouse.down()
+        for step in 10, 20, 30:
+            before = glow.input_value()
+            mouse.move(handle["x"] + handle["width"] / 2 + step, handle["y"])
+            widget.wait(lambda before=before: glow.input_value() != before, "the box to follow")
+        mouse.up()
+        glows.append(float(glow.input_value()))
+    widget.wait(lambda: ball() and ball().emission == glows[2] * Vec3(1, 0.75, 0.25), "the draft")
+    for earlier in glows[1], glows[0]:
+        before = glow.input_value()
+        widget.press("Undo")
+        widget.wait(lambda before=before: glow.input_value() != before, "the Undo")
+        assert float(glow.input_value()) == earlier
+
+    typed(widget, "x", "50.123")
+    widget.wait(lambda: widget.slider("x").get_attribute("aria-valuenow") == "50.1", "the slider")
+    typed(widget, "Radius", "-1")
+    widget.panel.get_by_text("Not changed: radius").wait_for()
+    widget.press("Save scene")
+    widget.panel.get_by_text("Saved as new/lamp.toml").wait_for()
+    assert load_scene(lab.folder / "new" / "lamp.toml").shapes[0].center == Vec3(50.123, 0, -4)
+    assert [file.name for file in (lab.folder / "new").iterdir()] == ["lamp.toml"]
+
+
+def test_a_slider_drives_the_knob_of_a_cell_that_was_run_again(notebook):
+    widget = show(notebook, "dimmer()")
+    widget.after(lambda: widget.slider("Level").press("ArrowRight"))
+    notebook.run(0)
+    widget.panel.scroll_into_view_if_needed()
+    widget.slider("Level").press("ArrowRight")
+    widget.wait(lambda: (widget.at_rest() == 102).all(), "the slider's value")
+
+
+def test_a_cell_shows_the_pictures_place_before_its_tracer_has_run(notebook, lab):
+    code = """
+import os
+def waiting(scene, ray, rng):
+    while not os.path.exists("go"):
+        time.sleep(0.01)
+    return Vec3(1, 1, 1)
+live(Scene(), waiting, width=8, height=6)"""
+    notebook.run(1, "")
+    notebook.page.evaluate(
+        f"""code => {{
+            {PANEL}.content.activeCell.model.sharedModel.setSource(code);
+            jupyterapp.commands.execute("notebook:run-cell");
+        }}""",
+        code,
+    )
+    notebook.cell(1).locator(".jp-OutputArea").get_by_text("Starting…").wait_for()
+    assert notebook.cell(1).locator(".rtedu-panel").count() == 0
+    (lab.folder / "go").touch()
+    assert (Shown(notebook.cell(1)).at_rest() == 255).all()
+    assert notebook.cell(1).locator(".jp-OutputArea-output").count() == 1
+
+
 def test_a_view_and_an_inspector_follow_their_tracer(notebook):
     def define(body):
         notebook.run(2, f"def mine(scene, ray, rng):\n    return {body}")
@@ -320,17 +399,51 @@ def test_a_widget_works_after_the_page_is_reloaded(notebook):
     widget.wait(lambda: (widget.at_rest() == 101).all(), "the next picture")
 
 
-def test_a_reopened_notebook_shows_the_last_picture_and_says_what_to_do(shared):
-    """The last test here, since it restarts the kernel."""
-    widget = show(shared, "dimmer()")
-    widget.slider("Level").press("ArrowRight")
-    widget.wait(lambda: (widget.at_rest() == 101).all(), "the next picture")
-    shared.page.evaluate(f"{PANEL}.sessionContext.restartKernel()")
-    shared.reload()
-    output = shared.cell(1).locator(".jp-OutputArea-output")
-    shared.cell(1).scroll_into_view_if_needed()
-    output.get_by_text("Run the cell again").wait_for()
-    assert "model not found" not in output.inner_text()
-    assert (decode(output.locator("img").get_attribute("src")) == 101).all()
-    output.get_by_role("button", name="Run All Cells").click()
-    shared.cell(1).locator(".rtedu-panel").wait_for(state="attached")
+def test_a_restart_brings_back_the_studios_work_and_each_views_last_picture(lab):
+    """It has a kernel of its own, which it restarts."""
+    opening = "studio(load_scene('{}'), 'kept.toml', tracer=tracers.flat)"
+    broken = "def mine(scene, ray, rng):\n    return {}"
+    cells = SETUP, broken.format("oops"), TALL, "dimmer(mine)", "dimmer()", TALL
+    with lab.open([*cells, opening.format("three_spheres")]) as notebook:
+        notebook.run_all()
+        assert "NameError" in Shown(notebook.cell(3)).notice()
+        widget = Shown(notebook.cell(4))
+        widget.slider("Level").press("ArrowRight")
+        widget.wait(lambda: (widget.at_rest() == 101).all(), "the next picture")
+        notebook.cell(1).evaluate("cell => cell.scrollIntoView({block: 'start'})")
+        notebook.run(1, broken.format("Vec3(0, 1, 0)"))  # while its view is out of sight
+
+        widget = Shown(notebook.cell(6))
+        widget.panel.get_by_role("button", name="Add").evaluate(
+            """async button => {
+                const top = button.closest(".jp-Notebook").querySelector(".jp-Cell");
+                top.scrollIntoView();
+                await new Promise(resolve => setTimeout(resolve, 300));
+                for (let count = 0; count < 3; count++) button.click();
+            }"""
+        )
+        widget.wait(lambda: widget.panel.locator("option").all_text_contents()[6] == "5", "3 balls")
+        widget = Shown(notebook.run(6, opening.format("furnace")))
+        widget.drag(40, 0)
+        widget.panel.get_by_text("Not saved yet").wait_for()
+        widget.press("Save scene")
+        widget.panel.get_by_text("Saved as kept.toml").wait_for()
+
+        notebook.page.evaluate(f"{PANEL}.sessionContext.restartKernel()")
+        notebook.reload()
+        for index, color in (3, (0, 255, 0)), (4, 101):
+            output = notebook.cell(index).locator(".jp-OutputArea-output")
+            notebook.cell(index).scroll_into_view_if_needed()
+            output.get_by_text("Run the cell again").wait_for()
+            assert not re.search("model not found|Error|Stopped", output.inner_text())
+            assert (decode(output.locator("img").get_attribute("src")) == color).all()
+        output.get_by_role("button", name="Run All Cells").click()
+        notebook.cell(6).scroll_into_view_if_needed()
+        widget = Shown(notebook.cell(6))
+        widget.panel.get_by_text("which you saved from this scene").wait_for()
+        widget.press("Open")
+        widget.panel.get_by_text("Not saved yet").wait_for()
+        widget.press("Save scene")
+        widget.panel.get_by_text("Saved as kept.toml").wait_for()
+        assert len(load_scene(lab.folder / "kept.toml").spheres) == 6
+        assert notebook.tracebacks() == []

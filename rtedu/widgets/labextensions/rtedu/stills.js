@@ -2,17 +2,38 @@
 
 const WIDGET = "application/vnd.jupyter.widget-view+json";
 
-// The saved still, with the pictures and the text that the widget in `node` shows at this moment.
-function updated(still, node) {
-  const page = new DOMParser().parseFromString(still, "text/html");
-  const images = page.querySelectorAll("img");
-  const canvases = node.querySelectorAll(".rtedu-canvas[data-frames] canvas");
-  if (!images.length || images.length !== canvases.length) return still;
-  images.forEach((image, place) => (image.src = canvases[place].toDataURL()));
-  for (const part of [".rtedu-status", ".rtedu-notice"]) {
-    page.querySelector(part)?.replaceChildren(node.querySelector(part).textContent);
-  }
-  return page.body.innerHTML;
+// The saved output, with the pictures and the text that the widget in `node` shows at this moment.
+// An error is left out, since the code may be fixed before the notebook is next opened.
+function updated(data, node) {
+  const page = new DOMParser().parseFromString([data["text/html"]].flat().join(""), "text/html");
+  const view = node.querySelector(".rtedu-canvas");
+  if (!view?.still) return data;
+  const { pictures, status, notice, failed } = view.still;
+  const [figures, canvases] = [page.querySelectorAll("figure"), view.querySelectorAll("canvas")];
+  if (figures.length !== canvases.length) return data;
+  pictures.forEach((caption, place) => {
+    figures[place].querySelector("figcaption").textContent = caption;
+    figures[place].querySelector("img").src = canvases[place].toDataURL();
+  });
+  page.querySelector(".rtedu-error")?.remove();
+  page.querySelector(".rtedu-status").textContent = failed ? "" : status;
+  page.querySelector(".rtedu-notice").textContent = failed ? "" : notice;
+  const image = figures[0].querySelector("img");
+  return {
+    ...data,
+    "text/html": page.body.innerHTML,
+    "text/plain": failed ? image.alt : [image.alt, status, notice].filter(Boolean).join("\n"),
+    "image/png": sideBySide(canvases),
+  };
+}
+
+// One PNG, for viewers that show no HTML.
+function sideBySide(canvases) {
+  const { width, height } = canvases[0];
+  const sheet = Object.assign(document.createElement("canvas"), { height });
+  sheet.width = width * canvases.length;
+  canvases.forEach((canvas, place) => sheet.getContext("2d").drawImage(canvas, place * width, 0));
+  return sheet.toDataURL().split(",")[1];
 }
 
 export function keepStills(panel, commands) {
@@ -23,6 +44,7 @@ export function keepStills(panel, commands) {
   async function showStill(node, output) {
     const still = createRenderer("text/html" in output.data ? "text/html" : "image/png");
     await still.renderModel(output);
+    still.node.querySelector(".rtedu-error")?.remove(); // as in `updated`
     const button = Object.assign(document.createElement("button"), {
       className: "jupyter-button",
       textContent: commands.label("notebook:run-all-cells"),
@@ -53,8 +75,7 @@ export function keepStills(panel, commands) {
     const notebook = toJSON();
     for (const output of notebook.cells.flatMap((cell) => cell.outputs ?? [])) {
       const node = running.get(output.data?.[WIDGET]?.model_id);
-      const still = node && output.data["text/html"];
-      if (still) output.data = { ...output.data, "text/html": updated([still].flat().join(""), node) };
+      if (node && output.data["text/html"]) output.data = updated(output.data, node);
     }
     return notebook;
   };
