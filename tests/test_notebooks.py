@@ -6,6 +6,7 @@ import re
 import nbformat
 import pytest
 from nbclient import NotebookClient
+from test_demonstrations import CODE_NAME
 
 from rtedu.checks import EXERCISES
 from rtedu.classroom.release import release
@@ -40,6 +41,12 @@ def test_a_lesson_runs_with_every_tracer_compiled(path, tmp_path):
     lesson = execute(read(path), tmp_path)
     assert "slower" not in printed(lesson)
     assert any("image/png" in o.get("data", ()) for c in lesson.cells for o in c.get("outputs", ()))
+    assert "does nothing" not in printed(lesson)
+    pages = (
+        o.get("data", {}).get("text/html", "") for c in lesson.cells for o in c.get("outputs", ())
+    )
+    captions = re.findall("<figcaption[^>]*>([^<]*)", "".join(pages))
+    assert not [caption for caption in captions if CODE_NAME.search(caption)]
 
 
 @each("solutions")

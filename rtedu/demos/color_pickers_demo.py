@@ -15,7 +15,7 @@ def _labelled_picker(name: str, color: Vec3) -> Any:
     control = picker(name, color)
 
     def relabel(change: Any = None) -> None:
-        control.description = "{}: Vec3({:.2f}, {:.2f}, {:.2f})".format(name, *value_of(control))
+        control.description = "{}: ({:.2f}, {:.2f}, {:.2f})".format(name, *value_of(control))
 
     control.observe(relabel, "value")
     relabel()

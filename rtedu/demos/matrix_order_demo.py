@@ -13,7 +13,7 @@ from rtedu.widgets.plot import Plot
 def matrix_order() -> Plot:
     """The letter F at the start, after the matrix on the right, and after both."""
     figure = Figure(figsize=(7.4, 2.9))
-    titles = tr("move @ turn: turn first"), tr("turn @ move: move first")
+    titles = tr("turn, then move"), tr("move, then turn")
     sketches = [
         Sketch(figure.add_axes((0.5 * k + 0.01, 0, 0.48, 0.88)), -3.3 - 1.3j, 3.3 + 3.3j, title)
         for k, title in enumerate(titles)

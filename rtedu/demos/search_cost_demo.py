@@ -20,7 +20,7 @@ def _cloud(count: int) -> Scene:
     places = rng.normal(size=(count, 3))
     places /= np.linalg.norm(places, axis=1, keepdims=True)
     spheres = [Sphere(place, 1.6 / count**0.5, 0.5 + 0.45 * place) for place in places]
-    return Scene(spheres, Camera(Vec3(1.5, 1.5, 3.2), Vec3(0, 0, 0), 40), Vec3(1, 1, 1))
+    return Scene(spheres, Camera(Vec3(1.5, 1.5, 3.2), Vec3(0, 0, 0), 40), Vec3(0.5, 0.7, 1))
 
 
 def _heat(scene: Scene, ray: Ray, rng: Rng, depth: int = 0) -> Vec3:
