@@ -6,7 +6,8 @@ const ROOMY_TEXT = [4.4, 4]; // for a slide with no picture
 const COLUMNS = [0.3, 0.4, 0.55]; // shares of the width that text may take, beside the picture
 const GOOD_SHARE = 0.4; // of the slide. For a smaller picture, smaller text is worth a try
 const WORTHWHILE = 1.15; // how much more picture a less plain layout has to give
-const [LEAST_ZOOM, MOST_ZOOM] = [0.2, 8];
+const LEAST_ZOOMS = [0.2, 0.6]; // under a tiny picture, captions and buttons may wrap until they overflow
+const MOST_ZOOM = 8;
 
 const PICTURES = ".jp-OutputArea :is(img, canvas)";
 const WIDGETS = ".rtedu-panel, .rtedu-inspector";
@@ -47,8 +48,8 @@ export function fit(stage) {
   }
   // This layout at its largest zoom, with the share of the slide that the pictures then cover.
   function enlarged(layout) {
-    if (!fits({ ...layout, zoom: LEAST_ZOOM })) return null;
-    let [low, high] = [LEAST_ZOOM, MOST_ZOOM];
+    let [low, high] = [LEAST_ZOOMS.find((zoom) => fits({ ...layout, zoom })), MOST_ZOOM];
+    if (!low) return null;
     while (pictures.length && high / low > 1.02) {
       const zoom = Math.sqrt(low * high);
       [low, high] = fits({ ...layout, zoom }) ? [zoom, high] : [low, zoom];

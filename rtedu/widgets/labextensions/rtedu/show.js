@@ -1,5 +1,6 @@
 // A slide show. It is a modal dialog, so the browser makes all of JupyterLab inert behind it: no
 // key, click, menu, drag or paste can reach the notebook. Only code that was opened can be edited.
+import { Bar } from "./bar.js";
 import { takeKeys } from "./keys.js";
 import { outline } from "./outline.js";
 import { Presenter } from "./presenter.js";
@@ -20,9 +21,7 @@ export class Show {
   #ended = new AbortController();
   #typed = ""; // the digits of a slide's number
   #forgetting;
-  #hint = element("span", { role: "status" });
-  #list = element("nav", { hidden: true });
-  #number = this.#button("", "Go to a slide", "G", () => this.list());
+  #bar = new Bar(this);
   #dialog = element("dialog", { className: "rtedu-show", tabIndex: -1 });
   #commands;
   #config;
@@ -37,16 +36,8 @@ export class Show {
     this.#config = notebook.notebookConfig.windowingMode === "full" && notebook.notebookConfig;
     if (this.#config) notebook.notebookConfig = { ...this.#config, windowingMode: "none" };
 
-    const bar = element("footer", {},
-      this.#hint,
-      this.#button("×", "Stop Deck", "Esc", () => this.stop()),
-      this.#button(say("Notes"), "Presenter's window", "S", () => this.openPresenter()),
-      this.#button("‹", "Back", "PageUp", () => this.step(-1)),
-      this.#button("›", "Forward", "PageDown", () => this.step(1)),
-      this.#number,
-    );
     const dialog = this.#dialog;
-    dialog.append(this.stage.screen, this.#list, bar);
+    dialog.append(this.stage.screen, this.#bar.list, this.#bar.node);
     dialog.onclose = () => this.stop();
     dialog.onclick = ({ target }) => {
       if (this.isBlank) this.blank(false);
@@ -77,17 +68,9 @@ export class Show {
     if (!slides.length || !this.isOn) return this.stop();
 
     this.slides = slides;
-    const entry = ({ title }, slide) =>
-      element("button", { onclick: () => this.jump(slide) }, element("b", {}, slide + 1), ...title.cloneNode(true).childNodes);
-    this.#list.append(...slides.map(entry));
+    this.#bar.fillList(slides);
     const selected = slides.findLastIndex(({ index }) => index <= notebook.activeCellIndex);
     this.#go(place?.slide ?? selected, place?.step ?? 0);
-  }
-
-  #button(text, words, key, act) {
-    const onmousedown = (event) => event.preventDefault(); // or it would keep the focus, and the space bar
-    const names = { ariaLabel: say(words), title: `${say(words)} (${key})` };
-    return element("button", { ...names, onmousedown, onclick: () => this.obey(act) }, text);
   }
 
   get isOn() {
@@ -114,18 +97,14 @@ export class Show {
     this.place = { slide, step: Math.min(step, this.slides[slide].steps) };
     sessionStorage.setItem(memory(this.panel), JSON.stringify(this.place));
     this.stage.show(this.slides[slide], this.place.step);
-    [...this.#list.children].forEach((entry, place) => (entry.ariaCurrent = place === slide));
+    this.#bar.mark(slide);
     this.#settle();
-    this.#hint.replaceChildren(...(this.stage.needsRun ? [this.#runAllButton()] : []));
-  }
-
-  #runAllButton() {
-    const onclick = () => {
-      this.#hint.replaceChildren();
-      this.#settle();
+    const runAll = () => {
+      this.#bar.hint();
       this.#commands.execute(RUN_ALL);
     };
-    return element("button", { onclick }, `▶ ${this.#commands.label(RUN_ALL)}`);
+    if (this.stage.needsRun) this.#bar.hint(`▶ ${this.#commands.label(RUN_ALL)}`, runAll);
+    else this.#bar.hint();
   }
 
   // Close the code, forget a half-typed number, and take the focus back from any control.
@@ -138,14 +117,14 @@ export class Show {
   // In the list of slides a step is a whole slide. Going back arrives at a slide's last step.
   step(way) {
     const { slide, step } = this.place;
-    if (!this.#list.hidden) this.#go(slide + way, 0);
+    if (!this.#bar.list.hidden) this.#go(slide + way, 0);
     else if (step + way >= 0 && step + way <= this.slides[slide].steps) this.#go(slide, step + way);
     else if (this.slides[slide + way]) this.#go(slide + way, way > 0 ? 0 : Infinity);
     else this.#settle();
   }
 
   jump(slide) {
-    this.#list.hidden = true;
+    this.#bar.list.hidden = true;
     this.#go(slide, 0);
   }
 
@@ -153,12 +132,12 @@ export class Show {
     clearTimeout(this.#forgetting);
     if (digit) this.#forgetting = setTimeout(() => this.type(""), PATIENCE);
     this.#typed = digit && (this.#typed + digit).slice(-3);
-    this.#number.textContent = this.number;
+    this.#bar.number.textContent = this.number;
     this.#presenter?.update();
   }
 
   list() {
-    this.#list.hidden = !this.#list.hidden;
+    this.#bar.list.hidden = !this.#bar.list.hidden;
     this.#settle();
   }
 
@@ -169,12 +148,12 @@ export class Show {
 
   enter() {
     if (this.#typed) this.jump(Number(this.#typed) - 1);
-    else if (!this.#list.hidden) this.list();
+    else if (!this.#bar.list.hidden) this.list();
     else this.stage.openCode();
   }
 
   escape() {
-    if (!this.#list.hidden) this.list();
+    if (!this.#bar.list.hidden) this.list();
     else if (this.#typed || this.stage.openEditor) this.#settle();
     else this.stop();
   }
@@ -185,7 +164,7 @@ export class Show {
     if (!chosen || chosen.node.inert) return;
     this.#go(this.place.slide, Math.max(this.place.step, chosen.node.lastChild.dataset.from ?? 0));
     this.#select(chosen.index);
-    this.#hint.replaceChildren();
+    this.#bar.hint();
     this.#commands.execute("notebook:run-cell");
   }
 
@@ -195,7 +174,7 @@ export class Show {
 
   openPresenter() {
     this.#presenter = Presenter.open(this, this.#presenter, this.#ended.signal);
-    this.#hint.textContent = this.#presenter ? "" : say("Allow pop-up windows for this page, and press S again");
+    this.#bar.hint(this.#presenter ? "" : say("Allow pop-up windows for this page, and press S again"));
   }
 
   #select(index) {
