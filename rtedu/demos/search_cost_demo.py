@@ -19,7 +19,7 @@ def _cloud(count: int) -> Scene:
     rng = np.random.default_rng(0)
     places = rng.normal(size=(count, 3))
     places /= np.linalg.norm(places, axis=1, keepdims=True)
-    spheres = [Sphere(place, 1.6 / count**0.5, 0.5 + 0.45 * place) for place in places]
+    spheres = [Sphere(place, 1.6 / count**0.5, (0.5 + 0.45 * place) ** 3) for place in places]
     return Scene(spheres, Camera(Vec3(1.5, 1.5, 3.2), Vec3(0, 0, 0), 40), Vec3(0.5, 0.7, 1))
 
 
