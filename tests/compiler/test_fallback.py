@@ -12,6 +12,7 @@ from rtedu.compiler import kernel
 from rtedu.compiler.ir import builder
 from rtedu.renderer import pixel_loop
 from rtedu.rendering import vetting
+from rtedu.rendering.film import Film
 
 SIZE = {"width": 8, "height": 6, "samples": 2}
 
@@ -163,6 +164,24 @@ def test_counters_that_are_only_added_to_compile_and_count_as_in_python(capsys):
     assert capsys.readouterr().err == ""
 
 
+@pytest.mark.parametrize("cache", ["cache", "lru_cache(500)", "lru_cache(500, typed=True)"])
+@pytest.mark.parametrize("call", ["f(k)", "f(k, 2)", "f(k, by=y > 0)", "f(n=k, by=3)"])
+def test_what_a_cache_holds_from_before_a_change_is_used(cache, call):
+    start = f"SCALE = 1\n@functools.{cache}\ndef f(n, by=1): return Vec3(n * SCALE, by, 0)"
+    cells = define(f"{start}\n---\nreturn {call}")
+    plainly(cells["tracer"])
+    assert Film(SCENE, cells["tracer"], 8, 6).compiled
+    cells["SCALE"] = 2
+    assert not Film(SCENE, cells["tracer"], 8, 6).compiled
+    cells["f"].cache_clear()
+    assert Film(SCENE, cells["tracer"], 8, 6).compiled
+
+
+def test_a_counter_does_not_turn_a_magenta_pixel_into_an_error():
+    cells = define("N = 0\n---\nglobal N\nN += 1\nreturn math.sqrt(x + 0.3)")
+    assert 0 < np.isnan(render(SCENE, cells["tracer"], **SIZE).pixels).mean() < 0.5
+
+
 SINGLE = "def f(v): return v @ v\n---\nv = np.ones(3, np.float32)\n"
 
 
@@ -185,9 +204,38 @@ def test_a_notice_names_the_learners_line_and_the_real_cause(source, culprit, ca
 
 
 def test_a_counter_that_does_not_compile_counts_each_sample_once(capsys):
-    cells = define("RAYS = [0]\n---\nRAYS[0] += 1\nreturn x")
+    cells = define("RAYS = np.zeros(1)\n---\nRAYS[0] += 1\nreturn x")
     render(SCENE, cells["tracer"], **SIZE)
     assert cells["RAYS"] == [8 * 6 * 2] and "It changes" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "start, body, compiles",
+    [
+        ("[0]", "L[0] += 1", True),
+        ("[0, 0, 0]", "L[-1] += 2\nL[0] = L[0] + 1", True),
+        ("[0] * 10", "L[abs(k)] += 1\nL[abs(k) // 2] += 1", True),
+        ("[0.0, 0.0]", "L[0], L[1] = x, y\nx = sum(L)", True),
+        ("[0, 5]\nSAME = L", "SAME[0] += 1\nL[0] += 1", True),
+        ("[0]", "L[0] += 1\nx = L[0]", False),
+        ("[0, 0]", "L[0] += 1\nx = sum(L)", False),
+        ("[0, 0]", "L[0] += 1\nx = list(L)[0]", False),
+        ("[0, 0]", "L[0] += 1\nx = np.array(L)[0]", False),
+        ("[0, 0]", "L[0] += 1\nx = copy.copy(L)[0]", False),
+        ("[0, 1]", "L[0], L[1] = L[1], L[0] + 1", False),
+        ("[0] * 40", "L[abs(k)] += 1", False),
+        ("type('Own', (list,), {})([0])", "L[0] += 1", False),
+        ("dict.fromkeys([*range(19), range], 0)", "L[abs(k)] += 1", False),
+    ],
+)
+def test_a_lists_items_as_counters_end_as_in_python(start, body, compiles, capsys):
+    source = f"L = {start}\n---\n{body}\nreturn Vec3(x, y, 0)"
+    ours, theirs = define(source), define(source)
+    for _ in range(2):
+        picture = render(SCENE, ours["tracer"], **SIZE)
+        np.testing.assert_allclose(picture.pixels, plainly(theirs["tracer"]), 1e-12)
+        assert ours["L"] == theirs["L"]
+    assert (capsys.readouterr().err == "") == compiles
 
 
 @pytest.mark.parametrize("use", ["THING[0]", "len(THING)", "0 in THING"])

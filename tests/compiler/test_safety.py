@@ -6,6 +6,7 @@ import math
 import re
 import threading
 import traceback
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -84,7 +85,7 @@ def with_a_growing_dict(scene, ray, rng):
 
 
 def with_a_counter(scene, ray, rng):
-    CALLS[0] += 1  # culprit
+    CALLS.append(1)  # culprit
     return ray.direction
 
 
@@ -211,9 +212,8 @@ def test_a_bug_is_an_ordinary_exception_at_the_learners_line(tracer, kind, capsy
         render(SCENE, tracer, **SMALL)
     frames = [f for f in traceback.extract_tb(caught.tb) if f.filename == __file__]
     assert "# culprit" in frames[-1].line
-    assert not any(
-        "compiler" in f.filename for f in traceback.extract_tb(caught.tb) if f not in frames
-    )
+    others = [Path(f.filename) for f in traceback.extract_tb(caught.tb) if f not in frames]
+    assert not any("compiler" in path.parts for path in others)
     assert capsys.readouterr().err == ""
 
 
