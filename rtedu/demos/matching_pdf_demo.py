@@ -17,7 +17,7 @@ def matching_pdf() -> Plot:
     shapes = figure.add_axes((0.07, 0.17, 0.41, 0.72), xlim=(0, 1), ylim=(0, 5))
     values = figure.add_axes((0.57, 0.17, 0.41, 0.72), xlim=(0, 1), ylim=(0, 5))
     for axes, title, label in (
-        (shapes, tr("The shapes"), tr("height")),
+        (shapes, tr("The shapes"), tr("height of the curve")),
         (values, tr("100 samples"), "f / p"),
     ):
         axes.set_title(title, size=12)

@@ -29,7 +29,7 @@ def rough_lobe() -> Plot:
         outline = np.append(lamps * f / f.max(), 0)
         sketch.axes.fill(outline.real, outline.imag, color=ORANGE, alpha=0.6)
         sketch.line(0, 1.05 * mirror, color=GREY, linestyle="--")
-        sketch.text(1.18 * mirror + 0.03, tr("mirror"))
+        sketch.text(1.18 * mirror + 0.03, tr("mirrored"))
         sketch.arrow(0, eye, BLUE)
         sketch.text(1.12 * eye, tr("eye"), BLUE)
         peak = math.floor(degrees[f.argmax()] + 0.5)
