@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from rtedu import tracers, workers  # noqa: F401
+from rtedu import guides, tracers, workers  # noqa: F401
 from rtedu.assets.loading import SceneError, load_scene, scene_names
 from rtedu.camera import Camera
 from rtedu.display import fonts
@@ -22,6 +22,7 @@ from rtedu.optics import reflect, refract
 from rtedu.parts import Part
 from rtedu.punctual import PointLight, SpotLight, Sun
 from rtedu.renderer import render, trace_pixel
+from rtedu.rendering.resuming import picture_so_far
 from rtedu.rng import Rng
 from rtedu.sampling import cosine_hemisphere, orthonormal_basis, random_hemisphere
 from rtedu.scene import LIGHT, Scene
@@ -52,9 +53,10 @@ __all__ = [
     "Mesh", "MetallicRoughness", "Model", "Part", "PointLight", "Quad", "Ray", "Rng", "RoughGlass",
     "Scene", "SceneError", "Shape", "Sphere", "SpotLight", "Sun", "TintedGlass", "Transmissive",
     "Triangles", "Vec3", "check", "cosine_hemisphere", "cross", "dot", "evaluate", "gamma_correct",
-    "hit_sphere", "hit_triangle", "inspect_pixel", "inspect_rays", "length", "listing", "live",
-    "load_image", "load_scene", "normalize", "orthonormal_basis", "random_hemisphere", "reflect",
-    "refract", "render", "save_animation", "scene_names", "show", "trace_pixel", "tracers",
+    "hit_sphere", "hit_triangle", "inspect_pixel", "inspect_rays", "length", "listing",
+    "live", "load_image", "load_scene", "normalize", "orthonormal_basis", "picture_so_far",
+    "random_hemisphere", "reflect", "refract", "render", "save_animation", "scene_names", "show",
+    "trace_pixel", "tracers",
 ]  # fmt: skip
 
 fonts.install()

@@ -11,7 +11,8 @@ import numpy as np
 import PIL.Image
 from numpy.typing import ArrayLike
 
-from rtedu.engine import validation
+from rtedu.engine import oidn, validation
+from rtedu.engine.console import tell_once
 from rtedu.engine.language import tr
 from rtedu.files import picture_writer
 from rtedu.files.picture_reader import read_levels
@@ -51,6 +52,7 @@ class Image:
 
     pixels: np.ndarray
     alpha = None  # from `load_image`: how opaque each pixel is, if any is not
+    sample_counts = None  # from `render`: how many samples each pixel has
 
     def __post_init__(self) -> None:
         validation.set_fields(self, pixels=np.asarray(self.pixels, dtype=float))
@@ -70,9 +72,34 @@ class Image:
     def height(self) -> int:
         return self.pixels.shape[0]
 
+    @property
+    def samples(self) -> float | None:
+        """The mean number of samples in a pixel, if this is a render."""
+        if self.sample_counts is None:
+            return None
+        mean = float(np.mean(self.sample_counts))
+        return int(mean) if mean.is_integer() else mean
+
+    def _with(self, pixels: np.ndarray) -> "Image":
+        image = Image(pixels)
+        validation.set_fields(image, sample_counts=self.sample_counts)
+        return image
+
+    def denoised(self, albedo: ArrayLike | None = None, normal: ArrayLike | None = None) -> "Image":
+        """A copy with less noise. The pictures of `rtedu.guides` tell it which edges to keep."""
+        guides = [Image(np.asarray(each)).pixels for each in (albedo, normal) if each is not None]
+        if any(guide.shape != self.pixels.shape for guide in guides):
+            raise ValueError(tr("a guide must have the size of the picture that it guides"))
+        if albedo is None and normal is not None:
+            raise ValueError(tr("the denoiser uses normals only together with an albedo"))
+        if missing := oidn.why_missing():
+            tell_once(missing)
+            return self._with(self.pixels.copy())
+        return self._with(oidn.denoise(self.pixels, *guides))
+
     def exposed(self, stops: float) -> "Image":
         """A brighter or darker copy. Each stop doubles the light."""
-        return Image(self.pixels * 2 ** validation.number("stops", stops, -100, 100))
+        return self._with(self.pixels * 2 ** validation.number("stops", stops, -100, 100))
 
     def tone_mapped(self, curve: Callable[[np.ndarray], np.ndarray] | str = filmic) -> "Image":
         """A copy whose highlights `curve` bends into [0, 1], where a screen would cut them off."""
@@ -82,7 +109,7 @@ class Image:
         with np.errstate(invalid="ignore"):  # an infinite pixel becomes NaN, and stays magenta
             for rows in strips(self.pixels):
                 mapped[rows] = curve(np.maximum(self.pixels[rows], 0))
-        return Image(mapped)
+        return self._with(mapped)
 
     def encode(self, gamma: float = GAMMA) -> np.ndarray:
         """The bytes that a screen is sent: clamped, gamma-corrected, rounded. NaN is magenta."""
@@ -117,7 +144,8 @@ class Image:
         return self.png()
 
     def __repr__(self) -> str:
-        return f"<Image {self.width}×{self.height}>"
+        samples = "" if self.samples is None else f", samples={round(self.samples, 1)}"
+        return f"<Image {self.width}×{self.height}{samples}>"
 
 
 def load_image(path: str | PathLike[str], *, linear: bool = False) -> Image:

@@ -4,8 +4,8 @@ import numpy as np
 
 from rtedu import tracers
 from rtedu.image import Image
-from rtedu.rendering.progress import render_film
 from rtedu.rendering.settings import RenderSettings, picture_size
+from rtedu.rendering.steering import Render, Target
 from rtedu.rng import Rng
 from rtedu.scene import Scene
 from rtedu.tracers import Tracer
@@ -36,19 +36,27 @@ def render(
     *,
     width: int | None = None,
     height: int | None = None,
-    samples: int = 16,
+    samples: int | None = None,
+    seconds: float | None = None,
+    noise: float | None = None,
+    denoise: bool = False,
     seed: int = 0,
     threads: int | None = None,
-    sampler: str = "random",
+    sampler: str | None = None,
 ) -> Image:
     """Average `tracer(scene, ray, rng)` over `samples` rays through each pixel.
 
-    The picture is 480 by 360 unless told otherwise. A single sample goes through the pixel's
-    centre; several go through random points of it. The same seed gives the same picture.
+    The picture is 480 by 360, with 16 samples, unless told otherwise. One sample goes through the
+    pixel's centre, and several through random points of it. The same seed gives the same picture.
     `sampler="sobol"` spreads a pixel's samples evenly, for less noise from any tracer.
+
+    For a finished picture, sample for so many `seconds`, or until the `noise` everywhere is as low
+    as 0.01, say, and `denoise` it. These use Sobol points. After an interrupt, the same call
+    carries on.
     """
     __tracebackhide__ = True
-    return render_film(scene, tracer, width, height, samples, seed, threads, sampler)
+    target = Target(samples, seconds, noise)
+    return Render(scene, tracer, width, height, target, denoise, seed, sampler, threads).announced()
 
 
 def trace_pixel(

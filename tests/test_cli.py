@@ -1,6 +1,5 @@
 import os
 import re
-import signal
 import subprocess
 import sys
 import zipfile
@@ -9,13 +8,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from interrupting import interrupt
 from typer.testing import CliRunner
 
 import rtedu
 from rtedu import load_scene, render, tracers
 from rtedu.cli import app
 from rtedu.image import load_image
-from rtedu.rendering.film import Film
 
 ROOT = Path(__file__).parents[1]
 
@@ -44,6 +43,8 @@ def test_render_passes_on_every_option(tmp_path):
         ("box -o a.png --size 640", "like 640x480"),
         ("box -o a.png --size 99999x99999", "8,192"),
         ("box -o a.png --samples 0", "samples must be"),
+        ("box --seconds 0", "seconds must be positive"),
+        ("box --noise 5", "noise must be"),
         ("box -o a.png --gamma 0", "--gamma must be positive"),
         ("box -o a.png --sampler halton", "random or sobol"),
         ("box -o a.png --tracer best", "first_path"),
@@ -56,20 +57,34 @@ def test_bad_input_gets_one_line_and_writes_nothing(arguments, cause, tmp_path, 
     assert not list(tmp_path.iterdir())
 
 
-def test_ctrl_c_saves_the_whole_samples_taken_so_far(tmp_path, monkeypatch):
-    add = Film.add
+def test_ctrl_c_saves_the_samples_so_far_but_not_over_a_file(tmp_path):
+    options = "render", "box", "-o", tmp_path / "a.npy", "--size", "40x30", "--samples", 10**5
+    with interrupt(when=lambda tally: tally.counts.min() > 1, expected=False):
+        result = run(*options)
+    saved, counts = np.load(tmp_path / "a.npy"), rtedu.picture_so_far().sample_counts
+    expected = render(load_scene("box"), width=40, samples=counts.min(), sampler="sobol").pixels
+    assert result.exit_code == 130 and f"Interrupted at {counts.min():,} " in result.stdout
+    assert np.array_equal(saved[counts == counts.min()], expected[counts == counts.min()])
+    for seed in 1, 2:
+        with interrupt(after=1, expected=False):
+            assert "a-partial" in run(*options, "--seed", seed, "--denoise").stdout
+    assert {path.stem for path in tmp_path.iterdir()} == {"a", "a-partial", "a-partial-2"}
+    assert np.array_equal(np.load(tmp_path / "a.npy"), saved)
 
-    def interrupted_in_the_third_pass(film, samples, **options):
-        if film.samples >= 2:
-            options["progress"] = lambda count: signal.raise_signal(signal.SIGINT)
-        add(film, samples, **options)
 
-    with monkeypatch.context() as patch:
-        patch.setattr(Film, "add", interrupted_in_the_third_pass)
-        result = run("render", "box", "-o", tmp_path / "a.npy", "--size", "40x30")
-    taken = int(re.search(r"so far, with (\d+) of 64 samples", result.stdout)[1])
-    expected = render(load_scene("box"), width=40, samples=taken)
-    assert result.exit_code == 130 and np.array_equal(np.load(tmp_path / "a.npy"), expected.pixels)
+def test_with_no_output_the_picture_gets_a_name_that_is_free(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("box.png").write_text("mine")
+    result = run("render", "box", "--size", "8x6")
+    assert "64 samples in each pixel" in result.stdout and "box-2.png" in result.stdout
+    assert Path("box.png").read_text() == "mine" and load_image("box-2.png").width == 8
+
+
+def test_the_command_is_steered_as_the_function_is(tmp_path):
+    options = "--size 24x18 --noise 0.05 --seconds 9999 --denoise".split()
+    assert run("render", "box", "-o", tmp_path / "a.npy", *options).exit_code == 0
+    expected = render(load_scene("box"), width=24, noise=0.05, denoise=True)
+    assert np.allclose(np.load(tmp_path / "a.npy"), expected.pixels)
 
 
 def test_exposure_and_the_tone_curve_reach_the_file(tmp_path):
@@ -132,7 +147,10 @@ def own(tmp_path, monkeypatch):
         (tmp_path / name).write_text(text)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", list(sys.path))
-    yield lambda tracer: run("render", "box", "-o", "a.npy", "--size", "2x2", "--tracer", tracer)
+    options = "-o", "a.npy", "--size", "2x2"
+    yield lambda tracer, scene="box": run(
+        "render", scene, *options, *(["--tracer", tracer] if tracer else [])
+    )
     for name, module in list(sys.modules.items()):
         if str(vars(module).get("__file__") if module else "").startswith(str(tmp_path)):
             del sys.modules[name]
@@ -157,7 +175,7 @@ def test_a_learners_own_tracer_renders(own, tracer, color):
     [
         ("nowhere.py:red", "no such .py file"),
         ("nowhere:red", "No module named 'nowhere'"),
-        ("my code/mine.py", "Its functions: red, broken"),
+        ("my code/mine.py", "functions and scenes: red, broken"),
         ("my code/mine.py:rde", "has no 'rde'"),
         ("my code/mine.py:SIZE", "type int"),
         ("my code/mine.py:broken", "return scene.nothing"),
@@ -169,6 +187,71 @@ def test_a_learners_own_tracer_renders(own, tracer, color):
 )
 def test_a_tracer_that_cannot_be_used_is_explained(own, tracer, cause):
     result = own(tracer)
+    assert result.exit_code == 1 and cause in result.stderr and not Path("a.npy").exists()
+
+
+PROJECT = """
+import argparse, math
+from rtedu import *
+from rtedu.checks.projects import Project
+from my_palette import RED
+argparse.ArgumentParser().parse_args()
+
+class Wall(Shape):
+    def intersect(self, ray):
+        return 1.0 if ray.origin.z == 0 else math.inf
+    def normal_at(self, point):
+        return Vec3(0, 0, 1)
+
+def own(scene, ray, rng):
+    return 2 * RED * isinstance(scene.shapes[0], Wall)
+
+def build():
+    return Scene([Wall(color=(0, 0, 0), emission=RED * float(open("glow.txt").read()))])
+
+FOR_EVER = {"width": 4000, "samples": 10**6}
+"""
+ENDINGS = {
+    "scene": "scene = build()",
+    "build": "render(build(), **FOR_EVER).tone_mapped().save('final.png')",
+    "later": "later = Scene()\nrender(later, **FOR_EVER).save('final.png')\nlater = build()",
+    "shown": "shown = build()\nopen('final.png', 'wb', render(shown, **FOR_EVER).pixels.ndim)",
+    "film": "film = build()\nsave_animation([render(film, **FOR_EVER)], 'final.png')",
+    "read": "k = render(build(), width=4).pixels.max()\nread = Scene(sky=k * RED)",
+    "work": "work = Project(build(), lambda *_: RED)",
+}
+
+
+@pytest.mark.parametrize("name", ENDINGS)
+def test_a_scripts_scene_renders_from_any_folder_and_its_own_pictures_are_left_alone(own, name):
+    Path("my code/project.py").write_text(PROJECT + ENDINGS[name])
+    Path("my code/glow.txt").write_text("1")
+    (finals := [Path("final.png"), Path("my code/final.png")])[0].write_text("mine")
+    finals[1].write_text("mine")
+    result = own(None, f"my code/project.py:{name}")
+    assert result.exit_code == 0, result.stderr
+    assert (np.load("a.npy") == (1, 0, 0)).all() and {p.read_text() for p in finals} == {"mine"}
+    assert rtedu.render is render
+
+
+def test_a_scene_and_a_tracer_from_one_script_share_its_classes(own):
+    Path("my code/project.py").write_text(PROJECT + ENDINGS["scene"])
+    Path("glow.txt").write_text("1")
+    assert own("./my code/project.py:own", "my code/project.py").exit_code == 0
+    assert (np.load("a.npy") == (2, 0, 0)).all()
+
+
+@pytest.mark.parametrize(
+    "scene, cause",
+    [
+        ("my code/mine.py", "has no 'scene', outside"),
+        ("my code/mine.py:SIZE", "int, and not a Scene"),
+        ("my code/mine.py:red", "missing 3 required"),
+        ("final.ipynb:scene", "is a notebook"),
+    ],
+)
+def test_a_scene_that_cannot_be_used_is_explained(own, scene, cause):
+    result = own(None, scene)
     assert result.exit_code == 1 and cause in result.stderr and not Path("a.npy").exists()
 
 

@@ -110,7 +110,7 @@ def test_only_a_long_render_shows_progress(monkeypatch, capsys):
     monkeypatch.setattr(progress, "PATIENCE", -1)
     monkeypatch.setattr("sys.stderr.isatty", lambda: True)
     render(SCENE, width=40)
-    assert "samples" in capsys.readouterr().err
+    assert "%|" in capsys.readouterr().err
 
 
 def test_importing_rtedu_loads_nothing_heavy():

@@ -158,14 +158,14 @@ def _named(function: FunctionType) -> Iterator[Any]:
             while attributes and isinstance(value, ModuleType):
                 value = getattr(value, attributes.pop(0))
             yield value
-    for name in _imports(function.__code__):
+    for name in imports(function.__code__):
         if name.startswith(("numpy", "scipy")):
             yield np.random
         yield sys.modules.get(name)
 
 
 @lru_cache(maxsize=1024)
-def _imports(code: CodeType) -> list[str]:
+def imports(code: CodeType) -> list[str]:
     names = [step.argval for step in dis.get_instructions(code) if step.opname == "IMPORT_NAME"]
     inner = (constant for constant in code.co_consts if isinstance(constant, CodeType))
-    return names + [name for each in inner for name in _imports(each)]
+    return names + [name for each in inner for name in imports(each)]

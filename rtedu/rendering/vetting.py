@@ -28,14 +28,18 @@ COMPILER_STACK = 64 * 2**20  # bytes, for the one thread that compiles, which re
 
 
 def compile_tracer(
-    settings: RenderSettings, notify: Callable[[str], Any], remedies: Iterable[Mark] = ()
+    settings: RenderSettings,
+    notify: Callable[[str], Any],
+    remedies: Iterable[Mark] = (),
+    waiting: Callable[[], Any] = lambda: None,
 ) -> "Kernel | Failure":
-    """The compiled tracer, or why the interpreter has to do."""
+    """The compiled tracer, or why the interpreter has to do. `waiting` is called meanwhile."""
     watch, told, made = Watch(), False, None
     work = partial(_compile, remedies=set(remedies), watch=watch)
     with in_threads(work, [settings], 1, watch.cancel, COMPILER_STACK) as results:
         for result in results:
             made = result or made
+            waiting()
             if watch.is_long and not told:
                 notify(tr("This tracer is large, so compiling it will take a while."))
                 told = True
@@ -45,7 +49,7 @@ def compile_tracer(
     outcomes = [outcome for *_, outcome in _try(made, settings, TRIED, SECONDS)]
     failures = [failure for outcome in outcomes for *_, failure in outcome.left]
     if remedies := made.remedies(failures):
-        return compile_tracer(settings, (lambda _: None) if told else notify, remedies)
+        return compile_tracer(settings, (lambda _: None) if told else notify, remedies, waiting)
     for failure in failures:
         if not failure.cause.is_local or len(failures) > len(outcomes) // 4:
             return failure
@@ -97,7 +101,7 @@ def agrees(kernel: "Kernel", settings: RenderSettings, samples: int) -> bool:
     count = samples // 200_000 if kernel.compiled.compared else MOST_REPLAYED
     count = min(max(count, FEWEST_REPLAYED), MOST_REPLAYED)
     found, began = [], time.monotonic()
-    for same in _comparisons(kernel, settings):
+    for same in _comparisons(kernel, settings, count):
         found.append(same)
         if found.count(False) > 1:
             return False
@@ -108,14 +112,12 @@ def agrees(kernel: "Kernel", settings: RenderSettings, samples: int) -> bool:
     return all(found) or found.count(True) >= FEWEST_REPLAYED
 
 
-def _comparisons(kernel: "Kernel", settings: RenderSettings) -> Iterator[bool]:
+def _comparisons(kernel: "Kernel", settings: RenderSettings, size: int) -> Iterator[bool]:
     """For ever more samples, other than those of earlier pictures, whether the two agree."""
     discard: Any = Discard()
     trace = settings.trace if kernel.uses_generators else settings.shade
-    seen, size = set(), FEWEST_REPLAYED
-    for first in range(
-        kernel.compiled.compared, kernel.compiled.compared + 4 * MOST_REPLAYED, size
-    ):
+    seen, start = set(), kernel.compiled.compared
+    for first in range(start, start + 4 * MOST_REPLAYED, size):
         for pixel, compiled, outcome in _try(kernel, settings, size, math.inf, first):
             if outcome.left or pixel in seen:
                 continue

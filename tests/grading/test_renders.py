@@ -77,6 +77,14 @@ NOTEBOOKS = {
         f"error = {LONG}.pixels.mean()",
         "def final_project(): return Project(scene, validation=f'{WORDS} {error}')",
     ],
+    "steered": [
+        "render(scene, width=1280, seconds=3600, denoise=True).save('final.png')",
+        "PIL.Image.open('final.png').load()",
+        "image = render(scene, width=32, noise=1e-6, denoise=True).exposed(1)",
+        "frames = [render(scene, width=8, seconds=60, seed=n).pixels for n in range(12)]",
+        "numbers = f'{image.samples >= 1} {len(frames)} {image.denoised().pixels[0, 0, 0]:.0f}'",
+        "def final_project(): return Project(scene, validation=f'{WORDS} {numbers}')",
+    ],
     "forgetful": [
         "def final_project():\n    return Project(load_scene('marbles.toml'), validation=WORDS)"
     ],
@@ -125,6 +133,12 @@ def test_past_the_time_limit_no_number_is_shown_and_that_is_said(graded):
     assert re.fullmatch(r".* 3 ways.* off by \[not measured\]%", validation(graded, "too_long"))
     assert "ran out of time" in graded.rows["too_long"]["attention"]
     assert "a render takes longer" in graded.rows["unfinished"]["attention"]
+
+
+def test_seconds_noise_and_denoise_cost_no_marks_and_no_time_limit(graded):
+    assert graded.points("steered", ["final_project"]) == [3]
+    assert graded.rows["steered"]["attention"] == "" and "first error" not in graded.text("steered")
+    assert validation(graded, "steered").endswith("True 12 2")
 
 
 def test_a_forgotten_file_is_named_once_and_the_picture_is_shown_all_the_same(graded):

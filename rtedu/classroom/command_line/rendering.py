@@ -1,5 +1,7 @@
 """The command render."""
 
+import itertools
+import os
 import re
 from contextlib import nullcontext
 from pathlib import Path
@@ -8,16 +10,17 @@ from typing import Annotated
 import typer
 
 from rtedu import tracers
-from rtedu.assets.loading import load_scene
 from rtedu.classroom.command_line.options import plain_errors
-from rtedu.classroom.command_line.tracer_file import blaming, load_tracer
+from rtedu.classroom.command_line.scripts import blaming, find_scene_and_tracer, is_script, split
 from rtedu.engine import validation
 from rtedu.engine.console import say
 from rtedu.engine.language import tr
-from rtedu.image import GAMMA, TONE_CURVES, image_path
-from rtedu.rendering.progress import render_until_interrupted
+from rtedu.image import GAMMA, TONE_CURVES, Image, image_path
+from rtedu.rendering.progress import about_samples
+from rtedu.rendering.steering import Render, Target
 
 TONES = {"none": None, **TONE_CURVES}
+SAMPLES = 64  # if nothing else says when to stop
 
 app = typer.Typer()
 
@@ -27,26 +30,46 @@ def render(
     scene: Annotated[
         str,
         typer.Argument(
-            metavar="SCENE", help=tr("A TOML, GLB, glTF or OBJ file, or a built-in scene's name.")
+            metavar="SCENE",
+            help=tr("A TOML, GLB, glTF or OBJ file, file.py:name, or a built-in scene's name."),
         ),
     ],
     output: Annotated[
-        Path,
+        Path | None,
         typer.Option(
-            "--output", "-o", metavar="FILE", help=tr("A .png, .jpg, .ppm, .exr or .npy file.")
+            "--output",
+            "-o",
+            metavar="FILE",
+            help=tr("A .png, .jpg, .ppm, .exr or .npy file. Default: a new .png."),
         ),
-    ],
+    ] = None,
     tracer: Annotated[
-        str,
+        str | None,
         typer.Option(
             metavar="NAME",
+            show_default="path",
             help=tr("Your own, as file.py:name, or: {names}", names=", ".join(tracers.BY_NAME)),
         ),
-    ] = "path",
+    ] = None,
     size: Annotated[
         str, typer.Option(metavar="WxH", help=tr("Width x height, in pixels."))
     ] = "640x480",
-    samples: Annotated[int, typer.Option(metavar="N", help=tr("Rays per pixel."))] = 64,
+    samples: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N", help=tr("Rays per pixel: 64, unless --seconds or --noise is set.")
+        ),
+    ] = None,
+    seconds: Annotated[
+        float | None, typer.Option(metavar="NUMBER", help=tr("Render for this long."))
+    ] = None,
+    noise: Annotated[
+        float | None,
+        typer.Option(metavar="NUMBER", help=tr("Stop where the noise is this low, as in 0.01.")),
+    ] = None,
+    denoise: Annotated[
+        bool, typer.Option("--denoise", help=tr("Take out the noise that is left."))
+    ] = False,
     seed: Annotated[
         int, typer.Option(metavar="N", help=tr("The same seed gives the same picture."))
     ] = 0,
@@ -55,7 +78,7 @@ def render(
     ] = GAMMA,
     sampler: Annotated[
         str, typer.Option(metavar="NAME", help=tr("random, or sobol for less noise."))
-    ] = "random",
+    ] = "sobol",
     exposure: Annotated[
         float, typer.Option(metavar="STOPS", help=tr("In stops: each doubles the light."))
     ] = 0,
@@ -71,25 +94,44 @@ def render(
         curve = validation.choice("--tone", tone, TONES)
         validation.positive("--gamma", gamma)
         validation.number("--exposure", exposure, -100, 100)
-        output, (width, height) = image_path(output), map(int, sides.groups())
-        world, function = load_scene(scene), load_tracer(tracer)
-        with nullcontext() if tracer in tracers.BY_NAME else blaming(tracer):
-            image, taken = render_until_interrupted(
-                world, function, width, height, samples, seed, sampler
-            )
-        image = image.exposed(exposure) if exposure else image
-        image = image.tone_mapped(curve) if curve else image
-        image.save(output, gamma)
-    if taken == samples:
-        return say(tr("Wrote {output}", output=output))
-    so_far = tr(
-        "Wrote the picture so far, with {taken:,} of {samples:,} samples, to {output}",
-        taken=taken,
-        samples=samples,
-        output=output,
-    )
-    say(
-        tr("Interrupted."),
-        so_far if taken else tr("Wrote part of the first sample to {output}", output=output),
-    )
-    raise typer.Exit(130)
+        target = Target(samples, seconds, noise)
+        target = target if target.is_steered else Target(samples or SAMPLES)
+        width, height = map(int, sides.groups())
+        path = image_path(output or _unused(Path(f"{_stem(scene)}.png")))
+        world, function = find_scene_and_tracer(scene, tracer)
+        job = Render(world, function, width, height, target, denoise, seed, sampler)
+        own = scene if is_script(scene) else None
+        own = own if tracer is None or tracer in tracers.BY_NAME else tracer
+
+        def write(image: Image, path: Path) -> None:
+            image = image.exposed(exposure) if exposure else image
+            (image.tone_mapped(curve) if curve else image).save(path, gamma)
+
+        try:
+            with blaming(own) if own else nullcontext():
+                image = job.run()
+        except KeyboardInterrupt:
+            if job.interrupted is None:
+                say(tr("Interrupted before the first sample, so nothing is written."))
+                raise typer.Exit(130) from None
+            # An unfinished picture never takes the place of a file, which may be a finished one.
+            path = _unused(path.with_stem(f"{path.stem}-partial")) if path.exists() else path
+            write(image := job.interrupted.tally.image(), path)
+            so_far = about_samples(image.sample_counts)
+            say(tr("Interrupted at {samples}.", samples=so_far), tr("Wrote {output}", output=path))
+            if denoise:
+                say(tr("Denoising. Ctrl-C again leaves the picture as it is."))
+                write(job.denoised(image), path)
+            raise typer.Exit(130) from None
+        write(image, path := path if output else _unused(path))
+    say(job.summary(image), tr("Wrote {output}", output=path))
+
+
+def _stem(scene: str) -> str:
+    return Path(split(scene)[0] if is_script(scene) else scene).stem
+
+
+def _unused(path: Path) -> Path:
+    """`path`, or if there is such a file, the same with a number."""
+    numbered = (path.with_stem(f"{path.stem}-{n}") for n in itertools.count(2))
+    return next(each for each in itertools.chain([path], numbered) if not os.path.lexists(each))

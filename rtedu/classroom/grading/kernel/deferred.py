@@ -27,6 +27,13 @@ class Deferred(Image):
     def pixels(self) -> np.ndarray:
         return vars(self)["_make"]().pixels
 
+    @cached_property
+    def sample_counts(self) -> Any:  # type: ignore[override]
+        return vars(self)["_make"]().sample_counts
+
+    def __repr__(self) -> str:
+        return f"<Image {self.width}×{self.height}>" if self._waits else super().__repr__()
+
     @property
     def width(self) -> int:
         return vars(self)["_size"][0] if self._waits else super().width
@@ -49,6 +56,9 @@ class Deferred(Image):
 
     def exposed(self, *args: Any, **options: Any) -> Image:
         return self._later(Image.exposed, *args, **options)
+
+    def denoised(self, *args: Any, **options: Any) -> Image:
+        return self._later(Image.denoised, *args, **options)
 
     def tone_mapped(self, *args: Any, **options: Any) -> Image:
         return self._later(Image.tone_mapped, *args, **options)

@@ -4,6 +4,7 @@ Most are only shown or saved, and so cost nothing.
 """
 
 import inspect
+import math
 import os
 import sys
 import time
@@ -22,9 +23,15 @@ from rtedu.classroom.grading.kernel.moments import Moment
 from rtedu.classroom.grading.kernel.statements import Statement
 from rtedu.engine.language import tr
 from rtedu.rendering.settings import RenderSettings, picture_size
+from rtedu.rendering.steering import Target
 from rtedu.usercode.deadline import time_limit
+from rtedu.workers import cores
 
 LONG = 20 * 10**6  # samples, above which a render's time is estimated before it is begun
+# A render by `seconds` or `noise` gets this much processor time, or this share of what is left.
+STEERED_SECONDS, STEERED_SHARE = 2.0, 0.05
+DENOISED_PIXELS = 640 * 480  # A larger picture keeps its noise.
+PLAIN = {"seconds": None, "noise": None, "denoise": False}
 
 
 class Replay(Protocol):
@@ -69,16 +76,19 @@ class Renders:
             # It came from a widget that is switched off, which is an error only if it is read.
             return Deferred.of(lambda: self._real(**given), *size)
         settings = RenderSettings(given["scene"], given["tracer"], *size)
+        target = Target(given["samples"], given["seconds"], given["noise"])
         moment = Moment(settings.scene, settings.tracer)
 
         def make() -> Image:
             for image in moment.images:  # compiled code cannot ask for them
                 np.asarray(image.pixels)
             with self._limited() as seconds:
-                if (samples := size[0] * size[1] * given["samples"]) > LONG:
+                capped = given | self._caps(given, target, size[0] * size[1], seconds)
+                samples = size[0] * size[1] * (1 if target.is_steered else target.most_samples)
+                if samples > LONG:
                     with moment.again():
-                        self._estimate(given, samples, seconds)
-                return self._real(**given)
+                        self._estimate(given | PLAIN, samples, seconds)
+                return self._real(**capped)
 
         if self._at_once() or (self._replay and self._replay.index in self._timed):
             return make()
@@ -88,6 +98,19 @@ class Renders:
             except TimeoutError:  # which matters only to what reads it, or what it counts
                 return Deferred.of(_give_up, *size)
         return Deferred.of(moment.again()(make), *size)
+
+    @staticmethod
+    def _caps(
+        given: dict[str, Any], target: Target, pixels: int, allowed: float | None
+    ) -> dict[str, Any]:
+        """What keeps `seconds`, `noise` and `denoise` from using up the `allowed` time."""
+        caps: dict[str, Any] = {}
+        if target.is_steered:
+            share = min(STEERED_SECONDS, (allowed or Settings.timeout) * STEERED_SHARE)
+            caps["seconds"] = min(target.seconds or math.inf, share / (given["threads"] or cores()))
+        if given["denoise"] and pixels > DENOISED_PIXELS:
+            caps |= {"denoise": False, "sampler": given["sampler"] or "sobol"}
+        return caps
 
     def _estimate(self, given: dict[str, Any], samples: int, seconds: float | None) -> None:
         """Give up at once on a render that is far too long."""

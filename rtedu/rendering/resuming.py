@@ -1,0 +1,62 @@
+"""Keep the samples of interrupted renders, and give them back only to the very same picture."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rtedu.engine.language import tr
+from rtedu.image import Image
+from rtedu.rendering.adaptive import Stage
+from rtedu.rendering.film import Film
+from rtedu.rendering.tally import Tally
+
+MOST_KEPT = 4  # A cell that is run again may be interrupted in an earlier render of its own.
+FEWEST_RETAKEN, MOST_RETAKEN = 16, 1024  # pixels. Between these, one in a hundred is retaken.
+
+
+@dataclass(frozen=True, eq=False)
+class Kept:
+    """An interrupted render. It holds nothing of the scene."""
+
+    settings: Hashable  # the size, the seed, the sampler and the target for noise
+    fingerprint: bytes | None  # of the scene and the tracer, or None if it cannot be carried on
+    tally: Tally
+    stage: Stage
+    seconds: float  # that it has had
+
+
+kept: list[Kept] = []  # the latest comes last
+
+
+def keep(render: Kept, replacing: Kept | None) -> None:
+    kept[:] = [*(each for each in kept if each is not replacing), render][-MOST_KEPT:]
+
+
+def forget(render: Kept | None) -> None:
+    kept[:] = [each for each in kept if each is not render]
+
+
+def picture_so_far() -> Image:
+    """The picture of the render that was interrupted last, as far as it got."""
+    if not kept:
+        raise LookupError(tr("no interrupted render is waiting to be carried on"))
+    return kept[-1].tally.image()
+
+
+def gives_the_same(film: Film, old: Tally, progress: Callable[[int], Any]) -> bool:
+    """Whether the empty `film` gives the sums of `old`, in pixels from all over the picture.
+
+    This finds what no fingerprint sees, such as a tracer that reads the clock.
+    """
+    __tracebackhide__ = True
+    begun = np.flatnonzero(old.counts)
+    count = min(max(len(begun) // 100, FEWEST_RETAKEN), MOST_RETAKEN, len(begun))
+    pixels = np.random.default_rng(0).choice(begun, count, replace=False)
+    goal = np.zeros_like(old.counts)
+    goal.flat[pixels] = old.counts.flat[pixels]
+    while not film.advance(goal, progress=progress):
+        pass
+    now, then = film.total.reshape(-1, 3)[pixels], old.total.reshape(-1, 3)[pixels]
+    return not film.has_effects and np.allclose(now, then, 1e-9, 0, equal_nan=True)

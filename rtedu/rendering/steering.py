@@ -1,0 +1,243 @@
+"""Fill a film in passes, until it has its samples, its time is up, or it is clean enough."""
+
+import math
+import time
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from rtedu.engine import oidn, validation
+from rtedu.engine.console import tell, tell_once
+from rtedu.engine.language import tr
+from rtedu.image import Image
+from rtedu.rendering import adaptive, resuming
+from rtedu.rendering.denoising import GUIDE_SAMPLES, Denoiser
+from rtedu.rendering.film import Film
+from rtedu.rendering.fingerprint import fingerprint
+from rtedu.rendering.progress import Status, about_samples
+from rtedu.rendering.settings import MAX_SAMPLES, picture_size
+from rtedu.scene import Scene
+from rtedu.tracers import Tracer
+
+SAMPLES = 16  # if nothing else says when to stop
+MAX_SECONDS = 10**6
+SHORTEST_PASS, LONGEST_PASS = 0.4, 2.0  # seconds. The picture is shown between passes.
+GUIDES_SHARE = 0.1  # of the seconds, at most
+HURRIED_GUIDES = 4  # samples
+BRIEF = 0.5  # seconds of sampling, before which a render is not worth a fingerprint
+
+
+@dataclass(frozen=True)
+class Target:
+    """When a render stops: at the first of these that it reaches."""
+
+    samples: int | None = None
+    seconds: float | None = None
+    noise: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.samples is not None:
+            validation.whole("samples", self.samples, 1, MAX_SAMPLES)
+        for name, most in ("seconds", MAX_SECONDS), ("noise", 1):
+            if (value := getattr(self, name)) is not None:
+                validation.number(name, validation.positive(name, value), 0, most)
+
+    @property
+    def is_steered(self) -> bool:
+        return self.seconds is not None or self.noise is not None
+
+    @property
+    def most_samples(self) -> int:
+        return int(self.samples or (MAX_SAMPLES if self.is_steered else SAMPLES))
+
+
+@dataclass
+class Render:
+    """One call of `render`. `run` makes the picture, and keeps it in `resuming` if interrupted."""
+
+    scene: Scene
+    tracer: Tracer
+    width: int | None
+    height: int | None
+    target: Target
+    denoise: bool = False
+    seed: int = 0
+    sampler: str | None = None
+    threads: int | None = None
+
+    def run(self) -> Image:
+        __tracebackhide__ = True
+        self._began, self._sampling = time.monotonic(), math.inf
+        self._status = Status()
+        self._earlier: resuming.Kept | None = None  # the render that this carries on
+        self.interrupted: resuming.Kept | None = None
+        with self._status:
+            self._load()
+            self._carry_on()
+            try:
+                self._sample()
+                image = self._develop()
+            except KeyboardInterrupt:
+                self._keep()
+                raise
+        resuming.forget(self._earlier)
+        return image
+
+    def announced(self) -> Image:
+        """`run`, and say how many samples that came to if the caller did not set their number."""
+        __tracebackhide__ = True
+        image = self.run()
+        if self.target.is_steered:
+            self._status.say(self.summary(image))
+        return image
+
+    def denoised(self, image: Image) -> Image:
+        """Denoise what an interrupt left, with no more than a brief wait for its guides."""
+        if self._denoiser is None:
+            return image
+        self._denoiser.settle()
+        self._denoiser.guide(min(math.ceil(image.samples or 1), HURRIED_GUIDES))
+        return image.denoised(*self._denoiser.guides())
+
+    def _load(self) -> None:
+        __tracebackhide__ = True
+        target, denoise = self.target, validation.flag("denoise", self.denoise)
+        usual = "sobol" if denoise or target.is_steered else "random"
+        self._film = film = Film(
+            self.scene, self.tracer, *picture_size(self.width, self.height), seed=self.seed,
+            jitter=target.most_samples > 1, sampler=usual if self.sampler is None else self.sampler,
+            threads=self.threads, notify=_tell,
+            waiting=lambda: self._status.show(tr("Compiling the tracer")),
+        )  # fmt: skip
+        film.planned = film.tally.counts.size * target.most_samples
+        it = film.settings
+        self._settings = it.width, it.height, it.seed, it.jitter, it.sampler, target.noise
+        self._stage = adaptive.FIRST
+        if missing := denoise and oidn.why_missing():
+            tell_once(missing)
+        self._denoiser = Denoiser(film) if denoise and not missing else None
+
+    @cached_property
+    def _fingerprint(self) -> bytes | None:
+        return fingerprint(self.scene, self.tracer)
+
+    def _carry_on(self) -> None:
+        """Take over the samples of an interrupted render, if it was of this same picture."""
+        __tracebackhide__ = True
+        film = self._film
+        for old in reversed(resuming.kept):
+            fits = old.settings == self._settings and not film.has_effects
+            fits = fits and old.tally.counts.max() <= self.target.most_samples
+            if fits and old.fingerprint and old.fingerprint == self._fingerprint:
+                if resuming.gives_the_same(film, old.tally, self._checking):
+                    self._earlier, film.tally, self._stage = old, old.tally.settled(), old.stage
+                    self._began -= old.seconds
+                    so_far = about_samples(film.tally.counts)
+                    self._status.say(tr("Carrying on from {samples}.", samples=so_far))
+                else:
+                    film.wipe()
+                return
+
+    def _keep(self) -> None:
+        film = self._film
+        if not (tally := film.tally.settled()).counts.any():
+            return
+        # Samples that changed anything, or saw anything change, may not match later ones.
+        same = self._fingerprint == fingerprint(self.scene, self.tracer) and not film.has_effects
+        digest, seconds = self._fingerprint if same else None, time.monotonic() - self._began
+        self.interrupted = resuming.Kept(self._settings, digest, tally, self._stage, seconds)
+        resuming.keep(self.interrupted, self._earlier)
+        self._status.interrupted(tally.image(), can_carry_on=digest is not None)
+
+    def _deadline(self) -> float:
+        """When sampling must end. However long the rest takes, it gets half of what is left."""
+        if (seconds := self.target.seconds) is None:
+            return math.inf
+        reserved, left = 0.0, seconds - (self._earlier.seconds if self._earlier else 0)
+        if self._denoiser:
+            self._denoiser.guide(1, self._guiding)  # which compiles them
+            began = time.monotonic()
+            for samples in range(2, GUIDE_SAMPLES + 1):
+                if time.monotonic() - began < GUIDES_SHARE * seconds:
+                    self._denoiser.guide(samples, self._guiding)
+            reserved = self._denoiser.seconds()
+        return max(self._began + seconds - reserved, time.monotonic() + left / 2)
+
+    def _sample(self) -> None:
+        __tracebackhide__ = True
+        film, target, cost = self._film, self.target, math.inf  # seconds for one sample
+        self._end, self._sampling = self._deadline(), time.monotonic()
+        self.is_clean = False
+        while True:
+            goal: int | np.ndarray = target.most_samples
+            if target.noise is not None:
+                goal = np.minimum(goal, self._stage.goal)
+            if not len(behind := film.tally.counts[film.tally.counts < goal]):
+                if target.noise is None or self._stage.samples > target.most_samples:
+                    return
+                if (stage := self._stage.next(film.total, target.noise)) is None:
+                    self.is_clean = True
+                    return
+                self._stage = stage
+                continue
+            now, level, each = time.monotonic(), int(behind.min()), cost * len(behind)
+            if level and now + (each / 2 if cost < math.inf else 0) >= self._end:
+                return
+            length = min(max((now - self._sampling) / 2, SHORTEST_PASS), LONGEST_PASS)
+            step = max(1, round(min(length, self._end - now) / each))
+            if target.is_steered or not film.in_order:
+                goal = np.minimum(goal, min(level + step, MAX_SAMPLES))
+            self._taken = before = int(film.tally.counts.sum(dtype=np.int64))
+            self._is_first = level == 0
+            if film.advance(goal, progress=self._progress):
+                cost = (time.monotonic() - now + 1e-4) / max(self._taken - before, 1)
+                self._progress(0, between_passes=True)
+            else:
+                cost = math.inf
+
+    def _progress(self, count: int, between_passes: bool = False) -> None:
+        self._taken += count
+        if (now := time.monotonic()) - self._sampling > BRIEF:
+            self._fingerprint  # noqa: B018  It is taken early, to be compared at an interrupt.
+        if not self._status.is_due:
+            return
+        film, target, stage = self._film, self.target, self._stage
+        done = [self._taken / film.planned, (now - self._began) / (target.seconds or math.inf)]
+        done.append(float(np.mean(stage.goal < stage.samples)))  # the part that is clean
+        # Within a later pass of compiled code, some sums are ahead of their counts.
+        whole = between_passes or (self._is_first and film.tally.counts.max() <= 1)
+        tally = film.tally if whole or not film.compiled else None
+        self._status.show(about_samples(film.tally.counts), max(done), tally)
+
+    def _checking(self, count: int) -> None:
+        self._status.show(tr("Checking that the interrupted picture is this one"))
+
+    def _guiding(self, count: int) -> None:
+        self._status.show(tr("Rendering the denoiser's guides"))
+
+    def _develop(self) -> Image:
+        film = self._film
+        if notice := film.nan_notice():
+            _tell(notice)
+        if self._denoiser is None:
+            # The film lets go of the sums first, so that an interrupt cannot keep them divided.
+            return film.wipe().image(in_place=True)
+        if self.target.seconds is None:
+            self._denoiser.guide(film.samples, self._guiding)
+        self._status.show(tr("Denoising"), at_once=True)
+        return film.image().denoised(*self._denoiser.guides())
+
+    def summary(self, image: Image) -> str:
+        samples, seconds = about_samples(image.sample_counts), time.monotonic() - self._began
+        text = tr("{samples}, in {seconds:.1f} s.", samples=samples, seconds=seconds)
+        if self.target.noise is None or self.is_clean:
+            return text
+        rest = tr(
+            "It stopped before all of its noise was below {noise:g}.", noise=self.target.noise
+        )
+        return f"{text} {rest}"
+
+
+def _tell(notice: str) -> None:
+    (tell_once if getattr(notice, "topic", "") == "scene" else tell)(notice)

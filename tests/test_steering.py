@@ -1,0 +1,126 @@
+"""Renders that stop by time or by noise, and what a notebook shows of them."""
+
+import itertools
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from interrupting import interrupt
+
+from rtedu import Scene, Vec3, load_scene, render
+from rtedu.rendering import progress, resuming, steering
+from rtedu.rendering.tally import Tally
+
+EMPTY = Scene()
+
+
+def half_noisy(scene, ray, rng):
+    """Its mean is 0.25. On the right, one sample's standard deviation is 0.25 too."""
+    return 0.25 if ray.direction.x < 0 else 0.5 * (rng.random() < 0.5)
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """A machine that takes 1,000 samples a second, and no time for anything else."""
+    now, commit = [0.0], Tally.commit
+
+    def timed(tally, job, *outcomes):
+        now[0] += job.size / 1000
+        commit(tally, job, *outcomes)
+
+    monkeypatch.setattr(Tally, "commit", timed)
+    monkeypatch.setattr(steering, "time", SimpleNamespace(monotonic=lambda: now[0]))
+    monkeypatch.setattr(resuming, "kept", [])
+    return now
+
+
+def test_seconds_are_used_up_and_give_the_picture_of_so_many_samples(clock, capsys):
+    image = render(EMPTY, half_noisy, width=10, height=10, seconds=30)
+    assert image.samples == 300 and "300 samples in each pixel" in capsys.readouterr().err
+    same = render(EMPTY, half_noisy, width=10, height=10, samples=300, sampler="sobol")
+    assert np.array_equal(image.pixels, same.pixels)
+    assert image.exposed(1).tone_mapped().samples == 300 and "samples=300" in repr(image)
+
+
+def test_the_seconds_before_an_interrupt_count(clock):
+    with interrupt(when=lambda tally: clock[0] > 10):
+        render(EMPTY, half_noisy, width=10, height=10, seconds=30)
+    assert 280 <= render(EMPTY, half_noisy, width=10, height=10, seconds=30).samples <= 300
+
+
+def test_the_first_limit_ends_a_render_but_each_pixel_gets_a_sample(clock, capsys):
+    size = {"width": 10, "height": 10}
+    assert render(EMPTY, half_noisy, seconds=30, samples=7, **size).samples == 7
+    assert render(EMPTY, half_noisy, seconds=1e-9, **size).samples == 1
+    assert render(EMPTY, half_noisy, noise=1e-6, samples=50, sampler="random", **size).samples == 50
+    assert "stopped before" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("noise", [0.02, 0.005])
+def test_samples_go_where_the_noise_is_until_it_is_low_enough(noise):
+    image = render(EMPTY, half_noisy, width=64, height=37, noise=noise, sampler="random")
+    left, right = np.hsplit(image.sample_counts, 2)
+    needed = (0.25 ** (1 / 2.2) / 2.2 / noise) ** 2  # by the slope of gamma at 0.25
+    assert (left == 16).all() and 0.8 * needed < right.min() and right.max() < 3 * needed
+    error = image.pixels[:, 32:] ** (1 / 2.2) - 0.25 ** (1 / 2.2)
+    assert np.sqrt(np.mean(error**2)) < noise
+    assert image.pixels.mean() == pytest.approx(0.25, rel=0.01)
+
+
+def test_adaptive_pixels_are_those_of_a_plain_render_on_any_number_of_threads():
+    scene = load_scene("box")
+    one, two = (render(scene, width=40, noise=0.03, threads=n) for n in (1, 3))
+    assert np.array_equal(one.pixels, two.pixels)
+    for count in np.unique(one.sample_counts):
+        plain, there = render(scene, width=40, samples=count, sampler="sobol"), one.sample_counts
+        assert np.array_equal(one.pixels[there == count], plain.pixels[there == count])
+
+
+def test_nan_and_black_do_not_keep_a_render_going():
+    def broken(scene, ray, rng):
+        return Vec3(0, 0, 0) if ray.direction.x < 0 else Vec3(np.inf, np.nan, 0)
+
+    assert render(EMPTY, broken, width=8, noise=0.001).samples == 16
+
+
+@pytest.mark.parametrize(
+    "name, value",
+    [
+        *itertools.product(["seconds", "noise"], [0, -1, "5", True, np.nan, np.inf]),
+        ("denoise", "no"),
+    ],
+)
+def test_a_bad_limit_is_named(name, value):
+    with pytest.raises(ValueError, match=name):
+        render(EMPTY, half_noisy, **{name: value})
+
+
+@pytest.fixture
+def outputs(monkeypatch):
+    """Each output of a notebook's cell, as the list of what it has held."""
+    import IPython
+
+    def display(data, **options):
+        shown.append(history := [data])
+        return SimpleNamespace(update=lambda data, raw: history.append(data))
+
+    shown = []
+    monkeypatch.setattr(IPython, "get_ipython", lambda: SimpleNamespace(kernel=None))
+    for name, value in ("_display", display), ("PATIENCE", -1), ("PAUSE", -1):
+        monkeypatch.setattr(progress, name, value)
+    monkeypatch.setattr(resuming, "kept", [])
+    return shown
+
+
+def test_a_notebook_shows_the_picture_as_it_grows_and_then_clears_it(outputs):
+    render(EMPTY, half_noisy, width=8)
+    bar, picture = outputs
+    assert "Compiling" in bar[0]["text/plain"] and "image/jpeg" in picture[0]
+    assert bar[-1] == picture[-1] == {}
+
+
+def test_an_interrupt_leaves_the_picture_in_the_notebook(outputs):
+    with interrupt(3):
+        render(EMPTY, half_noisy, width=8)
+    bar, picture = outputs
+    assert "Run the same call again" in bar[-1]["text/plain"] and "image/png" in picture[-1]
