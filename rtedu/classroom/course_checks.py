@@ -3,6 +3,7 @@
 import difflib
 from collections.abc import Iterator
 
+from rtedu.checks.handout.archive import RecordedExercise
 from rtedu.checks.handout.private import private_parts
 from rtedu.checks.registry import EXERCISES, load_exercises
 from rtedu.classroom.withheld import has_private_parts
@@ -14,7 +15,9 @@ from rtedu.engine.language import tr
 def require_whole(course: Course) -> None:
     """Raise an error unless `course`, which is in use, gives the marks that its lecturer means."""
     if course.is_released:
-        if any(map(has_private_parts, EXERCISES)):
+        # Students can read a recorded check's inputs and results, and could just repeat them.
+        is_recorded = any(isinstance(each, RecordedExercise) for each in EXERCISES.values())
+        if is_recorded or any(map(has_private_parts, EXERCISES)):
             course.require_solutions()
     elif faults := list(misnamed(course)):
         raise ValueError(f"{course.root / DESCRIPTION}: {' '.join(faults)}")

@@ -1,4 +1,4 @@
-"""What an export needs in order to work under its service's own defaults."""
+"""What each exported form of a course needs, if it is to give the right marks."""
 
 import sys
 from pathlib import Path
@@ -6,9 +6,9 @@ from subprocess import DEVNULL
 
 import nbformat
 import pytest
-from course.courses import make_course
+from course.courses import edit, make_course
 
-from grading.handins import invoke, write
+from grading.handins import RIGHT, invoke, notebook, write
 from rtedu.classroom.export import autograder
 from rtedu.classroom.grading.confinement import starting
 
@@ -44,3 +44,13 @@ def test_an_nbgrader_assignment_has_the_data_that_its_notebook_opens(tmp_path, m
     monkeypatch.chdir(tmp_path / "out/source/04_gamma")
     exec(nbformat.read("04_gamma.ipynb", 4).cells[-1].source, names := {})
     assert names["grey"] == "0.18"
+
+
+@pytest.mark.slow
+def test_a_class_is_not_graded_on_the_recorded_inputs_that_it_was_given(tmp_path):
+    course, copy = make_course(tmp_path / "course"), tmp_path / "copy"
+    edit(course / "course.toml", 'to_linear = true\nluminance = ["unseen colours"]\n', "")
+    assert invoke("course", "release", course, "-o", copy).exit_code == 0
+    write(tmp_path, {"in/a.ipynb": notebook(*RIGHT)})
+    result = invoke("grade", tmp_path / "in", "-o", tmp_path / "out", "--course", copy)
+    assert "a students' copy" in result.stderr and not (tmp_path / "out").exists()

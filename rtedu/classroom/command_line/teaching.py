@@ -19,7 +19,6 @@ from rtedu.classroom.command_line.options import (
 from rtedu.classroom.grading.job import Settings
 from rtedu.classroom.grading.layouts import Layout
 from rtedu.courses.course import Course
-from rtedu.courses.workspace import current_course
 from rtedu.engine import validation
 from rtedu.engine.console import say
 from rtedu.engine.language import tr
@@ -93,14 +92,6 @@ def grade(
             raise ValueError(tr("--assignment and --grade-column go with --worksheet FILE"))
         if manual_points is not None:
             validation.number("--manual-points", manual_points, 0, 10**6)
-        if current_course().is_released:
-            typer.echo(
-                tr(
-                    "This is a students' copy: its private parts are missing and its inputs "
-                    "are known. Grade with the course's own folder."
-                ),
-                err=True,
-            )
         sheet = read_worksheet(worksheet, assignment, grade_column) if worksheet else None
         settings = commands.make_settings(seed, timeout, memory, extras or [])
         settings = workers.proven(settings, scheduler, trust_submissions)
