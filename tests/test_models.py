@@ -321,6 +321,23 @@ def test_an_obj_takes_its_materials_from_its_mtl(tmp_path, encoding):
     assert model.notes == ("these are left out: disp",)
 
 
+@pytest.mark.parametrize("has_diffuse", [True, False])
+def test_the_older_materials_texture_says_where_it_is_metal_and_how_glossy(made, load, has_diffuse):
+    """The left half is gold, whose diffuse colour is nearly black, and the right half plastic."""
+    nearest = {"magFilter": 9728}
+    shine = made.texture([[(255, 200, 90, 255)] * 2 + [(56, 56, 56, 51)] * 2], nearest)
+    glossy = {"specularGlossinessTexture": shine, "glossinessFactor": 0.5}
+    glossy["diffuseFactor"] = [0.5, 0, 0, 1]
+    if has_diffuse:
+        glossy["diffuseTexture"] = made.texture([[(9, 9, 9), (255, 255, 255)]], nearest)
+    made.square({"extensions": {"KHR_materials_pbrSpecularGlossiness": glossy}})
+    gold, plastic = look(model := load(), 0.2), look(model, 0.8)
+    assert tuple(gold.color) == near((1, srgb(200), srgb(90))) and not model.notes
+    assert tuple(plastic.color) == near((0.5, 0, 0), abs=0.004)  # half a step between two bytes
+    for hit, expected in (gold, (1, 0.5)), (plastic, (0, 0.9)):
+        assert (hit.surface.bsdf.metallic, hit.surface.bsdf.roughness) == near(expected, abs=0.002)
+
+
 def test_a_mesh_points_to_model_only_if_its_file_has_materials(made, tmp_path, capsys):
     made.square()
     Mesh(made.save(tmp_path / "plain.glb"))

@@ -9,12 +9,15 @@ from urllib.parse import unquote
 import numpy as np
 
 from rtedu.engine.language import tr
+from rtedu.files.glossy import converted
 from rtedu.files.gltf import Gltf, extension
 from rtedu.files.surface import Surface, scaled_ior, share
+from rtedu.files.texels import Levels
 
 _WRAPS = {10497: "repeat", 33071: "clamp", 33648: "mirror"}
 _NEAREST = 9728
 _GLOSSY = "KHR_materials_pbrSpecularGlossiness"
+_WHITE = Levels(np.full((1, 1, 3), 255, np.uint8))
 
 
 def _slots(material: dict[str, Any]) -> dict[str, tuple[dict[str, Any], str]]:
@@ -28,6 +31,7 @@ def _slots(material: dict[str, Any]) -> dict[str, tuple[dict[str, Any], str]]:
         "normal": (material.get("normalTexture"), "rgb"),
         "roughness": (both, "g"),
         "metallic": (both, "b"),
+        "specular": (glossy.get("specularGlossinessTexture"), "rgb"),
         "transmission": (clear.get("transmissionTexture"), "r"),
     }
     return {key: slot for key, slot in slots.items() if slot[0]}
@@ -45,7 +49,7 @@ def uv_set_of(material: dict[str, Any]) -> int:
 class Materials:
     def __init__(self, file: Gltf) -> None:
         self.file, self.references = file, file.references
-        self._source = cache(self._locate)
+        self._source, self._converted = cache(self._locate), dict[Any, list[Levels]]()
         used = (slot for each in file.all("materials") for slot, _ in _slots(each).values())
         images = {self._image(file.item("textures", slot["index"])) for slot in used}
         self.references.check_pictures(self._source(n) for n in images if n is not None)
@@ -77,6 +81,8 @@ class Materials:
                 surface.pictures[key] = picture | {"encoding": encoding, "channel": channel}
             if key == "emission" and key not in surface.pictures:
                 surface.emission = 0, 0, 0  # or all of it would glow, and not just its lamps
+        if specular := surface.pictures.pop("specular", None):
+            self._add_glossy_maps(surface, specular, glossy)
         if "occlusionTexture" in material:
             self.references.leave_out("occlusionTexture")
         surface.settings["normal_strength"] = (material.get("normalTexture") or {}).get("scale", 1)
@@ -115,13 +121,35 @@ class Materials:
             share(glossy.get("specularFactor", (1, 1, 1))),
             glossy.get("glossinessFactor", 1),
         )
-        if "specularGlossinessTexture" in glossy:
-            self.references.leave_out("specularGlossinessTexture")
+        if "specularGlossinessTexture" in glossy:  # this stands only if that cannot be read
             return color, {"metallic": 0, "roughness": 1 - share(gloss) / 2}
         if max(specular) > max(color):
             return specular, {"metallic": 1, "roughness": 1 - share(gloss)}
         coat = share(max(specular) / 0.04)
         return color, {"metallic": 0, "roughness": 1 - share(gloss), "specular": coat}
+
+    def _add_glossy_maps(
+        self, surface: Surface, specular: dict[str, Any], glossy: dict[str, Any]
+    ) -> None:
+        """The maps take in all the factors, since a texel's colour may come from either picture."""
+        diffuse = surface.pictures.get("color", specular | {"image": _WHITE})
+        if not all(np.allclose(diffuse[k], specular[k]) for k in ("tiling", "rotate", "offset")):
+            self.references.leave_out("specularGlossinessTexture")
+            return
+        shine = share([*glossy.get("specularFactor", (1, 1, 1)), glossy.get("glossinessFactor", 1)])
+        pictures, factors = (diffuse["image"], specular["image"]), ((*surface.color, 1), (*shine,))
+        if (key := (*map(id, pictures), *factors)) not in self._converted:
+            made = converted(pictures[0].levels, pictures[1].levels, *factors)
+            self._converted[key] = [self.references.counted(Levels(each)) for each in made]
+        color, data = self._converted[key]
+        linear = specular | {"image": data, "encoding": "linear"}
+        surface.pictures |= {
+            "color": diffuse | {"image": color, "encoding": "srgb"},
+            "metallic": linear | {"channel": "r"},
+            "roughness": linear | {"channel": "g"},
+        }
+        surface.color = 1, 1, 1
+        surface.material |= {"metallic": 1, "roughness": 1}
 
     def _image(self, texture: dict[str, Any]) -> int | None:
         newer = (extension(texture, f"EXT_texture_{kind}") for kind in ("webp", "avif"))

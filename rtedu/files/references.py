@@ -39,6 +39,7 @@ class References:
         self.folder, self.stamps = path.parent, {path: stamp(path)}
         self._missing: dict[str, None] = {}
         self._left_out: dict[str, None] = {}
+        self._pixels = 0
         self._others: dict[str, None] = {}
         self._pictures: dict[Path | bytes, Levels | None] = {}
         self._listings: dict[Path, dict[str, Path]] = {}
@@ -102,9 +103,15 @@ class References:
                     :200
                 ]
                 self.note(tr("the picture {name} is left out: {cause}", name=name, cause=cause))
-            read = filter(None, self._pictures.values())
-            _check_pixels(sum(each.levels[..., 0].size for each in read))
+            if read := self._pictures[source]:
+                self.counted(read)
         return self._pictures[source]
+
+    def counted(self, picture: Levels) -> Levels:
+        """`picture`, unless it takes the model over its limit of pixels."""
+        self._pixels += picture.levels[..., 0].size
+        _check_pixels(self._pixels)
+        return picture
 
     def miss(self, name: str) -> None:
         self._missing[name] = None
