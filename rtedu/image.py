@@ -53,6 +53,7 @@ class Image:
     pixels: np.ndarray
     alpha = None  # from `load_image`: how opaque each pixel is, if any is not
     sample_counts = None  # from `render`: how many samples each pixel has
+    noisy = None  # of a denoised picture: the one that it was made from
 
     def __post_init__(self) -> None:
         validation.set_fields(self, pixels=np.asarray(self.pixels, dtype=float))
@@ -94,8 +95,9 @@ class Image:
             raise ValueError(tr("the denoiser uses normals only together with an albedo"))
         if missing := oidn.why_missing():
             tell_once(missing)
-            return self._with(self.pixels.copy())
-        return self._with(oidn.denoise(self.pixels, *guides))
+        image = self._with(self.pixels.copy() if missing else oidn.denoise(self.pixels, *guides))
+        validation.set_fields(image, noisy=self)
+        return image
 
     def exposed(self, stops: float) -> "Image":
         """A brighter or darker copy. Each stop doubles the light."""

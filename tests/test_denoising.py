@@ -120,6 +120,14 @@ def test_where_there_are_no_guides_it_denoises_without(denoiser, shapes):
     assert np.array_equal(clean, plain.denoised()) and clean.pixels.std() < plain.pixels.std() / 3
 
 
+def test_a_tiny_lamp_keeps_its_light_and_gets_no_halo(denoiser):
+    scene = Scene([wall(-6, color=RED), Sphere((0, 0, -5), 0.04, emission=(3000, 3000, 3000))])
+    clean = render(replace(scene, sky=(0.1, 0.1, 0.1)), width=48, denoise=True)
+    lamp = clean.noisy.pixels[..., 1] > 50
+    assert lamp.any() and np.allclose(clean.pixels[lamp], clean.noisy.pixels[lamp], rtol=0.1)
+    assert clean.pixels[~lamp].max() < 1.5 * clean.noisy.pixels[~lamp].max()
+
+
 def test_nan_stays_where_it_is_and_does_not_spread(denoiser):
     pixels = np.full((9, 7, 3), 0.5)
     pixels[2, 2], pixels[4, 4], pixels[6, 6] = np.nan, np.inf, -1

@@ -154,6 +154,13 @@ def test_a_change_that_no_fingerprint_sees_is_found_by_retaking_pixels(capsys, m
     assert not resumed(names, capsys, samples=4)
 
 
+def test_a_render_that_cannot_carry_on_says_why_once_and_leaves_the_samples(capsys):
+    with interrupt(5, part_way):
+        call(names := cell())
+    call(names, sampler="sobol"), call(names, sampler="sobol")
+    assert capsys.readouterr().err.count('had sampler="random"') == 1 and resumed(names, capsys)
+
+
 def test_an_interpreted_tracer_carries_on(capsys):
     names = cell(CELL + "def tracer(scene, ray, rng): return float(str(rng.random()))")
     with interrupt(3, part_way):

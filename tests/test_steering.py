@@ -116,7 +116,7 @@ def test_a_notebook_shows_the_picture_as_it_grows_and_then_clears_it(outputs):
     render(EMPTY, half_noisy, width=8)
     bar, picture = outputs
     assert "Compiling" in bar[0]["text/plain"] and "image/jpeg" in picture[0]
-    assert bar[-1] == picture[-1] == {}
+    assert bar[-1] == picture[-1] == {"text/plain": ""}
 
 
 def test_an_interrupt_leaves_the_picture_in_the_notebook(outputs):

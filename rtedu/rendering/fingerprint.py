@@ -10,7 +10,7 @@ import random
 import sys
 from collections.abc import Iterable, Iterator
 from enum import Enum
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from types import (
     BuiltinFunctionType,
@@ -40,7 +40,7 @@ _ATOMS = float, int, str, bool, type(None), bytes, complex, range
 _PACKAGE = Path(__file__).parents[1]
 _EDITABLE = _PACKAGE, _PACKAGE / "tracers"  # A student may set a constant or a function of these.
 # Through these a function reads what it does not name.
-_BLIND = open, eval, exec, globals, input, __import__, np.load, np.loadtxt, np.fromfile
+_BLIND = set(map(id, (open, eval, exec, globals, input, np.load, np.loadtxt, np.fromfile)))
 # A render gives these a state of its own for each sample.
 _SEEDED = random.Random, np.random.RandomState, np.random.Generator
 # Python keeps these for itself, and they say nothing of what a thing does.
@@ -67,7 +67,7 @@ def fingerprint(*roots: Any) -> bytes | None:
                 digest.update(thing)
             elif id(thing) in seen:
                 digest.update(f"again {seen[id(thing)][0]};".encode())
-            elif len(seen) > MAX_OBJECTS or any(thing is each for each in _BLIND):
+            elif len(seen) > MAX_OBJECTS or id(thing) in _BLIND:
                 return None
             else:
                 if kind is not tuple:  # Whether two equal tuples are one is up to Python.
@@ -91,7 +91,7 @@ def _parts(thing: Any) -> Iterable[Any]:
         data = np.ascontiguousarray(thing).reshape(-1).view(np.uint8)
         return str(thing.dtype), thing.shape, data.data
     if isinstance(thing, type | ModuleType):
-        if not is_learners(thing) and not _is_editable(sys.modules.get(_module(thing))):
+        if not is_learners(thing) and not _is_editable(_module(thing)):
             return [id(thing)]
         return thing.__name__, getattr(thing, "__bases__", ()), *_items(vars(thing))
     match thing:
@@ -147,12 +147,13 @@ def _module(thing: Any) -> str:
     return thing.__module__ if isinstance(thing, type) else ""
 
 
-def _is_editable(module: Any) -> bool:
-    return Path(getattr(module, "__file__", None) or "").parent in _EDITABLE
+@cache
+def _is_editable(module: str) -> bool:
+    return Path(getattr(sys.modules.get(module), "__file__", None) or "").parent in _EDITABLE
 
 
 def _read_by(function: FunctionType) -> Iterator[Any]:
-    code, module = function.__code__, sys.modules.get(function.__globals__.get("__name__", ""))
+    code, module = function.__code__, function.__globals__.get("__name__", "")
     yield from (code, function.__closure__, function.__defaults__, function.__kwdefaults__)
     if not is_learners(function) and not _is_editable(module):
         return

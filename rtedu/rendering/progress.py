@@ -112,7 +112,7 @@ class Status:
         if self._bar is not None:
             self._bar.close()
         for output in self._outputs.values():
-            output.update({}, raw=True)
+            output.update({"text/plain": ""}, raw=True)
         self._bar, self._outputs = None, {}
 
 

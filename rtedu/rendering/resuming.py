@@ -1,8 +1,8 @@
 """Keep the samples of interrupted renders, and give them back only to the very same picture."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,15 +16,26 @@ MOST_KEPT = 4  # A cell that is run again may be interrupted in an earlier rende
 FEWEST_RETAKEN, MOST_RETAKEN = 16, 1024  # pixels. Between these, one in a hundred is retaken.
 
 
-@dataclass(frozen=True, eq=False)
+class Settings(NamedTuple):
+    """All but the scene and the tracer that decides which samples a render takes."""
+
+    size: tuple[int, int]
+    seed: int
+    jitter: bool
+    sampler: str
+    noise: float | None
+
+
+@dataclass(eq=False)
 class Kept:
     """An interrupted render. It holds nothing of the scene."""
 
-    settings: Hashable  # the size, the seed, the sampler and the target for noise
+    settings: Settings
     fingerprint: bytes | None  # of the scene and the tracer, or None if it cannot be carried on
     tally: Tally
     stage: Stage
     seconds: float  # that it has had
+    is_explained: bool = False  # whether a later render has said why it does not carry on
 
 
 kept: list[Kept] = []  # the latest comes last
@@ -43,6 +54,32 @@ def picture_so_far() -> Image:
     if not kept:
         raise LookupError(tr("no interrupted render is waiting to be carried on"))
     return kept[-1].tally.image()
+
+
+def find(
+    film: Film, samples: int, settings: Settings, fingerprint: Callable[[], bytes | None]
+) -> Kept | None:
+    """The render that `film` seems to be able to carry on, up to `samples`."""
+    for old in () if film.has_effects else reversed(kept):
+        if old.settings == settings and old.tally.counts.max() <= samples:
+            if old.fingerprint and old.fingerprint == fingerprint():
+                return old
+    return None
+
+
+def why_afresh(settings: Settings) -> str | None:
+    """What to tell the first render that has the size of an interrupted one, but starts anew."""
+    if not kept or (old := kept[-1]).settings.size != settings.size or old.is_explained:
+        return None
+    old.is_explained = True
+    if old.fingerprint is None:
+        return tr("Starting afresh: this tracer changes variables, or reads what may have changed.")
+    if old.settings != settings and old.settings == settings._replace(sampler=old.settings.sampler):
+        return tr(
+            'Starting afresh: the interrupted render had sampler="{sampler}".',
+            sampler=old.settings.sampler,
+        )
+    return tr("Starting afresh: the interrupted render had another scene, tracer or setting.")
 
 
 def gives_the_same(film: Film, old: Tally, progress: Callable[[int], Any]) -> bool:

@@ -19,6 +19,7 @@ from rtedu.rendering.progress import Status, about_samples
 from rtedu.rendering.settings import MAX_SAMPLES, picture_size
 from rtedu.scene import Scene
 from rtedu.tracers import Tracer
+from rtedu.usercode.deadline import stopwatch
 
 SAMPLES = 16  # if nothing else says when to stop
 MAX_SECONDS = 10**6
@@ -68,7 +69,7 @@ class Render:
 
     def run(self) -> Image:
         __tracebackhide__ = True
-        self._began, self._sampling = time.monotonic(), math.inf
+        self._began = time.monotonic()
         self._status = Status()
         self._earlier: resuming.Kept | None = None  # the render that this carries on
         self.interrupted: resuming.Kept | None = None
@@ -112,7 +113,9 @@ class Render:
         )  # fmt: skip
         film.planned = film.tally.counts.size * target.most_samples
         it = film.settings
-        self._settings = it.width, it.height, it.seed, it.jitter, it.sampler, target.noise
+        self._settings = resuming.Settings(
+            (it.width, it.height), it.seed, it.jitter, it.sampler, target.noise
+        )
         self._stage = adaptive.FIRST
         if missing := denoise and oidn.why_missing():
             tell_once(missing)
@@ -125,19 +128,20 @@ class Render:
     def _carry_on(self) -> None:
         """Take over the samples of an interrupted render, if it was of this same picture."""
         __tracebackhide__ = True
-        film = self._film
-        for old in reversed(resuming.kept):
-            fits = old.settings == self._settings and not film.has_effects
-            fits = fits and old.tally.counts.max() <= self.target.most_samples
-            if fits and old.fingerprint and old.fingerprint == self._fingerprint:
-                if resuming.gives_the_same(film, old.tally, self._checking):
-                    self._earlier, film.tally, self._stage = old, old.tally.settled(), old.stage
-                    self._began -= old.seconds
-                    so_far = about_samples(film.tally.counts)
-                    self._status.say(tr("Carrying on from {samples}.", samples=so_far))
-                else:
-                    film.wipe()
-                return
+        film, target = self._film, self.target
+        old = resuming.find(film, target.most_samples, self._settings, lambda: self._fingerprint)
+        if old is None or not resuming.gives_the_same(film, old.tally, self._checking):
+            if old is not None:
+                film.wipe()
+            if why := resuming.why_afresh(self._settings):
+                self._status.say(why)
+            return
+        self._earlier, film.tally, self._stage = old, old.tally.settled(), old.stage
+        self._began -= old.seconds
+        so_far = about_samples(film.tally.counts)
+        self._status.say(
+            tr("Carrying on from {samples}, after {took:.0f} s.", samples=so_far, took=old.seconds)
+        )
 
     def _keep(self) -> None:
         film = self._film
@@ -167,7 +171,7 @@ class Render:
     def _sample(self) -> None:
         __tracebackhide__ = True
         film, target, cost = self._film, self.target, math.inf  # seconds for one sample
-        self._end, self._sampling = self._deadline(), time.monotonic()
+        end, began, self._worked = self._deadline(), time.monotonic(), stopwatch()
         self.is_clean = False
         while True:
             goal: int | np.ndarray = target.most_samples
@@ -182,10 +186,10 @@ class Render:
                 self._stage = stage
                 continue
             now, level, each = time.monotonic(), int(behind.min()), cost * len(behind)
-            if level and now + (each / 2 if cost < math.inf else 0) >= self._end:
+            if level and now + (each / 2 if cost < math.inf else 0) >= end:
                 return
-            length = min(max((now - self._sampling) / 2, SHORTEST_PASS), LONGEST_PASS)
-            step = max(1, round(min(length, self._end - now) / each))
+            length = min(max((now - began) / 2, SHORTEST_PASS), LONGEST_PASS)
+            step = max(1, round(min(length, end - now) / each))
             if target.is_steered or not film.in_order:
                 goal = np.minimum(goal, min(level + step, MAX_SAMPLES))
             self._taken = before = int(film.tally.counts.sum(dtype=np.int64))
@@ -198,12 +202,13 @@ class Render:
 
     def _progress(self, count: int, between_passes: bool = False) -> None:
         self._taken += count
-        if (now := time.monotonic()) - self._sampling > BRIEF:
+        if self._worked() > BRIEF:
             self._fingerprint  # noqa: B018  It is taken early, to be compared at an interrupt.
         if not self._status.is_due:
             return
         film, target, stage = self._film, self.target, self._stage
-        done = [self._taken / film.planned, (now - self._began) / (target.seconds or math.inf)]
+        elapsed = time.monotonic() - self._began
+        done = [self._taken / film.planned, elapsed / (target.seconds or math.inf)]
         done.append(float(np.mean(stage.goal < stage.samples)))  # the part that is clean
         # Within a later pass of compiled code, some sums are ahead of their counts.
         whole = between_passes or (self._is_first and film.tally.counts.max() <= 1)
@@ -220,9 +225,11 @@ class Render:
         film = self._film
         if notice := film.nan_notice():
             _tell(notice)
-        if self._denoiser is None:
+        if not self.denoise:
             # The film lets go of the sums first, so that an interrupt cannot keep them divided.
             return film.wipe().image(in_place=True)
+        if self._denoiser is None:
+            return film.image().denoised()  # which only notes that it has no denoiser
         if self.target.seconds is None:
             self._denoiser.guide(film.samples, self._guiding)
         self._status.show(tr("Denoising"), at_once=True)

@@ -31,6 +31,11 @@ class Deferred(Image):
     def sample_counts(self) -> Any:  # type: ignore[override]
         return vars(self)["_make"]().sample_counts
 
+    @cached_property
+    def noisy(self) -> Any:  # type: ignore[override]
+        """A large picture is not denoised in grading, and then is its own noisy one."""
+        return (made := vars(self)["_make"]()).noisy or made
+
     def __repr__(self) -> str:
         return f"<Image {self.width}×{self.height}>" if self._waits else super().__repr__()
 
