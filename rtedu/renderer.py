@@ -5,7 +5,8 @@ import numpy as np
 from rtedu import tracers
 from rtedu.image import Image
 from rtedu.rendering.settings import RenderSettings, picture_size
-from rtedu.rendering.steering import Render, Target
+from rtedu.rendering.steering import Render
+from rtedu.rendering.target import Target
 from rtedu.rng import Rng
 from rtedu.scene import Scene
 from rtedu.tracers import Tracer

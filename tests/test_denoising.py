@@ -21,7 +21,8 @@ from rtedu import (
     load_scene,
     render,
     tracers,
-)  # fmt: skip
+)
+from rtedu import Mesh, assets
 from rtedu.engine import console, oidn
 from rtedu.materials import Diffuse
 from rtedu.rendering.denoising import Denoiser
@@ -150,3 +151,46 @@ def test_without_the_denoiser_that_is_said_and_the_picture_is_made(monkeypatch, 
     image = render(scene := load_scene("box"), width=8, denoise=True)
     assert np.array_equal(image.denoised(), render(scene, width=8, sampler="sobol"))
     assert capsys.readouterr().err.count("not denoised") == 1
+
+
+def joint_bilateral(pixels, albedo, normal, reach=3):
+    """Lesson 19's recipe, with its scales."""
+    height, width, _ = pixels.shape
+    places = np.dstack(np.mgrid[:height, :width])
+    features = np.dstack([places / 2, albedo / 0.03, normal / 0.2, np.log(pixels + 0.1) / 1.5])
+    padded = np.pad(np.dstack([pixels, features]), [(reach, reach)] * 2 + [(0, 0)], "edge")
+    total = weights = 0
+    for y, x in np.ndindex(2 * reach + 1, 2 * reach + 1):
+        other = padded[y : y + height, x : x + width]
+        weight = np.exp(-np.sum((other[..., 3:] - features) ** 2, axis=2, keepdims=True))
+        total, weights = total + weight * other[..., :3], weights + weight
+    return total / weights
+
+
+@pytest.mark.slow
+def test_the_lessons_denoiser_lessens_the_error_and_leaves_the_sky_sharp():
+    scene = load_scene("golden_hour")
+    true = render(scene, width=128, samples=128, seed=1, sampler="sobol").pixels
+    pictures = [render(scene, f, width=128).pixels for f in (tracers.path, guides.albedo, guides.normal)]
+    errors = [(x - true) ** 2 / (true**2 + 0.01) for x in (pictures[0], joint_bilateral(*pictures))]
+    assert errors[1].mean() < 0.7 * errors[0].mean()
+    assert errors[1][:10].mean() < 0.002  # The top rows show the sky.
+
+
+@pytest.mark.slow
+def test_the_lessons_motion_blur_streaks_a_mesh_at_compiled_speed(capsys):
+    lamp = Mesh(assets.box(), color=(0, 0, 0), emission=(1, 1, 1)).fitted(1, on=(0, -0.5, -100))
+    camera = Camera(fov=4)
+    moments = [
+        Scene([replace(lamp, translate=lamp.translate + (x, 0, 0))], camera)
+        for x in (np.arange(32) + 0.5) / 8 - 2
+    ]
+
+    def blurred(scene, ray, rng):
+        return tracers.path(moments[int(rng.random() * len(moments))], ray, rng)
+
+    image = render(moments[0], blurred, width=64, samples=64, denoise=True)
+    middle = slice(22, 26), slice(26, 38)
+    assert image.noisy.pixels[middle].mean() == pytest.approx(1 / 4, rel=0.03)
+    assert image.pixels[middle].mean() == pytest.approx(1 / 4, rel=0.05)
+    assert "compile" not in capsys.readouterr().err

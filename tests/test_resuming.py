@@ -173,6 +173,7 @@ def test_an_interpreted_tracer_carries_on(capsys):
     [
         "rays = 0\ndef tracer(scene, ray, rng):\n    global rays\n    rays += 1\n    return 1",
         "rays = []\ndef tracer(scene, ray, rng):\n    rays.append(1)\n    return len(rays)",
+        "log = []\ndef tracer(scene, ray, rng): return log.append(str(rng.random())) or 1",
         "def tracer(scene, ray, rng): return globals()['GAIN']",
     ],
 )

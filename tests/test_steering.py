@@ -1,6 +1,7 @@
 """Renders that stop by time or by noise, and what a notebook shows of them."""
 
 import itertools
+from collections import Counter
 from types import SimpleNamespace
 
 import numpy as np
@@ -74,6 +75,22 @@ def test_adaptive_pixels_are_those_of_a_plain_render_on_any_number_of_threads():
     for count in np.unique(one.sample_counts):
         plain, there = render(scene, width=40, samples=count, sampler="sobol"), one.sample_counts
         assert np.array_equal(one.pixels[there == count], plain.pixels[there == count])
+
+
+def test_fireflies_do_not_keep_a_render_going_for_ever(capsys):
+    def rare(scene, ray, rng):
+        return 1e9 * rng.random() ** 30 * (rng.random() < 0.001)
+
+    assert render(EMPTY, rare, width=16, height=16, noise=0.01).samples == 10_000
+    assert "stopped before" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("line", ["abs(complex(rng.random(), 1))", "float(str(rng.random()))"])
+def test_a_counter_is_right_when_the_picture_falls_back_to_python(line):
+    names = {"rays": Counter()}
+    exec(f"def tracer(scene, ray, rng):\n    rays['all'] += 1\n    return {line}", names)
+    render(EMPTY, names["tracer"], width=16, height=12, samples=2)
+    assert names["rays"]["all"] == 384
 
 
 def test_nan_and_black_do_not_keep_a_render_going():

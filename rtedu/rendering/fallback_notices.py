@@ -99,9 +99,12 @@ def _explain(failure: Failure) -> tuple[str, str]:
         case Cause.RAISES | Cause.NAN, _:
             return (
                 tr(
-                    "Many samples meet a case here that is left to Python, such as a caught "
-                    "exception, a loop over a new set, or arrays of different shapes."
-                ),
+                    "Many calls of `{name}` here have arguments that compiled code leaves to "
+                    "Python.",
+                    name=name,
+                )
+                if name and failure.cause is Cause.RAISES
+                else tr("Many samples meet a case on this line that compiled code leaves to Python."),
                 tr(
                     "Test for that case with `if` beforehand, or write the line with plain numbers."
                 ),

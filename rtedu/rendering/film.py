@@ -177,7 +177,7 @@ class Film:
                 if outcome.left:
                     failure = outcome.left[-1][2]
                     many = not outcome.finished or self._replayed > FEW_REPLAYS
-                    if failure.cause is Cause.CHANGE or (many and kernel.remedies([failure])):
+                    if not failure.cause.is_local or (many and kernel.remedies([failure])):
                         return failure  # with no replay, which would make a change twice
                     with time_limit(timeout, stopwatch()), self._quiet():
                         replays = self._replay(outcome.left)
@@ -219,7 +219,7 @@ class Film:
     def _run_interpreted(self, goal: int | np.ndarray, progress: Progress) -> None:
         __tracebackhide__ = True
         pixels = self.settings.width * self.settings.height
-        if self._failure is not None and not self.in_order:
+        if self._failure is not None and self._failure.cause.is_local:
             # A real bug also stops compiled code. Trying some pixels first shows it with no notice.
             with self._quiet():
                 trial = range(0, pixels, pixels // 199 + 1)

@@ -17,40 +17,15 @@ from rtedu.rendering.film import Film
 from rtedu.rendering.fingerprint import fingerprint
 from rtedu.rendering.progress import Status, about_samples
 from rtedu.rendering.settings import MAX_SAMPLES, picture_size
+from rtedu.rendering.target import Target
 from rtedu.scene import Scene
 from rtedu.tracers import Tracer
 from rtedu.usercode.deadline import stopwatch
 
-SAMPLES = 16  # if nothing else says when to stop
-MAX_SECONDS = 10**6
 SHORTEST_PASS, LONGEST_PASS = 0.4, 2.0  # seconds. The picture is shown between passes.
 GUIDES_SHARE = 0.1  # of the seconds, at most
 HURRIED_GUIDES = 4  # samples
 BRIEF = 0.5  # seconds of sampling, before which a render is not worth a fingerprint
-
-
-@dataclass(frozen=True)
-class Target:
-    """When a render stops: at the first of these that it reaches."""
-
-    samples: int | None = None
-    seconds: float | None = None
-    noise: float | None = None
-
-    def __post_init__(self) -> None:
-        if self.samples is not None:
-            validation.whole("samples", self.samples, 1, MAX_SAMPLES)
-        for name, most in ("seconds", MAX_SECONDS), ("noise", 1):
-            if (value := getattr(self, name)) is not None:
-                validation.number(name, validation.positive(name, value), 0, most)
-
-    @property
-    def is_steered(self) -> bool:
-        return self.seconds is not None or self.noise is not None
-
-    @property
-    def most_samples(self) -> int:
-        return int(self.samples or (MAX_SAMPLES if self.is_steered else SAMPLES))
 
 
 @dataclass
@@ -174,6 +149,8 @@ class Render:
         end, began, self._worked = self._deadline(), time.monotonic(), stopwatch()
         self.is_clean = False
         while True:
+            if not film.compiled:  # Any interpreted sample may change what it reads.
+                self._fingerprint  # noqa: B018
             goal: int | np.ndarray = target.most_samples
             if target.noise is not None:
                 goal = np.minimum(goal, self._stage.goal)
@@ -241,7 +218,9 @@ class Render:
         if self.target.noise is None or self.is_clean:
             return text
         rest = tr(
-            "It stopped before all of its noise was below {noise:g}.", noise=self.target.noise
+            "It stopped before all of its noise was below {noise:g}. More samples or seconds "
+            "would go further.",
+            noise=self.target.noise,
         )
         return f"{text} {rest}"
 

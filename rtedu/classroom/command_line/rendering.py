@@ -17,7 +17,8 @@ from rtedu.engine.console import say
 from rtedu.engine.language import tr
 from rtedu.image import GAMMA, TONE_CURVES, Image, image_path
 from rtedu.rendering.progress import about_samples
-from rtedu.rendering.steering import Render, Target
+from rtedu.rendering.steering import Render
+from rtedu.rendering.target import Target
 
 TONES = {"none": None, **TONE_CURVES}
 SAMPLES = 64  # if nothing else says when to stop

@@ -23,7 +23,7 @@ from rtedu.classroom.grading.kernel.moments import Moment
 from rtedu.classroom.grading.kernel.statements import Statement
 from rtedu.engine.language import tr
 from rtedu.rendering.settings import RenderSettings, picture_size
-from rtedu.rendering.steering import Target
+from rtedu.rendering.target import Target
 from rtedu.usercode.deadline import time_limit
 from rtedu.workers import cores
 
