@@ -9,6 +9,7 @@ from rtedu import (
     Camera,
     Environment,
     Image,
+    Mesh,
     Quad,
     Ray,
     Rng,
@@ -17,12 +18,12 @@ from rtedu import (
     Sphere,
     Transmissive,
     Vec3,
+    assets,
     guides,
     load_scene,
     render,
     tracers,
 )
-from rtedu import Mesh, assets
 from rtedu.engine import console, oidn
 from rtedu.materials import Diffuse
 from rtedu.rendering.denoising import Denoiser
@@ -171,7 +172,9 @@ def joint_bilateral(pixels, albedo, normal, reach=3):
 def test_the_lessons_denoiser_lessens_the_error_and_leaves_the_sky_sharp():
     scene = load_scene("golden_hour")
     true = render(scene, width=128, samples=128, seed=1, sampler="sobol").pixels
-    pictures = [render(scene, f, width=128).pixels for f in (tracers.path, guides.albedo, guides.normal)]
+    pictures = [
+        render(scene, f, width=128).pixels for f in (tracers.path, guides.albedo, guides.normal)
+    ]
     errors = [(x - true) ** 2 / (true**2 + 0.01) for x in (pictures[0], joint_bilateral(*pictures))]
     assert errors[1].mean() < 0.7 * errors[0].mean()
     assert errors[1][:10].mean() < 0.002  # The top rows show the sky.

@@ -46,6 +46,7 @@ def test_seconds_are_used_up_and_give_the_picture_of_so_many_samples(clock, caps
 def test_the_seconds_before_an_interrupt_count(clock):
     with interrupt(when=lambda tally: clock[0] > 10):
         render(EMPTY, half_noisy, width=10, height=10, seconds=30)
+    assert 100 <= render(EMPTY, half_noisy, width=10, height=10, seconds=1).samples < 160
     assert 280 <= render(EMPTY, half_noisy, width=10, height=10, seconds=30).samples <= 300
 
 
@@ -134,6 +135,12 @@ def test_a_notebook_shows_the_picture_as_it_grows_and_then_clears_it(outputs):
     bar, picture = outputs
     assert "Compiling" in bar[0]["text/plain"] and "image/jpeg" in picture[0]
     assert bar[-1] == picture[-1] == {"text/plain": ""}
+
+
+def test_the_picture_is_renewed_after_a_pass_even_if_the_bar_has_just_been(outputs, monkeypatch):
+    monkeypatch.setattr(progress.Status, "is_due", property(lambda status: not outputs))
+    render(EMPTY, half_noisy, width=8)
+    assert "image/jpeg" in outputs[1][0]
 
 
 def test_an_interrupt_leaves_the_picture_in_the_notebook(outputs):

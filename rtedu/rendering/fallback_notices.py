@@ -104,7 +104,9 @@ def _explain(failure: Failure) -> tuple[str, str]:
                     name=name,
                 )
                 if name and failure.cause is Cause.RAISES
-                else tr("Many samples meet a case on this line that compiled code leaves to Python."),
+                else tr(
+                    "Many samples meet a case on this line that compiled code leaves to Python."
+                ),
                 tr(
                     "Test for that case with `if` beforehand, or write the line with plain numbers."
                 ),

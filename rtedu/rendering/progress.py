@@ -55,6 +55,10 @@ class Status:
     def is_due(self) -> bool:
         return time.monotonic() >= self._due
 
+    @property
+    def wants_picture(self) -> bool:
+        return self._in_notebook and time.monotonic() >= self._picture_due
+
     def show(
         self, text: str, done: float = 0, tally: Tally | None = None, *, at_once: bool = False
     ) -> None:
@@ -70,7 +74,7 @@ class Status:
             image = tally.image(math.ceil(max(tally.counts.shape) / PREVIEW_SIDE))
             PIL.Image.fromarray(image.encode()).save(file := io.BytesIO(), "jpeg", quality=90)
             self._output("picture", _bundle("image/jpeg", file.getvalue()))
-            self._picture_due = began + (time.monotonic() - began) / PREVIEW_SHARE
+            self._picture_due = began + max(PAUSE, (time.monotonic() - began) / PREVIEW_SHARE)
 
     def _show_bar(self, text: str) -> None:
         if self._bar is None:

@@ -41,8 +41,8 @@ class Kept:
 kept: list[Kept] = []  # the latest comes last
 
 
-def keep(render: Kept, replacing: Kept | None) -> None:
-    kept[:] = [*(each for each in kept if each is not replacing), render][-MOST_KEPT:]
+def keep(render: Kept) -> None:
+    kept[:] = [*kept, render][-MOST_KEPT:]
 
 
 def forget(render: Kept | None) -> None:

@@ -54,10 +54,14 @@ class Render:
             try:
                 self._sample()
                 image = self._develop()
-            except KeyboardInterrupt:
+            except KeyboardInterrupt as interrupt:
                 self._keep()
+                if self._film.compiled:  # Only the interpreter's frames are the learner's own.
+                    raise interrupt.with_traceback(None) from None
                 raise
-        resuming.forget(self._earlier)
+        # A call with fewer seconds than were spent is a look at the picture, and does not end it.
+        if self._earlier and self._earlier.seconds < (self.target.seconds or math.inf):
+            resuming.forget(self._earlier)
         return image
 
     def announced(self) -> Image:
@@ -122,12 +126,15 @@ class Render:
         film = self._film
         if not (tally := film.tally.settled()).counts.any():
             return
+        # It is kept before the fingerprints are taken, which a second interrupt may cut short.
+        seconds = time.monotonic() - self._began
+        self.interrupted = kept = resuming.Kept(self._settings, None, tally, self._stage, seconds)
+        resuming.keep(kept)
         # Samples that changed anything, or saw anything change, may not match later ones.
-        same = self._fingerprint == fingerprint(self.scene, self.tracer) and not film.has_effects
-        digest, seconds = self._fingerprint if same else None, time.monotonic() - self._began
-        self.interrupted = resuming.Kept(self._settings, digest, tally, self._stage, seconds)
-        resuming.keep(self.interrupted, self._earlier)
-        self._status.interrupted(tally.image(), can_carry_on=digest is not None)
+        if not film.has_effects and self._fingerprint == fingerprint(self.scene, self.tracer):
+            kept.fingerprint = self._fingerprint
+        resuming.forget(self._earlier)
+        self._status.interrupted(tally.image(), can_carry_on=kept.fingerprint is not None)
 
     def _deadline(self) -> float:
         """When sampling must end. However long the rest takes, it gets half of what is left."""
@@ -181,7 +188,7 @@ class Render:
         self._taken += count
         if self._worked() > BRIEF:
             self._fingerprint  # noqa: B018  It is taken early, to be compared at an interrupt.
-        if not self._status.is_due:
+        if not (self._status.is_due or (between_passes and self._status.wants_picture)):
             return
         film, target, stage = self._film, self.target, self._stage
         elapsed = time.monotonic() - self._began
@@ -190,7 +197,7 @@ class Render:
         # Within a later pass of compiled code, some sums are ahead of their counts.
         whole = between_passes or (self._is_first and film.tally.counts.max() <= 1)
         tally = film.tally if whole or not film.compiled else None
-        self._status.show(about_samples(film.tally.counts), max(done), tally)
+        self._status.show(about_samples(film.tally.counts), max(done), tally, at_once=True)
 
     def _checking(self, count: int) -> None:
         self._status.show(tr("Checking that the interrupted picture is this one"))
