@@ -9,6 +9,7 @@ from rtedu import (
     Camera,
     Environment,
     Image,
+    Mesh,
     Quad,
     Ray,
     Rng,
@@ -17,11 +18,12 @@ from rtedu import (
     Sphere,
     Transmissive,
     Vec3,
+    assets,
     guides,
     load_scene,
     render,
     tracers,
-)  # fmt: skip
+)
 from rtedu.engine import console, oidn
 from rtedu.materials import Diffuse
 from rtedu.rendering.denoising import Denoiser
@@ -120,6 +122,14 @@ def test_where_there_are_no_guides_it_denoises_without(denoiser, shapes):
     assert np.array_equal(clean, plain.denoised()) and clean.pixels.std() < plain.pixels.std() / 3
 
 
+def test_a_tiny_lamp_keeps_its_light_and_gets_no_halo(denoiser):
+    scene = Scene([wall(-6, color=RED), Sphere((0, 0, -5), 0.04, emission=(3000, 3000, 3000))])
+    clean = render(replace(scene, sky=(0.1, 0.1, 0.1)), width=48, denoise=True)
+    lamp = clean.noisy.pixels[..., 1] > 50
+    assert lamp.any() and np.allclose(clean.pixels[lamp], clean.noisy.pixels[lamp], rtol=0.1)
+    assert clean.pixels[~lamp].max() < 1.5 * clean.noisy.pixels[~lamp].max()
+
+
 def test_nan_stays_where_it_is_and_does_not_spread(denoiser):
     pixels = np.full((9, 7, 3), 0.5)
     pixels[2, 2], pixels[4, 4], pixels[6, 6] = np.nan, np.inf, -1
@@ -142,3 +152,48 @@ def test_without_the_denoiser_that_is_said_and_the_picture_is_made(monkeypatch, 
     image = render(scene := load_scene("box"), width=8, denoise=True)
     assert np.array_equal(image.denoised(), render(scene, width=8, sampler="sobol"))
     assert capsys.readouterr().err.count("not denoised") == 1
+
+
+def joint_bilateral(pixels, albedo, normal, reach=3):
+    """Lesson 19's recipe, with its scales."""
+    height, width, _ = pixels.shape
+    places = np.dstack(np.mgrid[:height, :width])
+    features = np.dstack([places / 2, albedo / 0.03, normal / 0.2, np.log(pixels + 0.1) / 1.5])
+    padded = np.pad(np.dstack([pixels, features]), [(reach, reach)] * 2 + [(0, 0)], "edge")
+    total = weights = 0
+    for y, x in np.ndindex(2 * reach + 1, 2 * reach + 1):
+        other = padded[y : y + height, x : x + width]
+        weight = np.exp(-np.sum((other[..., 3:] - features) ** 2, axis=2, keepdims=True))
+        total, weights = total + weight * other[..., :3], weights + weight
+    return total / weights
+
+
+@pytest.mark.slow
+def test_the_lessons_denoiser_lessens_the_error_and_leaves_the_sky_sharp():
+    scene = load_scene("golden_hour")
+    true = render(scene, width=128, samples=128, seed=1, sampler="sobol").pixels
+    pictures = [
+        render(scene, f, width=128).pixels for f in (tracers.path, guides.albedo, guides.normal)
+    ]
+    errors = [(x - true) ** 2 / (true**2 + 0.01) for x in (pictures[0], joint_bilateral(*pictures))]
+    assert errors[1].mean() < 0.7 * errors[0].mean()
+    assert errors[1][:10].mean() < 0.002  # The top rows show the sky.
+
+
+@pytest.mark.slow
+def test_the_lessons_motion_blur_streaks_a_mesh_at_compiled_speed(capsys):
+    lamp = Mesh(assets.box(), color=(0, 0, 0), emission=(1, 1, 1)).fitted(1, on=(0, -0.5, -100))
+    camera = Camera(fov=4)
+    moments = [
+        Scene([replace(lamp, translate=lamp.translate + (x, 0, 0))], camera)
+        for x in (np.arange(32) + 0.5) / 8 - 2
+    ]
+
+    def blurred(scene, ray, rng):
+        return tracers.path(moments[int(rng.random() * len(moments))], ray, rng)
+
+    image = render(moments[0], blurred, width=64, samples=64, denoise=True)
+    middle = slice(22, 26), slice(26, 38)
+    assert image.noisy.pixels[middle].mean() == pytest.approx(1 / 4, rel=0.03)
+    assert image.pixels[middle].mean() == pytest.approx(1 / 4, rel=0.05)
+    assert "compile" not in capsys.readouterr().err

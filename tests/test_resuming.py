@@ -154,6 +154,13 @@ def test_a_change_that_no_fingerprint_sees_is_found_by_retaking_pixels(capsys, m
     assert not resumed(names, capsys, samples=4)
 
 
+def test_a_render_that_cannot_carry_on_says_why_once_and_leaves_the_samples(capsys):
+    with interrupt(5, part_way):
+        call(names := cell())
+    call(names, sampler="sobol"), call(names, sampler="sobol")
+    assert capsys.readouterr().err.count('had sampler="random"') == 1 and resumed(names, capsys)
+
+
 def test_an_interpreted_tracer_carries_on(capsys):
     names = cell(CELL + "def tracer(scene, ray, rng): return float(str(rng.random()))")
     with interrupt(3, part_way):
@@ -166,6 +173,7 @@ def test_an_interpreted_tracer_carries_on(capsys):
     [
         "rays = 0\ndef tracer(scene, ray, rng):\n    global rays\n    rays += 1\n    return 1",
         "rays = []\ndef tracer(scene, ray, rng):\n    rays.append(1)\n    return len(rays)",
+        "log = []\ndef tracer(scene, ray, rng): return log.append(str(rng.random())) or 1",
         "def tracer(scene, ray, rng): return globals()['GAIN']",
     ],
 )

@@ -17,39 +17,15 @@ from rtedu.rendering.film import Film
 from rtedu.rendering.fingerprint import fingerprint
 from rtedu.rendering.progress import Status, about_samples
 from rtedu.rendering.settings import MAX_SAMPLES, picture_size
+from rtedu.rendering.target import Target
 from rtedu.scene import Scene
 from rtedu.tracers import Tracer
+from rtedu.usercode.deadline import stopwatch
 
-SAMPLES = 16  # if nothing else says when to stop
-MAX_SECONDS = 10**6
 SHORTEST_PASS, LONGEST_PASS = 0.4, 2.0  # seconds. The picture is shown between passes.
 GUIDES_SHARE = 0.1  # of the seconds, at most
 HURRIED_GUIDES = 4  # samples
 BRIEF = 0.5  # seconds of sampling, before which a render is not worth a fingerprint
-
-
-@dataclass(frozen=True)
-class Target:
-    """When a render stops: at the first of these that it reaches."""
-
-    samples: int | None = None
-    seconds: float | None = None
-    noise: float | None = None
-
-    def __post_init__(self) -> None:
-        if self.samples is not None:
-            validation.whole("samples", self.samples, 1, MAX_SAMPLES)
-        for name, most in ("seconds", MAX_SECONDS), ("noise", 1):
-            if (value := getattr(self, name)) is not None:
-                validation.number(name, validation.positive(name, value), 0, most)
-
-    @property
-    def is_steered(self) -> bool:
-        return self.seconds is not None or self.noise is not None
-
-    @property
-    def most_samples(self) -> int:
-        return int(self.samples or (MAX_SAMPLES if self.is_steered else SAMPLES))
 
 
 @dataclass
@@ -68,7 +44,7 @@ class Render:
 
     def run(self) -> Image:
         __tracebackhide__ = True
-        self._began, self._sampling = time.monotonic(), math.inf
+        self._began = time.monotonic()
         self._status = Status()
         self._earlier: resuming.Kept | None = None  # the render that this carries on
         self.interrupted: resuming.Kept | None = None
@@ -78,10 +54,14 @@ class Render:
             try:
                 self._sample()
                 image = self._develop()
-            except KeyboardInterrupt:
+            except KeyboardInterrupt as interrupt:
                 self._keep()
+                if self._film.compiled:  # Only the interpreter's frames are the learner's own.
+                    raise interrupt.with_traceback(None) from None
                 raise
-        resuming.forget(self._earlier)
+        # A call with fewer seconds than were spent is a look at the picture, and does not end it.
+        if self._earlier and self._earlier.seconds < (self.target.seconds or math.inf):
+            resuming.forget(self._earlier)
         return image
 
     def announced(self) -> Image:
@@ -112,7 +92,9 @@ class Render:
         )  # fmt: skip
         film.planned = film.tally.counts.size * target.most_samples
         it = film.settings
-        self._settings = it.width, it.height, it.seed, it.jitter, it.sampler, target.noise
+        self._settings = resuming.Settings(
+            (it.width, it.height), it.seed, it.jitter, it.sampler, target.noise
+        )
         self._stage = adaptive.FIRST
         if missing := denoise and oidn.why_missing():
             tell_once(missing)
@@ -125,30 +107,34 @@ class Render:
     def _carry_on(self) -> None:
         """Take over the samples of an interrupted render, if it was of this same picture."""
         __tracebackhide__ = True
-        film = self._film
-        for old in reversed(resuming.kept):
-            fits = old.settings == self._settings and not film.has_effects
-            fits = fits and old.tally.counts.max() <= self.target.most_samples
-            if fits and old.fingerprint and old.fingerprint == self._fingerprint:
-                if resuming.gives_the_same(film, old.tally, self._checking):
-                    self._earlier, film.tally, self._stage = old, old.tally.settled(), old.stage
-                    self._began -= old.seconds
-                    so_far = about_samples(film.tally.counts)
-                    self._status.say(tr("Carrying on from {samples}.", samples=so_far))
-                else:
-                    film.wipe()
-                return
+        film, target = self._film, self.target
+        old = resuming.find(film, target.most_samples, self._settings, lambda: self._fingerprint)
+        if old is None or not resuming.gives_the_same(film, old.tally, self._checking):
+            if old is not None:
+                film.wipe()
+            if why := resuming.why_afresh(self._settings):
+                self._status.say(why)
+            return
+        self._earlier, film.tally, self._stage = old, old.tally.settled(), old.stage
+        self._began -= old.seconds
+        so_far = about_samples(film.tally.counts)
+        self._status.say(
+            tr("Carrying on from {samples}, after {took:.0f} s.", samples=so_far, took=old.seconds)
+        )
 
     def _keep(self) -> None:
         film = self._film
         if not (tally := film.tally.settled()).counts.any():
             return
+        # It is kept before the fingerprints are taken, which a second interrupt may cut short.
+        seconds = time.monotonic() - self._began
+        self.interrupted = kept = resuming.Kept(self._settings, None, tally, self._stage, seconds)
+        resuming.keep(kept)
         # Samples that changed anything, or saw anything change, may not match later ones.
-        same = self._fingerprint == fingerprint(self.scene, self.tracer) and not film.has_effects
-        digest, seconds = self._fingerprint if same else None, time.monotonic() - self._began
-        self.interrupted = resuming.Kept(self._settings, digest, tally, self._stage, seconds)
-        resuming.keep(self.interrupted, self._earlier)
-        self._status.interrupted(tally.image(), can_carry_on=digest is not None)
+        if not film.has_effects and self._fingerprint == fingerprint(self.scene, self.tracer):
+            kept.fingerprint = self._fingerprint
+        resuming.forget(self._earlier)
+        self._status.interrupted(tally.image(), can_carry_on=kept.fingerprint is not None)
 
     def _deadline(self) -> float:
         """When sampling must end. However long the rest takes, it gets half of what is left."""
@@ -167,9 +153,11 @@ class Render:
     def _sample(self) -> None:
         __tracebackhide__ = True
         film, target, cost = self._film, self.target, math.inf  # seconds for one sample
-        self._end, self._sampling = self._deadline(), time.monotonic()
+        end, began, self._worked = self._deadline(), time.monotonic(), stopwatch()
         self.is_clean = False
         while True:
+            if not film.compiled:  # Any interpreted sample may change what it reads.
+                self._fingerprint  # noqa: B018
             goal: int | np.ndarray = target.most_samples
             if target.noise is not None:
                 goal = np.minimum(goal, self._stage.goal)
@@ -182,10 +170,10 @@ class Render:
                 self._stage = stage
                 continue
             now, level, each = time.monotonic(), int(behind.min()), cost * len(behind)
-            if level and now + (each / 2 if cost < math.inf else 0) >= self._end:
+            if level and now + (each / 2 if cost < math.inf else 0) >= end:
                 return
-            length = min(max((now - self._sampling) / 2, SHORTEST_PASS), LONGEST_PASS)
-            step = max(1, round(min(length, self._end - now) / each))
+            length = min(max((now - began) / 2, SHORTEST_PASS), LONGEST_PASS)
+            step = max(1, round(min(length, end - now) / each))
             if target.is_steered or not film.in_order:
                 goal = np.minimum(goal, min(level + step, MAX_SAMPLES))
             self._taken = before = int(film.tally.counts.sum(dtype=np.int64))
@@ -198,17 +186,18 @@ class Render:
 
     def _progress(self, count: int, between_passes: bool = False) -> None:
         self._taken += count
-        if (now := time.monotonic()) - self._sampling > BRIEF:
+        if self._worked() > BRIEF:
             self._fingerprint  # noqa: B018  It is taken early, to be compared at an interrupt.
-        if not self._status.is_due:
+        if not (self._status.is_due or (between_passes and self._status.wants_picture)):
             return
         film, target, stage = self._film, self.target, self._stage
-        done = [self._taken / film.planned, (now - self._began) / (target.seconds or math.inf)]
+        elapsed = time.monotonic() - self._began
+        done = [self._taken / film.planned, elapsed / (target.seconds or math.inf)]
         done.append(float(np.mean(stage.goal < stage.samples)))  # the part that is clean
         # Within a later pass of compiled code, some sums are ahead of their counts.
         whole = between_passes or (self._is_first and film.tally.counts.max() <= 1)
         tally = film.tally if whole or not film.compiled else None
-        self._status.show(about_samples(film.tally.counts), max(done), tally)
+        self._status.show(about_samples(film.tally.counts), max(done), tally, at_once=True)
 
     def _checking(self, count: int) -> None:
         self._status.show(tr("Checking that the interrupted picture is this one"))
@@ -220,9 +209,11 @@ class Render:
         film = self._film
         if notice := film.nan_notice():
             _tell(notice)
-        if self._denoiser is None:
+        if not self.denoise:
             # The film lets go of the sums first, so that an interrupt cannot keep them divided.
             return film.wipe().image(in_place=True)
+        if self._denoiser is None:
+            return film.image().denoised()  # which only notes that it has no denoiser
         if self.target.seconds is None:
             self._denoiser.guide(film.samples, self._guiding)
         self._status.show(tr("Denoising"), at_once=True)
@@ -234,7 +225,9 @@ class Render:
         if self.target.noise is None or self.is_clean:
             return text
         rest = tr(
-            "It stopped before all of its noise was below {noise:g}.", noise=self.target.noise
+            "It stopped before all of its noise was below {noise:g}. More samples or seconds "
+            "would go further.",
+            noise=self.target.noise,
         )
         return f"{text} {rest}"
 
