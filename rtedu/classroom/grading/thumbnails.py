@@ -14,11 +14,11 @@ import PIL.Image
 import PIL.ImageOps
 import PIL.ImageSequence
 
+from rtedu.checks.projects import PICTURE_FORMATS
 from rtedu.classroom.grading.confinement import probe, starting
 from rtedu.classroom.grading.confinement.entering import confine
 from rtedu.rendering.settings import MAX_SIDE
 
-FORMATS = "PNG", "JPEG", "GIF", "WEBP", "PPM", "BMP", "TIFF"
 PREVIEW, THUMBNAIL = 1024, 400  # the longer side, in pixels
 MAX_ANIMATION = 10**8  # pixels in all frames; of a longer one, the first frame is shown
 
@@ -51,7 +51,7 @@ def serve() -> None:
 
 def opened(contents: bytes) -> PIL.Image.Image:
     """Raises an error unless this is a whole picture that the gallery can show."""
-    picture = PIL.Image.open(io.BytesIO(contents), formats=FORMATS)
+    picture = PIL.Image.open(io.BytesIO(contents), formats=PICTURE_FORMATS)
     if max(picture.size) > MAX_SIDE:
         raise ValueError(picture.size)
     picture.load()
