@@ -2,18 +2,21 @@
 
 import difflib
 import sys
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
+from rtedu.cells.guard import require_run
 from rtedu.checks.exercise import Exercise
 from rtedu.checks.explaining.blame import Blame
+from rtedu.checks.explaining.wording import READ
+from rtedu.checks.lint.findings import findings, linted
 from rtedu.checks.marking import NO_CREDIT, verdict
 from rtedu.checks.registry import EXERCISES, register
 from rtedu.checks.result import CheckFailed, Result
 from rtedu.checks.search.lines import Search
-from rtedu.checks.search.source import listing
+from rtedu.checks.search.source import Place, listing
 from rtedu.checks.trial import sealed
 from rtedu.courses.record import note_check
 from rtedu.engine import validation
@@ -43,17 +46,33 @@ def evaluate(
     exercise, seed = _find(exercise), _seed(seed)
     blame = Blame(EXERCISES, seed, validation.positive("patience", patience))
     result = blame.judge(exercise, answer, right_helpers)
+    result = linted(result, answer, partial(blame.sound, exercise, answer))
     return find_lines(exercise, answer, result, seed=seed) if search else result
 
 
 def find_lines(
-    exercise: str | Exercise, answer: Any, result: Result, *, seed: int | None = None
+    exercise: str | Exercise,
+    answer: Any,
+    result: Result,
+    *,
+    seed: int | None = None,
+    early: Callable[[Result], Any] = bool,
 ) -> Result:
-    """`result`, with the lines at which a small edit makes `answer` pass, if there are any."""
+    """`result`, with the lines at which a small edit makes `answer` pass, if there are any.
+
+    The search goes on after its first find. Meanwhile `early` is given the result so far.
+    """
     exercise, seed = _find(exercise), _seed(seed)
     if result.passed or result.diagnosis in NO_CREDIT or exercise.is_prediction:
         return result
     blame, failed = Blame(EXERCISES, seed, PATIENCE), result
+    if READ.intersection(result.diagnoses):  # these come with their lines, except in grading
+        if result.lines:
+            return result
+        raises = "exception" in result.diagnoses
+        error = verdict(exercise, answer, seed, PATIENCE).evidence if raises else ""
+        read = findings(answer, error, partial(blame.sound, exercise, answer))
+        return _marked(result, [place for *_, place in read])
     if result.diagnoses == ("wrong-helper",):
         if len(result.blamed) > 1:  # no one edit fixes two helpers
             return result
@@ -69,7 +88,11 @@ def find_lines(
         return result
     with sealed(seed):
         sound = partial(blame.sound, exercise, answer)
-        places, jointly = Search(exercise, answer, failed, seed, sound).places()
+        search = Search(exercise, answer, failed, seed, sound, lambda p: early(_marked(result, p)))
+        return _marked(result, *search.places())
+
+
+def _marked(result: Result, places: list[Place], jointly: bool = False) -> Result:
     lines = tuple(place.line for place in places)
     return replace(result, lines=lines, listing=listing(places), jointly=jointly)
 
@@ -77,19 +100,27 @@ def find_lines(
 def check(exercise: str | Exercise, answer: Any) -> None:
     """Show the verdict on `answer`, and raise an AssertionError unless it passes."""
     __tracebackhide__ = True
+    code = require_run(_find(exercise).id, EXERCISES)
     result = evaluate(exercise, answer, search=False)
-    note_check(result.exercise, result.passed, result.attempted)
+    note_check(result.exercise, result.passed, result.attempted, code)
     ipython = sys.modules.get("IPython")
     if ipython and ipython.get_ipython():
         from IPython.display import display
 
-        # The verdict does not wait for the search, which adds to it in place.
+        # The verdict does not wait for the search, which adds each line to it in place.
+        result = replace(result, figure=result.figure and cache(result.figure))
         shown = display(_bundle(result), raw=True, display_id=not result.passed or None)
-        if (result := find_lines(exercise, answer, result)).lines and shown:
-            shown.update(_bundle(result), raw=True)
+
+        def update(marked: Result) -> None:
+            nonlocal result
+            if marked.listing != result.listing and shown:
+                shown.update(_bundle(marked), raw=True)
+            result = marked
+
+        update(find_lines(exercise, answer, result, early=update))
     else:
         say(result.message)
-        if (result := find_lines(exercise, answer, result)).lines:
+        if not result.lines and (result := find_lines(exercise, answer, result)).lines:
             say(result.marked_source)
     if not result.passed:
         raise CheckFailed(result.message)

@@ -13,7 +13,7 @@ from rtedu.widgets.plot import Plot
 def matrix_order() -> Plot:
     """The letter F at the start, after the matrix on the right, and after both."""
     figure = Figure(figsize=(7.4, 2.9))
-    titles = tr("move @ turn: turn first"), tr("turn @ move: move first")
+    titles = tr("turn, then move"), tr("move, then turn")
     sketches = [
         Sketch(figure.add_axes((0.5 * k + 0.01, 0, 0.48, 0.88)), -3.3 - 1.3j, 3.3 + 3.3j, title)
         for k, title in enumerate(titles)
@@ -31,7 +31,7 @@ def matrix_order() -> Plot:
         return tr("The letter's foot ends at {left}, or at {right}.", left=feet[0], right=feet[1])
 
     controls = {
-        "angle": slider(tr("Turn about z (°)"), 30, 0, 180, 10),
+        "angle": slider(tr("Turn about z (°)"), 0, 0, 180, 10),
         "distance": slider(tr("Move along x"), 1.5, 0, 2, 0.25),
     }
     alt = tr("A letter that is turned and then moved, beside one that is moved and then turned")
