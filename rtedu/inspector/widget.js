@@ -132,7 +132,6 @@ function fillTable(table, { headings, rays }) {
   const [head, body] = [table.tHead.rows[0], table.tBodies[0]];
   head.replaceChildren();
   body.replaceChildren();
-  table.style.setProperty("--rows", rays.length + 1);
   for (const heading of headings) add(head, "th", { scope: "col" }, heading);
   for (const { cells, kind, stroke, swatch } of rays) {
     const row = add(body, "tr");
@@ -209,6 +208,7 @@ function render({ model, el }) {
       find(`.${part}`).textContent = report[part];
     }
     fillTable(table, report);
+    root.style.setProperty("--rows", table.rows.length);
     goTo(null);
   }
 

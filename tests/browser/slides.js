@@ -72,6 +72,9 @@
         faults.add(`punctuation starts a line: ${describe(formula)}`);
       }
     }
+    for (const line of cell.querySelectorAll(".cm-line")) {
+      if (line.offsetHeight > 2 * fontSize(line)) faults.add(`a broken line of code: ${describe(line)}`);
+    }
     for (const caption of cell.querySelectorAll("figcaption, option, .widget-label, .rtedu-status")) {
       if (/[a-z]{2}_[a-z]|\^|\*\*/.test(caption.textContent)) faults.add(`code in a caption: ${describe(caption)}`);
     }

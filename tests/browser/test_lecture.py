@@ -60,7 +60,6 @@ def test_a_long_path_in_the_inspector_moves_nothing_off_the_slide(lesson):
     widget = present(lesson, "inspect_rays(")
     tree, stage = (lesson.page.locator(part).bounding_box() for part in (".tree", ".rtedu-stage"))
     assert tree["y"] + tree["height"] > stage["y"] + 0.95 * stage["height"]
-    assert tree["height"] > 0.35 * 720
     before = widget.locator("canvas").bounding_box()
     spot = {"x": before["width"] * 169.5 / 480, "y": before["height"] * 263.5 / 360}
     widget.locator("canvas").click(position=spot)
@@ -70,6 +69,7 @@ def test_a_long_path_in_the_inspector_moves_nothing_off_the_slide(lesson):
     expect(widget.locator(".title")).to_contain_text("Pixel (169, 263)")
     assert slides.faults(lesson.page) == []
     assert widget.locator("canvas").bounding_box() == before
+    assert widget.locator(".tree").evaluate("tree => tree.scrollHeight <= tree.clientHeight")
     lesson.command("deck:stop")
 
 

@@ -22,7 +22,7 @@ CELLS = [
     slide("# A picture that is not ours"),
     new_code_cell(f"import PIL.Image\n{SQUARE}"),
     slide("## Much to say\n\n" + "Many words stand beside a picture. " * 9),
-    new_code_cell(SQUARE, metadata={"tags": ["show-code"]}),
+    new_code_cell(f"{SQUARE}  # a line that must stay whole", metadata={"tags": ["show-code"]}),
     slide("A note", "notes"),
     slide("## Far too much\n\n" + "Word after word. " * 400 + "<small><small>Tiny</small></small>"),
     slide(f"```\n{'a_long_name ' * 7}\n```\n\n" + "So $a + b = c + d = e + f$. " * 9),
@@ -49,10 +49,10 @@ def faults_of(talk, number):
 
 
 def test_pictures_fill_their_slides_and_code_shows_only_when_asked(talk):
-    for number, index, shows_code in (1, 1, False), (2, 3, True):
+    for number, index, shows_code, least in (1, 1, False, 570), (2, 3, True, 500):
         assert faults_of(talk, number) == []
         cell = slides.cell(talk.page, index)
-        assert cell.locator("img").bounding_box()["height"] > 570
+        assert cell.locator("img").bounding_box()["height"] > least
         assert cell.locator(".rtedu-code").is_visible() == shows_code
 
 

@@ -40,7 +40,7 @@ export class Stage {
     const { model, outputArea } = this.#notebook.widgets[index];
     const host = element("div", { inert: true }); // so that no click, key or drop can reach it
     node.firstChild.replaceChildren(host);
-    const editor = this.#notebook.contentFactory.editorFactory({ host, model, config: { lineNumbers: false } });
+    const editor = this.#notebook.contentFactory.editorFactory({ host, model, config: { lineNumbers: false, lineWrap: false } });
     const code = { index, node, editor, marker: new Comment(), output: outputArea.node };
     code.output.replaceWith(code.marker);
     node.lastChild.replaceChildren(code.output);
