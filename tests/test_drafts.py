@@ -125,6 +125,9 @@ def test_any_sequence_of_steps_follows_the_rule(tmp_path, seed):
             twins = model.others.count(chosen) > 1  # which the model could not tell apart
             if not twins:
                 (made.saver.open if opens else made.saver.discard).click()
+                if not opens:
+                    assert chosen in listed(made)
+                    made.saver.confirm.click()
                 model.swap(chosen) if opens else model.remove(chosen)
 
         assert made.scene == model.shown, (number, step)

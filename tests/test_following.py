@@ -118,6 +118,14 @@ def test_a_slider_finds_its_knob_when_it_is_read_and_says_when_it_is_not(run):
         assert ("no longer reads" in settle(view).notice) == (value == 7)
 
 
+def test_a_value_that_a_cell_gives_a_knob_moves_its_slider(run):
+    run("import ipywidgets\nk, s = Knob(0.0), ipywidgets.FloatSlider(1, max=4)")
+    view = run(f"{READS}{GREY}k.value\nlive(Scene(), t, controls={{k: s}}, width=4, height=3)")
+    for given, taken in (3, 3), (9, 4):
+        run(f"k.value = {given}")
+        assert run("s.value, k.value") == (taken, taken) and (view.image().pixels == taken).all()
+
+
 def test_a_tracer_is_followed_as_it_gains_and_loses_a_decorator(run):
     run(f"{WRAP}\n{READS}Vec3{RED}")
     view, inspector = opened(run, "t")

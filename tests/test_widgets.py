@@ -51,6 +51,27 @@ def test_live_ends_on_the_picture_that_render_gives(sampler):
         assert np.array_equal(view.image(caption).pixels, expected.pixels)
 
 
+def test_denoising_can_be_switched_at_rest_and_costs_no_samples():
+    pytest.importorskip("pyoidn")
+    options = {"samples": 6, "sampler": "random", **SMALL}
+    view = live(SCENE, denoise=True, **options)
+    for denoise in True, False, True:
+        frame = settle(view)
+        expected = render(SCENE, tracers.path, denoise=denoise, **options)
+        assert np.allclose(view.image().pixels, expected.pixels, atol=1e-3)
+        assert np.array_equal(frame.pictures[""], view.image().encode())
+        assert frame.status == "6 samples" + ", denoised" * denoise
+        films = view.render.films
+        view.canvas.advance({"type": "denoise"})
+        assert view.render.films is films
+
+
+def test_with_no_denoiser_a_view_says_so_and_goes_on(monkeypatch):
+    monkeypatch.setattr(progressive.oidn, "_failure", lambda: "no wheel")
+    frame = settle(live(SCENE, samples=2, denoise=True, **SMALL))
+    assert frame.status == "2 samples" and "not denoised" in frame.notice and not frame.failed
+
+
 def test_the_first_frame_is_coarse_and_the_last_is_sharp():
     view = live(SCENE, samples=2)
     assert view.canvas.advance().pictures[""].shape[1] < 480

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from types import CellType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any, NamedTuple
 
-from rtedu.usercode.ownership import CACHED, fields, is_learners
+from rtedu.usercode.ownership import fields, is_learners
 from rtedu.usercode.reach import look_up, mentions
 
 Parts = Iterable[tuple[Hashable, Any]]  # each with a label, such as its attribute or its index
@@ -19,7 +19,6 @@ _ATTRIBUTES: dict[type, tuple[str, ...]] = {
     cached_property: ("func",),
     staticmethod: ("__func__",),
     classmethod: ("__func__",),
-    CACHED: ("__wrapped__",),
 }
 
 
@@ -52,6 +51,8 @@ def held(thing: Any) -> Parts:
                 yield from ((name, getattr(thing, name)) for name in names)
         if isinstance(thing, SimpleNamespace) or is_learners(type(thing)):
             yield from (("__class__", type(thing)), *fields(thing).items())
+        elif callable(thing) and "__wrapped__" in getattr(thing, "__dict__", ()):  # as by a cache
+            yield "__wrapped__", thing.__wrapped__
 
 
 def read(thing: Any) -> Parts:
@@ -81,7 +82,7 @@ def walk(root: Any, parts: Callable[[Any], Parts]) -> Iterator[tuple[Hashable, A
         route, thing = waiting.popleft()
         if id(thing) not in seen:
             seen[id(thing)] = thing
-            for label, part in list(parts(thing)):
+            for label, part in parts(thing):
                 onward = label if isinstance(label, Global) else (route, label)
                 yield onward, thing, part
                 if not isinstance(part, int | float | str | None):

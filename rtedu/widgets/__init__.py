@@ -6,7 +6,7 @@ panel, controls   a canvas beside ordinary ipywidgets controls
 live_view         `live`, with progressive (a picture made in steps) and orbit (its camera)
 bindings          its controls, and the knobs that they set
 redefinition      following the learner's code from cell to cell
-scene_studio      `studio`, with picking (outlines, free spots), shape_form and saver
+scene_studio      `studio`, with picking (outlines, free spots), shape_form, number, saver
 drafts, shelf     the studio's unsaved work with its history, and where that is kept
 plot              a matplotlib diagram on a canvas
 still             what a saved notebook shows in a widget's place

@@ -2,22 +2,25 @@
 
 import inspect
 from collections.abc import Hashable, Mapping
+from contextlib import suppress
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import ipywidgets
 from IPython.core.getipython import get_ipython
+from traitlets import TraitError
 
 from rtedu import Knob
 from rtedu.engine.language import tr
 from rtedu.usercode.walk import Global
-from rtedu.widgets.controls import value_of
+from rtedu.widgets.controls import to_hex, value_of
 from rtedu.widgets.redefinition import reached
 
 Controls = Mapping[Any, Any]  # a Knob, or the name of an argument -> an ipywidgets control
 
 # Where each bound knob has been found. A knob that a cell puts in such a place succeeds it.
 _routes: WeakKeyDictionary[Knob, set[Hashable]] = WeakKeyDictionary()
+_last_set: WeakKeyDictionary[Knob, Any] = WeakKeyDictionary()  # by a control
 
 
 def _check(scene: Any, controls: Controls) -> None:
@@ -68,9 +71,15 @@ class Bindings:
     def arguments(self) -> dict[str, Any]:
         return {name: value_of(control) for name, control in self._named.items()}
 
-    def set_knobs(self) -> None:
+    def set_knobs(self, force: bool = False) -> None:
+        """A value that code has given a knob moves its control first, unless `force` is set."""
         for knob, control in self._knobs.items():
+            if not force and _last_set.pop(knob, knob.value) is not knob.value:
+                is_color = isinstance(control, ipywidgets.ColorPicker)
+                with suppress(TraitError):  # which a list raises for a value that it lacks
+                    control.value = to_hex(knob.value) if is_color else knob.value
             knob.value = value_of(control)
+            _last_set[knob] = knob.value
 
     def follow(self, watched: Any) -> None:
         """Bind each control also to whatever knob `watched` now reads in the place of its own."""

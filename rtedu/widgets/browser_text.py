@@ -8,6 +8,7 @@ def canvas_text() -> dict[str, str]:
         "starting": tr("Starting…"),
         "pause": tr("Pause"),
         "resume": tr("Resume"),
+        "denoise": tr("Denoise"),
         "reset": tr("Reset"),
         "save": tr("Save PNG"),
         "drag": tr("Drag, or use the arrow keys, to turn the view."),

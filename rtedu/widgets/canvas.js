@@ -1,6 +1,6 @@
 // The browser's side of canvas.py: ask for a frame, show it, and only then ask for another.
 
-const BUTTONS = ["pause", "reset", "save"];
+const BUTTONS = ["denoise", "pause", "reset", "save"];
 const KEYS = {
   ArrowLeft: { type: "drag", dx: -0.04, dy: 0 },
   ArrowRight: { type: "drag", dx: 0.04, dy: 0 },
@@ -133,6 +133,7 @@ function build(model, el, emit) {
     update(status, { textContent: frame.status });
     update(notice, { textContent: frame.notice });
     if (buttons.pause) update(buttons.pause, { textContent: frame.paused ? text.resume : text.pause });
+    if (buttons.denoise) update(buttons.denoise, { ariaPressed: frame.denoise });
     el.classList.toggle("rtedu-failed", frame.failed);
     el.still = frame; // which stills.js saves with the notebook
     el.dataset.frames = Number(el.dataset.frames ?? 0) + 1;
@@ -163,6 +164,16 @@ function reportGestures(model, el, signal) {
     if (type !== "focusout") held = type === "pointerdown" && !!target.closest(".noUi-target, canvas");
     model.send({ begins, held });
   }
+  // Outside a text box these keys would reach the notebook's own Undo.
+  function undo(event) {
+    const letter = (event.ctrlKey || event.metaKey) && event.key.toLowerCase();
+    if (!["z", "y"].includes(letter) || event.target.matches(":read-write")) return;
+    if (!el.closest(".rtedu-panel")?.contains(event.target)) return;
+    event.preventDefault();
+    event.stopPropagation();
+    model.send({ key: letter === "y" || event.shiftKey ? "redo" : "undo" });
+  }
+  window.addEventListener("keydown", undo, { capture: true, signal });
   for (const type of ["pointerdown", "pointerup", "pointercancel", "keydown", "focusout"]) {
     window.addEventListener(type, report, { capture: true, signal });
   }

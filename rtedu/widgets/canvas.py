@@ -8,6 +8,7 @@ Only a move may follow a frame that has not been shown yet, if that frame merely
     browser -> kernel    pull: the view, an id (none takes its pull back), the mouse and button
                          events since the last pull, and whether it is `urgent` even with no news
                          gesture: whether one `begins` in the panel, and a drag is `held`
+                         key: "undo" or "redo"
     kernel -> browser    frame: with the ids of the pulls that it answers
                          waiting: a line of status, for a step that is slow
 """
@@ -57,7 +58,7 @@ class Canvas(anywidget.AnyWidget):
     """Shows what `paint()` returns, and passes `handle` the events named in `listens`.
 
     Events are dicts with a "type": "drag" (dx, dy, in picture heights), "zoom" (steps), "click"
-    (x, y, in fractions of the picture), and the buttons "pause", "reset" and "save".
+    (x, y, in fractions of the picture), and the buttons "denoise", "pause", "reset" and "save".
     """
 
     # As text: given a path, anywidget keeps every canvas alive in case the file should change.

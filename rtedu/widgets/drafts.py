@@ -159,7 +159,7 @@ def open_draft(given: Scene | None, path: Path) -> tuple[Draft, str]:
         except ValueError as error:  # so it is listed among the others, until it can be opened
             note = tr("A draft cannot be opened: {error}", error=error)
     if draft.viewed != draft.base:
-        note = tr("These are your unsaved edits from before.")
+        note = tr("These are your unsaved edits from before. Undo takes them back.")
     elif draft.others() and not note:
         note = tr("This file has other unsaved work, which is under Drafts.")
     _latest[path, draft.key] = draft

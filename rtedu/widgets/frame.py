@@ -16,4 +16,5 @@ class Frame:
     failed: bool = False  # the notice is an error, and the pictures are out of date
     next_in: float | None = None  # seconds until a better frame is worth asking for, if one is
     paused: bool = False
+    denoise: bool = False  # whether that button is down
     outline: Sequence[tuple[float, float]] = ()  # a line on top, in fractions of the picture

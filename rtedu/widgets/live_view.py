@@ -37,6 +37,7 @@ def live(
     samples: int = 4096,
     seed: int = 0,
     sampler: str = "random",
+    denoise: bool = False,
     gamma: float = GAMMA,
     alt: str = later("A ray-traced picture that sharpens as samples arrive"),
 ) -> "Live":
@@ -44,10 +45,12 @@ def live(
 
     A dict of {caption: tracer} shows several side by side, at equal samples. `controls` binds
     ipywidgets controls: {knob: slider} sets a Knob, and {"radius": slider} calls a function
-    given in place of the scene, as `scene(radius=...)`.
+    given in place of the scene, as `scene(radius=...)`. `denoise` sets the Denoise button.
     """
-    alt = translated(alt)
-    view = Live(scene, tracer, controls or {}, width, height, samples, seed, gamma, alt, sampler)
+    alt, denoise = translated(alt), validation.flag("denoise", denoise)
+    view = Live(
+        scene, tracer, controls or {}, width, height, samples, seed, gamma, alt, sampler, denoise
+    )
     view.borrowed = view.controls
     return view
 
@@ -67,6 +70,7 @@ class Live(Panel):
         gamma: float = GAMMA,
         alt: str = "",
         sampler: str = "random",
+        denoise: bool | None = None,  # None leaves out its button
     ) -> None:
         self.comm = None  # so that closing a widget whose arguments were refused does nothing
         named = (
@@ -86,7 +90,7 @@ class Live(Panel):
         self.render = ProgressiveRender(
             named, width, height, samples, gamma, seed=seed, sampler=sampler
         )
-        self.paused = False
+        self.paused, self.render.denoise = False, bool(denoise)
         self._source = scene
         self._home: Camera | None = None  # the scene's own camera
         self._moved: Camera | None = None  # where the viewer has taken it
@@ -96,8 +100,8 @@ class Live(Panel):
         self._outdated = True
         with PAINTING:
             self._bindings.follow(self._watched())
-            self._bindings.set_knobs()
-        listens = ["drag", "zoom", "pause", "reset", "save"]
+            self._bindings.set_knobs(force=True)
+        listens = ["drag", "zoom", "pause", "reset", "save", *["denoise"] * (denoise is not None)]
         super().__init__(
             self.paint, dict.fromkeys(controls.values()), self.handle,
             width=width, height=height, count=len(named), alt=alt, listens=listens,
@@ -143,10 +147,14 @@ class Live(Panel):
     def image(self, caption: str | None = None) -> Image:
         """The picture so far. Of several side by side, the first or the one with this caption."""
         with PAINTING:
-            while self._outdated or not self.render.sharp:
+            render = self.render
+            while self._outdated or not render.sharp:
                 self.paint()
-            films = self.render.films
-            return films[next(iter(films)) if caption is None else caption].image()
+            if render.needs_denoising(at_rest=True):
+                render.denoise_now()
+                self.canvas.refresh()
+            name = next(iter(render.films)) if caption is None else caption
+            return render.denoised[name] if render.shows_denoised else render.films[name].image()
 
     def changed(self, change: Any = None) -> None:
         self.render.abandon()
@@ -154,11 +162,13 @@ class Live(Panel):
             self._outdated, self._built = True, None
             self.canvas.refresh()
             with suppress(TypeError):  # painting sets them again, and shows the error
-                self._bindings.set_knobs()
+                self._bindings.set_knobs(force=change is not None)
 
     def handle(self, event: Event) -> None:
         if event["type"] == "pause":
             self.paused = not self.paused
+        elif event["type"] == "denoise":
+            self.render.denoise = not self.render.denoise
         elif event["type"] == "reset":
             self._moved, self._outdated = None, True
         elif event["type"] in ("drag", "zoom"):
@@ -172,13 +182,15 @@ class Live(Panel):
         return self.render.finished or self.paused and self.render.sharp
 
     def paint(self) -> Frame:
+        self._bindings.set_knobs()  # again, as another widget may share them
         render, fresh = self.render, self._outdated
         self._outdated = True  # until the step is safely over: an error spoils the films
-        self._bindings.set_knobs()  # again, as another widget may share them
         try:
             if fresh:
                 render.restart(self.scene)
-            if not self._resting():
+            if render.needs_denoising(self._resting()):
+                render.denoise_now()
+            elif not self._resting():
                 render.step()
         except Abandoned:  # and so still outdated
             return self.canvas.frame
@@ -188,12 +200,14 @@ class Live(Panel):
         if self._resting() or render.sharp and render.samples > 1:
             self._fallback = None
         self._outdated = False
+        is_final = self._resting() and not render.needs_denoising(at_rest=True)
         return Frame(
             render.pictures,
             self._status(),
             "\n\n".join([*render.notices(), *self._bindings.notices]),
-            next_in=None if self._resting() else SETTLE if fresh else 0,
+            next_in=None if is_final else SETTLE if fresh else 0,
             paused=self.paused,
+            denoise=render.denoise,
         )
 
     def _status(self) -> str:
@@ -201,6 +215,7 @@ class Live(Panel):
         parts = {
             tr_n("{count:,} sample", "{count:,} samples", render.samples): True,
             tr("at 1/{scale} size", scale=render.scale): render.scale > 1,
+            tr("denoised"): render.shows_denoised,
             tr("converged"): render.converged,
             tr("paused"): self.paused and not render.finished,
         }
@@ -211,6 +226,7 @@ class Live(Panel):
         deadline, told = time.process_time() + STILL_SECONDS, None
         while frame.next_in is not None and (
             not self.render.sharp
+            or self.render.needs_denoising(self._resting())
             or (self.render.samples < STILL_SAMPLES and time.process_time() < deadline)
         ):
             if self.render.sharp and not told:

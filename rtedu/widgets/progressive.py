@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 
 from rtedu import Image, Scene
+from rtedu.engine import oidn
 from rtedu.engine.language import tr
+from rtedu.rendering.denoising import Denoiser
 from rtedu.rendering.film import Film
 from rtedu.tracers import Tracer
 from rtedu.usercode.deadline import stopwatch
@@ -50,7 +52,8 @@ class ProgressiveRender:
         self.tracers, self.width, self.height = tracers, width, height
         self.limit, self.gamma, self._noise = limit, gamma, noise
         self._threads = cores()
-        self.pictures: dict[str, np.ndarray] = {}
+        self._noisy: dict[str, np.ndarray] = {}
+        self.denoise = False  # may be switched at any time, and costs no samples
         self.cost = math.inf  # seconds for one sample of each pixel, at full size
         self.restart(Scene())
 
@@ -65,6 +68,32 @@ class ProgressiveRender:
     def _clear(self, scene: Scene) -> None:
         self.scene, self.samples, self.converged = scene, 0, False
         self.films: dict[str, Film] = {}
+        self.denoised: dict[str, Image] = {}  # as the films were at `_denoised_at` samples
+        self._denoisers: dict[str, Denoiser] = {}
+        self._denoised_at = 0
+
+    @property
+    def shows_denoised(self) -> bool:
+        return self.denoise and bool(self.denoised)
+
+    @property
+    def pictures(self) -> dict[str, np.ndarray]:
+        return self._clean if self.shows_denoised else self._noisy
+
+    def needs_denoising(self, at_rest: bool) -> bool:
+        """It takes as long as several samples, so it is done whenever their number has doubled."""
+        due = self._denoised_at + 1 if at_rest else 2 * self._denoised_at
+        return self.denoise and self.sharp and self.samples >= due and not oidn.why_missing()
+
+    def denoise_now(self) -> None:
+        self._denoisers = self._denoisers or {n: Denoiser(film) for n, film in self.films.items()}
+        self.denoised = {name: each.image(self._go_on) for name, each in self._denoisers.items()}
+        self._clean = {name: image.encode(self.gamma) for name, image in self.denoised.items()}
+        self._denoised_at = self.samples
+
+    def _go_on(self, count: int) -> None:
+        if self._abandoned:
+            raise Abandoned
 
     @property
     def sharp(self) -> bool:
@@ -77,16 +106,12 @@ class ProgressiveRender:
 
     def notices(self) -> list[str]:
         found = [*self._notices, *(film.nan_notice() for film in self.films.values())]
+        found += [oidn.why_missing()] if self.denoise else []
         return list(dict.fromkeys(filter(None, found)))
 
     def step(self) -> None:
         """Improve `pictures` a little. Raises what a tracer raises; then only `restart` helps."""
         first = not self.films  # which is finished whatever happens, or a drag would show nothing
-
-        def go_on(count: int) -> None:
-            if self._abandoned and not first:
-                raise Abandoned
-
         if not self.sharp:
             coarse = first and self.cost > CHEAP
             self._load(self._scale_for(GLANCE if coarse else LONGEST))
@@ -95,14 +120,14 @@ class ProgressiveRender:
         count = max(1, min(goal - self.samples, int(STEP * self.scale**2 / self.cost)))
         began = time.perf_counter()
         for film in self.films.values():
-            _add_samples(film, count, go_on)
+            _add_samples(film, count, (lambda count: None) if first else self._go_on)
         cost = max(time.perf_counter() - began, 1e-6) * self.scale**2 / count
         # One step that the machine held up must not make the next picture coarse.
         self.cost = min(cost, 1.5 * self.cost) if cost < 4 * CHEAP else cost
         self.samples += count
-        self.pictures = {name: _encoded(f, self.gamma) for name, f in self.films.items()}
+        self._noisy = {name: _encoded(f, self.gamma) for name, f in self.films.items()}
         if self.samples.bit_count() == 1 and 2 * self.samples >= FEWEST:
-            now = np.array(list(self.pictures.values()), np.float32)
+            now = np.array(list(self._noisy.values()), np.float32)
             if self.samples >= FEWEST:
                 self.converged = bool(np.mean((now - self._halfway) ** 2) < UNSEEN**2)
             self._halfway: np.ndarray = now
@@ -124,8 +149,8 @@ class ProgressiveRender:
 
 def _encoded(film: Film, gamma: float) -> np.ndarray:
     """`film.image().encode(gamma)` in bands: fresh memory for whole copies costs most of that."""
-    bands = np.array_split(film.total, math.ceil(film.total.size / BAND))
-    return np.concatenate([Image(band / film.samples).encode(gamma) for band in bands])
+    bands, samples = np.array_split(film.total, math.ceil(film.total.size / BAND)), film.samples
+    return np.concatenate([Image(band / samples).encode(gamma) for band in bands])
 
 
 def _add_samples(film: Film, samples: int, progress: Callable[[int], None]) -> None:

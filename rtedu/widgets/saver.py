@@ -33,12 +33,13 @@ class Saver:
 
     def __init__(self, draft: Draft, name: str, swapped: Callable[[], Any]) -> None:
         self._draft, self._swapped = draft, swapped
-        self._asked: tuple[Path, bytes | None] | None = None
+        self._asked: Callable[[], Any] | None = None  # what `confirm` does
+        self._home = Path.cwd()  # which a later %cd does not change
         self._risk = ""  # why the draft would not outlive the kernel
         self.name = ipywidgets.Text(name, description=tr("File"))
         self.button = ipywidgets.Button(description=tr("Save scene"))
         # A button of its own, away from the first, so that no double click can answer for you.
-        self.confirm = ipywidgets.Button(description=tr("Replace file"), button_style="danger")
+        self.confirm = ipywidgets.Button(button_style="danger")
         self.message = ipywidgets.Label(_dom_classes=["rtedu-message"])
         self.others = ipywidgets.Dropdown(description=tr("Drafts"))
         self.open = ipywidgets.Button(description=tr("Open"))
@@ -51,10 +52,10 @@ class Saver:
             self._shelf,
         ]
         self.name.observe(lambda change: self.tell(), "value")
-        self.button.on_click(partial(self._save, confirmed=False))
-        self.confirm.on_click(partial(self._save, confirmed=True))
-        self.open.on_click(self._use_other)
-        self.discard.on_click(self._use_other)
+        self.button.on_click(lambda button: self._save())
+        self.confirm.on_click(lambda button: self._asked and self._asked())
+        self.open.on_click(lambda button: self._use(self._open, self.others.value))
+        self.discard.on_click(self._ask_to_discard)
 
     def keep(self, message: str = "") -> None:
         """Write the draft, and tell how things stand."""
@@ -75,32 +76,41 @@ class Saver:
         self._asked, self.confirm.layout.display = None, "none"
         self.message.value = f"{message or self._state()}\n{self._risk}".strip()
 
+    def _ask(self, question: str, answer: str, action: Callable[[], Any]) -> None:
+        self.tell(question)
+        self._asked, self.confirm.description, self.confirm.layout.display = action, answer, None
+
     def _state(self) -> str:
         draft = self._draft
         with suppress(*FAILURES):
-            if draft.is_saved_in(self._path()):
-                return tr("Saved as {name}", name=self.name.value.strip())
+            name = self.name.value.strip()
+            if draft.is_saved_in(path := self._path()) and path != draft.path:
+                own = draft.path.name
+                return tr("Saved as {name}. This cell still opens {own}.", name=name, own=own)
+            if draft.is_saved_in(path):
+                return tr("Saved as {name}", name=name)
         return tr("Not saved yet") if draft.viewed != draft.base or draft.files else ""
 
     def _path(self) -> Path:
-        return Path(self.name.value.strip()).expanduser().resolve()
+        return (self._home / Path(self.name.value.strip()).expanduser()).resolve()
 
-    def _save(self, button: Any, confirmed: bool) -> None:
+    def _save(self, allowed: tuple[Path, bytes | None] | None = None) -> None:
+        """`allowed` is a file that may be replaced, if it still holds those bytes."""
         name = self.name.value.strip()
         try:
             with PAINTING:
                 if (path := self._path()).suffix.lower() != ".toml":
                     raise ValueError(tr("the name must end in .toml"))
-                question = path, contents(path)
-                if not self._draft.would_replace(path) or (confirmed and question == self._asked):
+                there = path, contents(path)
+                if not self._draft.would_replace(path) or there == allowed:
                     self._draft.save(path)
-                    return self.keep(tr("Saved as {name}", name=name))
+                    return self.keep()
         except FAILURES as error:
             return self.tell(tr("Not saved: {error}", error=_cause(error)))
-        self.tell(
-            tr("Not saved: {name} holds other work. Choose another name, or replace it.", name=name)
+        question = tr(
+            "Not saved: {name} holds other work. Choose another name, or replace it.", name=name
         )
-        self._asked, self.confirm.layout.display = question, None
+        self._ask(question, tr("Replace file"), partial(self._save, there))
 
     def _list_others(self) -> None:
         found = [(*self._draft.shelf.describe(key), key) for key in self._draft.others()]
@@ -114,17 +124,20 @@ class Saver:
             self.others.index = 0 if options else None
         self._shelf.layout.display = None if options else "none"
 
-    def _use_other(self, button: Any) -> None:
-        if (key := self.others.value) is None:
-            return
+    def _open(self, key: str) -> None:
+        self._draft.swap(key)
+        self._swapped()
+
+    def _ask_to_discard(self, button: Any) -> None:
+        question = tr("Discard the draft “{draft}” for good?", draft=self.others.label)
+        action = partial(self._use, self._draft.shelf.drop, self.others.value)
+        self._ask(question, tr("Discard draft"), action)
+
+    def _use(self, action: Callable[[str], Any], key: str) -> None:
         try:
             with PAINTING:
-                if button is self.open:
-                    self._draft.swap(key)
-                    self._swapped()
-                elif key in self._draft.others():
-                    self._draft.shelf.drop(key)
+                if key in self._draft.others():  # as it is unless another studio has taken it
+                    action(key)
         except FAILURES as error:
             return self.keep(tr("A draft cannot be opened: {error}", error=_cause(error)))
         self.keep()
-        self.others.index = None  # so that a double click does not reach the next draft

@@ -57,13 +57,13 @@ class Studio(Live):
     """The widget that `studio` returns. Its `scene` is the scene as it stands."""
 
     def __init__(self, draft: Draft, name: str, tracer: Tracer) -> None:
-        self.draft, scene = draft, draft.scene
+        self.draft = draft
         alt = tr("The scene being edited. Click a shape to select it.")
-        super().__init__(lambda: draft.scene, tracer, {}, alt=alt)
+        super().__init__(lambda: draft.scene, tracer, {}, alt=alt, denoise=False)
         self.canvas.listens = [*self.canvas.listens, "click", "gesture"]
         self._gestures, self._is_held = 0, False
 
-        self.choice = ipywidgets.Dropdown(description=tr("Shape") if scene.others else tr("Sphere"))
+        self.choice = ipywidgets.Dropdown()
         self.add = ipywidgets.Button(description=tr("Add"))
         self.remove = ipywidgets.Button(description=tr("Remove"))
         self.undo = ipywidgets.Button(description=tr("Undo"))
@@ -85,6 +85,7 @@ class Studio(Live):
     def _opened(self) -> None:
         scene = self.draft.scene
         self._home, self._moved = scene.camera, self.draft.camera
+        self.choice.description = tr("Shape") if scene.others else tr("Sphere")
         camera = aimed(scene)
         self._reach = length(camera.look_at - camera.position)  # the scene's scale
         self.changed()
@@ -92,6 +93,8 @@ class Studio(Live):
 
     def _gesture(self, _: Any, message: dict[str, Any], buffers: Any) -> None:
         """A press begins a new step of Undo, and a drag's draft is written once it is let go."""
+        if "key" in message:
+            self._travel(self.draft.undo if message["key"] == "undo" else self.draft.redo)
         if "held" in message:
             self._gestures += message["begins"]
             was_held, self._is_held = self._is_held, message["held"]

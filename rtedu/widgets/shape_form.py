@@ -24,6 +24,7 @@ from rtedu import (
 from rtedu.engine.language import tr
 from rtedu.widgets.controls import picker, to_hex, value_of
 from rtedu.widgets.names import material_name
+from rtedu.widgets.number import Number
 
 BRIGHTEST = 20
 MATERIALS = *Material, MetallicRoughness(0, 0.3), MetallicRoughness(1, 0.3)
@@ -39,36 +40,6 @@ def _hue(color: Vec3) -> Vec3 | None:
     return color / max(color) if max(color) > 0 else None
 
 
-def _number(label: str, value: float, low: float, high: float, step: float) -> list[Any]:
-    """A slider, and a box that holds the exact number."""
-    slider = ipywidgets.FloatSlider(
-        value, min=min(low, value), max=max(high, value), step=step, description=label,
-        readout=False,
-    )  # fmt: skip
-    return [slider, ipywidgets.FloatText(value, step=step, _dom_classes=["rtedu-number"])]
-
-
-def _link(slider: Any, box: Any) -> None:
-    """Each follows the other, and a typed number stretches the slider to reach it."""
-
-    def differ() -> bool:
-        """A slider jumps to its nearest step by itself, whenever it appears or is stretched."""
-        return abs(slider.value - box.value) > 0.501 * slider.step
-
-    def slid(change: Any) -> None:
-        if differ():
-            box.value = float(f"{round(slider.value, 9):.12g}")
-
-    def typed(change: Any) -> None:
-        if differ():
-            with slider.hold_sync():
-                slider.min, slider.max = min(slider.min, box.value), max(slider.max, box.value)
-                slider.value = box.value
-
-    slider.observe(slid, "value")
-    box.observe(typed, "value")
-
-
 class ShapeForm:
     """`fields` are set to `shape`, and disabled where it has nothing that the studio can edit.
 
@@ -81,9 +52,12 @@ class ShapeForm:
         digits = decimals(reach)
         step, span = 10.0**-digits, round(reach, digits - 2)
 
-        def about(label: str, value: float, least: float = -math.inf) -> list[Any]:
-            middle = round(value, digits - 2)
-            return _number(label, value, max(middle - span, least), middle + span, step)
+        def about(label: str, value: float, least: float = -math.inf) -> Number:
+            def limits(value: float) -> tuple[float, float]:
+                middle = round(value, digits - 2)
+                return max(middle - span, least), middle + span
+
+            return Number(label, value, step, limits)
 
         is_lamp = isinstance(shape, PointLight | Sun)
         where = getattr(shape, PLACES.get(type(shape), ""), Vec3(0, 0, 0))
@@ -93,27 +67,27 @@ class ShapeForm:
         self._tint = tint or own or Vec3(1, 1, 1)  # of its glow, even while that is at zero
         self._in_own_hue = own is not None and length(self._tint - own) < 1e-6 or tint is None
 
-        rows = {name: about(name, value) for name, value in zip("xyz", ball.center, strict=True)}
-        rows["radius"] = about(tr("Radius"), ball.radius, step)
-        rows["glow"] = _number(tr("Glow"), max(surface.emission), 0, BRIGHTEST, 0.1)
-        rows["color"] = [picker(tr("Colour"), surface.color)]
-        rows["tint"] = [picker(tr("Light"), self._tint)]
+        numbers = {name: about(name, value) for name, value in zip("xyz", ball.center, strict=True)}
+        numbers["radius"] = about(tr("Radius"), ball.radius, step)
+        numbers["glow"] = Number(tr("Glow"), max(surface.emission), 0.1, lambda _: (0, BRIGHTEST))
         materials = {material_name(each): each for each in (*MATERIALS, surface.material)}
-        rows["material"] = [
-            ipywidgets.Dropdown(
+        self.fields = {name: number.box for name, number in numbers.items()} | {
+            "color": picker(tr("Colour"), surface.color),
+            "tint": picker(tr("Light"), self._tint),
+            "material": ipywidgets.Dropdown(
                 options=list(materials.items()), value=surface.material, description=tr("Material")
-            )
-        ]
-        self.fields = {name: row[-1] for name, row in rows.items()}
+            ),
+        }
         editable = dict.fromkeys("xyz", tuple(PLACES)) | {"radius": (Sphere,)}
-        for name, row in rows.items():
-            for control in row:
-                control.disabled = type(shape) not in editable.get(name, (Sphere, Quad, Mesh))
-            row[-1].observe(partial(self._changed, name), "value")
-            if row[1:]:
-                _link(*row)  # after the edit, which may refuse the number
-        rows["color"] += rows.pop("tint")
-        self.rows = [ipywidgets.HBox(row) if row[1:] else row[0] for row in rows.values()]
+        for name, control in self.fields.items():
+            control.disabled = type(shape) not in editable.get(name, (Sphere, Quad, Mesh))
+            control.observe(partial(self._changed, name), "value")
+        colors = ipywidgets.HBox([self.fields["color"], self.fields["tint"]])
+        self.rows = [
+            *(number.row() for number in numbers.values()),
+            colors,
+            self.fields["material"],
+        ]
         self._edit, self._is_busy = edit, False
 
     def _changed(self, field: str, change: Any) -> None:

@@ -2,6 +2,7 @@
 
 import io
 import re
+from dataclasses import replace
 
 import numpy as np
 import PIL.Image
@@ -10,6 +11,7 @@ import pytest
 from browser.lab import PANEL, until
 from browser.watching import Shown, decode
 from rtedu import Material, Vec3, demos, load_scene, render, tracers
+from rtedu.figures.desk_file import save_desk
 
 pytestmark = pytest.mark.xdist_group("browser")
 
@@ -120,6 +122,15 @@ def test_pause_holds_the_picture_and_save_downloads_it(notebook):
     assert np.array_equal(PIL.Image.open(saved.value.path()), held)
     widget.press("Resume")
     widget.wait(lambda: not np.array_equal(widget.pixels(), held), "more samples")
+
+
+def test_the_denoise_button_smooths_the_picture_and_gives_the_noise_back(notebook):
+    pytest.importorskip("pyoidn")
+    widget = show(notebook, "live(load_scene('three_spheres'), samples=2, width=160, height=120)")
+    noisy, clean = widget.at_rest(), widget.after(lambda: widget.press("Denoise"))
+    assert np.abs(np.diff(clean, axis=0)).mean() < np.abs(np.diff(noisy, axis=0)).mean() / 2
+    assert widget.root.get_by_role("button", name="Denoise", pressed=True).is_visible()
+    assert np.array_equal(widget.after(lambda: widget.press("Denoise")), noisy)
 
 
 def test_a_picture_out_of_sight_stops_until_it_is_back(notebook):
@@ -298,9 +309,10 @@ def test_the_studio_takes_each_drag_and_each_typed_number_as_one_edit(notebook, 
         mouse.up()
         glows.append(float(glow.input_value()))
     widget.wait(lambda: ball() and ball().emission == glows[2] * Vec3(1, 0.75, 0.25), "the draft")
-    for earlier in glows[1], glows[0]:
+    undos = lambda: widget.press("Undo"), lambda: widget.canvas.press("Control+z")
+    for earlier, undo in zip((glows[1], glows[0]), undos, strict=True):
         before = glow.input_value()
-        widget.press("Undo")
+        undo()
         widget.wait(lambda before=before: glow.input_value() != before, "the Undo")
         assert float(glow.input_value()) == earlier
 
@@ -312,6 +324,20 @@ def test_the_studio_takes_each_drag_and_each_typed_number_as_one_edit(notebook, 
     widget.panel.get_by_text("Saved as new/lamp.toml").wait_for()
     assert load_scene(lab.folder / "new" / "lamp.toml").shapes[0].center == Vec3(50.123, 0, -4)
     assert [file.name for file in (lab.folder / "new").iterdir()] == ["lamp.toml"]
+
+
+def test_the_studio_picks_a_model_and_keeps_it_whole(notebook, lab):
+    save_desk(lab.folder / "desk.glb")
+    code = "made = studio(path='desk.glb', tracer=tracers.flat); made.render.limit = 1; made"
+    widget, start = show(notebook, code), load_scene(lab.folder / "desk.glb")
+    widget.canvas.click(position={"x": 240, "y": 260})
+    widget.wait(lambda: widget.panel.locator("select").first.input_value() == "1 (model)", "it")
+    moved = widget.after(lambda: typed(widget, "x", "0.5"))
+    assert np.array_equal((widget := show(notebook, code)).at_rest(), moved)
+    widget.press("Save scene")
+    widget.panel.get_by_text("Saved as desk.toml").wait_for()
+    light, model = load_scene(lab.folder / "desk.toml").shapes
+    assert (light, model) == (start.shapes[0], replace(start.shapes[1], translate=(0.5, 0, 0)))
 
 
 def test_a_slider_drives_the_knob_of_a_cell_that_was_run_again(notebook):
@@ -405,15 +431,16 @@ def test_a_restart_brings_back_the_studios_work_and_each_views_last_picture(lab)
     broken = "def mine(scene, ray, rng):\n    return {}"
     cells = SETUP, broken.format("oops"), TALL, "dimmer(mine)", "dimmer()", TALL
     with lab.open([*cells, opening.format("three_spheres")]) as notebook:
-        notebook.run_all()
-        assert "NameError" in Shown(notebook.cell(3)).notice()
-        widget = Shown(notebook.cell(4))
+        for index in 0, 1, 2, 5:
+            notebook.run(index)
+        assert "NameError" in Shown(notebook.run(3)).notice()
+        widget = Shown(notebook.run(4))
         widget.slider("Level").press("ArrowRight")
         widget.wait(lambda: (widget.at_rest() == 101).all(), "the next picture")
         notebook.cell(1).evaluate("cell => cell.scrollIntoView({block: 'start'})")
         notebook.run(1, broken.format("Vec3(0, 1, 0)"))  # while its view is out of sight
 
-        widget = Shown(notebook.cell(6))
+        widget = Shown(notebook.run(6))
         widget.panel.get_by_role("button", name="Add").evaluate(
             """async button => {
                 const top = button.closest(".jp-Notebook").querySelector(".jp-Cell");
@@ -422,7 +449,7 @@ def test_a_restart_brings_back_the_studios_work_and_each_views_last_picture(lab)
                 for (let count = 0; count < 3; count++) button.click();
             }"""
         )
-        widget.wait(lambda: widget.panel.locator("option").all_text_contents()[6] == "5", "3 balls")
+        widget.wait(lambda: "5" in widget.panel.locator("option").all_text_contents(), "3 balls")
         widget = Shown(notebook.run(6, opening.format("furnace")))
         widget.drag(40, 0)
         widget.panel.get_by_text("Not saved yet").wait_for()
@@ -430,6 +457,8 @@ def test_a_restart_brings_back_the_studios_work_and_each_views_last_picture(lab)
         widget.panel.get_by_text("Saved as kept.toml").wait_for()
 
         notebook.page.evaluate(f"{PANEL}.sessionContext.restartKernel()")
+        notebook.cell(6).get_by_text("Run the cell again").wait_for()
+        assert not widget.panel.is_visible()
         notebook.reload()
         for index, color in (3, (0, 255, 0)), (4, 101):
             output = notebook.cell(index).locator(".jp-OutputArea-output")
@@ -438,7 +467,7 @@ def test_a_restart_brings_back_the_studios_work_and_each_views_last_picture(lab)
             assert not re.search("model not found|Error|Stopped", output.inner_text())
             assert (decode(output.locator("img").get_attribute("src")) == color).all()
         output.get_by_role("button", name="Run All Cells").click()
-        notebook.cell(6).scroll_into_view_if_needed()
+        notebook.cell(6).locator(".rtedu-panel").wait_for(state="attached")
         widget = Shown(notebook.cell(6))
         widget.panel.get_by_text("which you saved from this scene").wait_for()
         widget.press("Open")

@@ -3,8 +3,7 @@
 import dis
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
-from types import CellType, CodeType, FunctionType, MethodType, ModuleType
+from types import CellType, CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +11,7 @@ import numpy as np
 from rtedu import Image, Knob, Vec3
 from rtedu.engine.errors import is_library
 from rtedu.usercode.ownership import fields, is_learners
+from rtedu.usercode.walk import Parts, held, walk
 
 MAX_OBJECTS, MAX_BYTES = 300_000, 50 * 10**6  # that are copied
 _CONSTANT = int, float, str, bytes, type(None), Vec3
@@ -34,57 +34,45 @@ class Moment:
         self.may_write = False  # whether any of its code looks as if it changes something
         self._saved: list[tuple[Any, Any]] = []  # each thing that can change, with what it held
         self._variables: dict[tuple[int, str], Variable] = {}
+        self._objects = self._bytes = 0
         try:
-            self._walk(list(roots))
+            for _ in walk(roots, self._parts):
+                if not self.is_whole:
+                    break
         except Exception:  # an object of the student's may raise anything at being looked into
             self.is_whole = False
 
-    def _walk(self, waiting: list[Any]) -> None:
-        seen, size = dict[int, Any](), 0
-        while waiting and self.is_whole:
-            if isinstance(thing := waiting.pop(), _CONSTANT) or id(thing) in seen:
-                continue
-            seen[id(thing)] = thing
-            size += thing.nbytes if isinstance(thing, np.ndarray) and thing.flags.writeable else 0
-            self.is_whole = len(seen) < MAX_OBJECTS and size < MAX_BYTES
-            if self.is_whole and _can_change(thing):
-                self._saved.append((thing, _contents(thing)))
-            waiting += self._parts(thing)
+    def _parts(self, thing: Any) -> Parts:
+        """The walk asks once about each thing, so this is also where it is saved."""
+        self._objects += 1
+        if isinstance(thing, np.ndarray) and thing.flags.writeable:
+            self._bytes += thing.nbytes
+        self.is_whole &= self._objects < MAX_OBJECTS and self._bytes < MAX_BYTES
+        if not self.is_whole:
+            return ()
+        if _can_change(thing):
+            self._saved.append((thing, _contents(thing)))
+        return (pair for pair in self._inside(thing) if not isinstance(pair[1], _CONSTANT))
 
-    def _parts(self, thing: Any) -> Iterable[Any]:
+    def _inside(self, thing: Any) -> Parts:
         if isinstance(thing, Image):
             self.images.append(thing)
-            return [vars(thing).get("pixels")]
-        if isinstance(thing, FunctionType):
-            return self._read_by(thing)
-        if isinstance(thing, MethodType | staticmethod | classmethod):
-            return [thing.__func__, getattr(thing, "__self__", None)]
-        if isinstance(thing, property | partial):
-            return (
-                [thing.fget]
-                if isinstance(thing, property)
-                else [thing.func, thing.args, thing.keywords]
-            )
-        if isinstance(thing, Variable | CellType | type | ModuleType):
-            inside = _contents(thing).values() if _can_change(thing) else ()
-            return [*inside, *getattr(thing, "__bases__", ())]
-        if isinstance(thing, dict | list | tuple | set | frozenset):
-            return thing.values() if isinstance(thing, dict) else thing
-        if _can_change(thing) and not isinstance(thing, np.ndarray):
-            return [type(thing), *fields(thing).values()]
-        if type(thing).__module__.startswith("rtedu."):  # its private fields are only caches
-            return [value for name, value in fields(thing).items() if name[0] != "_"]
-        return [vars(thing).get("__wrapped__")] if hasattr(thing, "__dict__") else []
+            return [("pixels", vars(thing).get("pixels"))]
+        if isinstance(thing, Variable | ModuleType):
+            return _contents(thing).items() if _can_change(thing) else ()
+        if isinstance(thing, FunctionType) and is_learners(thing):
+            return [*held(thing), *enumerate([vars(thing), *self._read_by(thing)])]
+        if type(thing).__module__.startswith("rtedu.") and not isinstance(thing, tuple | type):
+            # Its private fields are only caches.
+            return [(name, value) for name, value in fields(thing).items() if name[0] != "_"]
+        return held(thing)
 
-    def _read_by(self, function: FunctionType) -> Iterator[Any]:
-        yield from (function.__closure__, function.__defaults__, function.__kwdefaults__)
-        if is_learners(function):
-            yield vars(function)
-            for code in _codes(function.__code__):
-                stores = (step.opname in _STORES for step in dis.get_instructions(code))
-                self.may_write |= any(stores) or not _MUTATORS.isdisjoint(code.co_names)
-                names = (name for name in code.co_names if name in function.__globals__)
-                yield from (self._variable(function.__globals__, name) for name in names)
+    def _read_by(self, function: FunctionType) -> Iterator[Variable]:
+        for code in _codes(function.__code__):
+            stores = (step.opname in _STORES for step in dis.get_instructions(code))
+            self.may_write |= any(stores) or not _MUTATORS.isdisjoint(code.co_names)
+            names = (name for name in code.co_names if name in function.__globals__)
+            yield from (self._variable(function.__globals__, name) for name in names)
 
     def _variable(self, namespace: dict[str, Any], name: str) -> Variable:
         """One object for each, so that it is saved once."""
@@ -119,7 +107,7 @@ def _can_change(thing: Any) -> bool:
         return thing.flags.writeable
     if isinstance(thing, ModuleType):
         return not is_library(vars(thing).get("__file__") or "<frozen ")
-    if isinstance(thing, Variable | CellType | Knob | dict | list | set):
+    if isinstance(thing, Variable | CellType | Knob | SimpleNamespace | dict | list | set):
         return True
     return not isinstance(thing, tuple) and is_learners(
         thing if isinstance(thing, type) else type(thing)
