@@ -17,40 +17,15 @@ from rtedu.rendering.film import Film
 from rtedu.rendering.fingerprint import fingerprint
 from rtedu.rendering.progress import Status, about_samples
 from rtedu.rendering.settings import MAX_SAMPLES, picture_size
+from rtedu.rendering.target import Target
 from rtedu.scene import Scene
 from rtedu.tracers import Tracer
 from rtedu.usercode.deadline import stopwatch
 
-SAMPLES = 16  # if nothing else says when to stop
-MAX_SECONDS = 10**6
 SHORTEST_PASS, LONGEST_PASS = 0.4, 2.0  # seconds. The picture is shown between passes.
 GUIDES_SHARE = 0.1  # of the seconds, at most
 HURRIED_GUIDES = 4  # samples
 BRIEF = 0.5  # seconds of sampling, before which a render is not worth a fingerprint
-
-
-@dataclass(frozen=True)
-class Target:
-    """When a render stops: at the first of these that it reaches."""
-
-    samples: int | None = None
-    seconds: float | None = None
-    noise: float | None = None
-
-    def __post_init__(self) -> None:
-        if self.samples is not None:
-            validation.whole("samples", self.samples, 1, MAX_SAMPLES)
-        for name, most in ("seconds", MAX_SECONDS), ("noise", 1):
-            if (value := getattr(self, name)) is not None:
-                validation.number(name, validation.positive(name, value), 0, most)
-
-    @property
-    def is_steered(self) -> bool:
-        return self.seconds is not None or self.noise is not None
-
-    @property
-    def most_samples(self) -> int:
-        return int(self.samples or (MAX_SAMPLES if self.is_steered else SAMPLES))
 
 
 @dataclass
@@ -79,10 +54,14 @@ class Render:
             try:
                 self._sample()
                 image = self._develop()
-            except KeyboardInterrupt:
+            except KeyboardInterrupt as interrupt:
                 self._keep()
+                if self._film.compiled:  # Only the interpreter's frames are the learner's own.
+                    raise interrupt.with_traceback(None) from None
                 raise
-        resuming.forget(self._earlier)
+        # A call with fewer seconds than were spent is a look at the picture, and does not end it.
+        if self._earlier and self._earlier.seconds < (self.target.seconds or math.inf):
+            resuming.forget(self._earlier)
         return image
 
     def announced(self) -> Image:
@@ -147,12 +126,15 @@ class Render:
         film = self._film
         if not (tally := film.tally.settled()).counts.any():
             return
+        # It is kept before the fingerprints are taken, which a second interrupt may cut short.
+        seconds = time.monotonic() - self._began
+        self.interrupted = kept = resuming.Kept(self._settings, None, tally, self._stage, seconds)
+        resuming.keep(kept)
         # Samples that changed anything, or saw anything change, may not match later ones.
-        same = self._fingerprint == fingerprint(self.scene, self.tracer) and not film.has_effects
-        digest, seconds = self._fingerprint if same else None, time.monotonic() - self._began
-        self.interrupted = resuming.Kept(self._settings, digest, tally, self._stage, seconds)
-        resuming.keep(self.interrupted, self._earlier)
-        self._status.interrupted(tally.image(), can_carry_on=digest is not None)
+        if not film.has_effects and self._fingerprint == fingerprint(self.scene, self.tracer):
+            kept.fingerprint = self._fingerprint
+        resuming.forget(self._earlier)
+        self._status.interrupted(tally.image(), can_carry_on=kept.fingerprint is not None)
 
     def _deadline(self) -> float:
         """When sampling must end. However long the rest takes, it gets half of what is left."""
@@ -174,6 +156,8 @@ class Render:
         end, began, self._worked = self._deadline(), time.monotonic(), stopwatch()
         self.is_clean = False
         while True:
+            if not film.compiled:  # Any interpreted sample may change what it reads.
+                self._fingerprint  # noqa: B018
             goal: int | np.ndarray = target.most_samples
             if target.noise is not None:
                 goal = np.minimum(goal, self._stage.goal)
@@ -204,7 +188,7 @@ class Render:
         self._taken += count
         if self._worked() > BRIEF:
             self._fingerprint  # noqa: B018  It is taken early, to be compared at an interrupt.
-        if not self._status.is_due:
+        if not (self._status.is_due or (between_passes and self._status.wants_picture)):
             return
         film, target, stage = self._film, self.target, self._stage
         elapsed = time.monotonic() - self._began
@@ -213,7 +197,7 @@ class Render:
         # Within a later pass of compiled code, some sums are ahead of their counts.
         whole = between_passes or (self._is_first and film.tally.counts.max() <= 1)
         tally = film.tally if whole or not film.compiled else None
-        self._status.show(about_samples(film.tally.counts), max(done), tally)
+        self._status.show(about_samples(film.tally.counts), max(done), tally, at_once=True)
 
     def _checking(self, count: int) -> None:
         self._status.show(tr("Checking that the interrupted picture is this one"))
@@ -241,7 +225,9 @@ class Render:
         if self.target.noise is None or self.is_clean:
             return text
         rest = tr(
-            "It stopped before all of its noise was below {noise:g}.", noise=self.target.noise
+            "It stopped before all of its noise was below {noise:g}. More samples or seconds "
+            "would go further.",
+            noise=self.target.noise,
         )
         return f"{text} {rest}"
 
