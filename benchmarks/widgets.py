@@ -1,4 +1,4 @@
-"""Time from a slider's move to its picture, in real JupyterLab.
+"""Time from running a cell, or moving a slider, to its picture, in real JupyterLab.
 
 python benchmarks/widgets.py [--plots]
 """
@@ -66,6 +66,23 @@ MOVE = """async (area, [up, sign]) => {
     return performance.now() - began;
 }"""
 
+# Runs the first cell, and counts seconds until its output has a picture's place, and the widget.
+RUN = """async () => {
+    const notebook = jupyterapp.shell.currentWidget.content;
+    const [began, times] = [performance.now(), []];
+    notebook.activeCellIndex = 0;
+    jupyterapp.commands.execute("notebook:run-cell");
+    for (const sign of [".jp-OutputArea figure", "[data-frames]"]) {
+        while (!notebook.node.querySelector(sign)) await new Promise(requestAnimationFrame);
+        times.push((performance.now() - began) / 1000);
+    }
+    return times;
+}"""
+FIRST_CELLS = {
+    "live": "from rtedu import live, load_scene\nlive(load_scene('three_spheres'))",
+    "studio": "from rtedu.widgets import studio\nstudio()",
+}
+
 
 def median_time(notebook: Any, code: str, sign: str) -> float:
     """Milliseconds until `sign`: the new "sky", the same at full size ("sharp"), or any "frame"."""
@@ -89,6 +106,11 @@ def main() -> None:
         },
     }
     with tempfile.TemporaryDirectory() as home, start_lab(Path(home)) as lab:
+        print("| First cell of a kernel | Something on screen | The widget |\n|---|---|---|")
+        for name, code in FIRST_CELLS.items():
+            with lab.open([code]) as notebook:
+                print("| {} | {:.2f} s | {:.2f} s |".format(name, *notebook.page.evaluate(RUN)))
+        print()
         with lab.open([SETUP, ""]) as notebook:
             notebook.run(0)
             print(f"| Slider to picture | Median of {MOVES} | Against matplotlib |\n|---|---|---|")

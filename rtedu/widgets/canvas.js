@@ -110,6 +110,7 @@ function build(model, el, emit) {
     const ratio = window.devicePixelRatio;
     const zoom = model.get("exact") ? Math.max(1, Math.round(ratio)) / ratio : 1;
     el.style.setProperty("--rtedu-width", width * zoom);
+    el.style.setProperty("--rtedu-step", `${1 / Math.max(1, Math.round(ratio))}px`);
   }
 
   for (let place = 0; place < model.get("count"); place++) addFigure();

@@ -151,7 +151,7 @@ class Live(Panel):
             while self._outdated or not render.sharp:
                 self.paint()
             if render.needs_denoising(at_rest=True):
-                render.denoise_now()
+                render.denoise_now(may_abandon=False)
                 self.canvas.refresh()
             name = next(iter(render.films)) if caption is None else caption
             return render.denoised[name] if render.shows_denoised else render.films[name].image()

@@ -85,9 +85,10 @@ class ProgressiveRender:
         due = self._denoised_at + 1 if at_rest else 2 * self._denoised_at
         return self.denoise and self.sharp and self.samples >= due and not oidn.why_missing()
 
-    def denoise_now(self) -> None:
+    def denoise_now(self, may_abandon: bool = True) -> None:
+        go_on = self._go_on if may_abandon else lambda count: None
         self._denoisers = self._denoisers or {n: Denoiser(film) for n, film in self.films.items()}
-        self.denoised = {name: each.image(self._go_on) for name, each in self._denoisers.items()}
+        self.denoised = {name: each.image(go_on) for name, each in self._denoisers.items()}
         self._clean = {name: image.encode(self.gamma) for name, image in self.denoised.items()}
         self._denoised_at = self.samples
 

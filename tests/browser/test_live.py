@@ -215,6 +215,12 @@ dimmer(stubborn)"""
     widget.wait(lambda: (widget.at_rest() == 102).all(), "the next picture")
 
 
+def test_a_compiled_endless_loop_is_reported_by_its_silence_with_its_line(notebook):
+    code = "def loop(scene, ray, rng):\n    while rng.random() < 2: pass\n    return scene.sky"
+    notice = show(notebook, f"{code}\nlive(Scene(), loop)").notice()
+    assert "no pixel was finished in 1.5 s" in notice and "while rng.random() < 2" in notice
+
+
 def test_the_checkerboard_reaches_the_screen_unblended(notebook):
     widget = show(notebook, "demos.grey_ramp()")
     widget.at_rest()
