@@ -2,8 +2,8 @@
 
 A scene is a built-in name, a file, or FAMILY:SEED for one of tests/generated_scenes.py.
 
-A squared error is the product of a picture's differences from two independent references, so that
-their own noise cancels out of the mean. Times are processor seconds.
+A denoised picture's squared error is the product of its differences from two independent
+references, so that their own noise cancels out of the mean. Times are processor seconds.
 """
 
 import argparse
@@ -17,14 +17,14 @@ from pathlib import Path
 
 import numpy as np
 
-from rtedu import Image, load_scene, render
-from rtedu.image import GAMMA
+from rtedu import Image, gamma_correct, load_scene, render
 from rtedu.rendering.adaptive import TILE
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 import generated_scenes  # noqa: E402
 
 SCENES = [f"{family}:27" for family in generated_scenes.FAMILIES]
+REFERENCE, NOISE = 128, 0.01  # the samples of each reference, and the target for noise
 Renderer = Callable[..., Image]
 
 
@@ -38,16 +38,16 @@ def relative_mse(image: Image, a: np.ndarray, b: np.ndarray) -> float:
     return float(np.mean((image.pixels - a) * (image.pixels - b) / (((a + b) / 2) ** 2 + 0.01)))
 
 
-def tile_errors(image: Image, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """The mean squared error of each tile, as a screen shows it."""
-    x, a, b = (np.clip(each, 0, 1) ** (1 / GAMMA) for each in (image.pixels, a, b))
-    return ((x - a) * (x - b)).reshape(len(x) // TILE, TILE, -1, TILE, 3).mean(axis=(1, 3, 4))
+def tile_variances(a: Image, b: Image) -> np.ndarray:
+    """The variance of each tile as a screen shows it, from two pictures with different seeds."""
+    x, y = (gamma_correct(each.pixels) for each in (a, b))
+    return ((x - y) ** 2 / 2).reshape(len(x) // TILE, TILE, -1, TILE, 3).mean(axis=(1, 3, 4))
 
 
-def denoise(scene: Renderer, samples: int) -> list[str]:
+def denoise(scene: Renderer) -> list[str]:
     """Scene|Relative MSE at 16 samples|Less with Sobol|Less denoised|Mean|Time"""
     picture = partial(scene, width=320, height=240)
-    a, b = (picture(samples=samples or 128, seed=n, sampler="sobol").pixels for n in (1, 2))
+    a, b = (picture(samples=REFERENCE, seed=n, sampler="sobol").pixels for n in (1, 2))
     picture(samples=2, denoise=True)
     (plain, quick), (clean, slow) = timed(picture), timed(picture, denoise=True)
     error = relative_mse(plain, a, b)
@@ -56,25 +56,24 @@ def denoise(scene: Renderer, samples: int) -> list[str]:
     return [f"{error:.4f}", *gains, f"{bias:+.1%}", f"{slow / quick:.1f}×"]
 
 
-def adaptive(scene: Renderer, samples: int, noise: float = 0.01) -> list[str]:
-    """Scene|Samples|Uniform samples|Less MSE|Less in the worst tile|Worst tile|Bias"""
+def adaptive(scene: Renderer) -> list[str]:
+    """Scene|Samples|Uniform samples|Gain in the worst tile|Gain overall|Worst noise|Bias"""
     picture = partial(scene, width=160, height=128, sampler="sobol")
     picture(samples=2)
-    steered, seconds = timed(picture, noise=noise)
-    mean = round(steered.samples or 1)
-    a, cost = timed(picture, samples=samples or 3 * mean, seed=1)
-    references = a.pixels, picture(samples=a.samples, seed=2).pixels
-    uniform = picture(samples=max(2, round((a.samples or 1) * seconds / cost)))
-    ours, theirs = (tile_errors(each, *references) for each in (steered, uniform))
-    # The standard error of the bias comes from the spread of the pixels' differences.
-    difference = (steered.pixels - np.mean(references, axis=0)).mean(axis=2) / np.mean(references)
+    steered, seconds = zip(*(timed(picture, noise=NOISE, seed=n) for n in (0, 1)), strict=True)
+    mean = round(np.mean([each.samples for each in steered]))
+    samples = round(mean * np.mean(seconds) / timed(picture, samples=mean)[1])  # in equal time
+    uniform = [picture(samples=samples, seed=n) for n in (2, 3)]
+    ours, theirs = tile_variances(*steered), tile_variances(*uniform)
+    # Uniform sampling has no bias. The spread of the pixels' differences gives the standard error.
+    bias = (np.mean(steered, axis=(0, 3)) - np.mean(uniform, axis=(0, 3))) / np.mean(uniform)
     return [
         f"{mean}",
-        f"{uniform.samples}",
-        f"{theirs.mean() / ours.mean():.2f}×",
+        f"{samples}",
         f"{theirs.max() / ours.max():.1f}×",
+        f"{theirs.mean() / ours.mean():.2f}×",
         f"{np.sqrt(ours.max()):.4f}",
-        f"{difference.mean():+.2%} ± {difference.std() / np.sqrt(difference.size):.2%}",
+        f"{bias.mean():+.2%} ± {bias.std() / np.sqrt(bias.size):.2%}",
     ]
 
 
@@ -82,7 +81,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=["denoise", "adaptive"])
     parser.add_argument("scenes", nargs="*", default=SCENES)
-    parser.add_argument("--reference", type=int, default=0, help="samples in each reference")
     options = parser.parse_args()
     measure = denoise if options.what == "denoise" else adaptive
     headings = str(measure.__doc__).split("|")
@@ -91,7 +89,7 @@ def main() -> None:
         family, _, seed = name.partition(":")
         is_generated = family in generated_scenes.FAMILIES
         scene = generated_scenes.generate(family, int(seed)) if is_generated else load_scene(name)
-        row = [Path(name).name, *measure(partial(render, scene), options.reference)]
+        row = [Path(name).name, *measure(partial(render, scene))]
         print(f"| {' | '.join(row)} |", flush=True)
 
 
