@@ -1,29 +1,25 @@
 """`live`: a picture that converges while you watch, and that you can walk round."""
 
-import inspect
 import math
 import os
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any
 
-import ipywidgets
-
-from rtedu import Camera, Image, Knob, Scene, tracers
+from rtedu import Camera, Image, Scene, tracers
 from rtedu.engine import validation
 from rtedu.engine.language import later, tr, tr_n, translated
 from rtedu.image import GAMMA
 from rtedu.rendering.settings import MAX_SAMPLES, RenderSettings
 from rtedu.tracers import Tracer
+from rtedu.widgets.bindings import Bindings, Controls
 from rtedu.widgets.canvas import PAINTING, SETTLE, Event
-from rtedu.widgets.controls import value_of
 from rtedu.widgets.frame import Frame
 from rtedu.widgets.orbit import aimed, carried_over, orbit, seen_from
 from rtedu.widgets.panel import Panel
 from rtedu.widgets.progressive import Abandoned, ProgressiveRender
 from rtedu.widgets.redefinition import Follower
-
-Controls = Mapping[Any, Any]  # a Knob, or the name of an argument -> an ipywidgets control
 
 MAX_SIDE = 2048
 # A still gets its samples within this much processor time, which a busy machine does not eat into.
@@ -41,6 +37,7 @@ def live(
     samples: int = 4096,
     seed: int = 0,
     sampler: str = "random",
+    denoise: bool = False,
     gamma: float = GAMMA,
     alt: str = later("A ray-traced picture that sharpens as samples arrive"),
 ) -> "Live":
@@ -48,43 +45,14 @@ def live(
 
     A dict of {caption: tracer} shows several side by side, at equal samples. `controls` binds
     ipywidgets controls: {knob: slider} sets a Knob, and {"radius": slider} calls a function
-    given in place of the scene, as `scene(radius=...)`.
+    given in place of the scene, as `scene(radius=...)`. `denoise` sets the Denoise button.
     """
-    alt = translated(alt)
-    view = Live(scene, tracer, controls or {}, width, height, samples, seed, gamma, alt, sampler)
+    alt, denoise = translated(alt), validation.flag("denoise", denoise)
+    view = Live(
+        scene, tracer, controls or {}, width, height, samples, seed, gamma, alt, sampler, denoise
+    )
     view.borrowed = view.controls
     return view
-
-
-def _check_controls(scene: Any, controls: Controls) -> None:
-    if not isinstance(controls, Mapping):
-        raise TypeError(tr('controls must be a dict, like {knob: slider} or {"radius": slider}'))
-    for key, control in controls.items():
-        if not isinstance(key, Knob | str):
-            raise TypeError(
-                tr("a key of controls must be a Knob or a name, not {key!r:.60}", key=key)
-            )
-        if not (isinstance(control, ipywidgets.Widget) and control.has_trait("value")):
-            raise TypeError(
-                tr(
-                    "controls[{key!r}] must be an ipywidgets control, not {control!r:.60}",
-                    key=key,
-                    control=control,
-                )
-            )
-    names = {key: None for key in controls if isinstance(key, str)}
-    if callable(scene):
-        try:
-            inspect.signature(scene).bind(**names)
-        except TypeError as error:
-            raise TypeError(
-                tr("the controls do not fit the scene's function: {error}", error=error)
-            ) from None
-    elif names:
-        name = next(iter(names))
-        raise TypeError(
-            tr("to control {name!r}, give a function of `{name}` that returns a Scene", name=name)
-        )
 
 
 class Live(Panel):
@@ -102,6 +70,7 @@ class Live(Panel):
         gamma: float = GAMMA,
         alt: str = "",
         sampler: str = "random",
+        denoise: bool | None = None,  # None leaves out its button
     ) -> None:
         self.comm = None  # so that closing a widget whose arguments were refused does nothing
         named = (
@@ -114,26 +83,25 @@ class Live(Panel):
             RenderSettings(
                 Scene() if callable(scene) else scene, each, width, height, seed, sampler=sampler
             )
-        _check_controls(scene, controls)
+        self._bindings = Bindings(scene, controls)
         samples = validation.whole("samples", samples, 1, MAX_SAMPLES)
         gamma = validation.positive("gamma", gamma)
 
         self.render = ProgressiveRender(
             named, width, height, samples, gamma, seed=seed, sampler=sampler
         )
-        self.paused = False
-        self._source, self._bound = scene, dict(controls)
+        self.paused, self.render.denoise = False, bool(denoise)
+        self._source = scene
         self._home: Camera | None = None  # the scene's own camera
         self._moved: Camera | None = None  # where the viewer has taken it
         self._built: Scene | None = None  # by the scene's function
         self._viewed: tuple[Scene, Scene] | None = None  # as it was given, and as it is shown
         self._fallback: Frame | None = None  # from before a redefinition, until the new one works
         self._outdated = True
-        self._set_knobs()
-        for key, control in controls.items():
-            if isinstance(key, str) and getattr(control, "description", None) == "":
-                control.description = key
-        listens = ["drag", "zoom", "pause", "reset", "save"]
+        with PAINTING:
+            self._bindings.follow(self._watched())
+            self._bindings.set_knobs(force=True)
+        listens = ["drag", "zoom", "pause", "reset", "save", *["denoise"] * (denoise is not None)]
         super().__init__(
             self.paint, dict.fromkeys(controls.values()), self.handle,
             width=width, height=height, count=len(named), alt=alt, listens=listens,
@@ -150,9 +118,12 @@ class Live(Panel):
     def _redefined(self, watched: tuple[Any, Mapping[str, Tracer]]) -> None:
         with PAINTING:
             self._source, self.render.tracers = watched
+            self._bindings.follow(watched)
             self._fallback = self._fallback or self.canvas.frame
             self.render.cost = math.inf  # the new code may be far slower
             self.changed()
+            if self.canvas.frame.failed:  # or a view that is out of sight would keep its error
+                self.canvas.catch_up(self.snapshot)
 
     @property
     def scene(self) -> Scene:
@@ -160,8 +131,7 @@ class Live(Panel):
         scene = self._source
         if callable(scene):
             # Building it may load a mesh, so a drag of the camera must not.
-            named = {k: value_of(v) for k, v in self._bound.items() if isinstance(k, str)}
-            scene = self._built = self._built or scene(**named)
+            scene = self._built = self._built or scene(**self._bindings.arguments())
         if not isinstance(scene, Scene):
             raise TypeError(
                 tr("the scene's function must return a Scene, not {scene!r:.60}", scene=scene)
@@ -177,30 +147,28 @@ class Live(Panel):
     def image(self, caption: str | None = None) -> Image:
         """The picture so far. Of several side by side, the first or the one with this caption."""
         with PAINTING:
-            while self._outdated or not self.render.sharp:
+            render = self.render
+            while self._outdated or not render.sharp:
                 self.paint()
-            films = self.render.films
-            return films[next(iter(films)) if caption is None else caption].image()
+            if render.needs_denoising(at_rest=True):
+                render.denoise_now(may_abandon=False)
+                self.canvas.refresh()
+            name = next(iter(render.films)) if caption is None else caption
+            return render.denoised[name] if render.shows_denoised else render.films[name].image()
 
     def changed(self, change: Any = None) -> None:
         self.render.abandon()
         with PAINTING:
             self._outdated, self._built = True, None
             self.canvas.refresh()
-            try:
-                self._set_knobs()
-            except TypeError:
-                pass  # painting sets them again, and shows the error
-
-    def _set_knobs(self) -> None:
-        with PAINTING:
-            for key, control in self._bound.items():
-                if isinstance(key, Knob):
-                    key.value = value_of(control)
+            with suppress(TypeError):  # painting sets them again, and shows the error
+                self._bindings.set_knobs(force=change is not None)
 
     def handle(self, event: Event) -> None:
         if event["type"] == "pause":
             self.paused = not self.paused
+        elif event["type"] == "denoise":
+            self.render.denoise = not self.render.denoise
         elif event["type"] == "reset":
             self._moved, self._outdated = None, True
         elif event["type"] in ("drag", "zoom"):
@@ -214,13 +182,15 @@ class Live(Panel):
         return self.render.finished or self.paused and self.render.sharp
 
     def paint(self) -> Frame:
+        self._bindings.set_knobs()  # again, as another widget may share them
         render, fresh = self.render, self._outdated
         self._outdated = True  # until the step is safely over: an error spoils the films
-        self._set_knobs()  # again, as another widget may share them
         try:
             if fresh:
                 render.restart(self.scene)
-            if not self._resting():
+            if render.needs_denoising(self._resting()):
+                render.denoise_now()
+            elif not self._resting():
                 render.step()
         except Abandoned:  # and so still outdated
             return self.canvas.frame
@@ -230,12 +200,14 @@ class Live(Panel):
         if self._resting() or render.sharp and render.samples > 1:
             self._fallback = None
         self._outdated = False
+        is_final = self._resting() and not render.needs_denoising(at_rest=True)
         return Frame(
             render.pictures,
             self._status(),
-            "\n\n".join(render.notices()),
-            next_in=None if self._resting() else SETTLE if fresh else 0,
+            "\n\n".join([*render.notices(), *self._bindings.notices]),
+            next_in=None if is_final else SETTLE if fresh else 0,
             paused=self.paused,
+            denoise=render.denoise,
         )
 
     def _status(self) -> str:
@@ -243,18 +215,22 @@ class Live(Panel):
         parts = {
             tr_n("{count:,} sample", "{count:,} samples", render.samples): True,
             tr("at 1/{scale} size", scale=render.scale): render.scale > 1,
+            tr("denoised"): render.shows_denoised,
             tr("converged"): render.converged,
             tr("paused"): self.paused and not render.finished,
         }
         return ", ".join(part for part, applies in parts.items() if applies)
 
-    def snapshot(self) -> Frame:
+    def snapshot(self, early: Callable[[Frame], Any] = lambda frame: None) -> Frame:
         frame = self.canvas.advance()  # which compiles, so the clock starts after it
-        deadline = time.process_time() + STILL_SECONDS
+        deadline, told = time.process_time() + STILL_SECONDS, None
         while frame.next_in is not None and (
             not self.render.sharp
+            or self.render.needs_denoising(self._resting())
             or (self.render.samples < STILL_SAMPLES and time.process_time() < deadline)
         ):
+            if self.render.sharp and not told:
+                early(told := frame)
             frame = self.canvas.advance()
         if frame.next_in is not None:
             self.changed()  # a browser starts afresh, so that the noise is seen to fade
