@@ -1,6 +1,6 @@
 // The browser's side of canvas.py: ask for a frame, show it, and only then ask for another.
 
-const BUTTONS = ["pause", "reset", "save"];
+const BUTTONS = ["denoise", "pause", "reset", "save"];
 const KEYS = {
   ArrowLeft: { type: "drag", dx: -0.04, dy: 0 },
   ArrowRight: { type: "drag", dx: 0.04, dy: 0 },
@@ -110,11 +110,13 @@ function build(model, el, emit) {
     const ratio = window.devicePixelRatio;
     const zoom = model.get("exact") ? Math.max(1, Math.round(ratio)) / ratio : 1;
     el.style.setProperty("--rtedu-width", width * zoom);
+    el.style.setProperty("--rtedu-step", `${1 / Math.max(1, Math.round(ratio))}px`);
   }
 
   for (let place = 0; place < model.get("count"); place++) addFigure();
   resize();
   return function show(frame, bitmaps) {
+    if (frame.waiting) return update(status, { textContent: frame.waiting });
     bitmaps.forEach((bitmap, place) => {
       const figure = row.children[place];
       const canvas = figure.querySelector("canvas");
@@ -132,7 +134,9 @@ function build(model, el, emit) {
     update(status, { textContent: frame.status });
     update(notice, { textContent: frame.notice });
     if (buttons.pause) update(buttons.pause, { textContent: frame.paused ? text.resume : text.pause });
+    if (buttons.denoise) update(buttons.denoise, { ariaPressed: frame.denoise });
     el.classList.toggle("rtedu-failed", frame.failed);
+    el.still = frame; // which stills.js saves with the notebook
     el.dataset.frames = Number(el.dataset.frames ?? 0) + 1;
   };
 }
@@ -142,10 +146,38 @@ function mendControls(panel) {
   for (const handle of panel.querySelectorAll("[role=slider]:not([aria-label])")) {
     handle.ariaLabel = handle.closest(".widget-slider")?.querySelector("label")?.textContent;
   }
+  for (const box of panel.querySelectorAll(".rtedu-number input:not([aria-label])")) {
+    box.ariaLabel = box.closest(".widget-hbox").querySelector("label")?.textContent;
+  }
   panel.onkeydown = (event) => {
     const kept = event.target.matches("button") ? /^( |Enter)$/ : /^(Arrow|Home|End|Enter)/;
     if (kept.test(event.key) && !event.shiftKey) event.stopPropagation();
   };
+}
+
+// Tell the kernel where one use of the panel ends and the next begins, until `signal` says to stop.
+function reportGestures(model, el, signal) {
+  let held = false;
+  function report({ type, target, repeat }) {
+    const ends = type === "pointerup" || type === "pointercancel";
+    const begins = !ends && !repeat && Boolean(el.closest(".rtedu-panel")?.contains(target));
+    if (!begins && !(ends && held)) return;
+    if (type !== "focusout") held = type === "pointerdown" && !!target.closest(".noUi-target, canvas");
+    model.send({ begins, held });
+  }
+  // Outside a text box these keys would reach the notebook's own Undo.
+  function undo(event) {
+    const letter = (event.ctrlKey || event.metaKey) && event.key.toLowerCase();
+    if (!["z", "y"].includes(letter) || event.target.matches(":read-write")) return;
+    if (!el.closest(".rtedu-panel")?.contains(event.target)) return;
+    event.preventDefault();
+    event.stopPropagation();
+    model.send({ key: letter === "y" || event.shiftKey ? "redo" : "undo" });
+  }
+  window.addEventListener("keydown", undo, { capture: true, signal });
+  for (const type of ["pointerdown", "pointerup", "pointercancel", "keydown", "focusout"]) {
+    window.addEventListener(type, report, { capture: true, signal });
+  }
 }
 
 function render({ model, el }) {
@@ -177,6 +209,7 @@ function render({ model, el }) {
 
   // Every view of a widget shows every frame, but only those that asked go on to the next.
   async function receive(frame, files) {
+    if (frame.waiting) show(frame);
     if (frame.pictures) {
       const decode = (file) => createImageBitmap(new Blob([file]));
       show(frame, await Promise.all(files.slice(0, frame.pictures.length).map(decode)));
@@ -204,14 +237,16 @@ function render({ model, el }) {
   });
   watcher.observe(el);
   model.on("msg:custom", onMessage);
-  document.addEventListener("visibilitychange", onSight);
+  const life = new AbortController();
+  document.addEventListener("visibilitychange", onSight, { signal: life.signal });
+  if (model.get("listens").includes("gesture")) reportGestures(model, el, life.signal);
   return () => {
     inSight = false;
     awaited = null;
     clearTimeout(lost);
     watcher.disconnect();
     model.off("msg:custom", onMessage);
-    document.removeEventListener("visibilitychange", onSight);
+    life.abort();
   };
 }
 
