@@ -5,9 +5,8 @@ from rtedu.classroom.workspace import make_workspace
 
 
 def test_a_failed_verdict_links_to_its_section(lab):
-    make_workspace(lab.folder / "linked")
-    place = "linked/exercises/04_gamma.ipynb"
-    url = f"{lab._url}lab/workspaces/linked/tree/{place}?token={lab._token}"
+    make_workspace(lab.folder / "failed")
+    url = lab.at("failed/exercises/04_gamma.ipynb")
     notebook = Notebook(lab.browser.new_context().new_page(), url)
     try:
         wrong = "from rtedu import *\ncheck('finish_pixel', lambda s: gamma_correct(s).mean(0))"
