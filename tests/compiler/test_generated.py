@@ -99,7 +99,8 @@ def block(pick, count, depth):
 
 
 def program(pick):
-    inner = pick(["return n * by + V", "nonlocal a; a += by; return n", "one.append(n); return by"])
+    grow = "assert len(one) < 99; one.append(n); return by"  # a loop over `one` must still end
+    inner = pick(["return n * by + V", "nonlocal a; a += by; return n", grow])
     return f"""{CLASSES}---
 a, b, c, maybe, p, q, one, other = 1, x, k, None, Box(1), Twice(y), [1, 1, 1], [x, y]
 h = int(y * 1e15)
