@@ -4,10 +4,11 @@ import builtins
 import html
 import re
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import Any
 
-from rtedu.cells import history
-from rtedu.cells.parsing import checks_in
+from rtedu.cells import history, modules
+from rtedu.cells.parsing import ANYTHING, checks_in
 from rtedu.cells.pending import Kernel, Pending, Reason
 from rtedu.engine.language import tr
 
@@ -43,12 +44,14 @@ def _watch() -> None:
     """From now on, note how each cell ends."""
     if shell := history.kernel_shell():
         history.note_end(shell, shell.last_execution_result, runs_since=1)
+        modules.note_imports()
         shell.events.register("post_run_cell", _after_cell)
 
 
 def _after_cell(result: Any) -> None:
     """If the answer itself is not defined, Python stops before `check` is called."""
     history.note_end(shell := history.kernel_shell(), result)
+    modules.note_imports()
     if result and isinstance(result.error_in_exec, NameError) and result.info.store_history:
         kernel = _kernel(shell)
         for exercise, names in checks_in(kernel.runs[-1].cell).items():
@@ -64,12 +67,16 @@ def _kernel(shell: Any) -> Kernel:
 
 def _hold_back(shell: Any, kernel: Kernel, exercise: str, names: Collection[str]) -> str:
     """Show what is pending, if anything is, and give the headline."""
-    if "cellId" not in history.request(shell) or not (pending := kernel.pending(names)):
+    if "cellId" not in history.request(shell):
+        return ""
+    kernel = replace(kernel, answers=names)
+    if not (pending := _edited_files(shell, kernel, names) or kernel.pending(names)):
         return ""
     pending.sort(key=lambda each: each.reason.value)
     ids, worst = kernel.screen.ids, pending[0].reason
-    plan = [] if worst in (Reason.BROKEN, Reason.GONE) or not ids else kernel.plan(names)
-    if worst in (Reason.BROKEN, Reason.GONE, Reason.STOPPED):
+    needs_mending = worst in (Reason.FILE, Reason.BROKEN, Reason.GONE)
+    plan = [] if needs_mending or not ids else kernel.plan(names)
+    if needs_mending or worst is Reason.STOPPED:
         headline = tr("{exercise}: not checked yet", exercise=exercise)
     elif plan and plan[-1] > kernel.screen.place:
         headline = tr("{exercise}: not checked yet. Run its cells first.", exercise=exercise)
@@ -85,6 +92,15 @@ def _hold_back(shell: Any, kernel: Kernel, exercise: str, names: Collection[str]
     return headline
 
 
+def _edited_files(shell: Any, kernel: Kernel, names: Collection[str]) -> list[Pending]:
+    """If the answer leads to one of the learner's files, it may lead to any of them."""
+    statements = [*filter(None, kernel.reach([*names, ANYTHING]).values())]
+    if not any(modules.is_own(module) for each in statements for module in each.modules):
+        return []
+    reloads = any("autoreload" in extension for extension in shell.extension_manager.loaded)
+    return [] if reloads else [Pending(name, Reason.FILE) for name in modules.edited()]
+
+
 def _reasons(pending: Sequence[Pending]) -> list[str]:
     """One sentence for each cell."""
     groups: dict[Any, list[Pending]] = {}
@@ -98,6 +114,12 @@ def _reasons(pending: Sequence[Pending]) -> list[str]:
 
 def _reason(pending: Pending, names: str) -> str:
     match pending.reason:
+        case Reason.FILE:
+            return tr(
+                "The file of {names} has changed since it was imported, and importing it again "
+                "does nothing. Restart the kernel, and check again.",
+                names=names,
+            )
         case Reason.BROKEN:
             return tr(
                 "The cell that defines {names} has a syntax error. Fix it, and run it.", names=names

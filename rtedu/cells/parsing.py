@@ -32,6 +32,13 @@ class Statement(NamedTuple):
         return isinstance(self.node, ast.Import | ast.ImportFrom)
 
     @property
+    def modules(self) -> list[str]:
+        """Those that it imports."""
+        if isinstance(self.node, ast.ImportFrom):
+            return [self.node.module or ""]
+        return [each.name for each in self.node.names] if isinstance(self.node, ast.Import) else []
+
+    @property
     def is_class(self) -> bool:
         return isinstance(self.node, ast.ClassDef)
 

@@ -11,6 +11,7 @@ from rtedu.cells.parsing import ANYTHING, Cell, Statement
 
 
 class Reason(Enum):
+    FILE = auto()  # it was imported from a file that has changed since
     BROKEN = auto()  # its cell has a syntax error
     STOPPED = auto()  # its cell raised an error before it
     GONE = auto()  # no cell defines it any more
@@ -31,11 +32,12 @@ class Pending(NamedTuple):
 
 @dataclass(frozen=True)
 class Kernel:
-    """Running a notebook from the top, with no error, leaves nothing pending."""
+    """Running a notebook from the top leaves nothing pending, unless it has two answers."""
 
     runs: Sequence[Run]
     defined: Collection[str]
     screen: Screen
+    answers: Collection[str] = ()  # the names in the check. Grading takes the last of each
 
     def pending(self, names: Iterable[str]) -> list[Pending]:
         """Among `names`, and all that they lead to."""
@@ -106,6 +108,9 @@ class Kernel:
             for place, cell in enumerate(cells)
             if statement and cell.defines(name) and self._shows(cell, self.runs[time])
         ]
+        if name in self.answers and statement and sources and places and places[-1] > sources[-1]:
+            if (last := cells[places[-1]].setting(name)) and last.code != statement.code:
+                return Pending(name, Reason.TWICE, (places[-1],))
         if sources and (not places or sources[-1] >= places[0]):
             return None
         if not statement and name in self.defined and places and places[0] > self.screen.place:

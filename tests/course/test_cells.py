@@ -6,7 +6,7 @@ import pytest
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
-from rtedu.cells import guard, history
+from rtedu.cells import guard, history, modules
 from rtedu.cells.parsing import checks_in, parse
 from rtedu.cells.pending import Kernel, Reason
 from rtedu.courses import handouts
@@ -116,6 +116,32 @@ def test_of_two_answers_the_lower_counts_as_in_grading(notebook):
     mine.waits("Run its cells first", [3])
 
 
+def test_an_old_answer_below_the_check_is_not_overlooked(notebook):
+    mine = notebook("def f(x): return x", CHECK, "def f(x): return -x")
+    mine.run(2, 0)
+    mine.waits("Two cells define `f`", [2])
+    mine.cells[2] = mine.cells[0]
+    assert mine.check() is None
+
+
+@pytest.mark.parametrize("start", ["from mine import g", "from mine import *"])
+def test_a_file_that_was_edited_after_its_import(notebook, tmp_path, monkeypatch, start):
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(modules, "_seen", {})
+    (path := tmp_path / "mine.py").write_text("def g(x): return x")
+    mine = notebook(start, ANSWER, CHECK, "import mine, importlib; importlib.reload(mine)")
+    try:
+        mine.run(0, 1)
+        assert mine.check() is None
+        path.write_text("def g(x): return 2 * x")
+        mine.run(0)
+        mine.waits("file of `mine` has changed", [])
+        mine.run(3, 0)
+        assert mine.check() is None
+    finally:
+        del sys.modules["mine"]
+
+
 def test_a_slip_is_not_taken_for_a_cell_that_has_not_run(notebook):
     mine = notebook("print(typo", "def f(x): return rng.random() + typo", CHECK, "rng = 1")
     mine.run(1)
@@ -185,6 +211,6 @@ def test_no_check_of_the_course_waits_when_all_is_run_twice(path):
         screen = history.Screen(cells, place, ids)
         for earlier in [], cells:
             runs = list(map(history.Run, [*earlier, *cells[: place + 1]]))
-            assert Kernel(runs, defined, screen).pending(names) == []
+            assert Kernel(runs, defined, screen, names).pending(names) == []
         fresh = Kernel([history.Run(cells[place])], (), screen).pending(names)
         assert {each.reason for each in fresh} == {Reason.NOT_RUN}
