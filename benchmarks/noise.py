@@ -57,21 +57,23 @@ def denoise(scene: Renderer) -> list[str]:
 
 
 def adaptive(scene: Renderer) -> list[str]:
-    """Scene|Samples|Uniform samples|Gain in the worst tile|Gain overall|Worst noise|Bias"""
+    """Scene|Samples|Uniform|Gain, worst tenth|Gain, all|Noise, worst tenth|Worst tile|Bias"""
     picture = partial(scene, width=160, height=128, sampler="sobol")
     picture(samples=2)
     steered, seconds = zip(*(timed(picture, noise=NOISE, seed=n) for n in (0, 1)), strict=True)
     mean = round(np.mean([each.samples for each in steered]))
     samples = round(mean * np.mean(seconds) / timed(picture, samples=mean)[1])  # in equal time
     uniform = [picture(samples=samples, seed=n) for n in (2, 3)]
-    ours, theirs = tile_variances(*steered), tile_variances(*uniform)
+    ours, theirs = (np.sort(tile_variances(*each), None) for each in (steered, uniform))
+    tenth = slice(-len(ours) // 10, None)
     # Uniform sampling has no bias. The spread of the pixels' differences gives the standard error.
     bias = (np.mean(steered, axis=(0, 3)) - np.mean(uniform, axis=(0, 3))) / np.mean(uniform)
     return [
         f"{mean}",
         f"{samples}",
-        f"{theirs.max() / ours.max():.1f}×",
+        f"{theirs[tenth].mean() / ours[tenth].mean():.1f}×",
         f"{theirs.mean() / ours.mean():.2f}×",
+        f"{np.sqrt(ours[tenth].mean()):.4f}",
         f"{np.sqrt(ours.max()):.4f}",
         f"{bias.mean():+.2%} ± {bias.std() / np.sqrt(bias.size):.2%}",
     ]

@@ -63,7 +63,11 @@ def test_samples_go_where_the_noise_is_until_it_is_low_enough(noise):
     image = render(EMPTY, half_noisy, width=64, height=37, noise=noise, sampler="random")
     left, right = np.hsplit(image.sample_counts, 2)
     needed = (0.25 ** (1 / 2.2) / 2.2 / noise) ** 2  # by the slope of gamma at 0.25
-    assert (left == 16).all() and 0.8 * needed < right.min() and right.max() < 3 * needed
+    assert (
+        left.max() <= max(16, right.mean() / 6)
+        and 0.8 * needed < right.min()
+        and right.max() < 3 * needed
+    )
     error = image.pixels[:, 32:] ** (1 / 2.2) - 0.25 ** (1 / 2.2)
     assert np.sqrt(np.mean(error**2)) < noise
     assert image.pixels.mean() == pytest.approx(0.25, rel=0.01)

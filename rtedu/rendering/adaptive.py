@@ -8,6 +8,8 @@ from rtedu.image import GAMMA
 
 TILE = 16  # pixels along a side. Each of its four quarters has to be clean.
 FEWEST = 16  # samples, before which no tile is judged
+LEAST_SHARE = 1 / 8  # of the picture's mean number of samples, which every tile gets
+FORESIGHT = 64  # times its samples is the most that a tile is expected to need, despite fireflies
 DARKEST = 0.01  # Gamma's slope is endless at black, so a darker pixel counts as this bright.
 
 
@@ -45,13 +47,24 @@ class Stage(NamedTuple):
             picture = (total / self.samples).astype(np.float32)
         noisy = np.broadcast_to(self.goal, (height, width)) == self.samples
         if self.samples >= FEWEST:
-            tiles = tile_noise(self.pictures[0], picture) > noise
+            excess = (tile_noise(self.pictures[0], picture) / noise) ** 2
+            tiles = self._go_on(excess, np.broadcast_to(self.goal, noisy.shape)[::TILE, ::TILE])
             noisy = noisy & tiles.repeat(TILE, 0).repeat(TILE, 1)[:height, :width]
         if not noisy.any():
             return None
         samples = self.samples * 3 // 2 if self.samples.bit_count() == 1 else self.samples * 4 // 3
         goal = np.where(noisy, samples, self.goal).astype(np.int32)
         return Stage(samples, goal, (*self.pictures[-1:], picture))
+
+    def _go_on(self, excess: np.ndarray, counts: np.ndarray) -> np.ndarray:
+        """Which tiles need more. `excess` is each one's variance over the variance that is wanted.
+
+        A tile that would stop far below the picture's mean is held to a stricter limit. That
+        costs little, and lets it meet rare paths that its first samples missed.
+        """
+        needed = np.minimum(self.samples * excess, FORESIGHT * self.samples)
+        mean = float(np.mean(np.where(counts == self.samples, needed, counts)))
+        return (excess > min(1, self.samples / max(mean, 1))) | (self.samples < LEAST_SHARE * mean)
 
 
 FIRST = Stage(FEWEST // 2, FEWEST // 2)

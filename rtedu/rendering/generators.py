@@ -10,7 +10,7 @@ import random
 import sys
 from collections import OrderedDict, defaultdict, deque
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from functools import lru_cache, partial
 from types import (
     BuiltinMethodType,
@@ -27,7 +27,7 @@ import numpy as np
 
 from rtedu.engine import splitmix
 from rtedu.engine.errors import is_library
-from rtedu.usercode.reach import look_up, mentions
+from rtedu.usercode.walk import held, read
 from rtedu.vector import Vec3
 
 _HOLDERS = (
@@ -148,16 +148,9 @@ def _reachable(roots: tuple[Any, ...]) -> Iterator[Any]:
 
 def _named(function: FunctionType) -> Iterator[Any]:
     """What a function holds, and what the learner's functions name or import."""
-    yield from (function.__closure__, function.__defaults__, function.__kwdefaults__)
-    yield vars(function)
+    yield from (part for _, part in (*held(function), *read(function)))
     if is_library(function.__code__.co_filename):
         return
-    for (name, *attributes), _ in mentions(function.__code__):
-        with suppress(NameError, AttributeError):
-            value = look_up(function, name)
-            while attributes and isinstance(value, ModuleType):
-                value = getattr(value, attributes.pop(0))
-            yield value
     for name in imports(function.__code__):
         if name.startswith(("numpy", "scipy")):
             yield np.random

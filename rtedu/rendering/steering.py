@@ -144,7 +144,7 @@ class Render:
         if self._denoiser:
             self._denoiser.guide(1, self._guiding)  # which compiles them
             began = time.monotonic()
-            for samples in range(2, GUIDE_SAMPLES + 1):
+            for samples in range(2, min(GUIDE_SAMPLES, self.target.most_samples) + 1):
                 if time.monotonic() - began < GUIDES_SHARE * seconds:
                     self._denoiser.guide(samples, self._guiding)
             reserved = self._denoiser.seconds()
@@ -153,7 +153,7 @@ class Render:
     def _sample(self) -> None:
         __tracebackhide__ = True
         film, target, cost = self._film, self.target, math.inf  # seconds for one sample
-        end, began, self._worked = self._deadline(), time.monotonic(), stopwatch()
+        end, began, self._worked = math.inf, time.monotonic(), stopwatch()
         self.is_clean = False
         while True:
             if not film.compiled:  # Any interpreted sample may change what it reads.
@@ -169,7 +169,10 @@ class Render:
                     return
                 self._stage = stage
                 continue
-            now, level, each = time.monotonic(), int(behind.min()), cost * len(behind)
+            level, each = int(behind.min()), cost * len(behind)
+            if level and end == math.inf:  # The first picture is shown before the guides are made.
+                end = self._deadline()
+            now = time.monotonic()
             if level and now + (each / 2 if cost < math.inf else 0) >= end:
                 return
             length = min(max((now - began) / 2, SHORTEST_PASS), LONGEST_PASS)
@@ -214,7 +217,7 @@ class Render:
             return film.wipe().image(in_place=True)
         if self._denoiser is None:
             return film.image().denoised()  # which only notes that it has no denoiser
-        if self.target.seconds is None:
+        if self.target.seconds is None or not self._denoiser.guides():
             self._denoiser.guide(film.samples, self._guiding)
         self._status.show(tr("Denoising"), at_once=True)
         return film.image().denoised(*self._denoiser.guides())
