@@ -167,7 +167,7 @@ def describe(value: Any) -> str:
         return " ".join(text.split())
     if type(value) in (list, tuple) and not any(item is value for item in value):
         items = ", ".join([*map(describe, value[:6]), *["..."] * (len(value) > 6)])
-        return f"[{items}]" if isinstance(value, list) else f"({items})"
+        return f"[{items}]" if isinstance(value, list) else f"({items}{',' * (len(value) == 1)})"
     if callable(value) and hasattr(value, "__name__"):
         return getattr(value, "formula", tr("the function {name}", name=value.__name__))
     try:
@@ -189,9 +189,9 @@ def written(formula: str, function: Any) -> Any:
 
 
 def table(rows: dict[str, Any]) -> str:
-    """Named values, one to an indented line."""
+    """Named values, one to an indented line. A verdict folds them away, and all that follows."""
     width = max(map(columns, rows), default=0)
-    return "".join(
+    return "\n" * bool(rows) + "".join(
         f"\n    {' ' * (width - columns(name))}{name}: {describe(value)}"
         for name, value in rows.items()
     )

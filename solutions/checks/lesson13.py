@@ -62,7 +62,8 @@ def span(ray: Ray, low: Vec3, high: Vec3, slips: Collection[str] = ()) -> tuple[
 def hits_box(ray: Ray, low: Vec3, high: Vec3, slips: Collection[str] = ()) -> bool:
     enter, leave = span(ray, low, high, slips)
     ahead = "box-behind-counts" in slips or (enter if "inside-missed" in slips else leave) > 0
-    return (enter <= leave and ahead) != ("answer-inverted" in slips)
+    overlap = enter < leave if "flat-boxes-lost" in slips else enter <= leave
+    return (overlap and ahead) != ("answer-inverted" in slips)
 
 
 def each_slab_alone(ray: Ray, low: Vec3, high: Vec3) -> bool:
@@ -78,20 +79,25 @@ BOX_SLIPS = {
     ),
     "box-behind-counts": later("It finds boxes that lie behind the ray. A ray has only t > 0."),
     "inside-missed": later("A ray that starts inside the box is in it, though it never enters."),
+    "flat-boxes-lost": later(
+        "Boxes of no thickness vanish. A ray enters and leaves such a box at the same t."
+    ),
     "sign-dropped": later("Without its signs, the direction is that of another ray."),
     "two-axes": later("The z axis plays no part."),
     "last-axis": later("Only the last axis counts. The ray must be in all three slabs at once."),
     "answer-inverted": later("True and False have changed places."),
 }
+SLABS_APART = later("Each slab is tested alone. The ray must be in all three at the same t.")
 # Some pairs of slips come to the same, so a constant answer is named first, and for what it is.
 BOX_MISTAKES = [
     Mistake("always-true", later("It says True for every box."), lambda *args: True),
     Mistake("always-false", later("It says False for every box."), lambda *args: False),
     *slips(hits_box, BOX_SLIPS),
+    Mistake("slabs-apart", SLABS_APART, each_slab_alone),
     Mistake(
-        "slabs-apart",
-        later("Each slab is tested alone. The ray must be in all three at the same t."),
-        each_slab_alone,
+        "slabs-apart+flat-boxes-lost",
+        f"{SLABS_APART}\n{BOX_SLIPS['flat-boxes-lost']}",
+        lambda ray, low, high: min(high - low) > 0 and each_slab_alone(ray, low, high),
     ),
 ]
 
@@ -113,6 +119,18 @@ def boxes(
         clear = min(abs(leave - enter), abs(leave), abs(enter)) > 0.01  # right answers all agree
         if clear and wanted(min(direction) > 0, enter > 0):
             cases.append(args)
+    return cases
+
+
+def flat_boxes(rng: np.random.Generator) -> list[Args]:
+    """Rays through and past boxes that have no thickness along one axis."""
+    cases: list[Args] = []
+    for place in range(30):
+        flat = Vec3(*np.roll([0, 1, 1], place))
+        center, half = point(rng), flat * Vec3(*rng.uniform(0.3, 2, 3))
+        direction = normalize(Vec3(*rng.uniform(0.3, 1, 3) * rng.choice([-1, 1], 3)))
+        target = center + half * (point(rng, 0.9) if place % 5 else Vec3(1.2, -1.2, 1.2))
+        cases.append((Ray(target - 6 * direction, direction), center - half, center + half))
     return cases
 
 
@@ -186,7 +204,8 @@ EXERCISES = [
         tests=[
             Cases(
                 hits_box,
-                {name: partial(boxes, wanted) for name, wanted in BOX_PARTS.items()},
+                {name: partial(boxes, wanted) for name, wanted in BOX_PARTS.items()}
+                | {later("flat boxes"): flat_boxes},
                 BOX_MISTAKES,
             ),
         ],
