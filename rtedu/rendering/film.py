@@ -110,10 +110,9 @@ class Film:
         """The mean of the samples so far."""
         return self.tally.image()
 
-    def wipe(self) -> Tally:
-        """Start with no samples. Gives those that it had."""
-        old, self.tally = self.tally, Tally(self.settings.width, self.settings.height)
-        return old
+    def wipe(self) -> None:
+        """Start again with no samples."""
+        self.tally = Tally(self.settings.width, self.settings.height)
 
     def nan_notice(self) -> str | None:
         """If any sample is not finite, a notice that says how to take the first one again."""

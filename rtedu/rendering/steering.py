@@ -17,6 +17,7 @@ from rtedu.rendering.film import Film
 from rtedu.rendering.fingerprint import fingerprint
 from rtedu.rendering.progress import Status, about_samples
 from rtedu.rendering.settings import MAX_SAMPLES, picture_size
+from rtedu.rendering.tally import Tally
 from rtedu.rendering.target import Target
 from rtedu.scene import Scene
 from rtedu.tracers import Tracer
@@ -214,7 +215,8 @@ class Render:
             _tell(notice)
         if not self.denoise:
             # The film lets go of the sums first, so that an interrupt cannot keep them divided.
-            return film.wipe().image(in_place=True)
+            tally, film.tally = film.tally, Tally(1, 1)
+            return tally.image(in_place=True)
         if self._denoiser is None:
             return film.image().denoised()  # which only notes that it has no denoiser
         if self.target.seconds is None or not self._denoiser.guides():

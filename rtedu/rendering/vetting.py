@@ -74,11 +74,12 @@ def _try(
 ) -> list[tuple[int, np.ndarray, Any]]:
     """Pixels from all over the picture, with the colour and the outcome of their first samples."""
     size, stop = settings.width * settings.height, np.zeros(1, np.uint8)
-    total, taken = np.zeros((size, 3)), []
+    total, taken = np.empty((size, 3)), []
     pixels = dict.fromkeys(int((first + k + 1) * 0.6180339887 % 1 * size) for k in range(count))
 
     def work(_: Any) -> None:
         for pixel in pixels:
+            total[pixel] = 0
             outcome = kernel.run(range(pixel, pixel + 1), range(1), total, stop, trial=True)
             if stop[0]:
                 return
