@@ -29,7 +29,7 @@ class Tally:
         self.counts = np.zeros((height, width), np.int32)
         self.bad_samples = 0  # how many were NaN or infinite
         self.first_bad: tuple[int, int] | None = None  # (pixel, sample)
-        self._before: dict[Job, np.ndarray] = {}
+        self._before: dict[Job, np.ndarray | int] = {}
 
     def jobs(self, goal: int | np.ndarray, size: int, fewest: int) -> Iterator[Job]:
         """What brings each pixel up to its goal, in jobs of about `size` samples."""
@@ -47,7 +47,8 @@ class Tally:
                 yield Job(range(pixel, min(pixel + step, stop)), range(first, last))
 
     def begin(self, job: Job) -> None:
-        self._before[job] = self.total.reshape(-1, 3)[job.pixels.start : job.pixels.stop].copy()
+        sums = self.total.reshape(-1, 3)[job.pixels.start : job.pixels.stop]
+        self._before[job] = sums.copy() if job.samples.start else 0
 
     def commit(self, job: Job, *outcomes: Outcome) -> None:
         self.counts.ravel()[job.pixels.start : job.pixels.stop] = job.samples.stop
