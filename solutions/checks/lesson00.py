@@ -80,6 +80,8 @@ def sphere_distance(ray: Ray, center: Vec3, radius: float, slips: Collection[str
         return math.inf
     if "sign-flipped" in slips:
         along = -along
+    if "whole-radius" in slips:
+        chord = radius**2
     roots = [along - math.sqrt(chord), along + math.sqrt(chord)]
     if "far-root-first" in slips:
         roots.reverse()
@@ -117,6 +119,9 @@ SPHERE_SLIPS = {
     ),
     "radius-not-squared": later(
         "This is right only for a radius of 1. Is the radius squared where it should be?"
+    ),
+    "whole-radius": later(
+        "The surface is a whole radius from the closest point only if the ray meets the centre."
     ),
     "misses-not-tested": later(
         "A ray that passes by has a negative discriminant, with no square root."

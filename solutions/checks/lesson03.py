@@ -47,9 +47,10 @@ NO_DOT_PRODUCT = [
             "Every ray is pushed along the normal by the same amount. How far it must be pushed "
             "depends on its slant: which product measures that?"
         ),
-        partial(lambda push, direction, normal: direction + push * normal, push),
+        partial(lambda push, finish, d, normal: finish(d + push * normal), push, finish),
     )
     for push in (2, -2, 1, -1)
+    for finish in (lambda v: v, normalize)
 ]
 
 

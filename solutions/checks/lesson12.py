@@ -47,6 +47,14 @@ WEIGHT_MISTAKES = [
         later("Doubling mends the case of equal pdfs, and no other."),
         lambda p, q: 2 * (p / (p + q)) ** 2,
     ),
+    *(
+        Mistake(
+            "winner-takes-all",
+            later("The larger pdf takes the whole sample. The weights should change smoothly."),
+            lambda p, q, tie=tie: tie if p == q else float(p > q),
+        )
+        for tie in (0.0, 0.5, 1.0)
+    ),
     Mistake(
         "divides-by-zero",
         later("`other_pdf` may be 0, when the other strategy could never draw this direction."),

@@ -67,6 +67,7 @@ def depth_of_field(
     if "reciprocals" in slips:
         return least, most
     far = 1 / least if least > 0 or "past-the-horizon" in slips else math.inf
+    far = 2 * focus - 1 / most if "even-range" in slips else far
     return (far, 1 / most) if "far-first" in slips else (1 / most, far)
 
 
@@ -74,6 +75,7 @@ RANGE_SLIPS = {
     "on-the-plane-of-focus": later(
         "That limits the disc on the plane of focus. The picture shows it divided by `focus`."
     ),
+    "even-range": later("The sharp range reaches further behind the focus than in front of it."),
     "past-the-horizon": later(
         "The far end is negative. If 1/d may fall to 0, which distances are too far to be sharp?"
     ),

@@ -144,6 +144,9 @@ def climbed(
     chain = [index]
     while (parent := parents[chain[0]]) is not None and (parent or "zero-for-none" not in slips):
         chain.insert(0, parent)
+    if "parents-first" in slips:  # a parent that comes later in the list has only its own matrix
+        late = [k for k in range(1, len(chain)) if chain[k - 1] > chain[k]]
+        chain = chain[late[-1] - 1 :] if late else chain
     chain = chain[-2:] if "parent-alone" in slips else chain
     chain = chain[1:] if "root-left-out" in slips else chain
     chain = chain[:-1] if "own-left-out" in slips else chain
@@ -154,6 +157,7 @@ def climbed(
 TREE_SLIPS = {
     "order-reversed": later("The part's own matrix acts first, so it belongs on the right."),
     "parent-alone": later("Only one step is taken. The parent may have a parent too."),
+    "parents-first": later("A parent may come after its child in the lists."),
     "zero-for-none": later("Part 0 is taken for no parent. 0 is false too, so test `is None`."),
     "root-left-out": later("The part at the top has no parent, but its matrix still counts."),
     "own-left-out": later("That is where the parent is. The part's own matrix is missing."),

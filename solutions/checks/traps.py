@@ -226,8 +226,10 @@ ALSO_RIGHT = [
 def repainted(scene: Scene, rng: np.random.Generator) -> list[Args]:
     """Looks at the scene in other colours and glasses, and with its spheres in other orders."""
     cases = []
-    for _ in range(4):
+    for turn in range(4):
         spheres = [scene.spheres[i] for i in rng.permutation(len(scene.spheres))]
+        if turn % 2:  # many mistakes put out a lamp of one pure colour, and fewer a white one
+            spheres = [replace(s, emission=max(s.emission) * WHITE) for s in spheres]
         spheres = [
             replace(s, color=s.color * color(rng) ** 0.3, emission=s.emission * 2 * color(rng))
             for s in spheres

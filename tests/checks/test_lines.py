@@ -38,6 +38,7 @@ pytestmark = pytest.mark.usefixtures("ample_time")
         ("stratified_points", "/ k", "* k"),
         ("random_hemisphere", "1 - u * u", "1 + u * u"),
         ("path_color", "* 2 * dot", "/ 2 * dot"),
+        ("world_normal", "[:3, :3]", "[:3][:3]"),
         ("BVH", "ordered[half:]", "ordered[half + 1 :]"),
     ],
 )

@@ -37,6 +37,7 @@ SLIPS = {
     "class f:\n def __div__(self, k): return 1": ("misnamed", 2),
     "class f:\n def _init_(self): pass": ("misnamed", 2),
     "class f:\n def g(x): return self.x": ("no-self", 2),
+    "def f(n):\n return 2 ^ n": ("not-a-power", 2),
     "def f(t):\n return t < t": ("always-the-same", 2),
     "def f(x):\n return x ^ 2": ("not-a-power", 2),
     "def f(x, y):\n x =+ y\n return x": ("sign-after-equals", 2),

@@ -7,6 +7,7 @@ from typing import Any, Protocol
 from rtedu.checks.exercise import Mistake
 from rtedu.checks.values import Args, attempt, is_broken, same
 from rtedu.engine.language import later
+from rtedu.vector import Vec3
 
 AS_IF = later("One mistake or two may be at work. The results are those of both of these at once:")
 
@@ -41,7 +42,10 @@ def best_fit(
             return math.inf
         count = 0
         for case, got in seen:
-            if not same(got, attempt(model, case.args), tolerance):
+            its = attempt(model, case.args)
+            # Light that is merely dim has another cause than light that is lost.
+            lost = type(its) is Vec3 and not any(its) and not same(got, case.expected, tolerance)
+            if not same(got, its, 1e-9 if lost else tolerance):
                 count += not case.disputed
                 if count > allowed or is_broken(got, case.expected):
                     return math.inf

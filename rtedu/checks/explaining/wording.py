@@ -28,7 +28,8 @@ READ = {
 def words(evidence: str) -> str:
     """What comes before its numbers, as a sentence that can stand without them."""
     sentences, _, numbers = evidence.partition("\n\n")
-    if numbers and sentences.endswith((":", "：")):
+    is_code = sentences.rpartition("\n")[2].startswith(" ")
+    if numbers and sentences.endswith((":", "：")) and not is_code:
         return sentences[:-1] + ("." if sentences[-1] == ":" else "。")
     return sentences
 

@@ -88,7 +88,10 @@ def _dropped(statement: ast.Expr, names: Meanings) -> Iterator[Slip]:
         case ast.BinOp() | ast.Compare() | ast.Name() | ast.Attribute() | ast.Subscript():
             if names.is_function(value):
                 return
-        case ast.Tuple(items) | ast.BoolOp(_, items):
+        case ast.Tuple(items):
+            if all(isinstance(each, ast.Call) and not names.is_pure(each) for each in items):
+                return
+        case ast.BoolOp(_, items):
             if any(isinstance(each, ast.Call) and not names.is_pure(each) for each in items):
                 return
         case ast.IfExp(_, one, other):
@@ -143,7 +146,7 @@ def _constant_test(parent: ast.AST, node: ast.expr, names: Meanings) -> Iterator
 
 def _mistyped(node: ast.AST, names: Meanings) -> Iterator[Slip]:
     match node:
-        case ast.BinOp(_, ast.BitXor(), right) if _is_exponent(right):
+        case ast.BinOp(left, ast.BitXor(), right) if _is_exponent(right) or _is_base(left):
             hint = tr("`^` on line {line} is not a power in Python. Write `**`.", line=right.lineno)
             yield "not-a-power", right.lineno, hint
         case ast.Call(ast.Name("int"), [ast.Call(ast.Attribute(_, "random"), [])]):
@@ -169,6 +172,10 @@ def _mistyped(node: ast.AST, names: Meanings) -> Iterator[Slip]:
                     sign=chr(around[2]),
                 )
                 yield "sign-after-equals", value.lineno, hint
+
+
+def _is_base(node: ast.expr) -> bool:
+    return isinstance(node, ast.Constant) and node.value in (2, 10)
 
 
 def _is_exponent(node: ast.expr) -> bool:

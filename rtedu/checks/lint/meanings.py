@@ -6,6 +6,7 @@ import inspect
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import is_dataclass
 from functools import cached_property
 from types import FunctionType, ModuleType
 from typing import Any
@@ -148,6 +149,8 @@ class Meanings:
             return value is not np.clip or len(call.args) < 4
         if value is not None and not is_learners(value):
             module = getattr(value, "__module__", None) or ""
+            if isinstance(value, type):
+                return is_dataclass(value) and module.startswith("rtedu.")
             return inspect.isroutine(value) and module.startswith(PURE_MODULES)
         if value is None and isinstance(callee, ast.Attribute):
             members = self._members(callee.attr)

@@ -70,7 +70,7 @@ WRAPPERS = {
         "_Vec3_(0, 0, 0)": 2.3, "_Vec3_(1, 1, 1)": 2.25,
     },
     "truth": {"not E": 1.2},
-    "function": {"E()": 1.5},
+    "function": {"E()": 1.5, "E(0.5)": 2.5},
     "tuple": {"E[0]": 1.5, "E[1]": 2.5, "E[::-1]": 2, "sorted(E)": 2},
     "list": {"E[::-1]": 2, "sorted(E)": 2, "_np_.array(E)": 2, "E[0]": 2.5},
     "NoneType": {"_math_.inf": 2, "0": 2, "_Vec3_(0, 0, 0)": 2, "False": 2.5},

@@ -67,6 +67,11 @@ def edits(node: ast.AST, around: Surroundings, scope: Scope | None = None) -> It
     for field in "body", "orelse":
         if isinstance(getattr(node, field, None), list):
             yield from _of_block(node, field)
+    if isinstance(node, ast.FunctionDef) and isinstance(ending := node.body[-1], ast.Return):
+        # A branch sets a result and runs on, where it should have returned.
+        for branch in ast.walk(node):
+            if isinstance(branch, ast.If) and isinstance(last := branch.body[-1], ast.Assign):
+                yield Edit(2.5, last.lineno, branch, "body", None, _given([*branch.body, ending]))
     for field, position, child in children(node):
         if is_guard(child) and (isinstance(child, ast.stmt) or isinstance(node, ast.comprehension)):
             continue
@@ -165,6 +170,11 @@ def _restated(node: ast.stmt, scope: Scope) -> Iterator[tuple[float, Any]]:
             # An array that is changed in place is changed for the caller too.
             anew = ast.BinOp(changed(target, ctx=ast.Load()), op, value)
             yield 2, ast.Assign([target], ast.copy_location(anew, node))
+        case ast.Return(None):
+            for text in "0", "_math_.inf", "_Vec3_(0, 0, 0)", "False", "True":
+                yield 1.5, ast.Return(build(text, node))
+            yield from ((1.8 + a.cost, ast.Return(build(a.text, node))) for a in scope.atoms)
+            yield from ((2, jump()) for jump in (ast.Break, ast.Continue))
         case ast.Break() | ast.Continue() | ast.Return():
             yield from ((2, jump()) for jump in (ast.Break, ast.Continue) if jump is not type(node))
         case ast.If(test, body, []):

@@ -5,7 +5,7 @@ import difflib
 import math
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import combinations, permutations
+from itertools import combinations, pairwise, permutations
 from types import FunctionType
 from typing import Any
 
@@ -82,6 +82,12 @@ def _rearranged(node: ast.expr, scope: Scope) -> Iterator[Offer]:
                     yield 3, partial(build, template, node, A=left, B=others[0])
         case ast.BoolOp(op, values):
             yield 1, changed(node, op=ast.And() if isinstance(op, ast.Or) else ast.Or())
+            for place, (bare_one, compared) in enumerate(pairwise(values)):  # u and v >= 0
+                if isinstance(compared, ast.Compare) and not isinstance(bare_one, ast.Compare):
+                    both = [changed(compared, left=bare_one), compared]
+                    yield 1.4, changed(node, values=[*values[:place], *both, *values[place + 2 :]])
+            for test in (ast.Eq, ast.NotEq) if len(values) == 2 else ():  # "both or neither"
+                yield 2, ast.copy_location(ast.Compare(values[0], [test()], values[1:]), node)
             for place in range(len(values)):
                 rest = values[:place] + values[place + 1 :]
                 yield 1.8, changed(node, values=rest) if rest[1:] else rest[0]
@@ -92,8 +98,14 @@ def _rearranged(node: ast.expr, scope: Scope) -> Iterator[Offer]:
                 yield 1.3, changed(node, elts=swapped(items, *pair))
             for place in range(len(items)):
                 yield 2.5, changed(node, elts=items[:place] + items[place + 1 :])
-        case ast.Subscript(value):
+        case ast.Subscript(value, index):
             yield 2, value
+            if isinstance(value, ast.Subscript):  # m[a][b] for m[a, b]
+                both = ast.copy_location(ast.Tuple([value.slice, index], ast.Load()), node)
+                yield 1.5, changed(value, slice=both)
+        case ast.Slice(lower, upper, step):  # a colon too many or too few, or on the wrong side
+            yield 1.5, changed(node, upper=step, step=upper)
+            yield 1.5, changed(node, lower=upper, upper=lower)
         case ast.Attribute(value, name):
             yield 2.3, value
             owner = scope.around.look_up(value)
@@ -134,6 +146,12 @@ def _calls(node: ast.Call, scope: Scope) -> Iterator[Offer]:
             yield 1.1 if first == second else 1.5, changed(node, args=swapped(args, *pair))
     for place in range(len(args)):
         yield 2.3, changed(node, args=args[:place] + args[place + 1 :])
+    for place, arg in enumerate(args):  # a star that is missing, or one too many
+        if isinstance(arg, ast.Starred):
+            yield 1.5, changed(node, args=[*args[:place], arg.value, *args[place + 1 :]])
+        elif scope.around.sight(arg).kinds & {"list", "tuple", "array", "vector"}:
+            starred = ast.copy_location(ast.Starred(arg, ast.Load()), arg)
+            yield 2.4, changed(node, args=[*args[:place], starred, *args[place + 1 :]])
     for place in range(len(keywords)):
         yield 1.8, changed(node, keywords=keywords[:place] + keywords[place + 1 :])
     if args and isinstance(inner := args[0], ast.BinOp | ast.Compare):  # f(a / 2) for f(a) / 2

@@ -17,6 +17,7 @@ from rtedu.usercode.deadline import stopwatch, time_limit
 
 MOST_LINES = 3
 SECONDS, RANDOM_SECONDS = 2.8, 9.5  # of processor time
+FEWEST = 600  # edits, short of which a slow answer gets as long as a random one
 GRACE = 0.15  # after which an edit that is still running is interrupted
 STARVED = 4  # the search ends anyway when the clock shows this many times as much
 MARGIN = 1.3  # once an edit has passed, others may cost this much more
@@ -56,7 +57,7 @@ class Search:
                 if tryouts.program.functions:
                     with time_limit(SECONDS, self._used):
                         tryouts.watch()
-                    self.seconds = RANDOM_SECONDS if tryouts.random else SECONDS
+                    self.seconds = RANDOM_SECONDS
                     with time_limit(self._left() + GRACE, self._used):
                         self._search(tryouts)
         except KeyboardInterrupt:
@@ -91,7 +92,9 @@ class Search:
                 yield candidate, False
             yield from ((candidate, True) for candidate in put_off)
 
-        for candidate, again in in_turn():
+        for tried, (candidate, again) in enumerate(in_turn()):
+            if not tryouts.random and (tried >= FEWEST or self.found):
+                self.seconds = SECONDS
             if self._left() <= 0 or len(self.found) == MOST_LINES:
                 return
             if candidate.cost > highest or self._is_needless(places := candidate.places):
