@@ -208,6 +208,7 @@ function render({ model, el }) {
       find(`.${part}`).textContent = report[part];
     }
     fillTable(table, report);
+    root.style.setProperty("--rows", table.rows.length);
     goTo(null);
   }
 

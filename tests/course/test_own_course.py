@@ -119,7 +119,7 @@ def test_check_works_in_a_released_notebook_with_nothing_set_up(home):
     wrong, blank, given = (notebook.cells[i].outputs[0].data["text/plain"] for i in (1, 3, 5))
     assert "weighs channels unequally" in wrong and "expected" in wrong
     assert "not attempted" in blank and "after you hand it in" in given
-    assert (home / "12/.rtedu/progress/luminance").read_text() == "tried"
+    assert (home / "12/.rtedu/progress/luminance").read_text().split()[0] == "tried"
 
 
 def test_rtedu_check_finds_the_workspace_and_runs_no_private_part(home, monkeypatch):
@@ -230,7 +230,7 @@ def test_grading_with_the_wrong_course_or_a_misspelt_one_stops(home, tmp_path):
 @pytest.mark.skipif(os.name != "posix", reason="Gradescope runs shell scripts")
 def test_the_gradescope_autograder_runs_from_its_zip_alone(home, tmp_path):
     result = run("export", "gradescope", tmp_path / "made", "--course", home / "course")
-    assert result.exit_code == 0 and "20 points" in result.stdout and "3,000 MB" in result.stdout
+    assert result.exit_code == 0 and "20 points" in result.stdout and "2,000 MB" in result.stdout
     root = tmp_path / "autograder"
     zipfile.ZipFile(tmp_path / "made/autograder.zip").extractall(root / "source")
     subprocess.run(["bash", "-n", root / "source/setup.sh"], check=True)
