@@ -4,7 +4,8 @@
 
 The answers are in slips/. A slip's line is known. Whether a stated cause is true is a judgement,
 kept for the held-out set in slips/labels.toml. A cause that has no label there is listed, and
-counts as false. The development set has no labels, so only its lines are counted.
+counts as false. The development set has no labels, so only its lines are counted. NAME picks one
+of its files. Times and budgets are in processor seconds.
 """
 
 import argparse
