@@ -7,23 +7,25 @@ from typer.testing import CliRunner
 from rtedu.cli import app
 
 ROOT = Path(__file__).parents[1]
-PAGES = [*sorted(ROOT.glob("README*.md")), *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*sorted(ROOT.glob("README*.md")), *sorted(ROOT.glob("docs/**/*.md"))]
+
+
+def name(page):
+    return page.relative_to(ROOT).as_posix()
 
 
 def examples(page, language="python"):
     return re.findall(rf"```{language}\n(.*?)```", page.read_text("utf-8"), re.S)
 
 
-@pytest.mark.parametrize(
-    "page", [p for p in PAGES if examples(p) and p.stem != "checks"], ids=lambda p: p.name
-)
+@pytest.mark.parametrize("page", [p for p in PAGES if examples(p) and p.stem != "checks"], ids=name)
 def test_the_examples_run(page, tmp_path, monkeypatch):
     """Those of checks.md register an exercise, so tests/checks runs them and tidies up."""
     monkeypatch.chdir(tmp_path)
     exec("\n".join(examples(page)), {"__name__": "__main__"})
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda p: p.name)
+@pytest.mark.parametrize("page", PAGES, ids=name)
 def test_the_commands_exist_and_take_the_options_shown(page):
     for words in map(
         str.split, re.findall(r"^rtedu ([^\n#]+)", "".join(examples(page, "sh")), re.M)
@@ -34,7 +36,7 @@ def test_the_commands_exist_and_take_the_options_shown(page):
         assert all(word in manual.stdout for word in words if re.fullmatch("--?[a-z-]+", word))
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda p: p.name)
+@pytest.mark.parametrize("page", PAGES, ids=name)
 def test_the_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []

@@ -1,4 +1,4 @@
-"""docs/compiler.md is true: imports follow its table, and its examples work."""
+"""docs/internals/compiler.md is true: imports follow its table, and its examples work."""
 
 import math
 import re
@@ -9,7 +9,7 @@ from rtedu import compiler
 from rtedu.compiler.ir import builder
 
 FOLDER = Path(compiler.__file__).parent
-MANUAL = (Path(__file__).parents[2] / "docs" / "compiler.md").read_text("utf-8")
+MANUAL = (Path(__file__).parents[2] / "docs/internals/compiler.md").read_text("utf-8")
 PARTS = re.findall(r"^\| `(\w+)(?:/|\.py)` \|", MANUAL, re.MULTILINE)
 
 
