@@ -11,6 +11,7 @@ from browser import slides
 
 pytestmark = pytest.mark.xdist_group("browser")
 
+EMPTY_OUTPUTS = "display(*4 * [{'text/plain': ''}], raw=True)"
 SQUARE = "PIL.Image.new('RGB', (90, 90), 'teal')"
 
 
@@ -20,7 +21,7 @@ def slide(text, kind="slide"):
 
 CELLS = [
     slide("# A picture that is not ours"),
-    new_code_cell(f"import PIL.Image\n{SQUARE}"),
+    new_code_cell(f"import PIL.Image\n{EMPTY_OUTPUTS}\n{SQUARE}"),
     slide("## Much to say\n\n" + "Many words stand beside a picture. " * 9),
     new_code_cell(f"{SQUARE}  # a line that must stay whole", metadata={"tags": ["show-code"]}),
     slide("A note", "notes"),
