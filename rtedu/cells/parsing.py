@@ -32,6 +32,13 @@ class Statement(NamedTuple):
         return isinstance(self.node, ast.Import | ast.ImportFrom)
 
     @property
+    def modules(self) -> list[str]:
+        """Those that it imports."""
+        if isinstance(self.node, ast.ImportFrom):
+            return [self.node.module or ""]
+        return [each.name for each in self.node.names] if isinstance(self.node, ast.Import) else []
+
+    @property
     def is_class(self) -> bool:
         return isinstance(self.node, ast.ClassDef)
 
@@ -91,7 +98,9 @@ def statement_of(node: ast.stmt) -> Statement:
 
 
 def _named(code: CodeType, *operations: str) -> set[str]:
-    return {step.argval for step in dis.get_instructions(code) if step.opname in operations}
+    """Python's own names, such as `__annotations__`, are left out."""
+    steps = (step for step in dis.get_instructions(code) if step.opname in operations)
+    return {step.argval for step in steps if not step.argval.startswith("__")}
 
 
 def _nested(code: CodeType) -> Iterator[CodeType]:

@@ -1,5 +1,6 @@
 """Find the cells to run before the kernel's answer is the one that the learner sees."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
@@ -10,6 +11,7 @@ from rtedu.cells.parsing import ANYTHING, Cell, Statement
 
 
 class Reason(Enum):
+    FILE = auto()  # it was imported from a file that has changed since
     BROKEN = auto()  # its cell has a syntax error
     STOPPED = auto()  # its cell raised an error before it
     GONE = auto()  # no cell defines it any more
@@ -30,11 +32,12 @@ class Pending(NamedTuple):
 
 @dataclass(frozen=True)
 class Kernel:
-    """Running a notebook from the top, with no error, leaves nothing pending."""
+    """Running a notebook from the top leaves nothing pending, unless it has two answers."""
 
     runs: Sequence[Run]
     defined: Collection[str]
     screen: Screen
+    answers: Collection[str] = ()  # the names in the check. Grading takes the last of each
 
     def pending(self, names: Iterable[str]) -> list[Pending]:
         """Among `names`, and all that they lead to."""
@@ -105,8 +108,13 @@ class Kernel:
             for place, cell in enumerate(cells)
             if statement and cell.defines(name) and self._shows(cell, self.runs[time])
         ]
+        if name in self.answers and statement and sources and places and places[-1] > sources[-1]:
+            if (last := cells[places[-1]].setting(name)) and last.code != statement.code:
+                return Pending(name, Reason.TWICE, (places[-1],))
         if sources and (not places or sources[-1] >= places[0]):
             return None
+        if not statement and name in self.defined and places and places[0] > self.screen.place:
+            return None  # it is built in or came from `import *`, until that lower cell runs
         if statement and statement.is_import and places:
             if (shown := cells[places[0]].setting(name)) and shown.is_import:
                 return None
@@ -126,7 +134,8 @@ class Kernel:
         above = list(enumerate(self.screen.cells[: self.screen.place]))
         if statement is None and name in self.defined:
             return None
-        if broken := [p for p, cell in above if cell.is_broken and name in cell.source]:
+        misspelt = re.compile(rf"(?m)^(\w+ +)?{name}\b")  # as in `deff f(x):`
+        if broken := [p for p, cell in above if cell.is_broken and misspelt.search(cell.source)]:
             return Pending(name, Reason.BROKEN, (broken[-1],))
         if vague := [place for place, cell in above if cell.defines(ANYTHING)]:
             cells = self.screen.cells

@@ -5,6 +5,7 @@ import math
 import random
 import time
 import warnings
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import (
     AbstractContextManager,
@@ -23,6 +24,7 @@ from rtedu.checks import borrowing
 from rtedu.checks.exercise import Drawing, Exercise, Wrong
 from rtedu.checks.explaining import errors
 from rtedu.checks.handout.portable import is_installed
+from rtedu.checks.registry import EXERCISES
 from rtedu.checks.remote import beside
 from rtedu.checks.remote.beside import is_remote, stopwatch
 from rtedu.checks.remote.changes import can_change
@@ -62,6 +64,7 @@ class Trial:
         self.interpret = False  # whether samples must be taken without the compiler
         self.confirmations: list[Callable[[], bool]] = []  # each asks the interpreter if it agrees
         self.gave_none: Callable[[], Any] | None = None  # repeats the last call that did
+        self.tally = Counter[str]()  # of the inputs that were "seen", and those that "failed"
         self.memory: dict[Any, Any] = {}  # what a test keeps from one edit to the next
         self._age = self._step = stopwatch()
         self._deadline, self._sampling_seconds = math.inf, float(SAMPLING_SECONDS)
@@ -183,7 +186,9 @@ class Trial:
         """The verdict on an answer that raised `error`, with the learner's own line."""
         if not self.explain:
             return Wrong("exception", "")
+        # To import the library's answer to an exercise would earn nothing, here or there.
         barred = {function.__name__ for function in self.exercise.library}
+        barred |= {each.id for each in EXERCISES.values() if each.lesson == self.exercise.lesson}
         if self.link and (is_remote(error) or isinstance(error, TimeoutError)):
             late = error if is_remote(error) else TimeoutError()
             told = self.link.run(

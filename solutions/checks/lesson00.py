@@ -13,6 +13,7 @@ from rtedu.geometry import Ray, Sphere, hit_sphere
 from rtedu.scene import Scene
 from rtedu.vector import Vec3, dot, length, normalize
 
+from . import misconceptions
 from .inputs import X, Z, point, unit
 
 ORIGIN = Vec3(0, 0, 0)
@@ -79,6 +80,8 @@ def sphere_distance(ray: Ray, center: Vec3, radius: float, slips: Collection[str
         return math.inf
     if "sign-flipped" in slips:
         along = -along
+    if "whole-radius" in slips:
+        chord = radius**2
     roots = [along - math.sqrt(chord), along + math.sqrt(chord)]
     if "far-root-first" in slips:
         roots.reverse()
@@ -116,6 +119,9 @@ SPHERE_SLIPS = {
     ),
     "radius-not-squared": later(
         "This is right only for a radius of 1. Is the radius squared where it should be?"
+    ),
+    "whole-radius": later(
+        "The surface is a whole radius from the closest point only if the ray meets the centre."
     ),
     "misses-not-tested": later(
         "A ray that passes by has a negative discriminant, with no square root."
@@ -200,7 +206,7 @@ EXERCISES = [
                     later("wide and tall pictures"): pixels(8, 4, 90) + pixels(3, 5, 90),
                     later("any field of view"): any_pixels,
                 },
-                slips(pixel_direction, CAMERA_SLIPS, most=3),
+                slips(pixel_direction, CAMERA_SLIPS, most=3) + misconceptions.CAMERA,
             ),
         ],
     ),
@@ -241,6 +247,7 @@ EXERCISES = [
                 },
                 [
                     *slips(sphere_distance, SPHERE_SLIPS),
+                    *misconceptions.SPHERE,
                     *(
                         Mistake(
                             "miss-not-inf",
@@ -279,7 +286,7 @@ EXERCISES = [
                         *shuffled(rng),
                     ],
                 },
-                slips(nearest_sphere, NEAREST_SLIPS),
+                slips(nearest_sphere, NEAREST_SLIPS) + misconceptions.NEAREST,
             ),
         ],
     ),

@@ -60,6 +60,9 @@ def hinges(stretched: bool, rng: np.random.Generator) -> list[Args]:
 
 def ellipsoid(ray: Ray, matrix: np.ndarray, slips: Collection[str] = ()) -> float:
     inverse = matrix if "not-inverted" in slips else np.linalg.inv(matrix)
+    if "transposed" in slips:
+        inverse = np.eye(4)
+        inverse[:3] = matrix[:3, :3].T @ translation(-Vec3(*matrix[:3, 3]))[:3]
     origin = times(inverse, ray.origin, 0 if "origin-not-moved" in slips else 1)
     direction = times(inverse, ray.direction, 1 if "direction-moved" in slips else 0)
     direction = ray.direction if "direction-kept" in slips else direction
@@ -81,10 +84,17 @@ ELLIPSOID_SLIPS = {
     ),
     "not-unit": later("The moved direction is not of length 1, but your quadratic takes it to be."),
     "not-inverted": later("The matrix carries the shape out to the world. The ray must go back."),
+    "transposed": later("A transpose undoes only a pure turn. A stretch needs the inverse."),
     "direction-moved": later("The direction is moved like a point. Its fourth number is 0."),
     "origin-not-moved": later("The ray's origin is a point, so its fourth number is 1."),
     "direction-kept": later("Only the origin is carried into object space, and not the direction."),
 }
+# The transpose of all four rows loses the move as well.
+WHOLE_TRANSPOSED = Mistake(
+    "transposed",
+    ELLIPSOID_SLIPS["transposed"],
+    partial(ellipsoid, slips=("transposed", "origin-not-moved")),
+)
 
 
 def shots(stretch: str, rng: np.random.Generator) -> list[Args]:
@@ -134,6 +144,9 @@ def climbed(
     chain = [index]
     while (parent := parents[chain[0]]) is not None and (parent or "zero-for-none" not in slips):
         chain.insert(0, parent)
+    if "parents-first" in slips:  # a parent that comes later in the list has only its own matrix
+        late = [k for k in range(1, len(chain)) if chain[k - 1] > chain[k]]
+        chain = chain[late[-1] - 1 :] if late else chain
     chain = chain[-2:] if "parent-alone" in slips else chain
     chain = chain[1:] if "root-left-out" in slips else chain
     chain = chain[:-1] if "own-left-out" in slips else chain
@@ -144,6 +157,7 @@ def climbed(
 TREE_SLIPS = {
     "order-reversed": later("The part's own matrix acts first, so it belongs on the right."),
     "parent-alone": later("Only one step is taken. The parent may have a parent too."),
+    "parents-first": later("A parent may come after its child in the lists."),
     "zero-for-none": later("Part 0 is taken for no parent. 0 is false too, so test `is None`."),
     "root-left-out": later("The part at the top has no parent, but its matrix still counts."),
     "own-left-out": later("That is where the parent is. The part's own matrix is missing."),
@@ -221,7 +235,7 @@ EXERCISES = [
                     later("scaled evenly"): partial(shots, "even"),
                     later("stretched"): partial(shots, "uneven"),
                 },
-                slips(ellipsoid, ELLIPSOID_SLIPS),
+                [WHOLE_TRANSPOSED, *slips(ellipsoid, ELLIPSOID_SLIPS)],
                 keeps_input=True,
             ),
         ],

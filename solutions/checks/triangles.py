@@ -26,14 +26,16 @@ OUTSIDE = [
 ]
 
 
-def crossing(ray: Ray, a: Vec3, b: Vec3, c: Vec3, slips: Collection[str] = ()) -> float:
+def crossing(
+    ray: Ray, a: Vec3, b: Vec3, c: Vec3, slips: Collection[str] = (), least: float = 1e-6
+) -> float:
     normal = cross(b - a, c - a)
     approach = dot(ray.direction, normal)
     if approach == 0 and "parallel-ray" not in slips:
         return math.inf
     if ("one-sided" in slips and approach > 0) or ("back-only" in slips and approach < 0):
         return math.inf
-    if "small-triangles-lost" in slips and dot(normal, normal) < 1e-6:
+    if "small-triangles-lost" in slips and dot(normal, normal) < least:
         return math.inf
     t = dot(a - ray.origin, normal) / approach
     weights = barycentric(ray.at(t), a, b, c)
@@ -47,27 +49,27 @@ def crossing(ray: Ray, a: Vec3, b: Vec3, c: Vec3, slips: Collection[str] = ()) -
     return t if inside and (t > 0 or "behind-origin" in slips) else math.inf
 
 
-MISTAKES = slips(
-    crossing,
-    {
-        "parallel-ray": later("A ray that runs parallel to the plane makes it divide by zero."),
-        "behind-origin": later(
-            "A triangle behind the ray's origin counts as a hit, with a negative t."
-        ),
-        "one-sided": later("Only the front of a triangle is hit. A ray may come from either side."),
-        "back-only": later("Only the back of a triangle is hit. A ray may come from either side."),
-        "parallelogram": later(
-            "It hits the whole parallelogram on the edges from a. What must hold for the "
-            "third weight?"
-        ),
-        "edge-not-tested": later("Nothing stops a point beyond the edge from b to c."),
-        "whole-plane": later("Every point of the triangle's plane counts as a hit."),
-        "small-triangles-lost": later(
-            "Small triangles vanish. Is a ray taken for parallel when some number is merely "
-            "small? That number may shrink with the triangle's area."
-        ),
-    },
-)
+HINTS = {
+    "parallel-ray": later("A ray that runs parallel to the plane makes it divide by zero."),
+    "behind-origin": later(
+        "A triangle behind the ray's origin counts as a hit, with a negative t."
+    ),
+    "one-sided": later("Only the front of a triangle is hit. A ray may come from either side."),
+    "back-only": later("Only the back of a triangle is hit. A ray may come from either side."),
+    "parallelogram": later(
+        "It hits the whole parallelogram on the edges from a. What must hold for the third weight?"
+    ),
+    "edge-not-tested": later("Nothing stops a point beyond the edge from b to c."),
+    "whole-plane": later("Every point of the triangle's plane counts as a hit."),
+    "small-triangles-lost": later(
+        "Small triangles vanish. Is a ray taken for parallel when some number is merely "
+        "small? That number may shrink with the triangle's area."
+    ),
+}
+# A threshold may lose both sizes of small triangle, or only the smaller.
+MISTAKES = slips(crossing, HINTS) + [
+    each for each in slips(partial(crossing, least=1e-16), HINTS) if "small" in each.name
+]
 
 
 def aimed(side: int, ahead: int, size: float, rng: np.random.Generator) -> list[Args]:
@@ -82,7 +84,8 @@ def aimed(side: int, ahead: int, size: float, rng: np.random.Generator) -> list[
     return cases
 
 
-# For the small ones, direction · (b - a) × (c - a) is from 1e-5 to about 1e-4.
+# For the small ones, direction · (b - a) × (c - a) is from 1e-5 to about 1e-4, and then from 5e-12
+# to 6e-11. Much below that, rounding would fail right methods that subtract large products.
 PARTS = {
     later("hits and misses"): partial(aimed, 1, 1, 1),
     later("from the other side"): partial(aimed, -1, 1, 1),
@@ -91,7 +94,7 @@ PARTS = {
         *aimed(-1, -1, 1, rng),
         (Ray(Vec3(0.25, 0.25, 0), Z), 0 * X, X, Y),  # it starts on the triangle, so t is 0
     ],
-    later("small triangles"): partial(aimed, 1, 1, 0.007),
+    later("small triangles"): lambda rng: aimed(1, 1, 0.007, rng) + aimed(1, 1, 5e-6, rng),
     later("parallel rays"): [
         (Ray(0.25 * v - u + height * w, u), 0 * u, u, v)
         for u, v, w in [(X, Y, Z), (Y, Z, X), (Z, X, Y)]

@@ -8,27 +8,27 @@ path = sys.path[:]
 sys.path[:] = [folder for folder in path if folder not in ("", ".")]
 try:
     from rtedu.classroom.course_map import show_unasked
+    show_unasked()
 finally:
-    sys.path[:] = path
-show_unasked()`;
+    sys.path[:] = path`;
 
-export async function keepProgress(panel, contents) {
+export async function keepProgress(panel, contents, MessageLoop) {
   const { content, context, sessionContext } = panel;
   await context.ready;
   const isProgress = ({ model }) =>
     model.type === "code" && model.getMetadata("tags")?.includes("progress");
   if (!context.path.endsWith("course_map.ipynb") || !content.widgets.some(isProgress)) return;
-  const hideCode = () => content.widgets.find(isProgress)?.addClass("rtedu-progress");
 
   async function refresh() {
-    hideCode();
     const kernel = sessionContext.session?.kernel;
     if (!kernel || !panel.isVisible) return;
     const code = `exec(${JSON.stringify(ASK)}, {})`;
     const future = kernel.requestExecute({ code, store_history: false, stop_on_error: false });
     future.onIOPub = ({ header, content: { data } }) => {
-      const outputs = content.widgets.find(isProgress)?.model.outputs;
-      if (header.msg_type !== "display_data" || !outputs) return;
+      const cell = content.widgets.find(isProgress);
+      if (header.msg_type !== "display_data" || !cell) return;
+      cell.addClass("rtedu-progress");
+      const { outputs } = cell.model;
       const { dirty } = context.model;
       outputs.trusted = true;
       outputs.fromJSON(data["text/html"] ? [{ output_type: "display_data", data, metadata: {} }] : []);
@@ -36,14 +36,16 @@ export async function keepProgress(panel, contents) {
     };
   }
 
-  const inView = new IntersectionObserver(refresh);
-  inView.observe(panel.node);
+  refresh();
+  MessageLoop.installMessageHook(panel, (_, { type }) => {
+    if (type === "after-show") setTimeout(refresh);
+    return true;
+  });
   sessionContext.kernelChanged.connect(refresh);
   const onSave = (_, { type, newValue }) => type === "save" && newValue.path !== context.path && refresh();
   contents.fileChanged.connect(onSave);
   addEventListener("focus", refresh);
   panel.disposed.connect(() => {
-    inView.disconnect();
     contents.fileChanged.disconnect(onSave);
     removeEventListener("focus", refresh);
   });
