@@ -99,6 +99,7 @@ def first_week():
     yield
     edit(Path("marks/grades.csv"), "Bo Wu,,,", "Bo Wu,2,1,0")
     yield
+    assert "overrides" not in Path("marks/grades.csv").read_text("utf-8")  # no check had run
     assert moodle_import(Path("marks/upload.csv")) == {11: 6, 12: 3, 13: 4, 14: 2, 15: 4}
     yield
 

@@ -10,7 +10,7 @@ from jupyterlab.labapp import LabApp
 from rtedu.classroom import course_map
 from rtedu.classroom.choosing import following
 from rtedu.classroom.lab_settings import course_defaults
-from rtedu.classroom.saved_work import saved_work
+from rtedu.classroom.saved_work import renamed, saved_work
 from rtedu.classroom.workspace import COURSE_MAP, prepare
 from rtedu.courses.course import Course, is_course
 from rtedu.courses.workspace import Workspace
@@ -31,7 +31,8 @@ def open_lab(words: Sequence[str], folder: Path | None) -> None:
         with following(course):
             say(tr("Opened the course's own folder, {root}", root=course.root))
     else:
-        workspace, course, added = prepare(directory, folder)
+        # A blank notebook beside a renamed one would look like lost work. `rtedu init` adds it.
+        workspace, course, added = prepare(directory, folder, unwanted=renamed)
         root = workspace.root
         with following(course, language_around(root)):
             _greet(workspace, added if len(added) < len(course.files()) else [])

@@ -80,6 +80,14 @@ def saved_work(workspace: Workspace) -> Work:
     return Work(states, homes)
 
 
+def renamed(workspace: Workspace) -> dict[str, str]:
+    """Each notebook of exercises that is gone, with the one that now has its work."""
+    lessons, homes = current_course().lessons, saved_work(workspace).homes
+    given = {f"exercises/{lessons.get(each, each)}.ipynb": home for each, home in homes.items()}
+    gone = (place for place in given if not (workspace.root / place).exists())
+    return {place: given[place] for place in gone if given[place] != place}
+
+
 def _state(name: str, entry: Entry | None, notebooks: Sequence[Saved]) -> str | None:
     """The first release kept no record, and the second no digests."""
     shown = next(filter(None, (each.verdicts.get(name) for each in notebooks)), None)

@@ -1,6 +1,6 @@
 """Make a learner's own copy of a course, and keep it complete."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -31,7 +31,10 @@ def notebooks(folder: str) -> list[Path]:
 
 
 def prepare(
-    directory: Path | None, folder: Path | None, solutions: bool = False
+    directory: Path | None,
+    folder: Path | None,
+    solutions: bool = False,
+    unwanted: Callable[[Workspace], Collection[str]] = lambda workspace: (),
 ) -> tuple[Workspace, Course, list[Path]]:
     """Make or complete a workspace, and say which. Gives also its course, and the added files."""
     asked = Course.load(folder) if folder else None
@@ -52,7 +55,7 @@ def prepare(
         )
     with following(course, language_around(root)):
         renewed = renew(workspace) if existed else []
-        added = make_workspace(root, solutions)
+        added = make_workspace(root, solutions, unwanted(workspace) if existed else ())
         say(
             tr("Reopened the workspace {root}", root=root)
             if existed
@@ -97,7 +100,9 @@ def init(directory: Path | None, folder: Path | None, solutions: bool) -> None:
             say(tr("For a fresh copy of one, rename it and run this again."))
 
 
-def make_workspace(directory: Path, solutions: bool = False) -> list[Path]:
+def make_workspace(
+    directory: Path, solutions: bool = False, unwanted: Collection[str] = ()
+) -> list[Path]:
     """Copy into `directory` the notebooks and data that it lacks, and return those.
 
     It keeps all of the learner's work. It does bring the checks of a released course up to date,
@@ -110,7 +115,8 @@ def make_workspace(directory: Path, solutions: bool = False) -> list[Path]:
     before = workspace.settings.get("language", course.language)
     if workspace.exists() and language != before:
         _change_language(directory)
-    added = write_missing(directory, read_all(course.handout, course.files(solutions).values()))
+    files = [path for place, path in course.files(solutions).items() if place not in unwanted]
+    added = write_missing(directory, read_all(course.handout, files))
     if course.is_released and course.root != directory.resolve():
         write_all(
             directory, read_all(course.root, (course.root / n for n in (ARCHIVE, DESCRIPTION)))

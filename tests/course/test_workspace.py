@@ -57,6 +57,18 @@ def lab(tmp_path, monkeypatch):
     return lab
 
 
+def test_lab_goes_on_with_a_renamed_notebook_and_init_gives_a_fresh_one(lab, tmp_path):
+    lab()
+    given = tmp_path / "rtedu-course/exercises/00_rays.ipynb"
+    text = given.read_text("utf-8").replace("raise NotImplementedError", "return 0")
+    given.with_name("my week1.ipynb").write_text(text, "utf-8")
+    given.unlink()
+    given.with_name("01_colours.ipynb").unlink()
+    said = lab()[0]
+    assert "lacked: exercises/01_colours.ipynb\n" in said and not given.exists()
+    assert "Added 1 notebook" in run("init").stdout and given.exists()
+
+
 def test_lab_makes_a_workspace_once_and_then_finds_it_from_anywhere_in_it(lab, tmp_path):
     said, where, options = lab("--port=8890")
     assert "Made a new" in said and where == "rtedu-course" and options == [*OURS, "--port=8890"]

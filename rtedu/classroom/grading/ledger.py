@@ -136,7 +136,11 @@ class Ledger:
         return sorted({f"{e.name} {e.platform_id}".strip() for e in last.values() if e.text})
 
     def manual(
-        self, student: Student, checked: Mapping[str, float], work: Mapping[str, str]
+        self,
+        student: Student,
+        checked: Mapping[str, float],
+        work: Mapping[str, str],
+        ungraded: Collection[str],
     ) -> tuple[Manual, list[str]]:
         """What was typed for a student who has just been graded, and what to say of it."""
         typed, overrides, remarks = self.typed(student, checked), {}, []
@@ -148,9 +152,10 @@ class Ledger:
             values = {"name": name, "points": points, "given": given}
             if entry.work == work[name]:
                 overrides[name] = points
-                remarks.append(
-                    tr("{name}: your {points:g} overrides the check's {given:g}", **values)
-                )
+                if name not in ungraded:
+                    remarks.append(
+                        tr("{name}: your {points:g} overrides the check's {given:g}", **values)
+                    )
             elif points != given:
                 remarks.append(
                     tr(

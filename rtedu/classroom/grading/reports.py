@@ -102,10 +102,10 @@ class Reports:
         by_lesson = student.fingerprints({each.lesson for each in self.exercises}, notebooks)
         work = {exercise.id: by_lesson[exercise.lesson] for exercise in self.exercises}
         checked = {name: marks.points(name) for name in self.names}
-        manual, remarks = self.ledger.manual(student, checked, work)
-        attention = marks.attention + marks.confidential + remarks
         graded = marks.whole and bool(marks.results)
         blank = () if graded else checked.keys() - marks.results.keys()
+        manual, remarks = self.ledger.manual(student, checked, work, blank)
+        attention = marks.attention + marks.confidential + remarks
         row = Row(student, self.pages[student.key], checked, manual, attention, graded, blank)
         attention += self._cautions(row)
         self.ledger.note(row, work)

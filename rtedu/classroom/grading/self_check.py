@@ -14,7 +14,7 @@ from rtedu.classroom.grading import commands, progress
 from rtedu.classroom.grading.job import Settings
 from rtedu.classroom.grading.marks import Marks
 from rtedu.classroom.grading.submissions import Student
-from rtedu.classroom.saved_work import entries, saved_work
+from rtedu.classroom.saved_work import entries, renamed, saved_work
 from rtedu.classroom.standing import next_step
 from rtedu.classroom.workspace import differing
 from rtedu.courses import handouts, record
@@ -102,7 +102,8 @@ def _meant(path: Path, course: Path | None) -> Path:
             word = EXERCISES[path.name].lesson if path.name in EXERCISES else path.stem
             for lesson, stem in followed.lessons.items():
                 if word in (lesson, stem) or word.zfill(len(lesson)) == lesson:
-                    return workspace.root / "exercises" / f"{stem}.ipynb"
+                    place = f"exercises/{stem}.ipynb"
+                    return workspace.root / renamed(workspace).get(place, place)
     return path
 
 
