@@ -31,7 +31,7 @@ class Model(Shape, keys=False):
     A hit's `index` is the model's, and its `shape` is that of the part, in the part's own space.
     """
 
-    file: Any  # a GLB, glTF or OBJ file, or a Part
+    file: Any  # a GLB, glTF, OBJ, PLY or STL file, or a Part
     scale: Vec3 | float = 1.0
     rotate: Vec3 = Vec3(0, 0, 0)  # degrees about x, then y, then z
     translate: Vec3 = Vec3(0, 0, 0)

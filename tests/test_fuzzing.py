@@ -14,7 +14,7 @@ from model_files import Document, draco_square, png, rich
 from test_mesh_files import HOUSE, ply
 from test_models import MTL, OBJ
 
-from rtedu import Image, Mesh, Ray, Rng, Scene, SceneError, load_image, load_scene, tracers
+from rtedu import Image, Mesh, Model, Ray, Rng, Scene, SceneError, load_image, load_scene, tracers
 
 COUNT = int(os.environ.get("RTEDU_FUZZ", 60))
 ODD = [
@@ -117,7 +117,7 @@ def use(path):
     if path.suffix == ".hdr":
         return load_image(path).pixels
     if path.suffix == ".ply":
-        scene = Scene([Mesh(path)], sky=(1, 1, 1))
+        scene = Scene([Mesh(path), Model(path)], sky=(1, 1, 1))
     else:
         scene = load_scene(path.with_name("a.obj") if path.suffix == ".mtl" else path)
     rays = [Ray((x, 0.3, 4), (0, 0, -1)) for x in (0.1, 0.4, 2.5)]

@@ -20,7 +20,7 @@ def scene_names() -> list[str]:
 
 
 def load_scene(source: str | PathLike[str]) -> Scene:
-    """Read a TOML file, a GLB, glTF or OBJ file, or a built-in scene by its name."""
+    """Read a TOML file, a model's file, or a built-in scene by its name."""
     path = Path(source).expanduser()
     if path.suffix.lower() in SUFFIXES:
         return staged(source)

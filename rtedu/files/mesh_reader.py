@@ -28,7 +28,7 @@ def read_mesh(name: str | PathLike[str]) -> MeshData:
             return FORMATS[path.suffix.lower()](path)
 
 
-def _read_stl(path: Path) -> MeshData:
+def read_stl(path: Path) -> MeshData:
     with path.open("rb") as file:
         count = int.from_bytes(file.read(84)[80:], "little")  # huge, if these bytes are text
         file.seek(0)
@@ -44,7 +44,14 @@ def _read_stl(path: Path) -> MeshData:
 
 def _read_obj(path: Path) -> MeshData:
     mesh, _, labels, libraries = read_grouped(path, lambda note: tell(f"{path}: {note}"))
-    if libraries and any(material for _, material in labels):
+    if mesh.colors is not None or (libraries and any(material for _, material in labels)):
+        _point_to_model(path)
+    return mesh
+
+
+def _read_ply(path: Path) -> MeshData:
+    mesh, _, textures = read_ply(path)
+    if mesh.colors is not None or textures:
         _point_to_model(path)
     return mesh
 
@@ -108,5 +115,5 @@ def _join(parts: list[np.ndarray | None], faces: list[np.ndarray]) -> np.ndarray
 
 
 FORMATS = {
-    ".obj": _read_obj, ".ply": read_ply, ".stl": _read_stl, ".glb": _read_gltf, ".gltf": _read_gltf,
+    ".obj": _read_obj, ".ply": _read_ply, ".stl": read_stl, ".glb": _read_gltf, ".gltf": _read_gltf,
 }  # fmt: skip

@@ -1,4 +1,4 @@
-"""Read a GLB, glTF or OBJ file as a tree of parts with their materials.
+"""Read a GLB, glTF, OBJ, PLY or STL file as a tree of parts with their materials.
 
 `make` has the classes that it is built of: Part, Instance, Mesh, Maps, ImageMap,
 MetallicRoughness and Transmissive.
@@ -14,21 +14,21 @@ from weakref import WeakValueDictionary
 import numpy as np
 
 from rtedu.engine.assembly import Assembly
-from rtedu.engine.bvh.hierarchy import MAX_SHAPES
 from rtedu.engine.console import tell
 from rtedu.engine.language import tr
 from rtedu.files import reading
 from rtedu.files.gltf import Gltf
 from rtedu.files.gltf_materials import Materials
 from rtedu.files.gltf_nodes import Nodes
-from rtedu.files.mtl import read_materials
-from rtedu.files.obj import MeshData, read_grouped
+from rtedu.files.mesh_parts import PART_READERS
+from rtedu.files.mesh_reader import FORMATS
+from rtedu.files.obj import MeshData
 from rtedu.files.reading import SceneError
 from rtedu.files.references import References, stamp
 from rtedu.files.surface import Surface
 from rtedu.files.triangles import NoArea, Triangles, area_vectors
 
-SUFFIXES = ".glb", ".gltf", ".obj"
+SUFFIXES = tuple(FORMATS)
 
 _in_use: WeakValueDictionary[Path, Assembly] = WeakValueDictionary()
 
@@ -40,8 +40,8 @@ def read_model(name: str | PathLike[str], make: Any) -> Assembly:
         if path.suffix.lower() not in SUFFIXES:
             raise SceneError(
                 tr(
-                    "a model's name must end in one of {formats}. Mesh reads PLY and STL, and "
-                    "Blender can export other formats as GLB",
+                    "a model's name must end in one of {formats}. Blender can export other "
+                    "formats as GLB",
                     formats=", ".join(SUFFIXES),
                 )
             )
@@ -51,7 +51,7 @@ def read_model(name: str | PathLike[str], make: Any) -> Assembly:
         builder = _Builder(make, references := References(path))
         with np.errstate(all="ignore"):  # a number that is not finite is refused later, by name
             try:
-                made = (builder.obj if path.suffix.lower() == ".obj" else builder.gltf)(path)
+                made = (builder.flat if path.suffix.lower() in PART_READERS else builder.gltf)(path)
             except _Empty:
                 causes = (tr("the file holds no triangles"), *references.notes())
                 raise SceneError("; ".join(causes)) from None
@@ -106,12 +106,9 @@ class _Builder:
         made.camera, made.lights = nodes.camera(), list(nodes.lights())
         return made
 
-    def obj(self, path: Path) -> Assembly:
-        mesh, groups, labels, libraries = read_grouped(path, self.references.note)
-        if len(labels) > MAX_SHAPES:
-            raise SceneError(tr("the model is over the limit, {most:,} parts", most=MAX_SHAPES))
-        used = dict.fromkeys(material for _, material in labels)
-        surfaces = read_materials(path, libraries, used, self.references)
+    def flat(self, path: Path) -> Assembly:
+        """A file with no tree of nodes, whose triangles are only grouped."""
+        mesh, groups, labels, surfaces = PART_READERS[path.suffix.lower()](path, self.references)
         order = np.argsort(groups, kind="stable")
         objects: dict[str, list[Any]] = {}
         for rows in np.split(order, np.flatnonzero(np.diff(groups[order])) + 1):

@@ -86,7 +86,7 @@ def read_grouped(path: Path, note: Callable[[str], None]) -> Grouped:
     tints = np.vstack(colors)
     mesh = MeshData(
         vertices[1:], index[..., 0] - 1, _at(uvs, index[..., 1]), _at(normals, index[..., 2]),
-        None if tints.min() == 1 else _from_srgb(tints)[index[..., 0]],
+        None if tints.min() == 1 else from_srgb(tints)[index[..., 0]],
     )  # fmt: skip
     return Grouped(
         mesh, np.repeat(np.concatenate(groups), counts), [*names.labels], names.libraries
@@ -101,7 +101,7 @@ def _colors(lines: list[str]) -> np.ndarray:
     return _numbers(whole, 6)[:, 3:]
 
 
-def _from_srgb(colors: np.ndarray) -> np.ndarray:
+def from_srgb(colors: np.ndarray) -> np.ndarray:
     colors = np.nan_to_num(colors / 255 if colors.max() > 2 else colors).clip(0, 1)
     return CURVES["srgb"](colors).clip(0, 1).astype(np.float32)
 

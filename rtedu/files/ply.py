@@ -10,12 +10,14 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from rtedu.engine.language import tr
-from rtedu.files.obj import MeshData, check_count
+from rtedu.files.obj import MeshData, check_count, from_srgb
+from rtedu.files.obj_names import decoded
 from rtedu.files.polygons import triangulate
 from rtedu.files.reading import SceneError, cut_short
 
 LONGEST_HEADER = 2**20  # bytes
 _UV_NAMES = ("texture_u", "texture_v"), ("u", "v"), ("s", "t")
+_COLOR_NAMES = ("red", "green", "blue"), ("diffuse_red", "diffuse_green", "diffuse_blue"), "rgb"
 _TYPES = {
     "char": "i1", "uchar": "u1", "short": "i2", "ushort": "u2", "int": "i4", "uint": "u4",
     "float": "f4", "double": "f8",
@@ -23,8 +25,9 @@ _TYPES = {
 }  # fmt: skip
 
 
-def read_ply(path: Path) -> MeshData:
-    tables = _tables(path)
+def read_ply(path: Path) -> tuple[MeshData, np.ndarray, list[str]]:
+    """The mesh, the number of each triangle's texture, and the names of the textures' files."""
+    tables, textures = _tables(path)
     vertex, face = tables["vertex"], tables["face"]
     sizes, corners = _lists(face, "vertex_indices", "vertex_index")
     if sizes[-1] < 3:
@@ -42,10 +45,28 @@ def read_ply(path: Path) -> MeshData:
     if "texcoord" in face and len(flat := _lists(face, "texcoord")[1]) == 2 * len(corners):
         uvs = flat.astype(np.float32).reshape(-1, 2)[places]
     normals = _columns(vertex, ("nx", "ny", "nz"))
-    return MeshData(vertices, faces, uvs, None if normals is None else normals[faces])
+    polygons = np.repeat(np.arange(len(sizes)), np.maximum(sizes - 2, 0))  # of each triangle
+    if (colors := _colors(vertex)) is not None:
+        colors = colors[faces]
+    elif (colors := _colors(face)) is not None:
+        colors = colors[polygons, None].repeat(3, axis=1)
+    numbers = np.ravel(face.get("texnumber", 0 * sizes))[polygons].astype(int)
+    mesh = MeshData(vertices, faces, uvs, None if normals is None else normals[faces], colors)
+    return mesh, numbers, [] if uvs is None else textures
 
 
-def _tables(path: Path) -> dict[str, Any]:
+def _colors(table: Any) -> np.ndarray | None:
+    """The linear colour of each row, or None if there are none or all are white."""
+    for names in _COLOR_NAMES:
+        if (colors := _columns(table, names)) is not None:
+            if np.asarray(table[names[0]]).dtype.kind != "f":
+                colors /= 65535 if colors.max() > 255 else 255
+            return None if (colors == 1).all() else from_srgb(colors)
+    return None
+
+
+def _tables(path: Path) -> tuple[dict[str, Any], list[str]]:
+    """The columns of the vertices and the faces, and the textures that the comments name."""
     from trimesh.exchange.ply import load_ply
 
     with path.open("rb") as file:
@@ -59,17 +80,19 @@ def _tables(path: Path) -> dict[str, Any]:
         if not (counts.get(b"face") and counts.get(b"vertex")):
             raise SceneError(tr("the file holds no triangles"))
         check_count(counts[b"face"])
+        named = re.findall(rb"(?mi)^comment[ \t]+TextureFile[ \t]+(.*\S)", start[: end.end()])
+        textures = [decoded(name) for name in named]
         file.seek(end.end())
         body = file.read()
     if b"ascii" not in lines[0]:
-        return _binary_tables(lines, body)
+        return _binary_tables(lines, body), textures
     body = re.sub(rb"\n\s*\n", b"\n", body.strip())
     if body.count(b"\n") + 1 < sum(counts.values()):
         raise cut_short()
     # Under other names, the tables are only parsed, and not made into a mesh.
     header = re.sub(rb"(?m)^element\s+", b"element raw_", header)
     tables = load_ply(io.BytesIO(header + body), skip_materials=True)["metadata"]["_ply_raw"]
-    return {name: tables[f"raw_{name}"]["data"] for name in ("vertex", "face")}
+    return {name: tables[f"raw_{name}"]["data"] for name in ("vertex", "face")}, textures
 
 
 def _binary_tables(lines: list[bytes], body: bytes) -> dict[str, Any]:

@@ -32,7 +32,7 @@ def render(
         str,
         typer.Argument(
             metavar="SCENE",
-            help=tr("A TOML, GLB, glTF or OBJ file, file.py:name, or a built-in scene's name."),
+            help=tr("A TOML file, a model's file, file.py:name, or a built-in scene's name."),
         ),
     ],
     output: Annotated[
