@@ -1,13 +1,16 @@
 """After an interrupt the same call carries on, and any other call starts afresh."""
 
+import os
+import subprocess
 import sys
+from pathlib import Path
 from types import ModuleType
 
 import numpy as np
 import pytest
 from interrupting import interrupt
 
-from rtedu import Rng, load_scene, picture_so_far, render, scene_names, tracers
+from rtedu import Rng, load_image, load_scene, picture_so_far, render, scene_names, tracers
 from rtedu.rendering import resuming
 from rtedu.rendering.fingerprint import fingerprint
 
@@ -209,3 +212,28 @@ def test_a_scene_has_one_fingerprint_before_and_after_it_is_used(name):
 def test_with_no_interrupt_there_is_no_picture_so_far():
     with pytest.raises(LookupError):
         picture_so_far()
+
+
+SCRIPT = """
+from rtedu import load_scene, render, tracers
+from rtedu.rendering.tally import Tally
+
+def commit(tally, *arguments, usual=Tally.commit):
+    if tally.counts.all():
+        raise KeyboardInterrupt
+    usual(tally, *arguments)
+
+Tally.commit = commit
+render(load_scene("three_spheres"), tracers.flat, width=16, seconds=100)
+"""
+
+
+def test_a_script_that_an_interrupt_ends_leaves_its_picture(tmp_path):
+    (tmp_path / "project.py").write_text(SCRIPT)
+    (tmp_path / "project-partial.png").write_text("mine")
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])}
+    options = {"cwd": tmp_path, "env": environment, "capture_output": True, "text": True}
+    said = subprocess.run([sys.executable, "project.py"], **options).stderr
+    assert "project-partial-2.png" in said
+    assert load_image(tmp_path / "project-partial-2.png").pixels.shape == (12, 16, 3)
+    assert (tmp_path / "project-partial.png").read_text() == "mine"

@@ -1,6 +1,7 @@
 """Write a file so that a failure, such as a full disk, leaves the one that was there."""
 
 import io
+import itertools
 import os
 import secrets
 import shutil
@@ -95,3 +96,9 @@ def _draft(path: str | PathLike[str]) -> Iterator[tuple[Path, Path]]:
     finally:
         if not special and draft.exists():
             draft.unlink()
+
+
+def unused(path: Path) -> Path:
+    """`path`, or if there is such a file, the same with a number."""
+    numbered = (path.with_stem(f"{path.stem}-{n}") for n in itertools.count(2))
+    return next(each for each in itertools.chain([path], numbered) if not os.path.lexists(each))

@@ -1,12 +1,17 @@
 """Keep the samples of interrupted renders, and give them back only to the very same picture."""
 
+import atexit
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from rtedu.engine.console import tell
 from rtedu.engine.language import tr
+from rtedu.engine.writing import unused
 from rtedu.image import Image
 from rtedu.rendering.adaptive import Stage
 from rtedu.rendering.film import Film
@@ -54,6 +59,16 @@ def picture_so_far() -> Image:
     if not kept:
         raise LookupError(tr("no interrupted render is waiting to be carried on"))
     return kept[-1].tally.image()
+
+
+@atexit.register
+def _save_for_script() -> None:
+    """A script that an interrupt ends has no later chance to save its picture."""
+    script = Path(sys.argv[0] if sys.argv else "")
+    ended = isinstance(getattr(sys, "last_value", None), KeyboardInterrupt)
+    if kept and ended and script.suffix == ".py" and "ipykernel" not in script.name:
+        picture_so_far().save(path := unused(Path(f"{script.stem}-partial.png")))
+        tell(tr("Wrote the picture so far to {path}", path=path))
 
 
 def find(

@@ -1,7 +1,5 @@
 """The command render."""
 
-import itertools
-import os
 import re
 from contextlib import nullcontext
 from pathlib import Path
@@ -15,6 +13,7 @@ from rtedu.classroom.command_line.scripts import blaming, find_scene_and_tracer,
 from rtedu.engine import validation
 from rtedu.engine.console import say
 from rtedu.engine.language import tr
+from rtedu.engine.writing import unused
 from rtedu.image import GAMMA, TONE_CURVES, Image, image_path
 from rtedu.rendering.progress import about_samples
 from rtedu.rendering.steering import Render
@@ -98,7 +97,7 @@ def render(
         target = Target(samples, seconds, noise)
         target = target if target.is_steered else Target(samples or SAMPLES)
         width, height = map(int, sides.groups())
-        path = image_path(output or _unused(Path(f"{_stem(scene)}.png")))
+        path = image_path(output or unused(Path(f"{_stem(scene)}.png")))
         world, function = find_scene_and_tracer(scene, tracer)
         job = Render(world, function, width, height, target, denoise, seed, sampler)
         own = scene if is_script(scene) else None
@@ -116,7 +115,7 @@ def render(
                 say(tr("Interrupted before the first sample, so nothing is written."))
                 raise typer.Exit(130) from None
             # An unfinished picture never takes the place of a file, which may be a finished one.
-            path = _unused(path.with_stem(f"{path.stem}-partial")) if path.exists() else path
+            path = unused(path.with_stem(f"{path.stem}-partial")) if path.exists() else path
             write(image := job.interrupted.tally.image(), path)
             so_far = about_samples(image.sample_counts)
             say(tr("Interrupted at {samples}.", samples=so_far), tr("Wrote {output}", output=path))
@@ -124,15 +123,9 @@ def render(
                 say(tr("Denoising. Ctrl-C again leaves the picture as it is."))
                 write(job.denoised(image), path)
             raise typer.Exit(130) from None
-        write(image, path := path if output else _unused(path))
+        write(image, path := path if output else unused(path))
     say(job.summary(image), tr("Wrote {output}", output=path))
 
 
 def _stem(scene: str) -> str:
     return Path(split(scene)[0] if is_script(scene) else scene).stem
-
-
-def _unused(path: Path) -> Path:
-    """`path`, or if there is such a file, the same with a number."""
-    numbered = (path.with_stem(f"{path.stem}-{n}") for n in itertools.count(2))
-    return next(each for each in itertools.chain([path], numbered) if not os.path.lexists(each))
