@@ -121,7 +121,8 @@ def _result(trial: Trial, verdicts: list[Wrong | None]) -> Result:
     wrongs.sort(key=lambda wrong: wrong.diagnosis == "mismatch")
     first = wrongs[0]
     diagnoses, hints = dict[str, None](), dict[str, None]()
-    for wrong in first, *(wrong for wrong in wrongs if wrong.hint):
+    # The hint on an exception means nothing without its line, which only the first shows.
+    for wrong in first, *(each for each in wrongs if each.hint and each.diagnosis != "exception"):
         named = dict.fromkeys(wrong.diagnosis.split("+"))
         if not named.keys() <= diagnoses.keys() or not hints:
             hints |= dict.fromkeys(wrong.hint.splitlines())

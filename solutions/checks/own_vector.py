@@ -101,8 +101,8 @@ def calculator(Vector: Any) -> Callable[..., Any]:
 def afterwards(Vector: Any) -> Callable[..., Any]:
     def operands_after(expression: str, a: Vec3, b: Vec3, k: float) -> Any:
         own = Vector(*a), Vector(*b)
-        if not same(list(map(components, own)), [a, b], 1e-5):  # that fails another part
-            return [a, b]
+        if not same(list(map(components, own)), [a, b], 1e-5):
+            return None
         with suppress(Exception):  # an operation that is missing or broken fails its own part
             EXPRESSIONS[expression](*own, k)
         return list(map(components, own))
@@ -111,6 +111,8 @@ def afterwards(Vector: Any) -> Callable[..., Any]:
 
 
 def unchanged(after: Any, expression: str, a: Vec3, b: Vec3, k: float) -> Wrong | None:
+    if after is None:
+        return Wrong("mismatch", tr("A new vector does not keep the three numbers it is given."))
     if same(after, [a, b], 1e-5):
         return None
     return Wrong(

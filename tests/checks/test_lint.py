@@ -4,7 +4,7 @@ import pytest
 
 from checks.corpus import CORPUS, define, edited, find, line_of
 from rtedu import evaluate
-from rtedu.checks import judge
+from rtedu.checks import Result, find_lines, judge
 from rtedu.checks.lint.findings import findings
 
 
@@ -139,3 +139,12 @@ def test_a_misspelt_name_gets_a_guess_if_one_is_close(wrong, meant):
     answer = define("f", f"def f(scene, hit, light):\n    return {wrong}")
     cause = evaluate("in_shadow", answer, search=False).cause
     assert meant in cause if meant else "Did you mean" not in cause
+
+
+def test_gradings_explainer_finds_a_slips_line_from_the_diagnoses_alone():
+    answer = define("f", "def f(d, n):\n    along = d.dot\n    return d - 2 * along * n")
+    told = evaluate("reflect", answer, search=False)
+    assert told.diagnoses == ("exception", "never-called")
+    assert find_lines(
+        "reflect", answer, Result("reflect", told.parts, 0, told.diagnoses)
+    ).lines == (2,)
