@@ -28,8 +28,7 @@ from rtedu.checks.laws import roulette, spread
 from rtedu.checks.laws.bounce import Weighting
 from rtedu.checks.laws.paths import follow
 from rtedu.checks.laws.points import Count
-from rtedu.checks.laws.rays import NO_OFFSET, OFFSET_INWARDS
-from rtedu.checks.laws.trails import Trail, watched
+from rtedu.checks.laws.rays import NO_OFFSET, OFFSET_INWARDS, Trail, watched
 from rtedu.checks.laws.transport import Transport
 from rtedu.checks.marking import verdict
 from rtedu.checks.projects import Project

@@ -251,3 +251,7 @@ def test_wrong_inputs_are_counted_over_all_parts():
 def test_every_notebook_of_exercises_imports_math():
     notebooks = list((Path(__file__).parents[2] / "exercises").glob("*.ipynb"))
     assert notebooks and all('"import math\\n"' in each.read_text("utf-8") for each in notebooks)
+
+
+def test_a_heading_with_a_formula_is_quoted_without_its_tex():
+    assert '"Where the π comes from"' in evaluate("skylight_radiance", 0.3 * math.pi).message

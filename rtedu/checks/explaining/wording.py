@@ -44,7 +44,8 @@ def _seen(result: Result) -> tuple[str, str]:
 
 def _pointer(result: Result) -> str:
     if result.section:
-        return tr('See lesson {lesson}, "{section}".', lesson=result.lesson, section=result.section)
+        section = re.sub(r"[$\\]", "", result.section.replace("\\pi", "π"))  # no TeX is drawn here
+        return tr('See lesson {lesson}, "{section}".', lesson=result.lesson, section=section)
     return tr("See lesson {lesson}.", lesson=result.lesson) if result.lesson else ""
 
 

@@ -13,7 +13,7 @@ from rtedu.checks.exercise import Law, Mistake, Wrong
 from rtedu.checks.explaining import evidence
 from rtedu.checks.explaining.evidence import named
 from rtedu.checks.explaining.models import best_fit
-from rtedu.checks.laws import outputs, rays, repairs
+from rtedu.checks.laws import new_rays, outputs, repairs
 from rtedu.checks.trial import Trial
 from rtedu.checks.values import Args, attempt, fresh, is_broken, malformed, same
 from rtedu.engine.language import tr
@@ -192,14 +192,14 @@ class Cases:
             return sum(not same(got, c.expected, self.tolerance) for c, got in again)
 
         makes_rays = cache(partial(repairs.makes_rays, still_wrong))
-        confirms = partial(rays.same_rays, answer, inputs=traced, makes_rays=makes_rays)
+        confirms = partial(new_rays.same_rays, answer, inputs=traced, makes_rays=makes_rays)
         # Two mistakes can cancel all that a function does, as can countless others.
         flat = all(same(got, seen[0][1], 1e-12) for _, got in seen)
         known = [each for each in self.mistakes if not (flat and "+" in each.name)]
         mistake = best_fit(known, ordered, probed, self.tolerance, allowed, confirms)
         if mistake or any(isinstance(got, BaseException) for _, got in failed):
             return mistake
-        if law := rays.broken(answer, self.reference, trial.exercise.solution, traced):
+        if law := new_rays.broken(answer, self.reference, trial.exercise.solution, traced):
             return law
 
         wrong = dict(failed)

@@ -10,9 +10,9 @@ import numpy as np
 from rtedu.checks.exercise import Law, Mistake
 from rtedu.checks.explaining import figures
 from rtedu.checks.laws import roulette, spread
+from rtedu.checks.laws.new_rays import wrong_start
 from rtedu.checks.laws.paths import ALBEDO, Path, colors, constant, differs
-from rtedu.checks.laws.rays import NO_OFFSET, OFFSET_INWARDS, wrong_start
-from rtedu.checks.laws.trails import NEAR, Departure
+from rtedu.checks.laws.rays import NEAR, NO_OFFSET, OFFSET_INWARDS, Departure
 from rtedu.checks.values import multiple
 from rtedu.engine.language import tr
 from rtedu.sampling import orthonormal_basis

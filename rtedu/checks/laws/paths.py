@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rtedu.checks.exercise import Wrong
-from rtedu.checks.laws.trails import Departure, Trail, watched
+from rtedu.checks.laws.rays import Departure, Trail, watched
 from rtedu.checks.remote.beside import stopwatch
 from rtedu.checks.statistics import quasi
 from rtedu.checks.trial import Trial

@@ -101,8 +101,8 @@ def _rearranged(node: ast.expr, scope: Scope) -> Iterator[Offer]:
         case ast.Subscript(value, index):
             yield 2, value
             if isinstance(value, ast.Subscript):  # m[a][b] for m[a, b]
-                both = ast.copy_location(ast.Tuple([value.slice, index], ast.Load()), node)
-                yield 1.5, changed(value, slice=both)
+                indices = ast.copy_location(ast.Tuple([value.slice, index], ast.Load()), node)
+                yield 1.5, changed(value, slice=indices)
         case ast.Slice(lower, upper, step):  # a colon too many or too few, or on the wrong side
             yield 1.5, changed(node, upper=step, step=upper)
             yield 1.5, changed(node, lower=upper, upper=lower)
