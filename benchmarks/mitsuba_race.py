@@ -1,11 +1,13 @@
-"""`tracers.path` beside Mitsuba 3, in one run: python benchmarks/mitsuba_race.py [SCENE...]
+"""`tracers.path` beside Mitsuba 3, best against best: python benchmarks/mitsuba_race.py [SCENE...]
 
-A scene is a built-in name, a file, or FAMILY:SEED for one of tests/generated_scenes.py.
-Mitsuba's llvm_ad_rgb needs LLVM 19, whose library is named in DRJIT_LIBLLVM_PATH. Without that
-variable the rival is scalar_rgb.
+A scene is a built-in name, a scene's or a model's file, or FAMILY:SEED for one of
+tests/generated_scenes.py. Mitsuba's llvm_ad_rgb needs LLVM 19, whose library is named in
+DRJIT_LIBLLVM_PATH. Without that variable the rival is scalar_rgb.
 
-Efficiency is 1 / (relative MSE × CPU time). Each renderer's error is its variance between seeds,
-so neither is held to the other's picture; the last column shows that they agree.
+Efficiency is 1 / (relative MSE × processor time), on one thread and with no denoiser. rtedu uses
+Sobol points, and Mitsuba whichever of two samplers does better on the scene. Each renderer's error
+is its variance between seeds, so neither is held to the other's picture. The last column shows how
+well they agree.
 """
 
 import argparse
@@ -16,6 +18,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import drjit
 import mitsuba
 import numpy as np
 
@@ -26,57 +29,60 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 import generated_scenes  # noqa: E402
 import mitsuba_scene  # noqa: E402
 
-WIDTH, HEIGHT, SEEDS = 192, 144, 3
-SCENES = "three_spheres box many_spheres lamps_and_glass:1 lamps_and_glass:2 many_lamps:1 room:1"
-SCENES += " outdoors:1 fog:1"
+WIDTH, HEIGHT, SEEDS = 160, 120, 3
+SCENES = ["three_spheres", "many_spheres", "box"]
+SCENES += [f"{family}:{seed}" for family in generated_scenes.FAMILIES for seed in (100, 101)]
+RIVALS = {"sobol": ["multijitter", "ldsampler"], "random": ["independent"]}
 Entrant = Callable[[int], np.ndarray]  # from a seed to a picture
 
 
 def ours(scene: Scene, sampler: str, samples: int, seed: int) -> np.ndarray:
     size = {"width": WIDTH, "height": HEIGHT}
-    return render(scene, samples=samples, seed=seed, sampler=sampler, **size).pixels
+    return render(scene, samples=samples, seed=seed, sampler=sampler, threads=1, **size).pixels
 
 
-def race(name: str, samples: int, stratified: bool) -> None:
+def race(name: str, samples: int, sampler: str) -> None:
     family, _, seed = name.partition(":")
     is_generated = family in generated_scenes.FAMILIES
     scene = generated_scenes.generate(family, int(seed or 0)) if is_generated else load_scene(name)
-    own, rival = ("sobol", "multijitter") if stratified else ("random", "independent")
-    entrants: list[Entrant] = [
-        partial(ours, scene, own, samples),
-        partial(mitsuba_scene.render, mitsuba_scene.load(scene, WIDTH, HEIGHT, rival), samples),
-    ]
+    entrants: list[Entrant] = [partial(ours, scene, sampler, samples)]
+    for rival in RIVALS[sampler]:
+        loaded = mitsuba_scene.load(scene, WIDTH, HEIGHT, rival)
+        entrants.append(partial(mitsuba_scene.render, loaded, samples))
 
-    # In turns, so that a slow spell of the machine falls on both alike. Seed 0 warms up.
-    seconds, pictures = np.empty((SEEDS + 1, 2)), np.empty((SEEDS + 1, 2, HEIGHT, WIDTH, 3))
+    # In turns, so that a slow spell of the machine falls on all alike. Seed 0 warms up.
+    seconds = np.empty((SEEDS + 1, len(entrants)))
+    pictures = np.empty((*seconds.shape, HEIGHT, WIDTH, 3))
     for turn in range(SEEDS + 1):
         for who, run in enumerate(entrants):
             began = time.process_time()
             pictures[turn, who] = run(turn)
             seconds[turn, who] = time.process_time() - began
     cost = np.median(seconds[1:], axis=0)
-    # Weighed by a picture that has no part in the variance, or a firefly would excuse itself.
+    # Weighed by pictures that have no part in the variance, or a firefly would excuse itself.
     scale = pictures[0].mean(axis=0) ** 2 + 0.01
     errors = (pictures[1:].var(axis=0, ddof=1) / scale).mean(axis=(1, 2, 3))
-    speeds, means = WIDTH * HEIGHT * samples / cost / 1e6, pictures.mean(axis=(0, 2, 3, 4))
+    best, means = 1 + int((errors * cost)[1:].argmin()), pictures.mean(axis=(0, 2, 3, 4))
+    less_error, speed = errors[best] / errors[0], cost[best] / cost[0]
     print(
-        f"| {Path(name).stem} | {speeds[0]:.2f} | {speeds[1]:.2f} | {errors[0] / errors[1]:.2f} "
-        f"| {errors[1] * cost[1] / (errors[0] * cost[0]):.1f} | {means[0] / means[1]:.3f} |",
+        f"| {Path(name).stem} | {less_error * speed:.2f} | {less_error:.2f} | {speed:.2f} "
+        f"| {RIVALS[sampler][best - 1]} | {means[0] / means[best]:.3f} |",
         flush=True,
     )
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("scenes", nargs="*", default=SCENES.split())
-    parser.add_argument("--samples", type=int, default=64)
-    parser.add_argument("--stratified", action="store_true", help="sobol against multijitter")
+    parser.add_argument("scenes", nargs="*", default=SCENES)
+    parser.add_argument("--samples", type=int, default=64, help="a power of 4, as ldsampler needs")
+    parser.add_argument("--sampler", choices=RIVALS, default="sobol")
     options = parser.parse_args()
     progress.PATIENCE = np.inf
     mitsuba.set_variant("llvm_ad_rgb" if "DRJIT_LIBLLVM_PATH" in os.environ else "scalar_rgb")
+    drjit.set_thread_count(1)
     print(
-        f"| Scene | M samples per CPU second | The same, {mitsuba.variant()} | Ratio of errors "
-        "| Ratio of efficiencies | Ratio of means |\n|---|---|---|---|---|---|"
+        f"| Scene | Efficiency, against {mitsuba.variant()} | Times less error | Times the speed "
+        "| Mitsuba's sampler | Ratio of means |\n|---|--:|--:|--:|---|--:|"
     )
     for name in options.scenes:
-        race(name, options.samples, options.stratified)
+        race(name, options.samples, options.sampler)

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from rtedu.engine import validation
-from rtedu.engine.sky_table import brightness_table, row_sines
+from rtedu.engine.sky_table import SkyTable, bright_patches
 from rtedu.rng import Rng
-from rtedu.sampling import Distribution
 from rtedu.textures import ImageTexture
 from rtedu.vector import Vec3
+
+DIM_SHARE = 0.02  # of its brightness, the weight that a dim direction keeps among the peaks
 
 
 @dataclass(frozen=True)
@@ -52,55 +53,46 @@ class Environment:
         row = min(max(y * image.height, 0.5), image.height - 0.5)  # the poles do not wrap round
         return self.strength * image.bilinear(x * image.width, row)
 
-    @cached_property
-    def table(self) -> np.ndarray:
-        """How much light comes from each cell of a grid: its brightness times its solid angle."""
-        return brightness_table(self.image.pixels)
-
-    @cached_property
-    def cells(self) -> Distribution:
-        return Distribution(self.table.ravel())
-
-    @cached_property
-    def peaks(self) -> Distribution:
-        """Only what is brighter than average. With MIS, a bounce finds the rest with less noise."""
-        sines = row_sines(len(self.table))
-        average = sines * self.table.mean() / sines.mean()
-        return Distribution(np.maximum(self.table - average, 0.02 * self.table).ravel())
-
-    def sample(self, rng: Rng, cells: Distribution | None = None) -> tuple[Vec3, Vec3, float]:
+    def sample(self, rng: Rng, table: SkyTable | None = None) -> tuple[Vec3, Vec3, float]:
         """A random direction, most often a bright one, with its radiance and its pdf."""
-        cells = self.cells if cells is None else cells
-        rows, columns = self.table.shape
-        cell = cells.pick(u := rng.random())
-        row, column = divmod(cell, columns)
-        within = float(u - cells.sums[cell]) / cells.chance(cell)  # uniform too, so u is reused
-        x, y = (column + within) / columns, (row + rng.random()) / rows
-        pdf = cells.chance(cell) / self.solid_angle(math.sin(math.pi * y))
-        return self.direction(x, y), self.radiance_at(x, y), pdf
+        x, y, pdf = (self.table if table is None else table).warp(rng.random(), rng.random())
+        return self.direction(x, y), self.radiance_at(x, y), pdf / solid_angle(y)
 
-    def pdf(self, direction: Vec3) -> float:
+    def pdf(self, direction: Vec3, table: SkyTable | None = None) -> float:
         """The density of `sample`, per solid angle."""
-        return self.look(direction, self.cells)[1]
+        x, y = self.place(direction)
+        return (self.table if table is None else table).pdf(x, y) / solid_angle(y)
 
-    def look(self, direction: Vec3, cells: Distribution) -> tuple[Vec3, float]:
-        """The radiance along `direction`, and its pdf when cells are drawn from `cells`."""
-        (rows, columns), (x, y) = self.table.shape, self.place(direction)
-        cell = min(int(y * rows), rows - 1) * columns + min(int(x * columns), columns - 1)
-        sin_theta = math.sqrt(direction.x * direction.x + direction.z * direction.z)
-        return self.radiance_at(x, y), cells.chance(cell) / self.solid_angle(sin_theta)
-
-    def solid_angle(self, sin_theta: float) -> float:
-        """The solid angle of one cell of the table. Cells shrink towards the poles."""
-        return 2 * math.pi**2 / self.table.size * max(sin_theta, 1e-12)
+    def brightness(self) -> np.ndarray:
+        """The mean of each texel's three channels."""
+        return self.image.pixels @ np.full(3, 1 / 3, np.float32)
 
     @cached_property
-    def peak_and_mean_square(self) -> tuple[Vec3, float]:
-        """The brightest direction, and the mean of the brightness squared over all directions."""
-        (rows, columns), sines = self.table.shape, row_sines(len(self.table))
-        row, column = divmod(int(self.table.argmax()), columns)
-        square = self.strength**2 * float((self.table**2 / sines).mean() / sines.mean())
-        return self.direction((column + 0.5) / columns, (row + 0.5) / rows), square
+    def table(self) -> SkyTable:
+        """Draws each direction in proportion to its brightness."""
+        return SkyTable(self.brightness())
+
+    @cached_property
+    def peaks(self) -> SkyTable:
+        """MIS compensation: draw mostly what is brighter than average, as bounces find the rest."""
+        grey = self.brightness()
+        return SkyTable(np.maximum(grey - self.level, DIM_SHARE * grey))
+
+    @cached_property
+    def level(self) -> float:
+        """The mean brightness of the picture, before `strength` multiplies it."""
+        return sum(self.average) / (3 * self.strength or 1)
+
+    def peak_pdf(self, radiance: Vec3) -> float:
+        """About the pdf in `peaks` of a direction this bright. MIS weights need no more."""
+        grey = (radiance.x + radiance.y + radiance.z) / (3 * self.strength or 1.0)
+        return max(grey - self.level, DIM_SHARE * grey) / self.peaks.integral
+
+    @cached_property
+    def suns(self) -> list[tuple[Vec3, float, float]]:
+        """The brightest patches: direction, part in the mean radiance, and fraction of the sky."""
+        patches = bright_patches(self.brightness())
+        return [(self.direction(x, y), self.strength * part, size) for x, y, part, size in patches]
 
     @cached_property
     def average(self) -> Vec3:
@@ -108,3 +100,8 @@ class Environment:
         pixels = self.image.pixels
         bands = -np.diff(np.cos(np.linspace(0, math.pi, len(pixels) + 1))) / 2
         return self.strength * Vec3(*bands @ np.einsum("ijk->ik", pixels)) / pixels.shape[1]
+
+
+def solid_angle(y: float) -> float:
+    """The solid angle per area of the picture, at the fraction `y` of the way down it."""
+    return 2 * math.pi**2 * max(math.sin(math.pi * y), 1e-12)

@@ -7,7 +7,7 @@ from rtedu.microfacets import SMOOTHEST, ggx, masking, visible_normal
 from rtedu.optics import reflect, reflectance, refract
 from rtedu.rays import Hit
 from rtedu.rng import Rng
-from rtedu.sampling import one_number
+from rtedu.sampling import toss
 from rtedu.vector import Vec3, dot, normalize
 
 
@@ -54,7 +54,7 @@ class RoughGlass:
     def sample(self, hit: Hit, outgoing: Vec3, rng: Rng) -> Vec3:
         facet, eta = visible_normal(hit.normal, outgoing, self.alpha, rng), self.eta(hit)
         through, side = refract(-outgoing, facet, eta), -1.0
-        if one_number(rng) < reflectance(dot(outgoing, facet), eta) or through is None:
+        if toss(reflectance(dot(outgoing, facet), eta), rng) or through is None:
             through, side = reflect(-outgoing, facet), 1.0
         # A steep facet can send the ray to the wrong side of the surface, where it is lost.
         return through if side * dot(through, hit.normal) > 0 else Vec3(0, 0, 0)
@@ -104,7 +104,7 @@ class ThinGlass:
     def sample(self, hit: Hit, outgoing: Vec3, rng: Rng) -> Vec3:
         facet = visible_normal(hit.normal, outgoing, self.alpha, rng)
         incoming = reflect(-outgoing, facet)
-        is_reflected = one_number(rng) < reflectance(dot(outgoing, facet), 1 / self.ior)
+        is_reflected = toss(reflectance(dot(outgoing, facet), 1 / self.ior), rng)
         if dot(incoming, hit.normal) <= 0:
             return Vec3(0, 0, 0)
         return incoming if is_reflected else reflect(incoming, hit.normal)

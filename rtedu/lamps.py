@@ -14,15 +14,15 @@ import numpy as np
 
 from rtedu.engine import returns
 from rtedu.files.triangles import area_vectors
-from rtedu.geometry import Sphere
+from rtedu.geometry import Quad, Sphere
 from rtedu.lights import cone_pdf
 from rtedu.mapped_lamp import MappedLamp
 from rtedu.mesh import Mesh, corners
 from rtedu.model import Model
 from rtedu.punctual import Punctual
 from rtedu.rays import Hit, Mapped
-from rtedu.rng import Rng
-from rtedu.sampling import Distribution, in_cone, one_number
+from rtedu.rng import Rng, put_back
+from rtedu.sampling import Distribution, in_cone, in_triangle
 from rtedu.shape import Shape
 from rtedu.vector import Vec3, dot, length
 
@@ -105,12 +105,9 @@ class MeshLamp(AreaLamp):
         self.surface = shape
 
     def sample(self, rng: Rng) -> tuple[Vec3, Vec3]:
-        mesh, u, v = self.shape, rng.random(), rng.random()
-        if u + v > 1:  # fold the far half of the parallelogram back
-            u, v = 1 - u, 1 - v
-        part = self.by_area.pick(one_number(rng))
+        mesh, part = self.shape, self.by_area.draw(rng)
         a, b, c = corners(mesh.triangles.corners, part)
-        point = mesh.transform.to_world(a + u * (b - a) + v * (c - a))
+        point = mesh.transform.to_world(in_triangle(a, b, c, rng))
         return point, mesh.outward(point, part)
 
 
@@ -144,8 +141,14 @@ def emitted(hit: Hit) -> Vec3:
     )
 
 
+def facing(lamp: Any) -> Vec3:
+    """The normal of a plain, glowing quad, and zero for any other lamp."""
+    is_flat = type(lamp) is AreaLamp and type(lamp.shape) is Quad
+    return lamp.shape.normal if is_flat else Vec3(0, 0, 0)
+
+
 class Lamps:
-    """The lamps of a scene. One that is bright or near is chosen more often."""
+    """The lamps of a scene. One that is bright, near or facing a point is chosen more often."""
 
     def __init__(self, shapes: Sequence[Shape], lamps: Sequence[list[Any]]) -> None:
         """`lamps` has what `lamps_of` gave for each of `shapes`."""
@@ -157,11 +160,15 @@ class Lamps:
         boxes = np.array([lamp.bounds() for lamp in self.all]).clip(-1e9, 1e9)
         self.centers = tuple(Vec3(*box.mean(axis=0)) for box in boxes)
         self.sizes = np.ptp(boxes, axis=1).max(axis=1) ** 2 / 4 + 1e-12
+        self.normals = tuple(map(facing, self.all))
 
     def weight(self, place: int, point: Vec3) -> float:
         """A guess at the light from a lamp. It ignores shadows, so a square root softens it."""
-        offset = self.centers[place] - point
-        return math.sqrt(self.powers[place] / max(dot(offset, offset), float(self.sizes[place])))
+        offset, normal = point - self.centers[place], self.normals[place]
+        power, squared = float(self.powers[place]), dot(offset, offset) + 1e-300
+        if dot(normal, normal) > 0:  # a flat lamp shines forwards, four times as much as a ball
+            power *= 4 * max(dot(normal, offset), 0.0) / math.sqrt(squared) + 0.02
+        return math.sqrt(power / max(squared, float(self.sizes[place])))
 
     def total_weight(self, point: Vec3) -> float:
         total = 0.0
@@ -174,12 +181,13 @@ class Lamps:
         if len(self.all) == 1:
             return self.all[0], 1.0
         if len(self.all) > MANY:
-            place = self.by_power.pick(one_number(rng))
+            place = self.by_power.draw(rng)
             return self.all[place], self.by_power.chance(place)
         total = self.total_weight(point)
-        place, left = 0, one_number(rng) * total
+        place, left = 0, rng.random() * total
         while (weight := self.weight(place, point)) <= left and place < len(self.all) - 1:
             place, left = place + 1, left - weight
+        put_back(left / weight, rng)  # so that each lamp's points are evenly spread
         return self.all[place], weight / total
 
     def place_of(self, hit: Hit) -> int:

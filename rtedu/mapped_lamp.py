@@ -10,7 +10,7 @@ from rtedu.geometry import Sphere
 from rtedu.mesh import Mesh, corners
 from rtedu.rays import Hit
 from rtedu.rng import Rng
-from rtedu.sampling import Distribution, one_number, random_direction
+from rtedu.sampling import Distribution, in_triangle, random_direction
 from rtedu.transform import Transform
 from rtedu.vector import Vec3, dot, length
 
@@ -32,10 +32,9 @@ class MappedLamp:
     def sample(self, rng: Rng) -> tuple[Vec3, int]:
         shape = self.shape
         if isinstance(shape, Mesh):
-            u, v, part = rng.random(), rng.random(), self.by_light.pick(one_number(rng))
-            u, v = (1 - u, 1 - v) if u + v > 1 else (u, v)
+            part = self.by_light.draw(rng)
             a, b, c = corners(shape.triangles.corners, part)
-            return shape.transform.to_world(a + u * (b - a) + v * (c - a)), part
+            return shape.transform.to_world(in_triangle(a, b, c, rng)), part
         if isinstance(shape, Sphere):
             return shape.center + shape.radius * random_direction(rng), 0
         return self.surface.sample(rng)[0], 0

@@ -7,6 +7,7 @@ from typing import Any
 from rtedu.engine import returns
 from rtedu.engine.map_keys import check_maps
 from rtedu.glass import RoughGlass, ThinGlass, TintedGlass
+from rtedu.image import Image
 from rtedu.image_map import ImageMap
 from rtedu.materials import Glass, Material, Mirror, RoughMirror
 from rtedu.metallic_roughness import MetallicRoughness, Transmissive
@@ -38,7 +39,7 @@ class Maps:
     wrap: Any = "repeat"  # or "clamp" or "mirror": what lies past the edges of its pictures
 
     def __post_init__(self) -> None:
-        check_maps(self, ImageMap)
+        check_maps(self, Image, ImageMap)
 
     def look_up(self, texture: Any, u: float, v: float, point: Vec3) -> Vec3:
         """One of the maps at a place. A map that is not there is 1 everywhere."""

@@ -21,7 +21,7 @@ from rtedu.microfacets import ggx, masking, visible_normal
 from rtedu.optics import fresnel, reflect, refract
 from rtedu.rays import Hit
 from rtedu.rng import Rng
-from rtedu.sampling import one_number, quick_basis, random_direction, random_in_disc
+from rtedu.sampling import quick_basis, random_direction, random_in_disc, toss
 from rtedu.vector import Vec3, dot, normalize
 
 
@@ -70,7 +70,7 @@ class Glass:
         through = refract(-outgoing, hit.normal, eta)
         if through is not None:
             reflected = fresnel(dot(outgoing, hit.normal), -dot(through, hit.normal), eta)
-            if one_number(rng) >= reflected:
+            if not toss(reflected, rng):
                 # Refraction squeezes or spreads a beam, which scales its radiance by eta².
                 return through, self.transparency * eta * eta * hit.color
         return reflect(-outgoing, hit.normal), hit.color

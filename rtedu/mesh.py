@@ -30,6 +30,7 @@ class Mesh(Shape):
     translate: Vec3 = Vec3(0, 0, 0)
     smooth: bool = False  # whether to blend the corners' normals across each triangle
     triangles: Triangles = field(init=False, repr=False)
+    _hit_triangle = staticmethod(hit_triangle)  # for the trees, which cannot import it
 
     def __post_init__(self) -> None:
         scale, smooth = validation.scale(self.scale), validation.flag("smooth", self.smooth)

@@ -9,7 +9,7 @@ from rtedu.microfacets import SMOOTHEST, ggx, masking
 from rtedu.optics import schlick
 from rtedu.rays import Hit
 from rtedu.rng import Rng
-from rtedu.sampling import one_number
+from rtedu.sampling import toss
 from rtedu.textures import mix
 from rtedu.vector import Vec3, dot, normalize
 
@@ -36,7 +36,7 @@ class MetallicRoughness:
         return mix(plastic, metal, self.metallic)
 
     def sample(self, hit: Hit, outgoing: Vec3, rng: Rng) -> Vec3:
-        if one_number(rng) >= self.gloss_chance(hit, outgoing):
+        if not toss(self.gloss_chance(hit, outgoing), rng):
             return Diffuse().sample(hit, outgoing, rng)
         incoming = RoughMirror(self.alpha).sample(hit, outgoing, rng)
         return incoming if dot(incoming, hit.normal) > 0 else Vec3(0, 0, 0)  # it is absorbed
@@ -59,7 +59,8 @@ class MetallicRoughness:
     def gloss_chance(self, hit: Hit, outgoing: Vec3) -> float:
         """How often to sample the gloss and not the base: about its share of the light."""
         coat = self.coat(dot(outgoing, hit.normal))
-        gloss = mix(2 * coat, 1.0, self.metallic)
+        # The base's directions serve a rough coat as well as its own do.
+        gloss = mix(2 * coat * max(1 - 2 * self.alpha, 0.0), 1.0, self.metallic)
         base = (1 - self.metallic) * (1 - coat) * max(hit.color)
         return gloss / (gloss + base + 1e-9)
 
@@ -98,7 +99,7 @@ class Transmissive:
 
     def sample(self, hit: Hit, outgoing: Vec3, rng: Rng) -> Vec3:
         opaque, glass, share = self.layers()
-        if one_number(rng) < share:
+        if toss(share, rng):
             return glass.sample(hit, outgoing, rng)
         return opaque.sample(hit, outgoing, rng)
 

@@ -1,4 +1,4 @@
-"""Random directions, random points of a disc, and random places in a table."""
+"""Random directions, random points of a disc or a triangle, and random places in a table."""
 
 import math
 
@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from rtedu.engine.arrays import read_only
 from rtedu.engine.language import tr
-from rtedu.rng import Rng
+from rtedu.rng import Rng, put_back
 from rtedu.vector import Vec3, cross, dot, normalize
 
 
@@ -42,6 +42,13 @@ def one_number(rng: Rng) -> float:
     return (rng.random(), rng.random())[0]
 
 
+def toss(chance: float, rng: Rng) -> bool:
+    """True with this chance. Where the draw fell within its side is left for the next to use."""
+    u = rng.random()
+    put_back(u / chance if u < chance else (u - chance) / (1 - chance), rng)
+    return u < chance
+
+
 def quick_basis(n: Vec3) -> tuple[Vec3, Vec3]:
     """As `orthonormal_basis`, with no square root and no branch. It is due to Duff and others."""
     sign = math.copysign(1.0, n.z)
@@ -70,6 +77,12 @@ def random_in_disc(rng: Rng) -> tuple[float, float]:
     return radius * math.cos(phi), radius * math.sin(phi)
 
 
+def in_triangle(a: Vec3, b: Vec3, c: Vec3, rng: Rng) -> Vec3:
+    """A uniformly random point of a triangle."""
+    reach = math.sqrt(rng.random())  # from a towards the opposite edge, where there is more area
+    return a + reach * (b - a + rng.random() * (c - b))
+
+
 class Distribution:
     """Picks a place in a table, with chances in proportion to its `weights`."""
 
@@ -87,6 +100,12 @@ class Distribution:
         place = int(self.guide[int(u * len(self.guide))])
         while self.sums[place + 1] <= u:
             place += 1
+        return place
+
+    def draw(self, rng: Rng) -> int:
+        """A random place. Where the draw fell within that place is left for the next to use."""
+        place = self.pick(u := rng.random())
+        put_back((u - float(self.sums[place])) / self.chance(place), rng)
         return place
 
     def chance(self, place: int) -> float:

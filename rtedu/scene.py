@@ -126,10 +126,10 @@ class Scene:
 
     @cached_property
     def targets(self) -> tuple[Target, ...] | None:
-        """The glass and the mirrors that are likely to cast caustics."""
+        """Where caustics are likely to come from."""
         if self.fog is not None:
             return None
-        return find_targets(self.shapes, self.lamps, self.environment, self.sky) or None
+        return find_targets(self) or None
 
     @cached_property
     def fog(self) -> Fog | None:

@@ -9,6 +9,7 @@ from rtedu.engine.language import tr
 from rtedu.engine.shape_base import ShapeBase
 from rtedu.engine.validation import LARGEST_NUMBER
 from rtedu.glass import RoughGlass
+from rtedu.image import Image
 from rtedu.maps import Maps
 from rtedu.materials import Diffuse, Glass, IsotropicPhase, Material, Mirror, RoughMirror
 from rtedu.rays import Hit, Painted, Ray
@@ -33,7 +34,7 @@ class Shape(ShapeBase):
     texture: Any = None  # multiplies colour and emission. A picture, an object, or `Maps`
     roughness: float = 0.0  # mirror and glass: GGX's alpha
     density: float = 1.0  # fog: the chance of a collision, per unit of length
-    _keys = surfaces.key_checks(Material, ImageTexture)
+    _keys = surfaces.key_checks(Material, Image, ImageTexture)
     _maps_class = Maps
 
     def intersect(self, ray: Ray) -> float:

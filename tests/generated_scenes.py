@@ -1,8 +1,21 @@
-"""Random scenes of five families, which nothing in the renderer was tuned on one by one."""
+"""Random scenes in families. The renderer was not tuned on those with seeds from 100 up."""
 
 import numpy as np
 
-from rtedu import Camera, Environment, Mesh, Quad, Scene, Sphere, assets
+from rtedu import (
+    Camera,
+    Environment,
+    Maps,
+    Mesh,
+    MetallicRoughness,
+    Model,
+    Part,
+    Quad,
+    Scene,
+    Sphere,
+    assets,
+)
+from rtedu.assets.maps import brick_normals
 
 BLACK = (0, 0, 0)
 
@@ -105,7 +118,66 @@ def fog(rng):
     return Scene([*_walls(rng), *shapes], Camera((0, 1, 3.2), (0, 1, 0), 40), (0.1, 0.1, 0.2))
 
 
-FAMILIES = {make.__name__: make for make in (lamps_and_glass, many_lamps, room, outdoors, fog)}
+def _photographed(rng):
+    """A sky as uneven as a photograph: a weak or a strong sun, behind patches like leaves."""
+    pixels = assets.sky(rng.uniform(5, 50), sun=10 ** rng.uniform(-1.5, 0), width=256).pixels
+    patches = np.exp(rng.normal(-0.5, 1, (16, 32, 1))).repeat(8, axis=0).repeat(8, axis=1)
+    return Environment(pixels * patches, rotate=rng.uniform(0, 360))
+
+
+def _floor(**surface):
+    return Quad((-5, 0, 5), (10, 0, 0), (0, 0, -10), **surface)
+
+
+def glossy_under_sky(rng):
+    """One large, glossy mesh on a matte floor, lit by the sky alone."""
+    gloss = {"material": "mirror", "roughness": rng.uniform(0.05, 0.3)}
+    triangles = assets.vase() if rng.random() < 0.5 else assets.knot()
+    thing = Mesh(triangles, smooth=True, color=rng.uniform(0.5, 0.95, 3), **gloss).fitted(2)
+    shapes = [_floor(color=rng.uniform(0.3, 0.7, 3)), thing]
+    return Scene(shapes, Camera((1, 2.2, 4), (0, 0.8, 0), 35), environment=_photographed(rng))
+
+
+def glossy_floor(rng):
+    """Three meshes on a rough mirror, in the studio or under a lamp."""
+    shapes = [_floor(material="mirror", roughness=rng.uniform(0.08, 0.3), color=(0.7, 0.7, 0.7))]
+    meshes = assets.knot(), assets.rock(48), assets.vase()
+    for triangles, place in zip(meshes, _places(rng, 3, 1), strict=True):
+        surface = _surface(rng, ["diffuse", "diffuse", "rough"])
+        shapes.append(Mesh(triangles, smooth=True, **surface).fitted(1.3, place))
+    camera = Camera((0, 2, 5), (0, 0.5, 0), 35)
+    if rng.random() < 0.5:
+        return Scene(shapes, camera, environment=Environment(assets.studio()))
+    lamp = Quad((-2, 4, 0), (1.5, 0, 0), (0, 0, 1.5), color=BLACK, emission=rng.uniform(8, 16, 3))
+    return Scene([*shapes, lamp], camera, (0.1, 0.12, 0.15))
+
+
+def models(rng):
+    """What a glTF file loads as: a tree of meshes of plastic and metal, with maps."""
+    looks = [
+        {"texture": Maps(color=assets.wood(128))},
+        {"texture": Maps(normal=brick_normals(64)), "color": rng.uniform(0.2, 0.8, 3)},
+        *({"color": rng.uniform(0.1, 0.9, 3)} for _ in range(4)),
+    ]
+    makers = assets.ball, assets.vase, assets.knot, assets.rock, assets.torus, assets.gem
+    meshes = [make() for make in makers]
+    parts = []
+    for triangles, look, place in zip(meshes, looks, _places(rng, 6, 1.3), strict=True):
+        material = MetallicRoughness(float(rng.random() < 0.3), rng.uniform(0.25, 0.9))
+        mesh = Mesh(triangles, smooth=len(triangles) > 100, material=material, **look)
+        parts.append(Part(f"part {len(parts)}", mesh.fitted(1.1, place)))
+    model = Model(Part("all", children=parts), rotate=(0, rng.uniform(0, 360), 0))
+    floor = _floor(material=MetallicRoughness(0, rng.uniform(0.3, 0.8)), color=(0.4, 0.4, 0.4))
+    sky = Environment(assets.studio()) if rng.random() < 0.5 else _photographed(rng)
+    return Scene([floor, model], Camera((0, 2.5, 5), (0, 0.4, 0), 35), environment=sky)
+
+
+FAMILIES = {
+    make.__name__: make
+    for make in (
+        lamps_and_glass, many_lamps, room, outdoors, fog, glossy_under_sky, glossy_floor, models
+    )
+}  # fmt: skip
 
 
 def generate(family, seed):

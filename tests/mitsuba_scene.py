@@ -1,4 +1,7 @@
-"""An rtedu scene as Mitsuba 3 sees it, for the tests and the benchmarks."""
+"""An rtedu scene as Mitsuba 3 sees it, for the tests and the benchmarks.
+
+Mitsuba lacks glTF's material. Its `principled` one stands in, so a model looks a little different.
+"""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -6,7 +9,19 @@ from tempfile import TemporaryDirectory
 import mitsuba
 import numpy as np
 
-from rtedu import Material, Mesh, Quad, Sphere, cross, length, normalize
+from rtedu import (
+    Material,
+    Mesh,
+    MetallicRoughness,
+    Model,
+    PointLight,
+    Quad,
+    Sphere,
+    Transmissive,
+    cross,
+    length,
+    normalize,
+)
 
 mitsuba.set_variant("scalar_rgb")
 
@@ -15,16 +30,48 @@ def _rgb(color):
     return {"type": "rgb", "value": list(color)}
 
 
-def _color(shape):
-    if shape.texture is None:
-        return _rgb(shape.color)
-    pixels = shape.texture.pixels * np.array(shape.color, np.float32)
+def _mapped(shape, key, factor):
+    """`factor`, a number or a colour, times the shape's picture for `key` if it has one."""
+    picture = getattr(shape._maps, key) if shape._maps else key == "color" and shape.texture
+    if not picture:
+        return _rgb(factor) if np.ndim(factor) else factor
+    tiling = np.array(shape._maps.tiling if shape._maps else (1, 1))
+    if hasattr(picture, "pixels"):
+        pixels = picture.pixels
+    else:
+        pixels, tiling = picture.image.levels[..., picture.channels], tiling * picture.tiling
+        pixels = pixels if picture.values is None else picture.values[pixels]
+    pixels = (pixels if np.ndim(factor) else pixels[..., :1]) * np.array(factor, np.float32)
     # Mitsuba's v runs down the picture, and only its OBJ reader makes up for that.
     pixels = np.ascontiguousarray(pixels[::-1] if isinstance(shape, Quad) else pixels)
-    return {"type": "bitmap", "bitmap": mitsuba.Bitmap(pixels), "raw": True}
+    to_uv = mitsuba.ScalarTransform3f().scale(tiling.tolist())
+    return {"type": "bitmap", "bitmap": mitsuba.Bitmap(pixels), "raw": True, "to_uv": to_uv}
+
+
+def _color(shape):
+    return _mapped(shape, "color", shape.color)
+
+
+def _principled(shape):
+    material, maps = shape.material, shape._maps
+    bsdf = {"type": "principled", "base_color": _color(shape)}
+    bsdf |= {key: _mapped(shape, key, getattr(material, key)) for key in ("metallic", "roughness")}
+    if isinstance(material, Transmissive):
+        bsdf |= {"eta": material.ior, "spec_trans": material.transmission}
+    else:
+        bsdf["specular"] = material.specular * ((material.ior - 1) / (material.ior + 1)) ** 2 / 0.08
+    if maps.normal:
+        bsdf = {"type": "normalmap", "normalmap": _mapped(shape, "normal", (1, 1, 1)), "bsdf": bsdf}
+    if not isinstance(material, Transmissive):
+        bsdf = {"type": "twosided", "bsdf": bsdf}
+    if shape._has_holes:
+        return {"type": "mask", "opacity": _mapped(shape, "alpha", maps.opacity), "bsdf": bsdf}
+    return bsdf
 
 
 def _bsdf(shape):
+    if isinstance(shape.material, MetallicRoughness | Transmissive):
+        return _principled(shape)
     if shape.material == Material.GLASS:
         rough = {"type": "roughdielectric", "distribution": "ggx", "alpha": shape.roughness}
         return {
@@ -42,7 +89,7 @@ def _bsdf(shape):
     return bsdf if isinstance(shape, Sphere) else {"type": "twosided", "bsdf": bsdf}
 
 
-def _geometry(shape, scratch):
+def _geometry(shape, scratch, above):
     if isinstance(shape, Sphere):
         return {"type": "sphere", "center": list(shape.center), "radius": shape.radius}
     if isinstance(shape, Quad):
@@ -53,21 +100,30 @@ def _geometry(shape, scratch):
     path = shape.triangles.path
     if path is None or path.suffix != ".obj":
         shape.triangles.save(path := scratch)
-    place = mitsuba.ScalarTransform4f().translate(list(shape.translate))
-    for axis in 2, 1, 0:
-        place = place.rotate(np.eye(3)[axis].tolist(), shape.rotate[axis])
-    place = place.scale((np.ones(3) * np.asarray(shape.scale)).tolist())
+    place = mitsuba.ScalarTransform4f((above @ shape.transform.array()).tolist())
     flat = not shape.smooth
     return {"type": "obj", "filename": str(path), "face_normals": flat, "to_world": place}
 
 
-def _shape(shape, scratch):
-    made = _geometry(shape, scratch)
+def _placed(shapes):
+    """Each shape, and each mesh of a model, with the matrix that moves it further."""
+    for shape in shapes:
+        if isinstance(shape, Model):
+            for each in shape.file.instances:
+                yield each.shape, shape.transform.array() @ each.transform.array()
+        else:
+            yield shape, np.eye(4)
+
+
+def _shape(shape, scratch, above):
+    if type(shape) is PointLight:
+        return {"type": "point", "position": [*shape.position], "intensity": _rgb(shape.intensity)}
+    made = _geometry(shape, scratch, above)
     if shape.material == Material.FOG:
         fog = {"type": "homogeneous", "sigma_t": shape.density, "albedo": _rgb(shape.color)}
         return made | {"bsdf": {"type": "null"}, "interior": fog}
     if max(shape.emission) > 0:
-        made["emitter"] = {"type": "area", "radiance": _rgb(shape.emission)}
+        made["emitter"] = {"type": "area", "radiance": _mapped(shape, "emission", shape.emission)}
     return made | {"bsdf": _bsdf(shape)}
 
 
@@ -105,8 +161,8 @@ def load(scene, width, height, sampler="independent"):
     elif max(scene.sky) > 0:
         description["sky"] = {"type": "constant", "radiance": _rgb(scene.sky)}
     with TemporaryDirectory() as folder:
-        for index, shape in enumerate(scene.shapes):
-            description[f"shape{index}"] = _shape(shape, Path(folder, f"{index}.obj"))
+        for index, (shape, above) in enumerate(_placed(scene.shapes)):
+            description[f"shape{index}"] = _shape(shape, Path(folder, f"{index}.obj"), above)
         return mitsuba.load_dict(description)
 
 

@@ -93,6 +93,21 @@ def test_each_pair_of_sobol_draws_puts_one_point_in_every_cell_of_any_shape():
             assert (cells == 1).all()
 
 
+def test_long_runs_of_sobol_points_are_even_in_early_and_late_pairs():
+    points = np.array([draws(5, sample, 24) for sample in range(1024)])
+    for pair in 0, 3, 11:
+        cells = np.histogram2d(*points[:, 2 * pair : 2 * pair + 2].T, 32, [(0, 1)] * 2)[0]
+        assert (cells == 1).all()
+    assert len({(int(256 * x), int(256 * y)) for x, y in points[:, [0, 2]]}) > 512
+
+
+def test_two_early_pairs_of_sobol_draws_are_more_even_together_than_random_ones():
+    points = np.array([[draws(pixel, sample, 6) for sample in range(64)] for pixel in range(30)])
+    across = [(a, b) for a in range(6) for b in range(6) if a // 2 < b // 2]
+    means = [((points[..., a] - 0.5) * (points[..., b] - 0.5)).mean(axis=1) for a, b in across]
+    assert np.mean(np.square(means)) < 0.5 / 144 / 64  # half of the variance in random orders
+
+
 def test_the_draws_of_one_sobol_sample_are_uniform_and_independent():
     points = np.array([draws(pixel, 5, 41) for pixel in range(1500)])
     for chosen in (0, 1, 2), (1, 3, 40), (38, 39, 40):

@@ -430,7 +430,7 @@ def test_a_model_compiles_and_draws_as_the_interpreter_does(tmp_path, tracer):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name, samples", [("desk.glb", 1024), ("trucks.toml", 256)])
+@pytest.mark.parametrize("name, samples", [("desk.glb", 512), ("trucks.toml", 256)])
 def test_a_scene_agrees_with_cycles(reference, name, samples):
     scene = load_scene(reference / "models" / name)
     for tracer, suffix, share in (tracers.flat, ".flat.npy", 0.04), (tracers.path, ".npy", 0.12):
@@ -439,6 +439,23 @@ def test_a_scene_agrees_with_cycles(reference, name, samples):
         a, b = (each.reshape(12, 6, 16, 6, 3).mean(axis=(1, 3)) for each in (ours, theirs))
         assert (abs(a - b) <= share * (b + 0.05)).all(axis=2).mean() >= 0.98
         assert a.mean(axis=(0, 1)) == pytest.approx(b.mean(axis=(0, 1)), rel=0.05)
+
+
+def test_a_files_merged_parts_are_hit_as_the_same_parts_are_one_by_one(tmp_path):
+    model = Model(rich().save(tmp_path / "a.glb"), (1, 2, 0.5), (10, 20, 0))
+    apart, rng = replace(model, file=model.root), np.random.default_rng(0)
+    assert model.file.bvh.merged and model.file.bvh.rest and not apart.file.bvh.merged
+    scenes, found = (Scene([model]), Scene([apart])), set()
+    for aim in rng.uniform(*model.bounds(), (300, 3)):
+        way = normalize(Vec3(*rng.normal(size=3)))
+        ray = Ray(Vec3(*aim) - 9 * way, way)
+        a, b = (scene.intersect(ray) for scene in scenes)
+        assert (a is None) == (b is None) and scenes[0].blocked(ray, 9) == scenes[1].blocked(ray, 9)
+        if a is not None:
+            assert (a.surface.instance, a.part) == (b.surface.instance, b.part)
+            assert a.t == pytest.approx(b.t, rel=1e-5)
+            found.add(a.surface.instance)
+    assert found > set(model.file.bvh.merged.numbers)
 
 
 def test_a_model_may_be_subclassed_and_pickled(tmp_path):

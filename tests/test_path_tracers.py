@@ -11,7 +11,21 @@ import mitsuba_scene
 import numpy as np
 import pytest
 
-from rtedu import Camera, Environment, Scene, Sphere, assets, load_scene, render, tracers
+from rtedu import (
+    Camera,
+    Environment,
+    MetallicRoughness,
+    Quad,
+    Scene,
+    Sphere,
+    Vec3,
+    assets,
+    load_scene,
+    render,
+    tracers,
+)
+from rtedu.materials import bounce
+from rtedu.rays import spawn_ray
 
 WHOLE = bool(os.environ.get("RTEDU_WHOLE_RENDERS"))
 ALBEDO = np.array([0.2, 0.5, 0.9])
@@ -105,18 +119,54 @@ def assert_same_within_noise(ours, theirs, largest_error):
         assert count > 1 or (error < largest_error * b.mean(axis=0)).all()
 
 
-def stack(scene, tracer, samples):
-    size = {"width": 16, "height": 12, "samples": samples}
+def stack(scene, tracer, samples, sampler="sobol"):
+    size = {"width": 16, "height": 12, "samples": samples, "sampler": sampler}
     return np.array([render(scene, tracer, seed=seed, **size) for seed in range(16)])
 
 
 @pytest.mark.parametrize("seed", range(1, 6 if WHOLE else 2))
-@pytest.mark.parametrize("family", generated_scenes.FAMILIES)
+@pytest.mark.parametrize("family", [name for name in generated_scenes.FAMILIES if name != "models"])
 def test_agrees_with_mitsuba_on_generated_scenes(family, seed):
     scene, samples = generated_scenes.generate(family, seed), 1024 if WHOLE else 128
     loaded = mitsuba_scene.load(scene, 16, 12)
     theirs = np.array([mitsuba_scene.render(loaded, samples, k) for k in range(16)])
     assert_same_within_noise(stack(scene, tracers.path, samples), theirs, 0.015)
+
+
+def bounces_only(scene, ray, rng, depth=0):
+    """A path tracer with no light sampling, MIS or roulette, for materials that Mitsuba lacks."""
+    total, throughput = Vec3(0, 0, 0), Vec3(1, 1, 1)
+    while max(throughput) > 1e-5 and (hit := scene.intersect(ray)) is not None:
+        total += throughput * (0 if hit.inside else hit.surface.emission)
+        incoming, weight, _ = bounce(hit.surface.bsdf, hit, -ray.direction, rng)
+        throughput, ray = throughput * weight, spawn_ray(hit, incoming)
+    return total + throughput * scene.background(ray.direction)
+
+
+@pytest.mark.slow
+def test_path_agrees_with_bounces_alone_on_a_model():
+    scene = generated_scenes.generate("models", 1)
+    scene = dataclasses.replace(scene, environment=Environment(assets.studio()))
+    plain = stack(scene, bounces_only, 512, "random")
+    assert_same_within_noise(stack(scene, tracers.path, 128), plain, 0.005)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("sampler", ["random", "sobol"])
+def test_looking_for_a_glossy_floors_caustics_keeps_the_picture_and_lessens_its_noise(sampler):
+    shapes = [
+        Quad((-9, 0, 9), (18, 0, 0), (0, 0, -18), material="mirror", roughness=0.08),
+        Sphere((0, 1, 0), 1, (0.8, 0.6, 0.4), MetallicRoughness()),
+        Sphere((2, 1, 1), 0.7, material="mirror", roughness=0.1),
+        Sphere((0, 6, 8), 0.3, (0, 0, 0), emission=(500, 500, 500)),
+    ]
+    sky = Environment(assets.sky(30, width=128), rotate=160)
+    scene = Scene(shapes, Camera((0, 0.3, 4), (0, 0.5, 0), 12), environment=sky)
+    blind = dataclasses.replace(scene)
+    vars(blind)["targets"] = None
+    ours, plain = (stack(s, tracers.path, 256, sampler) for s in (scene, blind))
+    assert_same_within_noise(ours, plain, 0.005)
+    assert ours.var(axis=0).mean() < 0.4 * plain.var(axis=0).mean()
 
 
 @pytest.mark.parametrize("source", ["lamp", "sun"])

@@ -1,6 +1,7 @@
 """Each sampler against its pdf, and each material in the furnace."""
 
 import math
+from functools import partial
 
 import mitsuba
 import numpy as np
@@ -25,7 +26,7 @@ from rtedu import (
 from rtedu.fog import free_path
 from rtedu.materials import Diffuse, IsotropicPhase, RoughMirror
 from rtedu.rendering.film import Film
-from rtedu.sampling import Distribution
+from rtedu.sampling import Distribution, toss
 
 ORIGIN, NORMAL = Vec3(0, 0, 0), normalize(Vec3(1, 2, -2))
 HIT = Hit(1.0, ORIGIN, NORMAL, False, Sphere(ORIGIN, 1), 0)
@@ -96,13 +97,12 @@ def test_the_chi_square_test_notices_a_roughness_that_is_a_tenth_off():
     assert p < 1e-9
 
 
-@pytest.mark.parametrize("table", ["cells", "peaks"])
+@pytest.mark.parametrize("table", ["table", "peaks"])
 def test_an_environment_draws_from_its_pdf(table):
     sky = Environment(np.random.default_rng(0).random((7, 13, 3)) ** 6, rotate=50)
     cells = getattr(sky, table)
     assert (
-        chi_square(lambda _, rng: sky.sample(rng, cells)[0], lambda _, d: sky.look(d, cells)[1])
-        > 1e-3
+        chi_square(lambda _, rng: sky.sample(rng, cells)[0], lambda _, d: sky.pdf(d, cells)) > 1e-3
     )
 
 
@@ -180,6 +180,31 @@ def test_white_fog_vanishes_and_black_fog_follows_beers_law():
     assert furnace(clouds((0, 0, 0))) == pytest.approx(math.exp(-1.6), rel=0.02)
     assert furnace(clouds((0, 0, 0)), eye=(0, 0, 0)) == pytest.approx(math.exp(-0.8), rel=0.02)
     assert furnace(clouds((1, 1, 1)), Environment(np.ones((4, 8)))) == pytest.approx(1, rel=0.005)
+
+
+def test_a_sky_with_small_suns_is_drawn_by_its_pdf_and_keeps_sobol_points_even():
+    pixels = assets.sky(30, sun=0.2, width=256).pixels.copy()
+    pixels[40, 0] = pixels[41, 255] = pixels[0, 9] = 2000  # on the seam, and at a pole
+    sky, bands = Environment(pixels), -np.diff(np.cos(np.linspace(0, np.pi, 129)))
+    assert sky.table.edges.shape[1] - 1 < 2 * sky.table.rows  # so its cells differ in width
+    estimates = []
+    for seed in range(4):
+        draws = [sky.sample(Rng(seed, 0, k, sobol=True)) for k in range(512)]
+        assert [sky.pdf(way) for way, _, _ in draws] == pytest.approx([pdf for *_, pdf in draws])
+        estimates.append(np.mean([light.x / pdf for _, light, pdf in draws]))
+    whole = 2 * np.pi * bands @ pixels[..., 0].mean(axis=1)
+    assert estimates == pytest.approx([whole] * 4, rel=0.04)
+
+
+@pytest.mark.parametrize("choose", [partial(toss, 0.25), Distribution([1, 0, 3]).draw])
+def test_after_a_choice_each_side_has_evenly_spread_sobol_points(choose):
+    sides = {}
+    for sample in range(256):
+        rng = Rng(1, 2, sample, sobol=True)
+        sides.setdefault(choose(rng), []).append((rng.random(), rng.random()))
+    few, many = sorted(sides.values(), key=len)
+    assert (np.histogram2d(*np.transpose(few), 8, [(0, 1)] * 2)[0] == 1).all()
+    assert (np.histogram2d(*np.transpose(many), (3, 8), [(0, 1)] * 2)[0] == 8).all()
 
 
 def test_an_environment_is_read_where_the_format_says():

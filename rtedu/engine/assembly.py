@@ -14,7 +14,7 @@ import numpy as np
 from rtedu.engine import validation
 from rtedu.engine.arrays import read_only
 from rtedu.engine.bvh.hierarchy import MAX_SHAPES
-from rtedu.engine.bvh.trees import InstanceTree
+from rtedu.engine.bvh.merging import MergedTree, ModelTree, mergeable
 from rtedu.engine.language import tr
 from rtedu.vector import Vec3
 
@@ -58,6 +58,7 @@ class Assembly:
     changes: tuple[tuple[str, dict[str, Any]], ...] = ()  # of materials, since it was read
     camera: Any = None  # the file's first, as the keys of a Camera
     lights: Sequence[tuple[str, dict[str, Any]]] = ()  # the file's, by their kinds and keys
+    _merged: MergedTree | None = None  # which a copy with other materials takes over
 
     def __init__(self, root: Any, instance: type, blank: Any) -> None:
         self.original, self._instance, self._blank = root, instance, blank
@@ -99,8 +100,12 @@ class Assembly:
         self.lamp_numbers = read_only(np.where(glows, np.cumsum(glows) - 1, -1))  # by instance
 
     @cached_property
-    def bvh(self) -> InstanceTree:
-        return InstanceTree(self.instances, self._boxes[:, 0], self._boxes[:, 1])
+    def bvh(self) -> ModelTree:
+        """Parts that a program put together are not merged, since it may move them every frame."""
+        numbers = mergeable(self.instances, self._boxes) if self.path else []
+        if numbers and (self._merged is None or self._merged.numbers != numbers):
+            self._merged = MergedTree(self.instances, numbers)
+        return ModelTree(self.instances, self._boxes, self._merged if numbers else None)
 
     def changed(self, name: str, keys: Mapping[str, Any]) -> "Assembly":
         """A copy in which the parts or the material of this name have these surface keys."""

@@ -74,7 +74,7 @@ def check_image_map(own: Any, image: Any) -> None:
     )  # fmt: skip
 
 
-def check_maps(maps: Any, image_map: Any) -> None:
+def check_maps(maps: Any, image: type, image_map: Any) -> None:
     """Each picture becomes an `image_map`, which is read as light or as data by its use."""
     wrap = _wrap(maps.wrap)
     checked: dict[str, Any] = {}
@@ -83,7 +83,7 @@ def check_maps(maps: Any, image_map: Any) -> None:
         if is_image_texture(value) and (key in DATA_MAPS or wrap != "repeat"):
             value = value.path or value  # an ImageTexture only repeats, and holds light
             value = image_map(value)
-        value = surfaces.texture(image_map, key, value)
+        value = surfaces.texture(image, image_map, key, value)
         if isinstance(value, image_map):
             if key == "alpha" and value.channel == "rgb" and value.image.has_alpha:
                 value = replace(value, channel="a")

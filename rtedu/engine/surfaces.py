@@ -170,11 +170,10 @@ def _material(built_in: type[Enum], key: str, value: Any) -> Any:
     )
 
 
-def texture(from_picture: type, key: str, value: Any) -> Any:
+def texture(image: type, from_picture: type, key: str, value: Any) -> Any:
+    """`value` as a texture. A picture, such as one of the class `image`, goes to `from_picture`."""
     _refuse_class(key, value)
-    is_picture = isinstance(value, str | PathLike | PIL.Image.Image) or any(
-        base.__module__ == "rtedu.image" for base in type(value).__mro__
-    )
+    is_picture = isinstance(value, str | PathLike | PIL.Image.Image | image)
     if value is None or (hasattr(value, "color_at") and not is_picture):
         return value
     if is_picture or hasattr(value, "__array__"):
@@ -200,7 +199,9 @@ def _refuse_class(key: str, value: Any) -> None:
         )
 
 
-def key_checks(materials: type[Enum], from_picture: type) -> dict[str, Callable[[str, Any], Any]]:
+def key_checks(
+    materials: type[Enum], image: type, from_picture: type
+) -> dict[str, Callable[[str, Any], Any]]:
     """The keys of every shape, each with its check. `from_picture` makes a texture."""
     return {
         "color": validation.color,
@@ -208,7 +209,7 @@ def key_checks(materials: type[Enum], from_picture: type) -> dict[str, Callable[
         "emission": partial(validation.vector, low=0),
         "ior": validation.positive,
         "transparency": partial(validation.number, low=0, high=1),
-        "texture": partial(texture, from_picture),
+        "texture": partial(texture, image, from_picture),
         "roughness": partial(validation.number, low=0, high=1),
         "density": partial(validation.number, low=0),
     }

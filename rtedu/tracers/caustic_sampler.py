@@ -1,14 +1,14 @@
-"""A refinement of `path`: diffuse surfaces send extra rays at glass and mirrors, for caustics."""
+"""A refinement of `path`: matte surfaces send extra rays at shiny ones, to find caustics."""
 
 import math
 from typing import Any
 
-from rtedu.caustics import target_pdf
-from rtedu.lamps import emitted
-from rtedu.materials import Diffuse
+from rtedu.caustics import SHINY, blur, target_pdf
+from rtedu.materials import bounce, most_reflected
 from rtedu.rays import FINE_OFFSET, Hit, Ray, spawn_ray
-from rtedu.rng import Rng
-from rtedu.sampling import in_cone, one_number
+from rtedu.rng import Rng, fork
+from rtedu.sampling import in_cone, toss
+from rtedu.tracers.next_event import emitted_light, sample_lights, sky_by_chance
 from rtedu.vector import Vec3, dot
 
 MAX_DEPTH = 100
@@ -20,52 +20,59 @@ class CausticSampler:
 
     def __init__(self) -> None:
         self.weight = 1.0  # the MIS weight of the light that the path itself finds next
-        self.rate = 0.0  # the fraction of the extra rays that the last rough surface sent
-        self.pdf = 0.0  # of the path's last bounce
+        self.rate = 0.0  # the fraction of the extra rays that the last surface sent
 
     def sample(
-        self, scene: Any, ray: Ray, hit: Hit, pdf: float, brightness: float, rng: Rng
+        self, scene: Any, ray: Ray, hit: Hit, pdf: float, throughput: Vec3, rng: Rng
     ) -> Vec3:
-        """The caustic light that `hit` reflects. `pdf` is that of the path's bounce from there."""
-        material, last_pdf, self.pdf = hit.surface.bsdf, self.pdf, pdf
-        if hasattr(material, "scatter"):
-            if last_pdf:  # the path has gone from a rough surface to a smooth one
-                extra_pdf = self.rate * target_pdf(scene.targets, ray.origin, ray.direction)
-                self.weight = last_pdf / (last_pdf + extra_pdf)
+        """The caustic light that `hit` reflects. `pdf` is that of the bounce that made `ray`."""
+        if scene.targets is None:
             return Vec3(0, 0, 0)
-        self.weight, self.rate = 1.0, 0.0
-        if type(material) is not Diffuse:
+        material, rate, self.rate = hit.surface.bsdf, self.rate, 0.0
+        if blur(material) < SHINY:
+            if rate:  # the path has gone where an extra ray might have
+                extra_pdf = rate * target_pdf(scene.targets, ray.origin, ray.direction)
+                self.weight = pdf / (pdf + extra_pdf)
             return Vec3(0, 0, 0)
-        self.rate = min(max(brightness, LEAST_RATE), 1.0)
-        return hit.color * extra_rays(scene, hit, self.rate, rng)
+        self.weight = 1.0
+        if getattr(material, "transmits", False):  # extra rays leave only the side that is seen
+            return Vec3(0, 0, 0)
+        self.rate = min(max(max(throughput * most_reflected(material, hit)), LEAST_RATE), 1.0)
+        return extra_rays(scene, hit, -ray.direction, self.rate, fork(rng))
 
 
-def extra_rays(scene: Any, hit: Hit, rate: float, rng: Rng) -> Vec3:
+def extra_rays(scene: Any, hit: Hit, outgoing: Vec3, rate: float, rng: Rng) -> Vec3:
     """The light that rays at the scene's targets find, weighted by the balance heuristic."""
+    material = hit.surface.bsdf
     total, point = Vec3(0, 0, 0), hit.position + FINE_OFFSET * hit.normal
     for target in scene.targets:
         axis, size, rays = target.cone(point)
-        for _ in range(int(rate * rays + one_number(rng))):
-            ray = Ray(point, in_cone(axis, size, rng))
-            pdf = dot(ray.direction, hit.normal) / math.pi
-            if pdf > 0 and max(light := specular_chain(scene, ray, rng)) > 0:
-                extra_pdf = rate * target_pdf(scene.targets, point, ray.direction)
-                total += light * (pdf / (pdf + extra_pdf))
+        whole = math.floor(rate * rays)
+        for _ in range(whole + toss(rate * rays - whole, rng)):
+            incoming = in_cone(axis, size, rng)
+            cosine = dot(incoming, hit.normal)
+            pdf = material.pdf(hit, outgoing, incoming) if cosine > 0 else 0.0
+            if pdf > 0 and max(light := shiny_chain(scene, Ray(point, incoming), rng)) > 0:
+                pdf += rate * target_pdf(scene.targets, point, incoming)
+                total += material.evaluate(hit, outgoing, incoming) * light * (cosine / pdf)
     return total
 
 
-def specular_chain(scene: Any, ray: Ray, rng: Rng) -> Vec3:
-    """The light that `ray` finds after one smooth surface or more, and after no other."""
-    total, throughput = Vec3(0, 0, 0), Vec3(1, 1, 1)
+def shiny_chain(scene: Any, ray: Ray, rng: Rng) -> Vec3:
+    """The light that `ray` finds by way of one shiny surface or more, and of no other."""
+    total, throughput, pdf = Vec3(0, 0, 0), Vec3(1, 1, 1), 0.0
     for count in range(MAX_DEPTH):
         hit = scene.intersect(ray)
         if hit is None:
-            return total + throughput * scene.background(ray.direction) if count > 0 else total
+            return total + throughput * sky_by_chance(scene, ray, pdf) if count > 0 else total
         if count > 0:
-            total += throughput * emitted(hit)
-        material = hit.surface.bsdf
-        if not hasattr(material, "scatter"):
+            total += throughput * emitted_light(scene, ray, hit, pdf)
+        material, outgoing = hit.surface.bsdf, -ray.direction
+        if blur(material) >= SHINY:
             break
-        incoming, weight = material.scatter(hit, -ray.direction, rng)
+        total += throughput * sample_lights(scene, hit, material, outgoing, rng)
+        incoming, weight, pdf = bounce(material, hit, outgoing, rng)
         throughput, ray = throughput * weight, spawn_ray(hit, incoming)
+        if max(throughput) == 0:
+            break
     return total

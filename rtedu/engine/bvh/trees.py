@@ -182,8 +182,9 @@ class ShapeTree(Tree):
 class InstanceTree(ShapeTree):
     """A model's parts. With a class of its own, it compiles with no recursion through models."""
 
-    def __init__(self, instances: Sequence[Any], low: np.ndarray, high: np.ndarray) -> None:
-        Tree.__init__(self, low, high, leaf_size=1)
+    def __init__(self, instances: Sequence[Any], numbers: np.ndarray, boxes: np.ndarray) -> None:
+        Tree.__init__(self, boxes[numbers, 0], boxes[numbers, 1], leaf_size=1)
+        self.members = aligned(numbers[self.members], np.int32)
         self.shapes = tuple(instances[index] for index in self.members[:, 0])
 
 
