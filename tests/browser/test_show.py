@@ -155,10 +155,25 @@ def test_only_opened_code_takes_typing_and_running_it_stays_on_the_slide(page):
     assert page.evaluate(source) == "print('b.', 6 * 9)#" and page.evaluate(slides.NUMBER) == 3
 
     press(page, "Enter")
-    until(lambda: press(page, "Control+z") or page.evaluate(source) == CELLS[7].source, page)
+    code = slides.cell(page, 7).locator(".cm-content")
+    until(lambda: press(page, "Control+z") or code.inner_text() == CELLS[7].source, page)
     press(page, "Control+Enter")
     until(lambda: seen(page) == ["42"], page, "the first result")
     assert page.evaluate(f"{NOTEBOOK}.widgets.length") == len(CELLS)
+
+
+def test_code_that_was_opened_by_mistake_and_never_run_changes_nothing(page):
+    before, code = page.evaluate(CONTENTS), slides.cell(page, 7).locator(".cm-content")
+    press(page, "3", "Enter", "Enter", "Space", "b", ".")
+    expect(code).to_have_text("b.print(6 * 7)")
+    assert page.evaluate(CONTENTS) == before
+    page.wait_for_timeout(600)  # or Undo would take the typing and its removal as one change
+    press(page, "PageDown")
+    expect(code).to_have_text("print(6 * 7)")
+    press(page, "Enter", "Control+z")
+    expect(code).to_contain_text("b.")
+    press(page, "Escape", "Escape")
+    assert not is_on(page) and page.evaluate(CONTENTS) == before
 
 
 def test_enter_opens_the_code_of_a_picture_and_a_widgets_field_takes_letters(page):

@@ -9,7 +9,7 @@ const CARDS = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24" width
 </svg>`;
 
 export async function plugins(shared) {
-  const names = ["apputils", "attachments", "mainmenu", "notebook", "ui-components"];
+  const names = ["apputils", "attachments", "codeeditor", "mainmenu", "notebook", "ui-components"];
   const lab = Object.assign({}, ...(await Promise.all(names.map((name) => shared(`@jupyterlab/${name}`)))));
   for (const name of ["show.css", "slides.css", "lessons.css"]) {
     const sheet = { rel: "stylesheet", href: new URL(name, import.meta.url).href };

@@ -1,5 +1,5 @@
 // A slide show. It is a modal dialog, so the browser makes all of JupyterLab inert behind it: no
-// key, click, menu, drag or paste can reach the notebook. Only code that was opened can be edited.
+// key, click, menu, drag or paste can reach the notebook. Only code that is run is changed.
 import { Bar } from "./bar.js";
 import { takeKeys } from "./keys.js";
 import { outline } from "./outline.js";
@@ -30,7 +30,7 @@ export class Show {
   // It starts at `place`, or else at the slide of the selected cell.
   constructor(panel, commands, lab, place) {
     const notebook = panel.content;
-    [this.panel, this.stage, this.#commands] = [panel, new Stage(notebook), commands];
+    [this.panel, this.stage, this.#commands] = [panel, new Stage(notebook, lab), commands];
     notebook.mode = "command";
     // A notebook in this mode keeps only the cells in sight, and the show needs every output.
     this.#config = notebook.notebookConfig.windowingMode === "full" && notebook.notebookConfig;
@@ -162,6 +162,7 @@ export class Show {
   run() {
     const { chosen } = this.stage;
     if (!chosen || chosen.node.inert) return;
+    this.stage.keepCode();
     this.#go(this.place.slide, Math.max(this.place.step, chosen.node.lastChild.dataset.from ?? 0));
     this.#select(chosen.index);
     this.#bar.hint();

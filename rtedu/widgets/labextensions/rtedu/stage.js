@@ -4,20 +4,25 @@ import { fit, measure } from "./fit.js";
 import { reveal } from "./outline.js";
 import { element } from "./words.js";
 
+function copySource({ sharedModel: from }, { sharedModel: to }) {
+  if (to.getSource() !== from.getSource()) to.setSource(from.getSource());
+}
+
 export class Stage {
   node = element("div", { className: "rtedu-stage" });
   #title = element("header", { className: "jp-RenderedHTMLCommon" });
   screen = element("section", { className: "rtedu-slide" }, this.#title, this.node);
   #sizes = new ResizeObserver(() => this.#fitSoon());
-  #code = []; // for each code cell on the slide: { index, node, editor, marker, output }
+  #code = []; // for each code cell on the slide: { index, node, model, editor, marker, output }
   #notebook;
+  #lab;
   #slide;
   #chosen;
   #fitted;
   #frame;
 
-  constructor(notebook) {
-    this.#notebook = notebook;
+  constructor(notebook, lab) {
+    [this.#notebook, this.#lab] = [notebook, lab];
   }
 
   show(slide, step) {
@@ -40,8 +45,12 @@ export class Stage {
     const { model, outputArea } = this.#notebook.widgets[index];
     const host = element("div", { inert: true }); // so that no click, key or drop can reach it
     node.firstChild.replaceChildren(host);
-    const editor = this.#notebook.contentFactory.editorFactory({ host, model, config: { lineNumbers: false, lineWrap: false } });
-    const code = { index, node, editor, marker: new Comment(), output: outputArea.node };
+    // Typing goes into a copy, so that code which was opened by mistake cannot spoil the lesson.
+    const draft = new this.#lab.CodeEditor.Model({ mimeType: model.mimeType });
+    copySource(model, draft);
+    draft.sharedModel.clearUndoHistory();
+    const editor = this.#notebook.contentFactory.editorFactory({ host, model: draft, config: { lineNumbers: false, lineWrap: false } });
+    const code = { index, node, model, editor, marker: new Comment(), output: outputArea.node };
     code.output.replaceWith(code.marker);
     node.lastChild.replaceChildren(code.output);
     node.onpointerdown = () => (this.#chosen = code);
@@ -56,6 +65,7 @@ export class Stage {
     this.#sizes.disconnect();
     for (const { editor, marker, output } of this.#code.splice(0)) {
       editor.dispose();
+      editor.model.dispose();
       marker.replaceWith(output);
     }
     [this.#slide, this.#chosen] = [null, null];
@@ -83,8 +93,17 @@ export class Stage {
     this.#chosen.editor.focus();
   }
 
+  // Write the chosen code into its cell.
+  keepCode() {
+    copySource(this.#chosen.editor.model, this.#chosen.model);
+  }
+
+  // Typing that was not kept is taken back. The editor's Undo can still bring it back.
   closeCode() {
-    for (const { editor } of this.#code) editor.host.inert = true;
+    for (const { editor, model } of this.#code) {
+      editor.host.inert = true;
+      if (!model.isDisposed) copySource(model, editor.model);
+    }
   }
 
   #fitSoon() {
