@@ -148,3 +148,9 @@ def test_gradings_explainer_finds_a_slips_line_from_the_diagnoses_alone():
     assert find_lines(
         "reflect", answer, Result("reflect", told.parts, 0, told.diagnoses)
     ).lines == (2,)
+
+
+@pytest.mark.parametrize("left, assigns", [("n", True), ("n % 2", False)])
+def test_only_what_can_be_assigned_to_is_told_to_use_one_equals_sign(left, assigns):
+    [(_, hint, _)] = findings(define("f", f"def f(n):\n {left} == 1"), "", set)
+    assert ("write `=`" in hint) == assigns

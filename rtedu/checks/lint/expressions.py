@@ -67,7 +67,7 @@ def _dropped(statement: ast.Expr, names: Meanings) -> Iterator[Slip]:
         line=line,
     )
     match value:
-        case ast.Compare(_, [ast.Eq()]):
+        case ast.Compare(ast.Name() | ast.Attribute() | ast.Subscript(), [ast.Eq()]):
             hint = tr(
                 "Line {line} only compares, and throws the result away. To assign, write `=`.",
                 line=line,
