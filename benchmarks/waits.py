@@ -62,7 +62,7 @@ def lessons(numbers: list[str]) -> None:
 
 
 def commands() -> None:
-    print("| Command | First time, s | Again, s |")
+    print("| Command | First time, s | Again, s |\n|---|--:|--:|")
     for command in COMMANDS:
         with tempfile.TemporaryDirectory() as folder:
             os.environ["RTEDU_CACHE"], times = folder, []

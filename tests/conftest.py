@@ -1,6 +1,7 @@
 import gc
 import os
 import signal
+import sys
 import sysconfig
 import tempfile
 import tomllib
@@ -65,3 +66,10 @@ def small_heap():
     gc.freeze()
     yield
     gc.unfreeze()
+
+
+@pytest.fixture(autouse=True)
+def no_interrupted_render():
+    """One that an earlier test left would be carried on, or be the reason for a notice."""
+    if resuming := sys.modules.get("rtedu.rendering.resuming"):
+        resuming.kept.clear()
